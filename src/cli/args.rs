@@ -1,0 +1,86 @@
+//! The top level of the grammar, and what can be learned from a line that does not parse.
+
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+use super::outcome::Outcome;
+use crate::error::{Error, Result};
+
+/// Takes a premise, or your own draft, to a finished and critiqued book.
+#[derive(Parser)]
+#[command(name = "novel", bin_name = "novel", version, max_term_width = 100)]
+pub struct Arguments {
+    /// Run as if started in DIR
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        help_heading = "Global options"
+    )]
+    pub directory: Option<PathBuf>,
+
+    /// Print a view for people instead of JSON (or set NOVEL_OUTPUT=human)
+    #[arg(
+        long,
+        global = true,
+        overrides_with = "human",
+        help_heading = "Global options"
+    )]
+    human: bool,
+
+    #[command(subcommand)]
+    pub verb: Option<Verb>,
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Print a completion script for a shell
+    Completions(super::completions::Args),
+}
+
+/// Read from the raw words, because a usage error must honour the choice too.
+pub fn wants_human(words: &[OsString], output_variable: Option<&OsStr>) -> bool {
+    let mut options = words.iter().take_while(|word| *word != "--");
+    output_variable.is_some_and(|value| value == "human") || options.any(|word| word == "--human")
+}
+
+/// `novel` and the first verb, for the envelope.
+pub fn command_name(words: &[OsString]) -> String {
+    let mut rest = words.iter().skip(1).map(|word| word.to_string_lossy());
+    while let Some(word) = rest.next() {
+        if word == "-C" {
+            rest.next();
+        } else if Verb::has_subcommand(&word) {
+            return format!("novel {word}");
+        } else if !word.starts_with('-') {
+            break;
+        }
+    }
+    "novel".to_owned()
+}
+
+/// Help, the version and a bare group of verbs are plain text; the rest are usage errors.
+pub fn help_or_usage(error: &clap::Error, words: &[OsString]) -> Result<Outcome> {
+    let text = error.render().to_string();
+    match error.kind() {
+        ErrorKind::DisplayHelp
+        | ErrorKind::DisplayVersion
+        | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => Ok(Outcome::plain(text)),
+        _ => {
+            let cause = text.split("\nUsage:").next().unwrap_or_default();
+            let cause = cause
+                .split("\nFor more information")
+                .next()
+                .unwrap_or_default();
+            let cause: Vec<&str> = cause
+                .trim_start_matches("error:")
+                .split_whitespace()
+                .collect();
+            let hint = format!("See `{} --help`.", command_name(words));
+            Err(Error::usage(cause.join(" "), hint))
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The command line: one file a verb. The only code that prints or reads the environment.
+
+mod args;
+mod completions;
+mod outcome;
+mod page;
+mod session;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Arguments, Verb};
+use self::outcome::Outcome;
+use self::session::Session;
+use crate::envelope::Exit;
+use crate::error::{Error, Result};
+
+pub fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let human = args::wants_human(&words, std::env::var_os("NOVEL_OUTPUT").as_deref());
+    let outcome = catching_panics(|| run(&words, human)).unwrap_or_else(Outcome::from);
+    let exit = outcome.exit();
+    let text = outcome.render(&args::command_name(&words), human);
+
+    let written = if human && matches!(exit, Exit::Usage | Exit::Failure) {
+        anstream::stderr().write_all(text.as_bytes())
+    } else if human {
+        anstream::stdout().write_all(text.as_bytes())
+    } else {
+        std::io::stdout().write_all(text.as_bytes())
+    };
+    match written {
+        // A reader that has gone away changes nothing about how the command ended.
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(std::io::stderr(), "novel: cannot print the result: {error}");
+            ExitCode::from(Exit::Failure as u8)
+        }
+        _ => ExitCode::from(exit as u8),
+    }
+}
+
+fn run(words: &[OsString], human: bool) -> Result<Outcome> {
+    let arguments = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(error) => return args::help_or_usage(&error, words),
+    };
+    let Some(verb) = arguments.verb else {
+        let help = Arguments::command().render_help();
+        return Ok(Outcome::plain(help.to_string()));
+    };
+    dispatch(verb, &Session::new(arguments.directory, human)?)
+}
+
+fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
+    let _ = session;
+    match verb {
+        Verb::Completions(args) => Ok(completions::run(&args)),
+    }
+}
+
+/// Turns a panic into exit 3, so that even a bug keeps the contract.
+fn catching_panics(work: impl FnOnce() -> Result<Outcome>) -> Result<Outcome> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let cause = (payload.downcast_ref::<String>().map(String::as_str))
+            .or_else(|| payload.downcast_ref::<&str>().copied())
+            .unwrap_or("unknown cause");
+        Err(Error::bug(format!("internal error: {cause}")))
+    })
+}

@@ -1,0 +1,53 @@
+//! What one invocation knows of the world outside: its directory, its input and its terminal.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::page::printable;
+use crate::error::{Error, ErrorKind, Result};
+
+pub struct Session {
+    /// The directory whose `working/` holds the book.
+    pub root: PathBuf,
+    pub human: bool,
+}
+
+impl Session {
+    /// Moves into `-C DIR`, so that every relative path on the line starts there, as in git.
+    pub fn new(directory: Option<PathBuf>, human: bool) -> Result<Self> {
+        if let Some(directory) = directory {
+            std::env::set_current_dir(&directory).map_err(|cause| Error::io(directory, &cause))?;
+        }
+        let root = std::env::current_dir().map_err(|cause| Error::io(".", &cause))?;
+        Ok(Self { root, human })
+    }
+
+    /// Reports progress on standard error.
+    pub fn progress(&self, line: &str) {
+        let _ = writeln!(std::io::stderr(), "{}", printable(line));
+    }
+}
+
+/// A cap on the size of an input, with the name that its refusal gives.
+#[derive(Clone, Copy)]
+pub struct Cap {
+    pub mebibytes: u64,
+    pub of: &'static str,
+}
+
+/// Reads a file that the user named, or standard input for `-`.
+pub fn read_input(path: &Path, cap: Cap) -> Result<Vec<u8>> {
+    let limit = cap.mebibytes << 20;
+    let mut bytes = Vec::new();
+    let read = match path.to_str() {
+        Some("-") => std::io::stdin().take(limit + 1).read_to_end(&mut bytes),
+        _ => fs_err::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
+    };
+    read.map_err(|cause| Error::io(path, &cause))?;
+    if bytes.len() as u64 > limit {
+        let message = format!("over the limit of {} MiB for {}", cap.mebibytes, cap.of);
+        let hint = "Check that this is the file you meant, or split it.";
+        return Err(Error::new(ErrorKind::Limit, message, hint).at(path.display().to_string()));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,12 @@
+//! `novel` takes a premise, or an author's draft, to a finished and critiqued book.
+//!
+//! The command line is the stable interface, so the library exports only its entry point.
+
+mod cli;
+mod envelope;
+mod error;
+
+/// Runs the command line of this process, and returns its exit code.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,4 @@
+//! The command line, tested as its users run it.
+
+mod envelope;
+mod support;
