@@ -1,0 +1,107 @@
+//! The structure of a draft: headings, scene breaks, paragraphs and block quotations.
+
+use std::ops::Range;
+
+use super::notes::with_notes_blanked;
+
+const ORNAMENTS: &str = "*-_~#=+%\\•·∙●○◦◆◇◊♦■□▪★☆✦✧✱✳❖❦❧⁂§※─━═—–＊";
+const LONGEST_UNDERLINED_TITLE: usize = 80;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockKind {
+    Heading(u8),
+    SceneBreak,
+    Paragraph,
+    Quote,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub kind: BlockKind,
+    /// From the first mark or letter to the last. A note in the middle of a block lies inside it.
+    pub span: Range<usize>,
+}
+
+impl Block {
+    pub fn is_prose(&self) -> bool {
+        matches!(self.kind, BlockKind::Paragraph | BlockKind::Quote)
+    }
+}
+
+/// The blocks of a draft, in order. An indented paragraph is prose, never code.
+pub fn blocks(text: &str) -> Vec<Block> {
+    blocks_of_bare(&with_notes_blanked(text))
+}
+
+/// The same, for text that holds no notes.
+pub(super) fn blocks_of_bare(text: &str) -> Vec<Block> {
+    let mut blocks: Vec<Block> = Vec::new();
+    let (mut start, mut is_open) = (0, false);
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        let raw = text[start..end].trim_end();
+        let line = raw.trim_start();
+        let span = start + raw.len() - line.len()..start + raw.len();
+        start = end + 1;
+        let Some(kind) = kind_of(line) else {
+            is_open = false;
+            continue;
+        };
+        let open = blocks.last_mut().filter(|_| is_open);
+        match (open, kind) {
+            (Some(open), BlockKind::Paragraph) => open.span.end = span.end,
+            (Some(open), BlockKind::Quote) if open.kind == kind => open.span.end = span.end,
+            (Some(open), BlockKind::SceneBreak) if underlines(line, &text[open.span.clone()]) => {
+                open.kind = BlockKind::Heading(if line.starts_with('=') { 1 } else { 2 });
+                open.span.end = span.end;
+            }
+            _ => blocks.push(Block { kind, span }),
+        }
+        is_open = blocks.last().is_some_and(Block::is_prose);
+    }
+    blocks
+}
+
+/// `None` for a line that only separates blocks.
+fn kind_of(line: &str) -> Option<BlockKind> {
+    let first = line.chars().next()?;
+    if first.is_ascii_alphanumeric() {
+        return Some(BlockKind::Paragraph);
+    }
+    let is_ornament = line
+        .chars()
+        .all(|c| c.is_whitespace() || ORNAMENTS.contains(c));
+    if is_ornament || matches!(line, "<hr>" | "<hr/>" | "<hr />") {
+        return Some(BlockKind::SceneBreak);
+    }
+    let after_marks = line.trim_start_matches(first);
+    let marks = line.len() - after_marks.len();
+    match first {
+        '#' if marks <= 6 && after_marks.starts_with(char::is_whitespace) => {
+            Some(BlockKind::Heading(marks as u8))
+        }
+        '>' if after_marks.is_empty() => None,
+        '>' => Some(BlockKind::Quote),
+        '`' if marks >= 3 && after_marks.chars().all(char::is_alphanumeric) => None,
+        '[' if is_link_definition(line) => None,
+        _ => Some(BlockKind::Paragraph),
+    }
+}
+
+fn is_link_definition(line: &str) -> bool {
+    let target = line
+        .split_once("]:")
+        .and_then(|(_, rest)| rest.split_whitespace().next());
+    target.is_some_and(|target| target.contains("://"))
+}
+
+/// Markdown makes a heading of any paragraph above `---`. In fiction that is a scene break, unless
+/// the line looks like a title and the rule was drawn to fit it.
+fn underlines(rule: &str, above: &str) -> bool {
+    let is_title = above.len() <= LONGEST_UNDERLINED_TITLE
+        && !above.contains('\n')
+        && above.ends_with(char::is_alphanumeric);
+    let made_of = |mark: u8| rule.bytes().all(|byte| byte == mark);
+    is_title
+        && rule.len() >= 3
+        && (made_of(b'=') || made_of(b'-') && rule.len() >= above.len().max(4))
+}

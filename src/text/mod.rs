@@ -1,0 +1,26 @@
+//! The one reader of prose: decoding, private notes, structure, counting, hashing and quoting.
+//!
+//! Drafts are fiction, not technical Markdown. No stray mark swallows the text after it, every
+//! span is a byte range of the text that was passed in, and every function takes linear time.
+
+mod blocks;
+mod decode;
+mod fingerprint;
+mod markup;
+mod notes;
+mod quotes;
+mod sentences;
+mod slug;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub use blocks::{Block, BlockKind, blocks};
+pub use decode::{DecodeError, decode};
+pub use fingerprint::Fingerprint;
+pub use markup::markup_spans;
+pub use notes::{locked_spans, note_spans, without_notes};
+pub use quotes::Quotes;
+pub use sentences::{is_abbreviation, sentences};
+pub use slug::slug;
+pub use words::{count_words, is_han_or_kana};
