@@ -26,6 +26,18 @@ pub enum ErrorKind {
     Io,
     /// The essentials of a prompt do not fit the model's window.
     ContextOverflow,
+    /// A provider rejected the request, or its program failed.
+    Provider,
+    ProviderAuth,
+    ProviderUnavailable,
+    ProviderTimeout,
+    NoCredit,
+    RateLimited,
+    UnknownModel,
+    ModelRefused,
+    ContentFiltered,
+    Truncated,
+    EmptyReply,
     Bug,
 }
 

@@ -5,6 +5,7 @@
 mod cli;
 mod envelope;
 mod error;
+mod provider;
 mod text;
 
 /// Runs the command line of this process, and returns its exit code.

@@ -1,0 +1,100 @@
+//! The process's variables, handed down by the command line, and the hiding of the keys among them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+const LONGEST_QUOTATION: usize = 600;
+
+/// Has no `Debug`, since it holds keys.
+#[derive(Clone, Default)]
+pub struct Environment {
+    /// Where relative paths start.
+    pub directory: PathBuf,
+    pub variables: BTreeMap<String, String>,
+}
+
+impl Environment {
+    /// A variable that is blank counts as unset.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let value = self.variables.get(name)?.trim();
+        (!value.is_empty()).then_some(value)
+    }
+
+    /// Hides the values of the variables in `named`, and of any whose name suggests a secret.
+    pub(super) fn redactor(&self, named: &[&str]) -> Redactor {
+        let secret = |name: &str| {
+            let endings = ["_KEY", "APIKEY", "_TOKEN", "_SECRET"];
+            named.contains(&name) || endings.iter().any(|ending| name.ends_with(ending))
+        };
+        let names = self.variables.keys().filter(|name| secret(name));
+        let values = names.filter_map(|name| self.get(name));
+        let mut keys: Vec<String> = (values.filter(|value| !is_placeholder(value)))
+            .map(str::to_owned)
+            .collect();
+        // One key may contain another.
+        keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
+        Redactor(keys)
+    }
+}
+
+/// Local servers are given keys such as `none` or `anything`, and hiding a word would damage prose.
+fn is_placeholder(value: &str) -> bool {
+    value.len() < 6 || (value.len() < 12 && value.chars().all(|c| c.is_ascii_lowercase()))
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Redactor(Vec<String>);
+
+impl Redactor {
+    pub fn hide(&self, text: &str) -> String {
+        (self.0.iter()).fold(text.to_owned(), |text, key| text.replace(key, "[redacted]"))
+    }
+
+    /// Someone else's message as one short line. Keys go first, so that no cut leaves half of one.
+    pub fn quote(&self, message: &str) -> String {
+        let hidden = self.hide(message);
+        let line = hidden.split_whitespace().collect::<Vec<_>>().join(" ");
+        match line.char_indices().nth(LONGEST_QUOTATION) {
+            Some((end, _)) => format!("{}…", &line[..end]),
+            None => line,
+        }
+    }
+}
+
+#[cfg(test)]
+impl Environment {
+    pub fn of(variables: &[(&str, &str)]) -> Self {
+        let owned = |&(name, value): &(&str, &str)| (name.to_owned(), value.to_owned());
+        Self {
+            directory: PathBuf::new(),
+            variables: variables.iter().map(owned).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_hidden_but_placeholders_and_other_variables_are_not() {
+        let redactor = Environment::of(&[
+            ("OPENAI_API_KEY", "anything"),
+            ("HOUSE", " made-up-0123456789\n"),
+            ("HUB_TOKEN", "made-up-01"),
+            ("EDITOR", "lighthouse"),
+        ])
+        .redactor(&["HOUSE"]);
+        assert_eq!(
+            redactor.hide("anything at the lighthouse: made-up-0123456789, made-up-01"),
+            "anything at the lighthouse: [redacted], [redacted]"
+        );
+    }
+
+    #[test]
+    fn a_key_that_straddles_the_cut_leaves_nothing_behind() {
+        let redactor = Environment::of(&[("A_KEY", "made-up-0123456789")]).redactor(&[]);
+        let message = "é".repeat(LONGEST_QUOTATION - 9) + "made-up-0123456789";
+        assert!(!redactor.quote(&message).contains("made"));
+    }
+}

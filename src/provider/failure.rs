@@ -1,0 +1,126 @@
+//! The ways in which a call fails, each with its own error kind and way out.
+
+use crate::error::{Error, ErrorKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Auth,
+    NoCredit,
+    RateLimited,
+    /// The server answered that it is overloaded or broken.
+    Unavailable,
+    Unreachable,
+    Stalled,
+    UnknownModel,
+    ContextOverflow,
+    Refused,
+    Filtered,
+    Truncated,
+    Empty,
+    TooLarge,
+    /// The server rejected the request, or does not speak this API.
+    Rejected,
+    Program,
+    NotRecorded,
+    Interrupted,
+}
+
+/// A failed call. Its message never holds a key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub fault: Fault,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn because(self, message: impl Into<String>) -> Failure {
+        Failure {
+            fault: self,
+            message: message.into(),
+        }
+    }
+
+    fn kind_and_hint(self) -> (ErrorKind, &'static str) {
+        const ANOTHER_WRITER: &str = "Give this role another model with `--role-provider ROLE=SPEC`, \
+            or answer this one task yourself with `novel next` and `novel submit`.";
+        match self {
+            Self::Auth => (
+                ErrorKind::ProviderAuth,
+                "Check the key, and that it may use this model. `novel doctor` names its variable.",
+            ),
+            Self::NoCredit => (
+                ErrorKind::NoCredit,
+                "Add credit or raise the account's limit, then repeat the command to resume.",
+            ),
+            Self::RateLimited => (
+                ErrorKind::RateLimited,
+                "Wait, then repeat the command to resume; `--jobs 1` makes fewer calls at once.",
+            ),
+            Self::Unavailable => (
+                ErrorKind::ProviderUnavailable,
+                "The trouble is at the provider. Repeat the command later to resume.",
+            ),
+            Self::Unreachable => (
+                ErrorKind::ProviderUnavailable,
+                "Check that the server is running at the address that `novel doctor` shows, then \
+                 repeat the command to resume.",
+            ),
+            Self::Stalled => (
+                ErrorKind::ProviderTimeout,
+                "Repeat the command to resume. For a slow model, name the provider in your config \
+                 file and raise its `timeout_seconds`.",
+            ),
+            Self::UnknownModel => (
+                ErrorKind::UnknownModel,
+                "Check the model's name and the base URL. Ollama needs `ollama pull MODEL` first.",
+            ),
+            Self::ContextOverflow => (
+                ErrorKind::ContextOverflow,
+                "Pass a `--window` no larger than the model really has, or give the server a \
+                 larger context.",
+            ),
+            Self::Refused => (ErrorKind::ModelRefused, ANOTHER_WRITER),
+            Self::Filtered => (ErrorKind::ContentFiltered, ANOTHER_WRITER),
+            Self::Truncated => (
+                ErrorKind::Truncated,
+                "A model that reasons needs more room: name the provider in your config file and \
+                 raise its `max_output_tokens`, or choose another with `--role-provider ROLE=SPEC`.",
+            ),
+            Self::Empty => (
+                ErrorKind::EmptyReply,
+                "Repeat the command to ask again, or try the provider with `novel doctor --probe`.",
+            ),
+            Self::TooLarge => (
+                ErrorKind::Limit,
+                "Check that the provider sends the reply and nothing else; `novel doctor --probe` \
+                 tries it.",
+            ),
+            Self::Program => (
+                ErrorKind::Provider,
+                "The program reads the prompt on standard input and prints the reply. It runs with \
+                 no shell in an empty directory, so write paths in full or start them with `./`.",
+            ),
+            Self::Rejected | Self::NotRecorded | Self::Interrupted => (
+                ErrorKind::Provider,
+                "Check the provider's settings with `novel doctor --probe`, then repeat the command.",
+            ),
+        }
+    }
+}
+
+impl Failure {
+    pub fn interrupted() -> Self {
+        Fault::Interrupted.because("interrupted")
+    }
+
+    /// The error that a user sees; `context` says who was asked for what.
+    pub fn into_error(self, context: &str) -> Error {
+        let (kind, hint) = self.fault.kind_and_hint();
+        Error::new(kind, format!("{context}: {}", self.message), hint)
+    }
+
+    pub(super) fn too_large() -> Self {
+        let limit = super::MAX_REPLY_BYTES >> 20;
+        Fault::TooLarge.because(format!("over the limit of {limit} MiB for a reply"))
+    }
+}

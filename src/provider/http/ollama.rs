@@ -1,0 +1,38 @@
+//! Ollama's native chat API, the only route on which its silent cutting of prompts can be stopped.
+
+use serde_json::{Value, json};
+
+use super::{Arriving, Endpoint, count, text_of};
+use crate::provider::{Ending, Request, Usage};
+
+pub fn body(endpoint: &Endpoint, request: &Request, schema: Option<&Value>) -> Value {
+    let mut body = json!({
+        "model": endpoint.model,
+        "stream": true,
+        "truncate": false,
+        "shift": false,
+        "options": { "num_ctx": endpoint.window, "num_predict": request.max_output_tokens },
+        "messages": [{ "role": "user", "content": request.prompt() }],
+    });
+    if let Some(schema) = schema {
+        body["format"] = schema.clone();
+    }
+    body
+}
+
+pub fn absorb(reply: &mut Arriving, event: &Value) {
+    reply.text += &text_of(&event["message"]["content"]);
+    if event["done"] == true {
+        reply.closed = true;
+        reply.ending = Some(match event["done_reason"].as_str() {
+            Some("stop") => Ending::Complete,
+            Some("length") => Ending::Truncated,
+            _ => Ending::Broken,
+        });
+        let (input, output) = (
+            count(&event["prompt_eval_count"]),
+            count(&event["eval_count"]),
+        );
+        reply.usage = Some(Usage::uncached(input, output));
+    }
+}
