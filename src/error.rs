@@ -116,6 +116,11 @@ impl Error {
         self
     }
 
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = hint.into();
+        self
+    }
+
     /// Adds a key to `result`, beside `error`.
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
         let value = serde_json::to_value(value).unwrap_or_default();

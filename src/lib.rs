@@ -3,10 +3,14 @@
 //! The command line is the stable interface, so the library exports only its entry point.
 
 mod cli;
+mod config;
 mod envelope;
 mod error;
+mod project;
 mod provider;
+mod state;
 mod text;
+mod workspace;
 
 /// Runs the command line of this process, and returns its exit code.
 pub fn main() -> std::process::ExitCode {

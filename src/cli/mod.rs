@@ -52,7 +52,11 @@ fn run(words: &[OsString], human: bool) -> Result<Outcome> {
         let help = Arguments::command().render_help();
         return Ok(Outcome::plain(help.to_string()));
     };
-    dispatch(verb, &Session::new(arguments.directory, human)?)
+    let session = Session::new(arguments.directory, human)?;
+    let outcome = dispatch(verb, &session).unwrap_or_else(Outcome::from);
+    let notices = session.project().take_notices();
+    notices.iter().for_each(|notice| session.progress(notice));
+    Ok(outcome.messages(notices))
 }
 
 fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::page::printable;
 use crate::error::{Error, ErrorKind, Result};
+use crate::project::Project;
 
 pub struct Session {
     /// The directory whose `working/` holds the book.
     pub root: PathBuf,
     pub human: bool,
+    project: Project,
 }
 
 impl Session {
@@ -19,7 +21,17 @@ impl Session {
             std::env::set_current_dir(&directory).map_err(|cause| Error::io(directory, &cause))?;
         }
         let root = std::env::current_dir().map_err(|cause| Error::io(".", &cause))?;
-        Ok(Self { root, human })
+        let project = Project::open(&root);
+        Ok(Self {
+            root,
+            human,
+            project,
+        })
+    }
+
+    /// The book in this directory, whether or not it exists yet.
+    pub fn project(&self) -> &Project {
+        &self.project
     }
 
     /// Reports progress on standard error.

@@ -1,0 +1,116 @@
+//! A chapter's draft, and what is known of the chapter beyond its entry in the manifest.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Book, layout};
+use crate::error::Result;
+use crate::text::{self, Fingerprint};
+
+const META: &str = "chapter.json";
+const WRITTEN: &str = "written.json";
+
+#[derive(Debug, Default)]
+pub struct Draft {
+    /// The decoded file, private notes included.
+    pub source: Arc<str>,
+    words: OnceLock<usize>,
+    fingerprint: OnceLock<Fingerprint>,
+}
+
+impl Draft {
+    pub fn words(&self) -> usize {
+        *self.words.get_or_init(|| text::count_words(&self.source))
+    }
+
+    /// Of the prose alone, so that notes, encoding and line ends leave a verdict valid.
+    pub fn fingerprint(&self) -> Fingerprint {
+        *self
+            .fingerprint
+            .get_or_init(|| Fingerprint::of_prose(&self.source))
+    }
+
+    pub fn has_prose(&self) -> bool {
+        self.words() > 0
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChapterMeta {
+    /// The author's own words, brought in by `import`.
+    pub imported: bool,
+    /// No model may change it.
+    pub locked: bool,
+    /// Shown in place of "Chapter N", such as "Prologue".
+    pub label: Option<String>,
+    /// The title of the part that begins with this chapter.
+    pub part: Option<String>,
+}
+
+/// The prose as the pipeline last left it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Written {
+    prose: Option<Fingerprint>,
+}
+
+impl Book {
+    /// A missing draft is an empty one.
+    pub fn draft(&self, number: u32) -> Result<Arc<Draft>> {
+        let draft = self.parsed(&layout::draft(number), |source| {
+            Ok(Draft {
+                source: source.clone(),
+                ..Draft::default()
+            })
+        })?;
+        Ok(draft.unwrap_or_default())
+    }
+
+    /// The pipeline's way to change prose: it recounts the chapter, and remembers the result so
+    /// that a person's later edit can be told from its own.
+    pub fn write_draft(&mut self, number: u32, text: impl AsRef<str>) -> Result<()> {
+        self.write(&layout::draft(number), text)?;
+        let draft = self.draft(number)?;
+        self.state_mut().word_counts.record(number, draft.words());
+        let written = Written {
+            prose: Some(draft.fingerprint()),
+        };
+        self.write_record(&layout::chapter_record(number, WRITTEN), &written)
+    }
+
+    /// Whether the prose differs from what [`Self::write_draft`] last wrote, or was never its work.
+    pub fn edited_by_person(&self, number: u32) -> Result<bool> {
+        let draft = self.draft(number)?;
+        Ok(
+            match self
+                .record::<Written>(&layout::chapter_record(number, WRITTEN))?
+                .prose
+            {
+                Some(written) => written != draft.fingerprint(),
+                None => draft.has_prose(),
+            },
+        )
+    }
+
+    pub fn meta(&self, number: u32) -> Result<Arc<ChapterMeta>> {
+        self.record(&layout::chapter_record(number, META))
+    }
+
+    pub fn set_meta(&mut self, number: u32, meta: ChapterMeta) -> Result<()> {
+        self.write_record(&layout::chapter_record(number, META), &meta)
+    }
+
+    pub fn is_flagged(&self, number: u32) -> bool {
+        self.exists(&layout::chapter_file(number, layout::DONE_FLAG))
+    }
+
+    /// The words of every draft in the manifest, as they are now.
+    pub fn words(&self) -> Result<usize> {
+        self.state()
+            .numbers()
+            .map(|number| Ok(self.draft(number)?.words()))
+            .sum()
+    }
+}

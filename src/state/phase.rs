@@ -1,0 +1,102 @@
+//! The phases of a book, and the three knitting gates.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    Premise,
+    Treatment,
+    Characters,
+    ConflictAnalysis,
+    Setting,
+    ReaderFit,
+    Stc,
+    ChapterPlanning,
+    Drafting,
+    FinalPass,
+    Done,
+}
+
+impl Phase {
+    pub const ALL: [Self; 11] = [
+        Self::Premise,
+        Self::Treatment,
+        Self::Characters,
+        Self::ConflictAnalysis,
+        Self::Setting,
+        Self::ReaderFit,
+        Self::Stc,
+        Self::ChapterPlanning,
+        Self::Drafting,
+        Self::FinalPass,
+        Self::Done,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Premise => "premise",
+            Self::Treatment => "treatment",
+            Self::Characters => "characters",
+            Self::ConflictAnalysis => "conflict-analysis",
+            Self::Setting => "setting",
+            Self::ReaderFit => "reader-fit",
+            Self::Stc => "stc",
+            Self::ChapterPlanning => "chapter-planning",
+            Self::Drafting => "drafting",
+            Self::FinalPass => "final-pass",
+            Self::Done => "done",
+        }
+    }
+
+    pub fn next(self) -> Option<Self> {
+        Self::ALL.get(self as usize + 1).copied()
+    }
+
+    /// The phases before this one, in order.
+    pub fn earlier(self) -> &'static [Self] {
+        &Self::ALL[..self as usize]
+    }
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A share of the target length at which the knitting circle reads the book.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Knitting {
+    #[serde(rename = "knitting-30")]
+    At30,
+    #[serde(rename = "knitting-50")]
+    At50,
+    #[serde(rename = "knitting-80")]
+    At80,
+}
+
+impl Knitting {
+    pub const ALL: [Self; 3] = [Self::At30, Self::At50, Self::At80];
+
+    pub fn percent(self) -> usize {
+        match self {
+            Self::At30 => 30,
+            Self::At50 => 50,
+            Self::At80 => 80,
+        }
+    }
+
+    /// The fewest words that reach this gate in a book of `target` words.
+    pub fn threshold(self, target: usize) -> usize {
+        (target as u128 * self.percent() as u128).div_ceil(100) as usize
+    }
+}
+
+impl fmt::Display for Knitting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "knitting-{}", self.percent())
+    }
+}
