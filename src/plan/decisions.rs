@@ -1,0 +1,103 @@
+//! The stops that only a person can settle, and the record of how they were settled.
+
+use serde::{Deserialize, Serialize};
+
+use super::{receipts, submit};
+use crate::error::{Error, Result};
+use crate::project::Book;
+
+/// Kept beside the accepted replies, so that a replay can make the same choices.
+pub const RULINGS: &str = ".novel/replies/decisions.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DecisionKind {
+    /// A task whose replies were all sent back. The subject is its id.
+    Retry,
+    /// The gate escalated. The subject is the chapter's number.
+    Escalation,
+    /// QA will not ship the text.
+    Qa,
+    /// A blocker is live at the critic's cap. The subject is the chapter's number.
+    Blocker,
+    /// The subject is the id of an unpaid promise.
+    Promise,
+    /// The subject is the id of a rule that still fails.
+    Lint,
+    Length,
+    /// A file must be mended by hand.
+    Mend,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Decision {
+    pub kind: DecisionKind,
+    /// What the decision is about, as its commands name it. Empty for the whole book.
+    pub subject: String,
+    pub chapter: Option<u32>,
+    pub reason: String,
+    /// Any one of these settles it.
+    pub commands: Vec<String>,
+    /// False if the book can be finished while this waits.
+    pub blocking: bool,
+}
+
+impl Decision {
+    pub fn new(
+        kind: DecisionKind,
+        subject: impl ToString,
+        reason: impl Into<String>,
+        commands: impl IntoIterator<Item = String>,
+    ) -> Self {
+        Self {
+            kind,
+            subject: subject.to_string(),
+            chapter: None,
+            reason: reason.into(),
+            commands: commands.into_iter().collect(),
+            blocking: true,
+        }
+    }
+
+    pub fn chapter(self, number: u32) -> Self {
+        Self { chapter: Some(number), ..self }
+    }
+}
+
+/// A person's answer to a decision.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub kind: DecisionKind,
+    pub subject: String,
+    pub why: String,
+}
+
+impl Ruling {
+    pub fn answers(&self, decision: &Decision) -> bool {
+        (self.kind, &self.subject) == (decision.kind, &decision.subject)
+    }
+}
+
+/// Carries out a ruling and records it. Commands and replays both come through here.
+pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
+    if ruling.why.trim().is_empty() {
+        return Err(Error::usage("the reason is empty", "Give one with `--why TEXT`."));
+    }
+    match ruling.kind {
+        _ => return Err(Error::bug("no such ruling")),
+    }
+    let mut rulings = Vec::clone(&*book.record::<Vec<Ruling>>(RULINGS)?);
+    rulings.push(ruling.clone());
+    book.write_record(RULINGS, &rulings)
+}
+
+/// Gives a task that was sent back its tries again.
+pub fn retry(book: &mut Book, id: &str) -> Result<()> {
+    submit::check_form(id)?;
+    if receipts::rejected(book, id)?.ever == 0 {
+        let hint = "Run `novel next` for the open task, or the decisions that wait.";
+        return Err(Error::refused(format!("no reply to {id} has been sent back"), hint));
+    }
+    book.log(format!("retry: {id}"));
+    receipts::restore_tries(book, id)
+}

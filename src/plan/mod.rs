@@ -1,0 +1,18 @@
+//! The planner, which maps what is on disk to the next tasks, and each task's accept step.
+//!
+//! Nothing here calls a model or touches a disk. Every driver repeats [`next`] and [`submit`], so
+//! an agent, an API and a recording make the same book from the same replies.
+
+pub mod decisions;
+mod job;
+pub mod receipts;
+mod step;
+mod submit;
+mod task;
+mod whole_book;
+
+pub use decisions::{Decision, DecisionKind};
+pub use job::{BookOptions, Job, OnEscalation, Windows, frozen, open, window};
+pub use step::{Chore, Header, Progress, Refusal, Step};
+pub use submit::{Submitted, Verdict, settle, submit};
+pub use task::{Standing, Task, next};

@@ -1,0 +1,143 @@
+//! Turns the planner's steps into tasks that anyone can answer.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Decision, DecisionKind, Header, Job, Progress, Step, job, receipts};
+use crate::config::Role;
+use crate::error::Result;
+use crate::project::Book;
+use crate::roles::{Packed, Prompt};
+use crate::text::Fingerprint;
+
+/// After this many rejected replies a task waits for a person.
+pub const MOST_TRIES: u32 = 3;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Task {
+    pub id: String,
+    pub kind: &'static str,
+    pub role: Option<Role>,
+    pub summary: String,
+    pub chapter: Option<u32>,
+    pub target_words: Option<usize>,
+    pub clean_context: bool,
+    /// Absent only when it has been written to a file instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+    pub schema: Option<Value>,
+    pub command: String,
+    /// The name under which the accepted reply is recorded, unique over the life of the book.
+    #[serde(skip)]
+    pub recording: String,
+    /// How many replies to this id have been rejected, counting those before a `retry`.
+    #[serde(skip)]
+    pub attempt: u32,
+    /// The length in bytes of the prompt's cacheable opening.
+    #[serde(skip)]
+    pub cacheable: usize,
+    #[serde(skip)]
+    pub reply_tokens: usize,
+}
+
+/// Where the open job stands. With no tasks and no decisions, it is finished.
+#[derive(Debug)]
+pub struct Standing {
+    pub job: Job,
+    /// Tasks that can be answered now, in any order.
+    pub tasks: Vec<Task>,
+    pub decisions: Vec<Decision>,
+}
+
+pub fn next(book: &Book) -> Result<Standing> {
+    let (job, progress) = job::current(book)?;
+    let mut standing = Standing { job, tasks: Vec::new(), decisions: Vec::new() };
+    match progress {
+        Progress::Settled => {}
+        Progress::Waiting(decisions) => standing.decisions = decisions,
+        Progress::Work(steps) => {
+            for step in steps {
+                let open = Open::new(book, step)?;
+                match open.stuck(book)? {
+                    Some(decision) => standing.decisions.push(decision),
+                    None => standing.tasks.push(open.task(book)?),
+                }
+            }
+        }
+    }
+    Ok(standing)
+}
+
+/// A step with the id that its present inputs give it.
+pub(super) struct Open {
+    pub step: Box<dyn Step>,
+    pub header: Header,
+    pub id: String,
+    prompt: Option<(Role, Prompt)>,
+}
+
+impl Open {
+    pub fn new(book: &Book, step: Box<dyn Step>) -> Result<Self> {
+        let header = step.header();
+        let prompt = header.role.map(|role| Ok((role, step.prompt(book)?))).transpose()?;
+        let inputs = match &prompt {
+            Some((_, prompt)) => prompt.fingerprint(),
+            None => Fingerprint::of(&header.summary),
+        };
+        let id = format!("{}@{}", header.name, inputs.short());
+        Ok(Self { step, header, id, prompt })
+    }
+
+    /// The decision that this task waits for, once its tries are spent.
+    pub fn stuck(&self, book: &Book) -> Result<Option<Decision>> {
+        let rejected = receipts::rejected(book, &self.id)?;
+        Ok((rejected.tries >= MOST_TRIES).then(|| {
+            let reason = format!(
+                "{}: {MOST_TRIES} replies were sent back. The last: {}",
+                self.header.summary,
+                rejected.problems.join(" ")
+            );
+            let commands = [format!("novel retry {}", self.id)];
+            let decision = Decision::new(DecisionKind::Retry, &self.id, reason, commands);
+            Decision { chapter: self.header.chapter, ..decision }
+        }))
+    }
+
+    /// `None` for a mechanical step.
+    pub fn packed(&self, book: &Book) -> Result<Option<Packed>> {
+        let Some((role, prompt)) = &self.prompt else {
+            return Ok(None);
+        };
+        let problems = receipts::rejected(book, &self.id)?.problems;
+        prompt.pack(book, job::window(book, *role)?, &problems).map(Some)
+    }
+
+    fn task(self, book: &Book) -> Result<Task> {
+        let packed = self.packed(book)?;
+        let Self { header, id, .. } = self;
+        let mut task = Task {
+            command: format!("novel submit {id}"),
+            recording: receipts::next_recording(book, &header.name)?,
+            attempt: receipts::rejected(book, &id)?.ever,
+            id,
+            kind: header.kind,
+            role: header.role,
+            prompt: Some(format!("{}. This step needs no reply: run its command.", header.summary)),
+            summary: header.summary,
+            chapter: header.chapter,
+            target_words: header.target_words,
+            clean_context: header.clean_context,
+            schema: None,
+            cacheable: 0,
+            reply_tokens: 0,
+        };
+        if let Some(packed) = packed {
+            task.command += " --file REPLY";
+            task.prompt = Some(packed.text);
+            task.schema = packed.schema;
+            task.cacheable = packed.cacheable;
+            task.reply_tokens = packed.reply_tokens;
+        }
+        Ok(task)
+    }
+}

@@ -1,0 +1,50 @@
+//! Replies are distrusted: the answer is dug out of whatever surrounds it, then checked.
+
+mod json;
+mod language;
+mod prose;
+#[cfg(test)]
+mod tests;
+
+pub use json::json;
+pub use language::keeps_language;
+pub use prose::{ends_mid_sentence, prose};
+
+const REASONING_TAGS: [&str; 3] = ["think", "thinking", "reasoning"];
+
+/// Why a reply is sent back, in words that tell the model what to do instead.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Problems(pub Vec<String>);
+
+impl Problems {
+    pub fn one(problem: impl Into<String>) -> Self {
+        Self(vec![problem.into()])
+    }
+
+    pub fn push(&mut self, problem: impl Into<String>) {
+        self.0.push(problem.into());
+    }
+
+    /// `Ok` when no problem was found.
+    pub fn check(self) -> Result<(), Self> {
+        if self.0.is_empty() { Ok(()) } else { Err(self) }
+    }
+}
+
+/// What follows the model's reasoning. A chat template may have supplied the opening tag, so the
+/// closing one is enough.
+fn answer(raw: &str) -> Result<&str, Problems> {
+    let mut answer = raw.trim_start_matches('\u{FEFF}').trim();
+    for tag in REASONING_TAGS {
+        if let Some((_, after)) = answer.rsplit_once(&format!("</{tag}>")) {
+            answer = after.trim();
+        }
+        if answer.starts_with(&format!("<{tag}>")) {
+            return Err(Problems::one("The reply is all reasoning, with no answer after it."));
+        }
+    }
+    match answer.is_empty() {
+        true => Err(Problems::one("The reply is empty.")),
+        false => Ok(answer),
+    }
+}

@@ -1,0 +1,76 @@
+//! The JSON Schema of a reply, and the checks that a reply's values keep to it.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde_json::Value;
+
+/// A self-contained schema: no references, and choices as plain enums.
+pub fn of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None))
+        .with_transform(RecursiveTransform(simplify));
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.remove("description");
+    schema.to_value()
+}
+
+fn simplify(schema: &mut schemars::Schema) {
+    schema.remove("format");
+    schema.remove("default");
+    let choices = schema.get("oneOf").and_then(Value::as_array).and_then(|options| {
+        let names = |option: &Value| match &option["const"] {
+            Value::Null => option["enum"].as_array().cloned(),
+            name => Some(vec![name.clone()]),
+        };
+        options.iter().map(names).collect::<Option<Vec<_>>>()
+    });
+    if let Some(choices) = choices {
+        schema.remove("oneOf");
+        schema.insert("type".to_owned(), "string".into());
+        schema.insert("enum".to_owned(), choices.concat().into());
+    }
+}
+
+/// Mends what has only one reading (`"MAJOR"` for `"major"`, `"7.5"` for `7.5`), and lists the
+/// numbers that are out of range.
+pub fn conform(value: &mut Value, schema: &Value, path: &str, problems: &mut Vec<String>) {
+    if let Some(mended) = value.as_str().and_then(|text| reread(text, schema)) {
+        *value = mended;
+    }
+    match value {
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                conform(field, &schema["properties"][key], &format!("{path}.{key}"), problems);
+            }
+        }
+        Value::Array(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                conform(item, &schema["items"], &format!("{path}[{index}]"), problems);
+            }
+        }
+        Value::Number(number) => {
+            let (number, path) = (number.as_f64().unwrap_or_default(), path.trim_start_matches('.'));
+            if let Some(least) = schema["minimum"].as_f64().filter(|least| number < *least) {
+                problems.push(format!("`{path}` is {number}; it must be at least {least}."));
+            }
+            if let Some(most) = schema["maximum"].as_f64().filter(|most| number > *most) {
+                problems.push(format!("`{path}` is {number}; it must be at most {most}."));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn reread(text: &str, schema: &Value) -> Option<Value> {
+    let folded = |text: &str| text.trim().to_lowercase().replace(['_', '-'], " ");
+    if let Some(choices) = schema["enum"].as_array() {
+        let same = |choice: &&Value| choice.as_str().is_some_and(|c| folded(c) == folded(text));
+        return choices.iter().find(same).cloned();
+    }
+    match schema["type"].as_str().or_else(|| schema["type"][0].as_str())? {
+        "integer" | "number" | "boolean" => serde_json::from_str(text).ok(),
+        _ => None,
+    }
+}
