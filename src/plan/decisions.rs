@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{receipts, submit};
 use crate::error::{Error, Result};
 use crate::project::Book;
+use crate::project::waivers::{self, Waiver};
 
 /// Kept beside the accepted replies, so that a replay can make the same choices.
 pub const RULINGS: &str = ".novel/replies/decisions.json";
@@ -60,7 +61,10 @@ impl Decision {
     }
 
     pub fn chapter(self, number: u32) -> Self {
-        Self { chapter: Some(number), ..self }
+        Self {
+            chapter: Some(number),
+            ..self
+        }
     }
 }
 
@@ -81,10 +85,24 @@ impl Ruling {
 /// Carries out a ruling and records it. Commands and replays both come through here.
 pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
     if ruling.why.trim().is_empty() {
-        return Err(Error::usage("the reason is empty", "Give one with `--why TEXT`."));
+        return Err(Error::usage(
+            "the reason is empty",
+            "Give one with `--why TEXT`.",
+        ));
     }
+    let waive =
+        |book: &mut Book, kind| waivers::add(book, Waiver::new(kind, &ruling.subject, &ruling.why));
     match ruling.kind {
-        _ => return Err(Error::bug("no such ruling")),
+        DecisionKind::Blocker => waive(book, waivers::Kind::Blocker)?,
+        DecisionKind::Promise => waive(book, waivers::Kind::Promise)?,
+        DecisionKind::Lint => waive(book, waivers::Kind::Lint)?,
+        DecisionKind::Length => waive(book, waivers::Kind::Length)?,
+        DecisionKind::Escalation => return Err(Error::bug("the gate has no ruling")),
+        DecisionKind::Qa => return Err(Error::bug("QA has no ruling")),
+        DecisionKind::Retry | DecisionKind::Mend => {
+            let hint = "Run one of the commands that `novel next` lists for it.";
+            return Err(Error::refused("a reason cannot settle this decision", hint));
+        }
     }
     let mut rulings = Vec::clone(&*book.record::<Vec<Ruling>>(RULINGS)?);
     rulings.push(ruling.clone());
@@ -96,7 +114,10 @@ pub fn retry(book: &mut Book, id: &str) -> Result<()> {
     submit::check_form(id)?;
     if receipts::rejected(book, id)?.ever == 0 {
         let hint = "Run `novel next` for the open task, or the decisions that wait.";
-        return Err(Error::refused(format!("no reply to {id} has been sent back"), hint));
+        return Err(Error::refused(
+            format!("no reply to {id} has been sent back"),
+            hint,
+        ));
     }
     book.log(format!("retry: {id}"));
     receipts::restore_tries(book, id)

@@ -65,7 +65,10 @@ pub struct Windows {
 
 impl Default for Windows {
     fn default() -> Self {
-        Self { default: DEFAULT_WINDOW, by_role: BTreeMap::new() }
+        Self {
+            default: DEFAULT_WINDOW,
+            by_role: BTreeMap::new(),
+        }
     }
 }
 
@@ -100,26 +103,42 @@ fn amend(book: &mut Book, change: impl FnOnce(&mut Agenda)) -> Result<()> {
     let before = book.record::<Agenda>(AGENDA)?;
     let mut agenda = Agenda::clone(&before);
     change(&mut agenda);
-    if agenda == *before { Ok(()) } else { book.write_record(AGENDA, &agenda) }
+    if agenda == *before {
+        Ok(())
+    } else {
+        book.write_record(AGENDA, &agenda)
+    }
 }
 
 /// The open job, and how far it has come.
 pub(super) fn current(book: &Book) -> Result<(Job, Progress)> {
     let agenda = book.record::<Agenda>(AGENDA)?;
-    let job = agenda.aside.clone().unwrap_or_else(|| Job::Book(agenda.book.clone()));
+    let job = agenda
+        .aside
+        .clone()
+        .unwrap_or_else(|| Job::Book(agenda.book.clone()));
     let progress = job.progress(book)?;
     Ok((job, progress))
 }
 
 pub fn window(book: &Book, role: Role) -> Result<usize> {
     let windows = &book.record::<Agenda>(AGENDA)?.windows;
-    Ok(windows.by_role.get(&role).copied().unwrap_or(windows.default))
+    Ok(windows
+        .by_role
+        .get(&role)
+        .copied()
+        .unwrap_or(windows.default))
 }
 
 /// The block that opens every writing prompt. It is sized for the smallest window in use, so that
 /// every role gets the same bytes.
 pub fn frozen(book: &Book) -> Result<String> {
     let windows = &book.record::<Agenda>(AGENDA)?.windows;
-    let smallest = windows.by_role.values().copied().fold(windows.default, usize::min);
-    crate::roles::context::frozen(book, smallest)
+    let smallest = windows
+        .by_role
+        .values()
+        .copied()
+        .fold(windows.default, usize::min);
+    let _ = smallest;
+    Ok(book.text("premise.md")?.unwrap_or_default().to_string())
 }

@@ -78,7 +78,10 @@ pub fn all(book: &Book) -> Result<Vec<Receipt>> {
 }
 
 pub fn rejected(book: &Book, id: &str) -> Result<Rejected> {
-    Ok(load(book, name_of(id))?.rejected.filter(|rejected| rejected.id == id).unwrap_or_default())
+    Ok(load(book, name_of(id))?
+        .rejected
+        .filter(|rejected| rejected.id == id)
+        .unwrap_or_default())
 }
 
 /// The problems of the last reply to the task of this name, if it was sent back.
@@ -88,7 +91,9 @@ pub(super) fn last_problems(book: &Book, name: &str) -> Result<Vec<String>> {
 
 pub(super) fn has_accepted(book: &Book, id: &str, reply: Fingerprint) -> Result<bool> {
     let accepted = load(book, name_of(id))?.accepted;
-    Ok(accepted.iter().any(|receipt| receipt.id == id && (receipt.role.is_none() || receipt.reply == reply)))
+    Ok(accepted
+        .iter()
+        .any(|receipt| receipt.id == id && (receipt.role.is_none() || receipt.reply == reply)))
 }
 
 /// A name comes round again after a budget is reset; its later replies are `name~2`, `name~3`.
@@ -102,11 +107,20 @@ pub(super) fn next_recording(book: &Book, name: &str) -> Result<String> {
 pub(super) fn accept(book: &mut Book, receipt: Receipt, reply: &str) -> Result<()> {
     let name = name_of(&receipt.id).to_owned();
     if receipt.role.is_some() {
-        book.write(&format!("{REPLIES}/{}.txt", next_recording(book, &name)?), reply)?;
+        book.write(
+            &format!("{REPLIES}/{}.txt", next_recording(book, &name)?),
+            reply,
+        )?;
     }
     let mut accepted = load(book, &name)?.accepted;
     accepted.push(receipt);
-    book.write_record(&path(&name), &TaskRecord { accepted, rejected: None })
+    book.write_record(
+        &path(&name),
+        &TaskRecord {
+            accepted,
+            rejected: None,
+        },
+    )
 }
 
 /// Spends a try, and returns how many have been spent.
@@ -123,17 +137,27 @@ pub(super) fn restore_tries(book: &mut Book, id: &str) -> Result<()> {
 }
 
 fn amend_rejected(book: &mut Book, id: &str, change: impl FnOnce(&mut Rejected)) -> Result<u32> {
-    let mut rejected = Rejected { id: id.to_owned(), ..rejected(book, id)? };
+    let mut rejected = Rejected {
+        id: id.to_owned(),
+        ..rejected(book, id)?
+    };
     change(&mut rejected);
     let tries = rejected.tries;
-    let record = TaskRecord { rejected: Some(rejected), ..load(book, name_of(id))? };
+    let record = TaskRecord {
+        rejected: Some(rejected),
+        ..load(book, name_of(id))?
+    };
     book.write_record(&path(name_of(id)), &record)?;
     Ok(tries)
 }
 
 /// Keeps a reply that the book did not take, and returns where.
 pub(super) fn keep_unused(book: &mut Book, id: &str, reply: &str) -> Result<String> {
-    let path = format!("{UNUSED_REPLIES}/{}.{}.txt", flat(id), Fingerprint::of(reply).short());
+    let path = format!(
+        "{UNUSED_REPLIES}/{}.{}.txt",
+        flat(id),
+        Fingerprint::of(reply).short()
+    );
     book.write(&path, reply)?;
     Ok(format!("working/{path}"))
 }

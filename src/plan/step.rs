@@ -11,7 +11,7 @@ use crate::roles::{Problems, Prompt};
 pub trait Step {
     fn header(&self) -> Header;
 
-    /// The task's id is a hash of this, so it holds no timestamp. Not called for a [`Chore`].
+    /// The task's id is a hash of this, so it holds no timestamp. Not called for a mechanical step.
     fn prompt(&self, book: &Book) -> Result<Prompt>;
 
     /// Checks the reply and stages its changes. On a refusal, whatever was staged is dropped.
@@ -36,7 +36,10 @@ pub struct Header {
 impl Header {
     /// A task for the whole book, named after its kind.
     pub fn new(kind: &'static str, role: Role, summary: impl Into<String>) -> Self {
-        Self { role: Some(role), ..Self::mechanical(kind, summary) }
+        Self {
+            role: Some(role),
+            ..Self::mechanical(kind, summary)
+        }
     }
 
     pub fn mechanical(kind: &'static str, summary: impl Into<String>) -> Self {
@@ -53,7 +56,10 @@ impl Header {
 
     /// Puts the task under a chapter: `evaluate` becomes `chapter-03/evaluate`.
     pub fn chapter(self, number: u32) -> Self {
-        Self { chapter: Some(number), ..self.under(&format!("chapter-{number:02}")) }
+        Self {
+            chapter: Some(number),
+            ..self.under(&format!("chapter-{number:02}"))
+        }
     }
 
     /// Puts the task under a heading: `edit` becomes `critic/edit`.
@@ -69,12 +75,18 @@ impl Header {
     }
 
     pub fn target_words(self, words: usize) -> Self {
-        Self { target_words: Some(words), ..self }
+        Self {
+            target_words: Some(words),
+            ..self
+        }
     }
 
     /// The reply must come from a context that did not write the text.
     pub fn clean_context(self) -> Self {
-        Self { clean_context: true, ..self }
+        Self {
+            clean_context: true,
+            ..self
+        }
     }
 }
 
@@ -119,7 +131,10 @@ impl Progress {
     }
 
     pub fn chore(header: Header, action: impl Fn(&mut Book) -> Result<()> + 'static) -> Self {
-        Self::step(Chore { header, action: Box::new(action) })
+        Self::step(Chore {
+            header,
+            action: Box::new(action),
+        })
     }
 
     pub fn waiting(decision: Decision) -> Self {
@@ -128,7 +143,11 @@ impl Progress {
 
     /// Settled when there are no decisions.
     pub fn waiting_on(decisions: Vec<Decision>) -> Self {
-        if decisions.is_empty() { Self::Settled } else { Self::Waiting(decisions) }
+        if decisions.is_empty() {
+            Self::Settled
+        } else {
+            Self::Waiting(decisions)
+        }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -160,7 +179,7 @@ impl Progress {
 type Action = dyn Fn(&mut Book) -> Result<()>;
 
 /// A mechanical step: code does it, and it takes no reply.
-pub struct Chore {
+struct Chore {
     header: Header,
     action: Box<Action>,
 }

@@ -28,16 +28,30 @@ pub enum Verdict {
     Accepted,
     /// The same reply was accepted earlier.
     Repeated,
-    Rejected { problems: Vec<String>, tries_left: u32 },
+    Rejected {
+        problems: Vec<String>,
+        tries_left: u32,
+    },
     /// No open task has this id. The reply is kept at this path.
-    Stale { kept: String },
+    Stale {
+        kept: String,
+    },
     /// The task has had its tries. The reply is kept at this path.
-    Stuck { decision: Decision, kept: String },
+    Stuck {
+        decision: Decision,
+        kept: String,
+    },
 }
 
 pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     check_form(id)?;
-    let only = |verdict| Ok(Submitted { verdict, chores: Vec::new(), ended: None });
+    let only = |verdict| {
+        Ok(Submitted {
+            verdict,
+            chores: Vec::new(),
+            ended: None,
+        })
+    };
     let mut trial = book.clone();
     let mut chores = Vec::new();
     let mut found = find(&trial, id)?;
@@ -50,10 +64,15 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
         found = find(&trial, id)?;
     }
     let Some(open) = found else {
-        return only(Verdict::Stale { kept: receipts::keep_unused(book, id, reply)? });
+        return only(Verdict::Stale {
+            kept: receipts::keep_unused(book, id, reply)?,
+        });
     };
     if let Some(decision) = open.stuck(&trial)? {
-        return only(Verdict::Stuck { decision, kept: receipts::keep_unused(book, id, reply)? });
+        return only(Verdict::Stuck {
+            decision,
+            kept: receipts::keep_unused(book, id, reply)?,
+        });
     }
     match accept(&mut trial, &open, reply) {
         Ok(()) => *book = trial,
@@ -62,7 +81,11 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     }
     let (more, ended) = settle(book)?;
     chores.extend(more);
-    Ok(Submitted { verdict: Verdict::Accepted, chores, ended })
+    Ok(Submitted {
+        verdict: Verdict::Accepted,
+        chores,
+        ended,
+    })
 }
 
 /// Does every mechanical step that is due, and returns their summaries. A job other than the
@@ -91,7 +114,10 @@ fn do_chores(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {
         };
         let header = chore.header();
         if !seen.insert((header.name.clone(), header.summary.clone())) {
-            return Err(Error::bug(format!("the step {} does not finish", header.name)));
+            return Err(Error::bug(format!(
+                "the step {} does not finish",
+                header.name
+            )));
         }
         chore.accept(book, "").map_err(|refusal| match refusal {
             Refusal::Error(error) => error,
@@ -105,8 +131,13 @@ fn find(book: &Book, id: &str) -> Result<Option<Open>> {
     let Progress::Work(steps) = job::current(book)?.1 else {
         return Ok(None);
     };
-    let named = steps.into_iter().find(|step| step.header().name == receipts::name_of(id));
-    Ok(named.map(|step| Open::new(book, step)).transpose()?.filter(|open| open.id == id))
+    let named = steps
+        .into_iter()
+        .find(|step| step.header().name == receipts::name_of(id));
+    Ok(named
+        .map(|step| Open::new(book, step))
+        .transpose()?
+        .filter(|open| open.id == id))
 }
 
 fn accept(book: &mut Book, open: &Open, reply: &str) -> Result<(), Refusal> {
@@ -139,16 +170,24 @@ fn reject(book: &mut Book, id: &str, reply: &str, mut problems: Vec<String>) -> 
     }
     receipts::keep_unused(book, id, reply)?;
     let tries = receipts::reject(book, id, &problems)?;
-    Ok(Verdict::Rejected { problems, tries_left: MOST_TRIES.saturating_sub(tries) })
+    Ok(Verdict::Rejected {
+        problems,
+        tries_left: MOST_TRIES.saturating_sub(tries),
+    })
 }
 
 /// An id names files in the record, so nothing else may pass for one.
 pub(super) fn check_form(id: &str) -> Result<()> {
     let is_word = |word: &str| {
-        !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
     };
     match id.rsplit_once('@') {
-        Some((name, hash)) if id.len() <= 160 && name.split('/').all(is_word) && is_word(hash) => Ok(()),
+        Some((name, hash)) if id.len() <= 160 && name.split('/').all(is_word) && is_word(hash) => {
+            Ok(())
+        }
         _ => Err(Error::usage(
             format!("`{id}` is not a task id, which looks like `chapter-03/evaluate/2@9f2c41`"),
             "Run `novel next`, and use the `id` of its task.",

@@ -51,7 +51,11 @@ pub struct Standing {
 
 pub fn next(book: &Book) -> Result<Standing> {
     let (job, progress) = job::current(book)?;
-    let mut standing = Standing { job, tasks: Vec::new(), decisions: Vec::new() };
+    let mut standing = Standing {
+        job,
+        tasks: Vec::new(),
+        decisions: Vec::new(),
+    };
     match progress {
         Progress::Settled => {}
         Progress::Waiting(decisions) => standing.decisions = decisions,
@@ -79,13 +83,21 @@ pub(super) struct Open {
 impl Open {
     pub fn new(book: &Book, step: Box<dyn Step>) -> Result<Self> {
         let header = step.header();
-        let prompt = header.role.map(|role| Ok((role, step.prompt(book)?))).transpose()?;
+        let prompt = header
+            .role
+            .map(|role| step.prompt(book).map(|prompt| (role, prompt)))
+            .transpose()?;
         let inputs = match &prompt {
             Some((_, prompt)) => prompt.fingerprint(),
             None => Fingerprint::of(&header.summary),
         };
         let id = format!("{}@{}", header.name, inputs.short());
-        Ok(Self { step, header, id, prompt })
+        Ok(Self {
+            step,
+            header,
+            id,
+            prompt,
+        })
     }
 
     /// The decision that this task waits for, once its tries are spent.
@@ -99,7 +111,10 @@ impl Open {
             );
             let commands = [format!("novel retry {}", self.id)];
             let decision = Decision::new(DecisionKind::Retry, &self.id, reason, commands);
-            Decision { chapter: self.header.chapter, ..decision }
+            Decision {
+                chapter: self.header.chapter,
+                ..decision
+            }
         }))
     }
 
@@ -109,7 +124,9 @@ impl Open {
             return Ok(None);
         };
         let problems = receipts::rejected(book, &self.id)?.problems;
-        prompt.pack(book, job::window(book, *role)?, &problems).map(Some)
+        prompt
+            .pack(book, job::window(book, *role)?, &problems)
+            .map(Some)
     }
 
     fn task(self, book: &Book) -> Result<Task> {
@@ -122,7 +139,10 @@ impl Open {
             id,
             kind: header.kind,
             role: header.role,
-            prompt: Some(format!("{}. This step needs no reply: run its command.", header.summary)),
+            prompt: Some(format!(
+                "{}. This step needs no reply: run its command.",
+                header.summary
+            )),
             summary: header.summary,
             chapter: header.chapter,
             target_words: header.target_words,

@@ -35,8 +35,12 @@ fn object(schema: &Value, depth: usize) -> String {
     let fields = schema["properties"].as_object().into_iter().flatten();
     let fields: Vec<String> = fields
         .map(|(name, field)| {
-            let note = field["description"].as_str().map(|note| note.replace('\n', " "));
-            let note = note.map(|note| format!("{indent}  // {note}\n")).unwrap_or_default();
+            let note = field["description"]
+                .as_str()
+                .map(|note| note.replace('\n', " "));
+            let note = note
+                .map(|note| format!("{indent}  // {note}\n"))
+                .unwrap_or_default();
             format!("{note}{indent}  \"{name}\": {}", shape(field, depth + 1))
         })
         .collect();

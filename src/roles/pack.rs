@@ -70,7 +70,10 @@ impl Prompt {
     pub(super) fn fit(&self, closing: &str, window: usize) -> Result<Packed> {
         let limit = window - self.reply_tokens.min(window / 8);
         let comfortable = window - self.reply_tokens.min(window / 3);
-        let essentials = self.sections.iter().filter(|s| matches!(s.need, Need::Essential));
+        let essentials = self
+            .sections
+            .iter()
+            .filter(|s| matches!(s.need, Need::Essential));
         let mut used = tokens(closing) + essentials.map(size).sum::<usize>();
         let mut left_out = Vec::new();
 
@@ -106,7 +109,14 @@ impl Prompt {
         }
         text += closing;
         let (schema, reply_tokens) = (self.schema.clone(), self.reply_tokens);
-        Ok(Packed { text, cacheable, frozen, left_out, schema, reply_tokens })
+        Ok(Packed {
+            text,
+            cacheable,
+            frozen,
+            left_out,
+            schema,
+            reply_tokens,
+        })
     }
 }
 
@@ -201,7 +211,9 @@ mod tests {
     use super::*;
 
     fn lines(label: &str, count: usize) -> String {
-        (1..=count).map(|n| format!("{label} line {n} of the notes.\n")).collect()
+        (1..=count)
+            .map(|n| format!("{label} line {n} of the notes.\n"))
+            .collect()
     }
 
     #[test]
@@ -213,7 +225,12 @@ mod tests {
             .essential("Plan", lines("Plan", 50));
         let packed = prompt.fit("Write.", 3_000).unwrap();
         assert!(tokens(&packed.text) <= 2_000);
-        for kept in ["Fact line 1 ", "Before line 900 ", "All of this.", "Plan line 50 "] {
+        for kept in [
+            "Fact line 1 ",
+            "Before line 900 ",
+            "All of this.",
+            "Plan line 50 ",
+        ] {
             assert!(packed.text.contains(kept), "{kept}");
         }
         assert_eq!(packed.left_out, ["Facts", "Before"]);
@@ -222,10 +239,17 @@ mod tests {
 
     #[test]
     fn no_script_or_window_makes_a_prompt_overflow() {
-        for text in ["潮水退去以后。".repeat(2_000), "Ждать. ".repeat(3_000), "x".repeat(30_000)] {
+        for text in [
+            "潮水退去以后。".repeat(2_000),
+            "Ждать. ".repeat(3_000),
+            "x".repeat(30_000),
+        ] {
             for window in (200..6_000).step_by(371) {
                 let prompt = Prompt::new("scene").important("A", &text, Keep::End);
-                let packed = prompt.optional("B", &text, Keep::Start).fit("Go.", window).unwrap();
+                let packed = prompt
+                    .optional("B", &text, Keep::Start)
+                    .fit("Go.", window)
+                    .unwrap();
                 assert!(tokens(&packed.text) < window);
             }
         }
@@ -234,14 +258,23 @@ mod tests {
     #[test]
     fn essentials_that_do_not_fit_are_an_error() {
         let prompt = Prompt::new("scene").essential("Plan", lines("Plan", 900));
-        assert_eq!(prompt.fit("Write.", 2_000).unwrap_err().kind(), ErrorKind::ContextOverflow);
+        assert_eq!(
+            prompt.fit("Write.", 2_000).unwrap_err().kind(),
+            ErrorKind::ContextOverflow
+        );
     }
 
     #[test]
     fn a_reader_loses_the_background_before_the_chapter() {
         let prompt = Prompt::new("critique").background(lines("Cast", 200));
-        let packed = prompt.essential("Chapter", lines("Text", 200)).fit("Read.", 2_400).unwrap();
-        assert_eq!((packed.frozen, packed.left_out), (None, vec!["The book".to_owned()]));
+        let packed = prompt
+            .essential("Chapter", lines("Text", 200))
+            .fit("Read.", 2_400)
+            .unwrap();
+        assert_eq!(
+            (packed.frozen, packed.left_out),
+            (None, vec!["The book".to_owned()])
+        );
     }
 
     #[test]

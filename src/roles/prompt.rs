@@ -38,7 +38,10 @@ pub(super) struct Section {
 pub(super) enum Need {
     Essential,
     /// Optional sections share the spare room in proportion to their weights.
-    Optional { keep: Keep, weight: usize },
+    Optional {
+        keep: Keep,
+        weight: usize,
+    },
 }
 
 /// The part of an optional section that survives when it must be cut.
@@ -90,18 +93,30 @@ impl Prompt {
 
     /// Material that is cut, at a line or a word, when the window is short.
     pub fn optional(self, title: impl Into<String>, text: impl AsRef<str>, keep: Keep) -> Self {
-        self.section(title.into(), text.as_ref(), Need::Optional { keep, weight: 1 })
+        self.section(
+            title.into(),
+            text.as_ref(),
+            Need::Optional { keep, weight: 1 },
+        )
     }
 
     /// Optional material with three times the claim on spare room.
     pub fn important(self, title: impl Into<String>, text: impl AsRef<str>, keep: Keep) -> Self {
-        self.section(title.into(), text.as_ref(), Need::Optional { keep, weight: 3 })
+        self.section(
+            title.into(),
+            text.as_ref(),
+            Need::Optional { keep, weight: 3 },
+        )
     }
 
     fn section(mut self, title: String, text: &str, need: Need) -> Self {
         let text = text.trim_start_matches('\n').trim_end();
         if !text.is_empty() {
-            self.sections.push(Section { title, text: text.to_owned(), need });
+            self.sections.push(Section {
+                title,
+                text: text.to_owned(),
+                need,
+            });
         }
         self
     }
@@ -122,7 +137,10 @@ impl Prompt {
     pub fn fingerprint(&self) -> Fingerprint {
         let mut inputs = format!("{}\0{}", self.template, Value::from(self.variables.clone()));
         let opening = self.opening.iter().map(|opening| opening.block.as_str());
-        let sections = self.sections.iter().flat_map(|s| [s.title.as_str(), s.text.as_str()]);
+        let sections = self
+            .sections
+            .iter()
+            .flat_map(|s| [s.title.as_str(), s.text.as_str()]);
         for part in opening.chain(sections) {
             inputs.push('\0');
             inputs.push_str(part);

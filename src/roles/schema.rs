@@ -19,13 +19,16 @@ pub fn of<T: JsonSchema>() -> Value {
 fn simplify(schema: &mut schemars::Schema) {
     schema.remove("format");
     schema.remove("default");
-    let choices = schema.get("oneOf").and_then(Value::as_array).and_then(|options| {
-        let names = |option: &Value| match &option["const"] {
-            Value::Null => option["enum"].as_array().cloned(),
-            name => Some(vec![name.clone()]),
-        };
-        options.iter().map(names).collect::<Option<Vec<_>>>()
-    });
+    let choices = schema
+        .get("oneOf")
+        .and_then(Value::as_array)
+        .and_then(|options| {
+            let names = |option: &Value| match &option["const"] {
+                Value::Null => option["enum"].as_array().cloned(),
+                name => Some(vec![name.clone()]),
+            };
+            options.iter().map(names).collect::<Option<Vec<_>>>()
+        });
     if let Some(choices) = choices {
         schema.remove("oneOf");
         schema.insert("type".to_owned(), "string".into());
@@ -42,18 +45,33 @@ pub fn conform(value: &mut Value, schema: &Value, path: &str, problems: &mut Vec
     match value {
         Value::Object(fields) => {
             for (key, field) in fields {
-                conform(field, &schema["properties"][key], &format!("{path}.{key}"), problems);
+                conform(
+                    field,
+                    &schema["properties"][key],
+                    &format!("{path}.{key}"),
+                    problems,
+                );
             }
         }
         Value::Array(items) => {
             for (index, item) in items.iter_mut().enumerate() {
-                conform(item, &schema["items"], &format!("{path}[{index}]"), problems);
+                conform(
+                    item,
+                    &schema["items"],
+                    &format!("{path}[{index}]"),
+                    problems,
+                );
             }
         }
         Value::Number(number) => {
-            let (number, path) = (number.as_f64().unwrap_or_default(), path.trim_start_matches('.'));
+            let (number, path) = (
+                number.as_f64().unwrap_or_default(),
+                path.trim_start_matches('.'),
+            );
             if let Some(least) = schema["minimum"].as_f64().filter(|least| number < *least) {
-                problems.push(format!("`{path}` is {number}; it must be at least {least}."));
+                problems.push(format!(
+                    "`{path}` is {number}; it must be at least {least}."
+                ));
             }
             if let Some(most) = schema["maximum"].as_f64().filter(|most| number > *most) {
                 problems.push(format!("`{path}` is {number}; it must be at most {most}."));
@@ -69,7 +87,10 @@ fn reread(text: &str, schema: &Value) -> Option<Value> {
         let same = |choice: &&Value| choice.as_str().is_some_and(|c| folded(c) == folded(text));
         return choices.iter().find(same).cloned();
     }
-    match schema["type"].as_str().or_else(|| schema["type"][0].as_str())? {
+    match schema["type"]
+        .as_str()
+        .or_else(|| schema["type"][0].as_str())?
+    {
         "integer" | "number" | "boolean" => serde_json::from_str(text).ok(),
         _ => None,
     }

@@ -18,7 +18,9 @@ pub fn render(book: &Book, name: &str, variables: &Map<String, Value>) -> Result
         return fill(&own, variables).map_err(|cause| {
             let hint = "Correct the template, or delete it to use the built-in prompt.";
             let error = Error::input(format!("the prompt cannot be used: {cause}"), hint);
-            error.at(format!("working/{path}")).on_line(cause.line().unwrap_or(1))
+            error
+                .at(format!("working/{path}"))
+                .on_line(cause.line().unwrap_or(1))
         });
     }
     let built_in = references::text(&path).ok_or_else(|| Error::bug(format!("no {path}")))?;
@@ -28,11 +30,19 @@ pub fn render(book: &Book, name: &str, variables: &Map<String, Value>) -> Result
 /// Templates may call `guide("name")` for the text of a craft guide.
 fn fill(source: &str, variables: &Map<String, Value>) -> Result<String, minijinja::Error> {
     let mut environment = Environment::new();
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
     environment.set_fuel(Some(FUEL));
     environment.add_function("guide", |name: &str| {
         references::text(&format!("guides/{name}.md")).ok_or_else(|| {
-            minijinja::Error::new(ErrorKind::InvalidOperation, format!("no guide named {name}"))
+            minijinja::Error::new(
+                ErrorKind::InvalidOperation,
+                format!("no guide named {name}"),
+            )
         })
     });
     environment.render_str(source, Serde(variables))
@@ -50,7 +60,11 @@ mod tests {
 
     #[test]
     fn an_endless_template_is_stopped() {
-        let endless = "{% for a in range(9999) %}{% for b in range(9999) %}.{% endfor %}{% endfor %}";
-        assert_eq!(fill(endless, &Map::new()).unwrap_err().kind(), ErrorKind::OutOfFuel);
+        let endless =
+            "{% for a in range(9999) %}{% for b in range(9999) %}.{% endfor %}{% endfor %}";
+        assert_eq!(
+            fill(endless, &Map::new()).unwrap_err().kind(),
+            ErrorKind::OutOfFuel
+        );
     }
 }

@@ -19,23 +19,35 @@ pub fn json<T: DeserializeOwned + JsonSchema>(raw: &str) -> Result<T, Problems> 
             Ok(reply) => return Ok(reply),
             Err(problems) => problems,
         };
-        if nearest.as_ref().is_none_or(|(size, _)| candidate.len() > *size) {
+        if nearest
+            .as_ref()
+            .is_none_or(|(size, _)| candidate.len() > *size)
+        {
             nearest = Some((candidate.len(), problems));
         }
     }
-    Err(nearest.map_or_else(|| Problems::one("The reply holds no JSON object."), |(_, p)| p))
+    Err(nearest.map_or_else(
+        || Problems::one("The reply holds no JSON object."),
+        |(_, p)| p,
+    ))
 }
 
 fn read<T: DeserializeOwned>(candidate: &str, schema: &Value) -> Result<T, Problems> {
-    let mut value: Value = serde_json::from_str(candidate).map_err(|cause| match cause.is_eof() {
-        true => Problems::one("The JSON stops before its end. Be briefer, and close it."),
-        false => Problems::one(format!(
-            "The JSON is malformed: {cause}. A double quote inside a string must be escaped."
-        )),
-    })?;
-    let mut keys = value.as_object().into_iter().flat_map(|fields| fields.keys());
+    let mut value: Value =
+        serde_json::from_str(candidate).map_err(|cause| match cause.is_eof() {
+            true => Problems::one("The JSON stops before its end. Be briefer, and close it."),
+            false => Problems::one(format!(
+                "The JSON is malformed: {cause}. A double quote inside a string must be escaped."
+            )),
+        })?;
+    let mut keys = value
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.keys());
     if !keys.any(|key| schema["properties"].get(key).is_some()) {
-        return Err(Problems::one("The JSON object has none of the fields asked for."));
+        return Err(Problems::one(
+            "The JSON object has none of the fields asked for.",
+        ));
     }
     let mut problems = Problems::default();
     schema::conform(&mut value, schema, "", &mut problems.0);

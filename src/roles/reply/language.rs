@@ -4,13 +4,34 @@ use super::Problems;
 
 /// Frequent words that few other languages share.
 const LANGUAGES: [(&str, [&str; 8]); 7] = [
-    ("English", ["the", "and", "of", "that", "with", "she", "it", "you"]),
-    ("French", ["les", "et", "elle", "dans", "une", "pas", "était", "avec"]),
-    ("German", ["und", "der", "nicht", "sie", "ein", "mit", "auf", "ich"]),
-    ("Spanish", ["el", "los", "y", "las", "pero", "ella", "había", "su"]),
-    ("Italian", ["che", "di", "non", "della", "gli", "aveva", "sono", "più"]),
-    ("Portuguese", ["não", "uma", "com", "ela", "os", "em", "um", "estava"]),
-    ("Dutch", ["het", "een", "niet", "van", "zij", "dat", "ze", "naar"]),
+    (
+        "English",
+        ["the", "and", "of", "that", "with", "she", "it", "you"],
+    ),
+    (
+        "French",
+        ["les", "et", "elle", "dans", "une", "pas", "était", "avec"],
+    ),
+    (
+        "German",
+        ["und", "der", "nicht", "sie", "ein", "mit", "auf", "ich"],
+    ),
+    (
+        "Spanish",
+        ["el", "los", "y", "las", "pero", "ella", "había", "su"],
+    ),
+    (
+        "Italian",
+        ["che", "di", "non", "della", "gli", "aveva", "sono", "più"],
+    ),
+    (
+        "Portuguese",
+        ["não", "uma", "com", "ela", "os", "em", "um", "estava"],
+    ),
+    (
+        "Dutch",
+        ["het", "een", "niet", "van", "zij", "dat", "ze", "naar"],
+    ),
 ];
 /// Enough of a text to tell its language by.
 const SAMPLE_BYTES: usize = 6_000;
@@ -21,7 +42,11 @@ pub fn keeps_language(earlier: &str, reply: &str) -> Result<(), Problems> {
         return Ok(());
     };
     let (first, second) = reply.split_at(reply.floor_char_boundary(reply.len() / 2));
-    match [first, second].into_iter().filter_map(language).find(|found| *found != expected) {
+    match [first, second]
+        .into_iter()
+        .filter_map(language)
+        .find(|found| *found != expected)
+    {
         Some(found) => Err(Problems::one(format!(
             "The reply slips into {found}. The book is in {expected}; keep to it throughout."
         ))),
@@ -38,7 +63,10 @@ fn language(text: &str) -> Option<&'static str> {
     }
     let words: Vec<&str> = sample.split(|c: char| !c.is_alphabetic()).collect();
     let mut counts = LANGUAGES.map(|(name, common)| {
-        (words.iter().filter(|word| common.contains(word)).count(), name)
+        (
+            words.iter().filter(|word| common.contains(word)).count(),
+            name,
+        )
     });
     counts.sort();
     let [.., (second, _), (best, name)] = counts;

@@ -40,7 +40,9 @@ fn answer(raw: &str) -> Result<&str, Problems> {
             answer = after.trim();
         }
         if answer.starts_with(&format!("<{tag}>")) {
-            return Err(Problems::one("The reply is all reasoning, with no answer after it."));
+            return Err(Problems::one(
+                "The reply is all reasoning, with no answer after it.",
+            ));
         }
     }
     match answer.is_empty() {

@@ -39,13 +39,17 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
           (help (you )?with|assist|comply|fulfill?|(write|create|generate|produce|provide|continue) (this|that|content|the (scene|story)|such|explicit))\b",
     )
 });
-const WRITING: &str = "(scene|chapter|draft|passage|rewrite|revision|version|continuation|prose|text)";
+const WRITING: &str =
+    "(scene|chapter|draft|passage|rewrite|revision|version|continuation|prose|text)";
 
 /// Compiles a pattern that is laid out over several lines.
 fn pattern(source: &str) -> Regex {
     let source: String = source.lines().map(str::trim).collect();
     // Unicode classes would take longer to compile than the whole command takes to run.
-    let source = source.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z]").replace(r"\d", "[0-9]");
+    let source = source
+        .replace(r"\b", r"(?-u:\b)")
+        .replace(r"\w", "[a-z]")
+        .replace(r"\d", "[0-9]");
     Regex::new(&source).expect("the patterns are tested")
 }
 
@@ -79,11 +83,15 @@ pub fn ends_mid_sentence(text: &str) -> bool {
 
 fn without_chat(answer: &str) -> String {
     let is_fence = |line: &str| line.trim_start().starts_with("```");
-    let is_frame = |line: &str| !line.contains(char::is_alphanumeric) && !line.contains(['"', '“', '”']);
+    let is_frame =
+        |line: &str| !line.contains(char::is_alphanumeric) && !line.contains(['"', '“', '”']);
     let lines: Vec<&str> = answer.lines().map(str::trim_end).collect();
     let mut lines = lines.as_slice();
     while let [first, rest @ ..] = lines
-        && (is_frame(first) || is_fence(first) || first.starts_with('#') || matches(&PREAMBLE, first))
+        && (is_frame(first)
+            || is_fence(first)
+            || first.starts_with('#')
+            || matches(&PREAMBLE, first))
     {
         lines = rest;
     }
@@ -97,13 +105,16 @@ fn without_chat(answer: &str) -> String {
 
 fn matches(pattern: &Regex, line: &str) -> bool {
     let bare = line.trim_matches(|c: char| c.is_whitespace() || "*_()[]".contains(c));
-    bare.len() <= LONGEST_CHAT && pattern.is_match(&bare.to_lowercase().replace('’', "'").replace('*', ""))
+    bare.len() <= LONGEST_CHAT
+        && pattern.is_match(&bare.to_lowercase().replace('’', "'").replace('*', ""))
 }
 
 /// True if over a third of a long text is sentences that it has already used.
 fn repeats_itself(story: &str) -> bool {
     let mut seen = HashSet::new();
-    let sentences = text::sentences(story).into_iter().map(|span| story[span].trim());
+    let sentences = text::sentences(story)
+        .into_iter()
+        .map(|span| story[span].trim());
     let repeated = sentences.filter(|sentence| sentence.len() > 12 && !seen.insert(*sentence));
     let repeated: usize = repeated.map(str::len).sum();
     repeated > 200 && repeated * 3 > story.len()

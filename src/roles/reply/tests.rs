@@ -33,13 +33,23 @@ fn only_the_story_is_kept() {
     for (before, after) in [
         ("<think>Plan it.</think>\n", ""),
         ("Plan it.\n</think>\n\n", ""),
-        ("Sure! Here is the scene:\n\n", "\n\nLet me know if you'd like any changes!"),
-        ("Certainly!\nHere’s the next scene, at about 300 words.\n\n---\n\n", "\n\n---\n\n*Word count: 312*"),
+        (
+            "Sure! Here is the scene:\n\n",
+            "\n\nLet me know if you'd like any changes!",
+        ),
+        (
+            "Certainly!\nHere’s the next scene, at about 300 words.\n\n---\n\n",
+            "\n\n---\n\n*Word count: 312*",
+        ),
         ("```markdown\n", "\n```\nWould you like me to continue?"),
         ("## Scene 2: The ferry\n\n", "\n\n(312 words)"),
         ("**Scene 2 — The ferry**\n", "\n\n**Word count:** 7\r\n"),
     ] {
-        assert_eq!(prose(&format!("{before}{STORY}{after}")).unwrap(), STORY, "{before}");
+        assert_eq!(
+            prose(&format!("{before}{STORY}{after}")).unwrap(),
+            STORY,
+            "{before}"
+        );
     }
 }
 
@@ -73,7 +83,8 @@ fn what_is_not_a_whole_passage_is_sent_back() {
 #[test]
 fn a_change_of_language_is_sent_back() {
     let english = "She took the oar and the bucket, and that was the end of it. ".repeat(3);
-    let french = "Elle était dans les roseaux et elle ne parlait pas avec une voix claire. ".repeat(3);
+    let french =
+        "Elle était dans les roseaux et elle ne parlait pas avec une voix claire. ".repeat(3);
     assert!(keeps_language(&english, &english).is_ok());
     assert!(keeps_language("", &french).is_ok());
     assert!(problem(keeps_language(&english, &(english.clone() + &french))).contains("French"));
@@ -85,7 +96,14 @@ fn the_object_that_fits_the_schema_is_used() {
     let reply = "Well {sort of}. {\"mood\": 1}\n```json\n{\"reason\": \"a }\nb\", \"score\": \"7.5\", \
                  \"notes\": [\"VERY_HIGH\", \"low\",],}\n```\nAlso {\"score\": 2}";
     let notes = vec![Weight::VeryHigh, Weight::Low];
-    assert_eq!(json(reply), Ok(Verdict { reason: "a }\nb".into(), score: 7.5, notes }));
+    assert_eq!(
+        json(reply),
+        Ok(Verdict {
+            reason: "a }\nb".into(),
+            score: 7.5,
+            notes
+        })
+    );
 }
 
 #[test]
@@ -94,10 +112,19 @@ fn a_broken_verdict_says_what_to_mend() {
         ("It passes.", "no JSON"),
         (r#"{"reason": "x"}"#, "missing field `score`"),
         (r#"{"reason": "x", "score": 11}"#, "at most 10"),
-        (r#"{"reason": "x", "score": 1, "notes": ["odd"]}"#, "notes[0]"),
-        (r#"{"all": [{"reason": "x", "score": 9}, {"rea"#, "stops before its end"),
+        (
+            r#"{"reason": "x", "score": 1, "notes": ["odd"]}"#,
+            "notes[0]",
+        ),
+        (
+            r#"{"all": [{"reason": "x", "score": 9}, {"rea"#,
+            "stops before its end",
+        ),
     ] {
-        assert!(problem(json::<Verdict>(reply)).contains(expected), "{reply}");
+        assert!(
+            problem(json::<Verdict>(reply)).contains(expected),
+            "{reply}"
+        );
     }
 }
 
