@@ -12,6 +12,8 @@ mod provider;
 mod references;
 mod roles;
 mod state;
+#[cfg(test)]
+mod testing;
 mod text;
 mod workspace;
 

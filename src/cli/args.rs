@@ -37,6 +37,14 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Verb {
+    /// Show the next task, for an agent or a person to answer
+    Next(super::next::Args),
+    /// Hand in the reply to a task, and get the next one
+    Submit(super::submit::Args),
+    /// Give a task whose replies were sent back three more tries
+    Retry(super::retry::Args),
+    /// Let a finding stand, and record why
+    Waive(super::waive::Args),
     /// Print a completion script for a shell
     Completions(super::completions::Args),
 }

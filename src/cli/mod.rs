@@ -2,9 +2,13 @@
 
 mod args;
 mod completions;
+mod next;
 mod outcome;
 mod page;
+mod retry;
 mod session;
+mod submit;
+mod waive;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -60,8 +64,11 @@ fn run(words: &[OsString], human: bool) -> Result<Outcome> {
 }
 
 fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
-    let _ = session;
     match verb {
+        Verb::Next(args) => next::run(&args, session),
+        Verb::Submit(args) => submit::run(&args, session),
+        Verb::Retry(args) => retry::run(&args, session),
+        Verb::Waive(args) => waive::run(&args, session),
         Verb::Completions(args) => Ok(completions::run(&args)),
     }
 }

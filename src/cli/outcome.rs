@@ -66,15 +66,30 @@ impl Outcome {
         self.exit
     }
 
+    /// This outcome as a part of another's result: its own result, with its exit code.
+    pub fn embedded(&self) -> Value {
+        let mut result = match &self.body {
+            Body::Result(Value::Object(result)) => result.clone(),
+            _ => serde_json::Map::new(),
+        };
+        result.insert("exit".to_owned(), (self.exit as u8).into());
+        Value::Object(result)
+    }
+
+    /// Adds the human view to a page.
+    pub fn show(self, page: &mut Page) {
+        match self.view {
+            Some(view) => view(page),
+            None => self.messages.iter().for_each(|message| page.line(message)),
+        }
+    }
+
     pub fn render(self, command: &str, human: bool) -> String {
         match self.body {
             Body::Plain(text) => text,
             Body::Result(_) if human => {
                 let mut page = Page::default();
-                match self.view {
-                    Some(view) => view(&mut page),
-                    None => self.messages.iter().for_each(|message| page.line(message)),
-                }
+                self.show(&mut page);
                 page.finish()
             }
             Body::Result(result) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Progress, whole_book};
+use super::{Decision, Progress, whole_book};
 use crate::config::Role;
 use crate::error::Result;
 use crate::project::Book;
@@ -20,6 +20,14 @@ pub enum Job {
 }
 
 impl Job {
+    /// The decisions that this job has stopped at, if it has stopped.
+    pub fn decisions(&self, book: &Book) -> Result<Vec<Decision>> {
+        Ok(match self.progress(book)? {
+            Progress::Waiting(decisions) => decisions,
+            _ => Vec::new(),
+        })
+    }
+
     fn progress(&self, book: &Book) -> Result<Progress> {
         match self {
             Self::Book(options) => whole_book::progress(book, options),

@@ -127,6 +127,15 @@ fn do_chores(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {
     }
 }
 
+/// Whether this id names a mechanical step, open or done.
+pub fn is_mechanical(book: &Book, id: &str) -> Result<bool> {
+    check_form(id)?;
+    Ok(match find(book, id)? {
+        Some(open) => open.header.role.is_none(),
+        None => receipts::has_accepted(book, id, Fingerprint::of(""))?,
+    })
+}
+
 fn find(book: &Book, id: &str) -> Result<Option<Open>> {
     let Progress::Work(steps) = job::current(book)?.1 else {
         return Ok(None);

@@ -35,7 +35,7 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^as an ai\b
         |^((i'm|i am) sorry|sorry|i apologi[sz]e|unfortunately)?[,.]? ?(but )?
-          (i (can't|cannot|won't|must decline to)|(i'm|i am) (unable|not able) to) 
+          (i (can't|cannot|won't|must decline to)|(i'm|i am) (unable|not able) to)[ ]
           (help (you )?with|assist|comply|fulfill?|(write|create|generate|produce|provide|continue) (this|that|content|the (scene|story)|such|explicit))\b",
     )
 });

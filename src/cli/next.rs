@@ -1,0 +1,154 @@
+//! `novel next`, and the view of a task that every command which hands one off shares.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::outcome::Outcome;
+use super::page::{Page, Tone};
+use super::session::Session;
+use crate::envelope::Exit;
+use crate::error::{Error, Result};
+use crate::plan::{self, Decision, Standing, Task};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write the task's prompt to PATH, and leave it out of the result
+    #[arg(long, value_name = "PATH")]
+    prompt_file: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    let ahead = args.ahead(session.project().read(plan::next)?, session)?;
+    let exit = Exit::finding_if(ahead.task.is_none() && !ahead.decisions.is_empty());
+    Ok(Outcome::new(exit, ahead.result())
+        .messages(ahead.messages())
+        .view(move |page| ahead.show(page)))
+}
+
+/// What lies ahead: the next task, or else the decisions that wait.
+pub struct Ahead {
+    task: Option<Task>,
+    decisions: Vec<Decision>,
+    prompt_file: Option<PathBuf>,
+}
+
+impl Args {
+    /// Refuses a prompt file inside the book, where it could replace the author's text.
+    pub fn check(&self, session: &Session) -> Result<()> {
+        let Some(path) = &self.prompt_file else {
+            return Ok(());
+        };
+        let whole = session.root.join(path);
+        let folder = whole.parent().unwrap_or(&whole);
+        let folder = folder
+            .canonicalize()
+            .map_err(|cause| Error::io(folder, &cause))?;
+        let working = session.root.join("working").canonicalize();
+        if working.is_ok_and(|working| whole.canonicalize().unwrap_or(folder).starts_with(working))
+        {
+            let hint = "Name a file outside it, such as `--prompt-file prompt.md`.";
+            return Err(Error::usage(
+                "the prompt file would be inside working/",
+                hint,
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn ahead(&self, standing: Standing, session: &Session) -> Result<Ahead> {
+        self.check(session)?;
+        let mut task = standing.tasks.into_iter().next();
+        let prompt_file = self.prompt_file.clone().filter(|_| task.is_some());
+        if let (Some(task), Some(path)) = (&mut task, &prompt_file) {
+            let prompt = task.prompt.take().unwrap_or_default();
+            fs_err::write(path, prompt).map_err(|cause| Error::io(path, &cause))?;
+        }
+        Ok(Ahead {
+            task,
+            decisions: standing.decisions,
+            prompt_file,
+        })
+    }
+}
+
+impl Ahead {
+    pub fn result(&self) -> Value {
+        let mut result = json!({"task": self.task, "decisions": self.decisions});
+        if let Some(path) = &self.prompt_file {
+            result["prompt_file"] = path.to_string_lossy().into();
+        }
+        result
+    }
+
+    pub fn messages(&self) -> Vec<String> {
+        match &self.task {
+            Some(task) => vec![format!("Next: {}.", task.summary)],
+            None if self.decisions.is_empty() => vec!["Nothing is left to do.".to_owned()],
+            None => self
+                .decisions
+                .iter()
+                .map(|decision| decision.reason.clone())
+                .collect(),
+        }
+    }
+
+    pub fn show(&self, page: &mut Page) {
+        match &self.task {
+            Some(task) => show_task(page, task),
+            None if self.decisions.is_empty() => page.line(Tone::Good.on("Nothing is left to do.")),
+            None => show_decisions(page, &self.decisions),
+        }
+    }
+}
+
+/// Prompts run to pages, so people are told how to get one instead.
+pub fn show_task(page: &mut Page, task: &Task) {
+    page.heading(format!("Next: {}", task.summary));
+    let Some(role) = task.role else {
+        page.line("This step needs no reply:");
+        return page.command(&task.command);
+    };
+    let reply = match (&task.schema, task.target_words) {
+        (Some(_), _) => "JSON, in the form that the prompt gives".to_owned(),
+        (None, Some(words)) => format!("prose, about {words} words"),
+        (None, None) => "text".to_owned(),
+    };
+    let from = if task.clean_context {
+        ", in a context that did not write the text"
+    } else {
+        ""
+    };
+    let rows = [
+        ("task", task.id.clone()),
+        ("for", format!("the {role}{from}")),
+        ("reply", reply),
+    ];
+    page.table(
+        &["", ""],
+        rows.map(|(name, value)| vec![Tone::Faint.on(name), value.into()]),
+    );
+    page.gap();
+    if task.prompt.is_some() {
+        page.line("Save the prompt, answer it, and hand in the reply:");
+        page.command("novel next --prompt-file prompt.md");
+    } else {
+        page.line("The prompt is saved. Answer it, and hand in the reply:");
+    }
+    page.command(&task.command);
+}
+
+pub fn show_decisions(page: &mut Page, decisions: &[Decision]) {
+    page.heading(match decisions.len() {
+        1 => "One decision waits for you".to_owned(),
+        count => format!("{count} decisions wait for you"),
+    });
+    for decision in decisions {
+        page.gap();
+        page.paragraph(2, &decision.reason);
+        decision
+            .commands
+            .iter()
+            .for_each(|command| page.command(command));
+    }
+}

@@ -1,0 +1,165 @@
+//! `novel submit`
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::next;
+use super::outcome::Outcome;
+use super::page::{Tone, mark};
+use super::session::{Cap, Session, read_input};
+use crate::envelope::Exit;
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::{self, Job, Standing, Submitted, Verdict};
+use crate::text;
+
+const REPLY: Cap = Cap {
+    mebibytes: 8,
+    of: "a reply",
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The task's id, as `novel next` gives it
+    id: String,
+
+    /// Read the reply from PATH instead of standard input
+    #[arg(long, value_name = "PATH")]
+    file: Option<PathBuf>,
+
+    #[command(flatten)]
+    next: next::Args,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    args.next.check(session)?;
+    let project = session.project();
+    let reply = read_reply(args, session)?;
+    let Submitted {
+        verdict,
+        chores,
+        ended,
+    } = project.change(|book| plan::submit(book, &args.id, &reply))?;
+
+    let (exit, headline, problems) = match &verdict {
+        Verdict::Accepted => (Exit::Success, format!("Accepted {}.", args.id), Vec::new()),
+        Verdict::Repeated => (
+            Exit::Success,
+            "This reply was accepted earlier.".to_owned(),
+            Vec::new(),
+        ),
+        Verdict::Rejected {
+            problems,
+            tries_left,
+        } => (
+            Exit::Finding,
+            format!("The reply was sent back. Tries left: {tries_left}."),
+            problems.clone(),
+        ),
+        Verdict::Stale { kept } => {
+            let message = format!(
+                "{} is not an open task: it is done, or its inputs have changed",
+                args.id
+            );
+            let hint = format!(
+                "Run `novel next` for the task as it now stands. Your reply is kept in {kept}."
+            );
+            return Err(Error::new(ErrorKind::Stale, message, hint).with("kept", kept));
+        }
+        Verdict::Stuck { decision, kept } => {
+            let hint = format!(
+                "Run `novel retry {}`, then submit again. Your reply is kept in {kept}.",
+                args.id
+            );
+            let error = Error::refused(
+                "this task has had its three tries, and waits for a person",
+                hint,
+            );
+            return Err(error.with("kept", kept).with("decisions", [decision]));
+        }
+    };
+
+    // A job that has just ended hands over no task, so that a critique never runs on into an edit.
+    let (standing, outcome) = match ended {
+        Some(job) => {
+            let decisions = project.read(|book| job.decisions(book))?;
+            let outcome = job_outcome(&job, session)?;
+            (
+                Standing {
+                    job,
+                    tasks: Vec::new(),
+                    decisions,
+                },
+                outcome,
+            )
+        }
+        None => {
+            let standing = project.read(plan::next);
+            (
+                standing.map_err(|error| error.with("accepted", exit == Exit::Success))?,
+                None,
+            )
+        }
+    };
+    let ahead = args.next.ahead(standing, session)?;
+    let mut result = ahead.result();
+    result["accepted"] = json!(exit == Exit::Success);
+    result["problems"] = json!(problems);
+    result["steps"] = json!(chores);
+    if let Verdict::Rejected { tries_left, .. } = verdict {
+        result["tries_left"] = json!(tries_left);
+    }
+    if let Some(outcome) = &outcome {
+        result["outcome"] = outcome.embedded();
+    }
+    let messages = [headline.clone()]
+        .into_iter()
+        .chain(problems.clone())
+        .chain(ahead.messages());
+    Ok(Outcome::new(exit, result)
+        .messages(messages)
+        .view(move |page| {
+            page.spans([mark(exit == Exit::Success), " ".into(), headline.into()]);
+            problems
+                .into_iter()
+                .for_each(|problem| page.paragraph(2, Tone::Warn.on(problem)));
+            chores
+                .into_iter()
+                .for_each(|chore| page.spans([mark(true), " ".into(), chore.into()]));
+            page.gap();
+            match outcome {
+                Some(outcome) => outcome.show(page),
+                None => ahead.show(page),
+            }
+        }))
+}
+
+/// What the command that opened the job would say of it now.
+fn job_outcome(job: &Job, _session: &Session) -> Result<Option<Outcome>> {
+    match job {
+        Job::Book(_) => Ok(None),
+    }
+}
+
+/// A mechanical step takes no reply, so standard input is left alone: it may never close.
+fn read_reply(args: &Args, session: &Session) -> Result<String> {
+    let path = match &args.file {
+        Some(path) => path,
+        None if session
+            .project()
+            .read(|book| plan::is_mechanical(book, &args.id))? =>
+        {
+            return Ok(String::new());
+        }
+        None if std::io::stdin().is_terminal() => {
+            let hint = "Pass the reply with `--file PATH`, or pipe it in.";
+            return Err(Error::usage("this task needs a reply", hint));
+        }
+        None => Path::new("-"),
+    };
+    text::decode(&read_input(path, REPLY)?).map_err(|cause| {
+        Error::input(cause.to_string(), "Save the reply as UTF-8 text.")
+            .at(path.display().to_string())
+    })
+}
