@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod envelope;
 mod error;
+mod gate;
 mod plan;
 mod project;
 mod provider;

@@ -6,6 +6,7 @@
 pub mod decisions;
 mod job;
 pub mod receipts;
+pub mod revision;
 mod step;
 mod submit;
 mod task;

@@ -2,6 +2,7 @@
 
 mod form;
 mod pack;
+pub mod patch;
 mod prompt;
 pub mod reply;
 mod schema;

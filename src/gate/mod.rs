@@ -1,0 +1,28 @@
+//! The quality gate's rules: what a chapter must achieve, how it stands, and what happens next.
+//!
+//! Measured checks can block but never approve, judged ones need true quotes, and every verdict is
+//! computed here from the record and the policy. Nothing in this module asks a model.
+
+pub mod check;
+pub mod cvi;
+pub mod decision;
+pub mod edits;
+pub mod evaluation;
+pub mod feedback;
+#[cfg(test)]
+pub mod fixtures;
+pub mod history;
+pub mod measure;
+pub mod movement;
+pub mod pattern;
+pub mod policy;
+pub mod reply;
+mod score;
+mod standing;
+pub mod systemic;
+
+pub use decision::{Licence, Reason, Verdict, decide};
+pub use history::{History, Opening, Status};
+pub use policy::Policy;
+pub use score::{Dimension, Score};
+pub use standing::{Standing, overrides, policy, standing, today};

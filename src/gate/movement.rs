@@ -1,0 +1,77 @@
+//! How each dimension has moved from one evaluation to the next.
+
+use super::history::{Cycle, Round, Route};
+use super::policy::Policy;
+use super::score::{Delta, Dimension, Score};
+
+/// One dimension's scores, oldest first.
+pub struct Track {
+    pub dimension: Dimension,
+    pub scores: Vec<Score>,
+    tolerance: Delta,
+}
+
+/// The tracks since the last loopback or outside edit, after which old scores say nothing of new.
+pub fn since_baseline(cycle: &Cycle, policy: &Policy) -> Vec<Track> {
+    tracks(cycle.since_break(|route| *route != Route::Loopback), policy)
+}
+
+pub fn tracks(rounds: &[Round], policy: &Policy) -> Vec<Track> {
+    let marks = rounds
+        .last()
+        .map_or(&[][..], |round| &round.evaluation.reading.dimensions);
+    (marks.iter())
+        .map(|mark| Track {
+            dimension: mark.name.clone(),
+            scores: (rounds.iter())
+                .filter_map(|round| round.evaluation.reading.score(&mark.name))
+                .collect(),
+            tolerance: policy.regression_tolerance.minus(Score::default()),
+        })
+        .collect()
+}
+
+impl Track {
+    pub fn deltas(&self) -> impl DoubleEndedIterator<Item = Delta> {
+        self.scores.windows(2).map(|pair| pair[1].minus(pair[0]))
+    }
+
+    pub fn last_delta(&self) -> Delta {
+        self.deltas().next_back().unwrap_or_default()
+    }
+
+    pub fn fell(&self) -> bool {
+        self.last_delta().reversed() > self.tolerance
+    }
+
+    /// Fell by more than noise, so the next revision is told to protect it.
+    pub fn was_damaged(&self) -> bool {
+        self.last_delta().reversed() > Delta::HALF_POINT
+    }
+
+    /// Rose by more than one revision usually earns.
+    pub fn leapt(&self) -> bool {
+        self.last_delta() > Delta::HALF_POINT
+    }
+
+    /// Changes of direction. A move within the tolerance has no direction.
+    pub fn reversals(&self) -> usize {
+        let moved = |delta: &Delta| *delta.max(&delta.reversed()) > self.tolerance;
+        let rises: Vec<bool> = self
+            .deltas()
+            .filter(moved)
+            .map(|delta| delta > Delta::ZERO)
+            .collect();
+        rises.windows(2).filter(|pair| pair[0] != pair[1]).count()
+    }
+
+    pub fn trend(&self) -> &'static str {
+        let overall = self.scores.last().cmp(&self.scores.first());
+        match overall {
+            _ if self.reversals() > 0 => "oscillating",
+            std::cmp::Ordering::Greater => "improved",
+            std::cmp::Ordering::Less => "regressed",
+            std::cmp::Ordering::Equal => "stable",
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Where a book's chapters stand with the gate, read from its records.
+
+use std::sync::Arc;
+
+use super::history::{Acceptance, Escalation, History, Round, Status};
+use super::policy::{Genre, Overrides, Policy};
+use crate::error::{Error, Result};
+use crate::project::{Book, layout};
+use crate::text::Fingerprint;
+
+pub struct Standing {
+    pub status: Status,
+    pub history: Arc<History>,
+    pub policy: Policy,
+    /// The hash of the chapter's present prose.
+    pub prose: Fingerprint,
+}
+
+pub fn standing(book: &Book, chapter: u32) -> Result<Standing> {
+    let (history, policy) = (History::of(book, chapter)?, policy(book)?);
+    let prose = book.draft(chapter)?.fingerprint();
+    Ok(Standing {
+        status: history.status(prose, &policy),
+        history,
+        policy,
+        prose,
+    })
+}
+
+impl Standing {
+    /// The evaluation of the present prose, or else the last one.
+    pub fn latest(&self) -> Option<&Round> {
+        (self.history.round_of(self.prose)).or_else(|| self.history.rounds().next_back())
+    }
+
+    /// An escalation that no later pass or acceptance has answered.
+    pub fn escalation(&self) -> Option<&Escalation> {
+        self.history.open_escalation(&self.policy)
+    }
+
+    /// The acceptance that clears the present prose.
+    pub fn acceptance(&self) -> Option<&Acceptance> {
+        self.history
+            .cycles
+            .last()?
+            .acceptance
+            .as_ref()
+            .filter(|_| self.status == Status::Accepted)
+    }
+}
+
+impl History {
+    const FILE: &str = "gate.json";
+
+    pub fn of(book: &Book, chapter: u32) -> Result<Arc<Self>> {
+        book.record(&layout::chapter_record(chapter, Self::FILE))
+    }
+
+    /// Changes a chapter's history, and stages the result.
+    pub fn amend<T>(
+        book: &mut Book,
+        chapter: u32,
+        change: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T> {
+        let mut history = Self::clone(&*Self::of(book, chapter)?);
+        let outcome = change(&mut history);
+        book.write_record(&layout::chapter_record(chapter, Self::FILE), &history)?;
+        Ok(outcome)
+    }
+}
+
+pub fn overrides(book: &Book) -> Result<Overrides> {
+    book.state()
+        .quality_gate_config
+        .clone()
+        .try_into()
+        .map_err(|cause: toml::de::Error| {
+            let cause = cause
+                .to_string()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
+            let hint = "Correct it there, or run `novel gate set PARAMETER default`.";
+            Error::state(format!("[quality_gate_config]: {cause}"), hint)
+                .at(layout::shown(layout::STATE))
+        })
+}
+
+pub fn policy(book: &Book) -> Result<Policy> {
+    Ok(overrides(book)?.policy(book.config().genre.as_deref().and_then(Genre::named)))
+}
+
+/// The date that records and reports carry, in UTC.
+pub fn today(book: &Book) -> String {
+    book.now().strftime("%Y-%m-%d").to_string()
+}

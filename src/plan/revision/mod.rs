@@ -1,0 +1,200 @@
+//! Revisions must earn their place: a proposal's edits are checked, compared blind with the text
+//! that they would replace, and recorded whatever becomes of them.
+
+mod compare;
+mod passage;
+mod whole;
+
+pub use compare::{Better, Judgment};
+pub use whole::propose_whole;
+
+use super::{Header, Progress, Refusal};
+use crate::error::{Error, Result};
+pub use crate::gate::edits::Origin;
+use crate::gate::edits::{Entry, Fate, Ledger, Revision};
+use crate::project::Book;
+use crate::roles::Problems;
+use crate::roles::patch::{self, Edit, Placement, Splice};
+use crate::text::{self, Fingerprint};
+
+/// A reply with more than this is a rewrite by other means.
+const MOST_EDITS: usize = 200;
+
+pub struct Proposal {
+    pub origin: Origin,
+    pub edits: Vec<Change>,
+    /// Quotes that no edit may alter.
+    pub protected: Vec<String>,
+}
+
+pub struct Change {
+    pub edit: Edit,
+    /// The fault that it mends, for the record. The judge never sees it.
+    pub reason: String,
+    /// It faces no comparison, because one passage cannot show why it is needed.
+    pub exempt: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proposed {
+    /// There were no edits, or they gave back what was there.
+    Unchanged,
+    Applied,
+    /// The draft stays as it is until [`pending`] is settled.
+    Pending,
+}
+
+/// Checks an editor's edits and applies them, or holds them for comparison.
+///
+/// A few faulty edits are dropped and recorded. When most are faulty, the reply is sent back.
+pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Proposed, Refusal> {
+    refuse_locked(book, chapter)?;
+    if proposal.edits.len() > MOST_EDITS {
+        return Err(Refusal::because(format!(
+            "Give at most {MOST_EDITS} edits."
+        )));
+    }
+    let draft = book.draft(chapter)?;
+    let edits = proposal.edits.iter().map(|change| &change.edit);
+    let placements = patch::place(&draft.source, edits, &proposal.protected, |_, _| Vec::new());
+
+    let compares = crate::gate::policy(book)?.compare;
+    let (mut entries, mut problems) = (Vec::new(), Vec::new());
+    for (number, (change, placement)) in (1..).zip(proposal.edits.into_iter().zip(placements)) {
+        let entry = Entry {
+            reason: change.reason,
+            ..Entry::default()
+        };
+        entries.push(match placement {
+            Placement::Unchanged => continue,
+            Placement::Placed(Splice { span, text }) => Entry {
+                before: draft.source[span.clone()].to_owned(),
+                after: text,
+                at: span.start,
+                fate: if compares && !change.exempt {
+                    Fate::Pending
+                } else {
+                    Fate::Exempt
+                },
+                ..entry
+            },
+            Placement::Refused(fault) => {
+                let opening: String = change.edit.find.chars().take(60).collect();
+                problems.push(format!("Edit {number} (\"{opening}\"): {fault}."));
+                Entry {
+                    before: change.edit.find,
+                    after: change.edit.replace,
+                    fate: Fate::Refused,
+                    refusal: Some(fault.to_string()),
+                    ..entry
+                }
+            }
+        });
+    }
+    if problems.len() * 2 > entries.len() {
+        return Err(Problems(problems).into());
+    }
+    if text::count_words(&revised(&draft.source, &entries)?) == 0 {
+        return Err(Refusal::because(
+            "These edits would leave the chapter with no prose.",
+        ));
+    }
+    Ok(enter(
+        book,
+        chapter,
+        Revision {
+            origin: proposal.origin,
+            edits: entries,
+            ..Revision::default()
+        },
+    )?)
+}
+
+/// The comparisons that a chapter's last proposal still waits for.
+pub fn pending(book: &Book, chapter: u32) -> Result<Progress> {
+    let ledger = Ledger::of(book, chapter)?;
+    let Some(revision) = ledger
+        .revisions
+        .last()
+        .filter(|revision| revision.is_pending())
+    else {
+        return Ok(Progress::Settled);
+    };
+    let number = ledger.revisions.len();
+    if revision.base == Fingerprint::of(&book.draft(chapter)?.source) && !book.meta(chapter)?.locked
+    {
+        return compare::steps(book, chapter, number, revision).map(Progress::Work);
+    }
+    let summary = format!("Drop the edits proposed for chapter {chapter}, which has changed since");
+    let header = Header::mechanical("lapse", summary)
+        .chapter(chapter)
+        .numbered(number);
+    Ok(Progress::chore(header, move |book| {
+        let mut ledger = Ledger::clone(&*Ledger::of(book, chapter)?);
+        ledger.lapse();
+        ledger.save(book, chapter)
+    }))
+}
+
+fn refuse_locked(book: &Book, chapter: u32) -> Result<()> {
+    if book.meta(chapter)?.locked {
+        let hint = format!("Unlock it with `novel chapter unlock {chapter}`.");
+        return Err(Error::refused(format!("chapter {chapter} is locked"), hint));
+    }
+    Ok(())
+}
+
+/// Records a revision, and applies it if no edit awaits a judge.
+fn enter(book: &mut Book, chapter: u32, revision: Revision) -> Result<Proposed> {
+    let base = Fingerprint::of(&book.draft(chapter)?.source);
+    let revision = Revision {
+        base,
+        date: crate::gate::today(book),
+        ..revision
+    };
+    let proposed = match revision.is_pending() {
+        true => Proposed::Pending,
+        false => apply(book, chapter, &revision)?,
+    };
+    let mut ledger = Ledger::clone(&*Ledger::of(book, chapter)?);
+    ledger.lapse();
+    ledger.revisions.push(revision);
+    ledger.save(book, chapter)?;
+    Ok(proposed)
+}
+
+fn apply(book: &mut Book, chapter: u32, revision: &Revision) -> Result<Proposed> {
+    let draft = book.draft(chapter)?;
+    let text = revised(&draft.source, &revision.edits)?;
+    if *text == *draft.source {
+        return Ok(Proposed::Unchanged);
+    }
+    book.write_draft(chapter, &text)?;
+    Ok(Proposed::Applied)
+}
+
+/// The source with every edit that has not been dropped.
+fn revised(source: &str, edits: &[Entry]) -> Result<String> {
+    let live = edits
+        .iter()
+        .filter(|edit| edit.fate.is_kept() || edit.fate == Fate::Pending);
+    let splices: Vec<Splice> = live.map(splice).collect();
+    patch::apply(source, &splices).ok_or_else(damaged)
+}
+
+fn splice(edit: &Entry) -> Splice {
+    Splice {
+        span: edit.at..edit.at.saturating_add(edit.before.len()),
+        text: edit.after.clone(),
+    }
+}
+
+fn damaged() -> Error {
+    Error::state(
+        "a chapter's revisions.json holds edits that do not fit its draft",
+        "Make any small change to the draft, and the pending edits will be dropped.",
+    )
+}
+
+#[cfg(test)]
+mod tests;
