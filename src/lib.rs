@@ -12,6 +12,7 @@ mod project;
 mod provider;
 mod references;
 mod roles;
+mod run;
 mod state;
 #[cfg(test)]
 mod testing;

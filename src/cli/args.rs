@@ -37,6 +37,8 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Verb {
+    /// Write the book with a model, from a premise or from where it stands
+    Run(super::run::Args),
     /// Show the next task, for an agent or a person to answer
     Next(super::next::Args),
     /// Hand in the reply to a task, and get the next one
@@ -45,6 +47,8 @@ pub enum Verb {
     Retry(super::retry::Args),
     /// Let a finding stand, and record why
     Waive(super::waive::Args),
+    /// Show the providers that are set up, and what is wrong with them
+    Doctor(super::doctor::Args),
     /// Print a completion script for a shell
     Completions(super::completions::Args),
 }

@@ -2,11 +2,16 @@
 
 mod args;
 mod completions;
+mod console;
+mod doctor;
+mod drive;
 mod next;
 mod outcome;
 mod page;
 mod retry;
+mod run;
 mod session;
+mod spend;
 mod submit;
 mod waive;
 
@@ -65,6 +70,8 @@ fn run(words: &[OsString], human: bool) -> Result<Outcome> {
 
 fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
     match verb {
+        Verb::Run(args) => run::run(&args, session),
+        Verb::Doctor(args) => doctor::run(&args, session),
         Verb::Next(args) => next::run(&args, session),
         Verb::Submit(args) => submit::run(&args, session),
         Verb::Retry(args) => retry::run(&args, session),

@@ -15,5 +15,5 @@ mod whole_book;
 pub use decisions::{Decision, DecisionKind};
 pub use job::{BookOptions, Job, OnEscalation, Windows, frozen, open, window};
 pub use step::{Header, Progress, Refusal, Step};
-pub use submit::{Submitted, Verdict, is_mechanical, settle, submit};
+pub use submit::{Submitted, Verdict, is_mechanical, send_back, settle, submit};
 pub use task::{Standing, Task, next};

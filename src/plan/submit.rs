@@ -88,6 +88,15 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     })
 }
 
+/// Spends a try on a reply that is known to be unfinished, however whole it may look.
+pub fn send_back(book: &mut Book, id: &str, reply: &str, problem: &str) -> Result<Submitted> {
+    Ok(Submitted {
+        verdict: reject(book, id, reply, vec![problem.to_owned()])?,
+        chores: Vec::new(),
+        ended: None,
+    })
+}
+
 /// Does every mechanical step that is due, and returns their summaries. A job other than the
 /// book's own that has no work left is closed, and returned.
 pub fn settle(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {

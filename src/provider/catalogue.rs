@@ -15,7 +15,7 @@ use super::environment::Redactor;
 use super::http::{Address, Api, Endpoint};
 use super::replay::Recording;
 use super::spec::Vendor;
-use super::{Environment, Price, Provider, Spec};
+use super::{Caller, Ending, Environment, Failure, Fault, Price, Provider, Request, Spec};
 use crate::error::{Error, ErrorKind, Result};
 
 const DEFAULT_WINDOW: u64 = 100_000;
@@ -69,6 +69,26 @@ impl Model {
             jobs: 1,
             missing_key: false,
             provider: Box::new(provider),
+        }
+    }
+
+    /// One tiny call. Reaching the cap counts as an answer, since a model may reason first.
+    pub fn probe(&self, caller: &dyn Caller) -> Result<(), Failure> {
+        let prompt = "Reply with the one word: ready";
+        let request = Request {
+            name: "probe".to_owned(),
+            rest: prompt.to_owned(),
+            max_output_tokens: 32,
+            task: serde_json::json!({ "id": "probe", "kind": "probe", "prompt": prompt }),
+            ..Request::default()
+        };
+        let reply = self.provider.complete(&request, caller)?;
+        match reply.ending {
+            Ending::Complete if reply.text.trim().is_empty() => {
+                Err(Fault::Empty.because("the reply was empty"))
+            }
+            Ending::Complete | Ending::Truncated => Ok(()),
+            _ => Err(Fault::Unavailable.because("the reply did not reach a normal end")),
         }
     }
 

@@ -41,8 +41,8 @@ impl Events {
                     Ok(event) => return Ok(Some(event)),
                     Err(_) => self.partial.push_str(json),
                 },
-                other if data.is_none() => {
-                    drop(self.foreign.get_or_insert_with(|| other.to_owned()))
+                other if data.is_none() && self.foreign.is_none() => {
+                    self.foreign = Some(other.to_owned())
                 }
                 _ => {}
             }

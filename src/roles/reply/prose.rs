@@ -110,7 +110,7 @@ fn matches(pattern: &Regex, line: &str) -> bool {
 }
 
 /// True if over a third of a long text is sentences that it has already used.
-fn repeats_itself(story: &str) -> bool {
+pub fn repeats_itself(story: &str) -> bool {
     let mut seen = HashSet::new();
     let sentences = text::sentences(story)
         .into_iter()

@@ -1,0 +1,207 @@
+//! `novel doctor`
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::console::Console;
+use super::drive::{self, Models};
+use super::outcome::Outcome;
+use super::page::{Page, Tone, mark};
+use super::session::Session;
+use super::spend::grouped;
+use crate::config::Role;
+use crate::envelope::Exit;
+use crate::error::{Error, ErrorKind, Result};
+use crate::provider::{Caller, Catalogue, Model, Spec, Terms};
+use crate::run::Staff;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Make one tiny call to each provider; a hosted one bills for it
+    #[arg(long)]
+    probe: bool,
+
+    #[command(flatten)]
+    models: Models,
+}
+
+#[derive(Serialize)]
+struct Checked {
+    #[serde(flatten)]
+    model: Arc<Model>,
+    roles: Vec<Role>,
+    /// Whether it answered; `None` when it was not called.
+    probed: Option<bool>,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    kind: ErrorKind,
+    message: String,
+    hint: String,
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self {
+            kind: error.kind(),
+            message: error.located(),
+            hint: error.hint().to_owned(),
+        }
+    }
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    let environment = drive::environment(session);
+    let choices = args.models.choices(&environment)?;
+    let catalogue = Catalogue::load(environment)?;
+    let mut problems: Vec<Problem> = Vec::new();
+    let staff =
+        drive::book_config(session).and_then(|config| Staff::hire(&catalogue, &choices, &config));
+    let staff = staff
+        .map_err(|error| problems.push(error.into()))
+        .unwrap_or_default();
+
+    let mut providers: Vec<Checked> = Vec::new();
+    for (role, model) in &staff.models {
+        match providers
+            .iter_mut()
+            .find(|known| Arc::ptr_eq(&known.model, model))
+        {
+            Some(known) => known.roles.push(*role),
+            None => providers.push(Checked {
+                model: Arc::clone(model),
+                roles: vec![*role],
+                probed: None,
+            }),
+        }
+    }
+    for name in catalogue.names() {
+        if providers.iter().all(|known| known.model.label != name) {
+            match catalogue.model(&Spec::Named(name.to_owned()), Terms::default()) {
+                Ok(model) => providers.extend(model.map(|model| Checked {
+                    model: model.into(),
+                    roles: Vec::new(),
+                    probed: None,
+                })),
+                Err(error) => problems.push(error.into()),
+            }
+        }
+    }
+    let interrupted = Console::watch(|console| {
+        for checked in &mut providers {
+            problems.extend(checked.check(args.probe, console).err().map(Problem::from));
+        }
+        console.wants_to_stop()
+    });
+
+    let config = catalogue.path().map(|path| path.display().to_string());
+    let found = catalogue.path().is_some_and(|path| path.is_file());
+    let handed_off: Vec<Role> = Role::ALL
+        .into_iter()
+        .filter(|role| !staff.models.contains_key(role))
+        .collect();
+    let result = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "book": session.project().exists(),
+        "config": { "path": config, "found": found },
+        "providers": providers,
+        "handed_off": handed_off,
+        "problems": problems,
+    });
+    let exit = if interrupted {
+        Exit::NotYet
+    } else {
+        Exit::finding_if(!problems.is_empty())
+    };
+    let messages = problems
+        .iter()
+        .map(|problem| format!("{} {}", problem.message, problem.hint));
+    Ok(Outcome::new(exit, result)
+        .messages(messages)
+        .view(move |page| {
+            page.heading(concat!("novel ", env!("CARGO_PKG_VERSION")));
+            let absent = if found { "" } else { " (not there)" };
+            page.line(format!(
+                "Config file: {}{absent}",
+                config.as_deref().unwrap_or("no home directory")
+            ));
+            providers.iter().for_each(|checked| checked.show(page));
+            if !handed_off.is_empty() {
+                page.gap();
+                page.paragraph(
+                    0,
+                    format!(
+                        "Handed off to `novel next` and `novel submit`: {}.",
+                        roles(&handed_off)
+                    ),
+                );
+            }
+            for Problem { message, hint, .. } in problems {
+                page.gap();
+                page.spans([mark(false), " ".into(), message.into()]);
+                page.paragraph(2, Tone::Accent.on(hint));
+            }
+        }))
+}
+
+impl Checked {
+    fn check(&mut self, probe: bool, caller: &dyn Caller) -> Result<()> {
+        self.model.require_key()?;
+        if !probe || self.model.recording.is_some() || caller.wants_to_stop() {
+            return Ok(());
+        }
+        let outcome = self.model.probe(caller);
+        self.probed = Some(outcome.is_ok());
+        outcome.map_err(|failure| failure.into_error(&self.model.label))
+    }
+
+    fn show(&self, page: &mut Page) {
+        let model = &self.model;
+        let unset = if model.missing_key { "not set" } else { "set" };
+        let price = (model.price).map(|price| {
+            format!(
+                "${} in, ${} out, for a million tokens",
+                price.input, price.output
+            )
+        });
+        let rows = [
+            ("roles", Some(roles(&self.roles))),
+            ("server", model.server.clone()),
+            (
+                "key",
+                model
+                    .key_variable
+                    .as_ref()
+                    .map(|name| format!("{name}, {unset}")),
+            ),
+            ("window", Some(format!("{} tokens", grouped(model.window)))),
+            ("price", price.or(Some("none given".to_owned()))),
+            (
+                "probe",
+                self.probed
+                    .map(|answered| if answered { "answered" } else { "failed" }.to_owned()),
+            ),
+        ];
+        page.heading(&model.label);
+        page.table(
+            &["", ""],
+            rows.into_iter()
+                .filter_map(|(name, value)| Some(vec![Tone::Faint.on(name), value?.into()])),
+        );
+    }
+}
+
+fn roles(roles: &[Role]) -> String {
+    match roles.len() {
+        0 => "none".to_owned(),
+        count if count == Role::ALL.len() => "every role".to_owned(),
+        _ => roles
+            .iter()
+            .map(|role| role.name())
+            .collect::<Vec<_>>()
+            .join(", "),
+    }
+}

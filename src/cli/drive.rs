@@ -1,0 +1,238 @@
+//! The provider flags, and the driving of a job, which `run`, `gate` and `qa` share.
+
+use serde_json::json;
+
+use super::console::Console;
+use super::next::{show_decisions, show_task};
+use super::outcome::Outcome;
+use super::page::Tone;
+use super::session::Session;
+use super::spend;
+use crate::config::{Config, Role};
+use crate::envelope::Exit;
+use crate::error::{Error, Result};
+use crate::plan::Job;
+use crate::provider::{Catalogue, Environment, Money, Price, Spec, Terms};
+use crate::run::{self, Caps, Choices, Pause, Report, Run, Staff, Stop};
+
+/// The flags that choose models.
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Models")]
+pub struct Models {
+    // Specs are parsed later, because clap's errors would repeat a command line that holds a key.
+    /// anthropic:MODEL, openai:MODEL, openrouter:MODEL, gemini:MODEL, ollama:MODEL,
+    /// command:PROGRAM, replay:DIR, none, or a name from your config file (or set NOVEL_PROVIDER)
+    #[arg(long, value_name = "SPEC")]
+    provider: Option<String>,
+
+    /// Give one role its own provider, as in critic=openai:MODEL; may be repeated
+    #[arg(long, value_name = "ROLE=SPEC")]
+    role_provider: Vec<String>,
+
+    /// The model's context window [default: 100000; for Ollama 16384]
+    #[arg(long, value_name = "TOKENS", value_parser = clap::value_parser!(u32).range(1..))]
+    window: Option<u32>,
+
+    /// Dollars for a million tokens; a third figure is the price of cached input
+    #[arg(long, value_name = "IN,OUT")]
+    price: Option<Price>,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    pub models: Models,
+
+    /// Pause before any call that could take the book's total cost past this
+    #[arg(long, value_name = "DOLLARS", help_heading = "Limits")]
+    max_cost: Option<Money>,
+
+    /// Pause before any call that could take the book's total of tokens past this
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_tokens: Option<u64>,
+
+    /// Pause after this many replies
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_tasks: Option<usize>,
+
+    /// The most calls to make at once [default: 4 for hosted APIs, else 1]
+    #[arg(long, value_name = "N", help_heading = "Limits", value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: Option<u8>,
+}
+
+/// Drives `job`. `None` means that it ended, and its command should report on it.
+pub fn run(args: &Args, session: &Session, job: Job) -> Result<Option<Outcome>> {
+    let report = args.drive(&args.ready_staff(session)?, session, job)?;
+    match report.stop {
+        Stop::Finished => Ok(None),
+        _ => outcome(report, session).map(Some),
+    }
+}
+
+pub fn environment(session: &Session) -> Environment {
+    let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        Some((name.into_string().ok()?, value.into_string().ok()?))
+    };
+    Environment {
+        directory: session.root.clone(),
+        variables: std::env::vars_os().filter_map(text).collect(),
+    }
+}
+
+impl Models {
+    pub fn choices(&self, environment: &Environment) -> Result<Choices> {
+        let parse = |source: &str, text: &str| {
+            let hint = "Correct it; `novel run --help` lists the forms.";
+            text.parse::<Spec>()
+                .map_err(|why| Error::usage(format!("{source}: {why}"), hint))
+        };
+        let provider = match (&self.provider, environment.get("NOVEL_PROVIDER")) {
+            (Some(flag), _) => Some(parse("--provider", flag)?),
+            (None, variable) => variable
+                .map(|text| parse("NOVEL_PROVIDER", text))
+                .transpose()?,
+        };
+        let by_role = self.role_provider.iter().map(|pair| {
+            let split = pair
+                .split_once('=')
+                .and_then(|(role, spec)| Some((Role::named(role)?, spec)));
+            let (role, spec) = split.ok_or_else(|| {
+                let hint = format!("The roles are {}.", Role::ALL.map(Role::name).join(", "));
+                Error::usage("--role-provider takes ROLE=SPEC", hint)
+            })?;
+            Ok((role, parse("--role-provider", spec)?))
+        });
+        Ok(Choices {
+            provider,
+            by_role: by_role.collect::<Result<_>>()?,
+            terms: Terms {
+                window: self.window.map(u64::from),
+                price: self.price,
+            },
+        })
+    }
+
+    pub fn staff(&self, session: &Session) -> Result<Staff> {
+        let environment = environment(session);
+        let choices = self.choices(&environment)?;
+        Staff::hire(
+            &Catalogue::load(environment)?,
+            &choices,
+            &book_config(session)?,
+        )
+    }
+}
+
+/// The book's settings, or the defaults where there is no book yet.
+pub fn book_config(session: &Session) -> Result<Config> {
+    match session.project().exists() {
+        true => session.project().read(|book| Ok(book.config().clone())),
+        false => Ok(Config::default()),
+    }
+}
+
+impl Args {
+    /// The models, once it is certain that they can be called within the caps. Writes nothing.
+    pub fn ready_staff(&self, session: &Session) -> Result<Staff> {
+        let staff = self.models.staff(session)?;
+        self.caps().check_prices(&staff)?;
+        staff.require_keys()?;
+        Ok(staff)
+    }
+
+    pub fn drive(&self, staff: &Staff, session: &Session, job: Job) -> Result<Report> {
+        Console::watch(|console| {
+            let run = Run {
+                project: session.project(),
+                staff,
+                caps: self.caps(),
+                max_tasks: self.max_tasks,
+                jobs: self.jobs.map_or(staff.usual_jobs(), usize::from),
+                observer: console,
+            };
+            run.drive(job)
+        })
+    }
+
+    fn caps(&self) -> Caps {
+        Caps {
+            cost: self.max_cost,
+            tokens: self.max_tokens,
+        }
+    }
+}
+
+pub fn outcome(Report { stop, tasks_run }: Report, session: &Session) -> Result<Outcome> {
+    let total = session.project().read(run::spend::of)?.total;
+    let (exit, status, messages) = match &stop {
+        Stop::Finished => (
+            Exit::Success,
+            "finished",
+            vec!["The book is finished.".to_owned()],
+        ),
+        Stop::Decisions(decisions) => {
+            let reasons = decisions.iter().map(|decision| decision.reason.clone());
+            (Exit::Finding, "decisions", reasons.collect())
+        }
+        Stop::Paused(pause, task) => {
+            let (status, message) = describe(*pause);
+            (
+                Exit::NotYet,
+                status,
+                vec![message, format!("Next: {}.", task.summary)],
+            )
+        }
+    };
+    let (task, decisions) = match &stop {
+        Stop::Finished => (None, &[][..]),
+        Stop::Decisions(decisions) => (None, &decisions[..]),
+        Stop::Paused(_, task) => (Some(task), &[][..]),
+    };
+    let result = json!({
+        "status": status, "tasks_run": tasks_run, "task": task, "decisions": decisions, "spend": total,
+    });
+    Ok(Outcome::new(exit, result)
+        .messages(messages.clone())
+        .view(move |page| {
+            match &stop {
+                Stop::Finished => {
+                    page.line(
+                        Tone::Good.on("The book is finished: working/manuscript/compiled.md"),
+                    );
+                    page.command("novel compile --format epub");
+                }
+                Stop::Decisions(decisions) => show_decisions(page, decisions),
+                Stop::Paused(pause @ Pause::HandOff, task) => {
+                    page.paragraph(0, describe(*pause).1);
+                    show_task(page, task);
+                }
+                Stop::Paused(..) => messages
+                    .into_iter()
+                    .for_each(|message| page.paragraph(0, message)),
+            }
+            if total.calls > 0 {
+                page.gap();
+                page.line(Tone::Faint.on(format!("So far: {}.", spend::summary(total))));
+            }
+        }))
+}
+
+fn describe(pause: Pause) -> (&'static str, String) {
+    match pause {
+        Pause::HandOff => (
+            "handed-off",
+            "No provider answers the next task. Answer it with `novel submit`, or pass `--provider`.".into(),
+        ),
+        Pause::MaxTasks => ("max-tasks", "Paused at --max-tasks. Repeat the command to go on.".into()),
+        Pause::Interrupted => ("interrupted", "Stopped. Repeat the command to go on.".into()),
+        Pause::Cap(shortfall) => (
+            match shortfall {
+                run::Shortfall::Cost { .. } => "max-cost",
+                run::Shortfall::Tokens { .. } => "max-tokens",
+            },
+            format!("Paused. {shortfall} Repeat the command with a higher cap to go on."),
+        ),
+    }
+}

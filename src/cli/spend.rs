@@ -1,0 +1,74 @@
+//! Views of what a book has cost.
+
+use super::page::{Page, Span, Tone};
+use crate::run::spend::{Spend, Tally};
+
+pub fn summary(tally: Tally) -> String {
+    let calls = if tally.calls == 1 { "call" } else { "calls" };
+    let about = if tally.estimated_calls > 0 {
+        "about "
+    } else {
+        ""
+    };
+    let tokens = grouped(tally.usage.total());
+    format!(
+        "{} {calls}, {about}{tokens} tokens, {}",
+        grouped(tally.calls),
+        cost(tally)
+    )
+}
+
+pub fn show(page: &mut Page, spend: &Spend) {
+    if spend.total.calls == 0 {
+        return;
+    }
+    page.heading(format!("Spent: {}", summary(spend.total)));
+    let roles = spend
+        .by_role
+        .iter()
+        .map(|(role, tally)| row(role.to_string(), *tally));
+    let mut chapters: Vec<_> = spend.by_chapter.iter().collect();
+    chapters.sort_by_key(|(key, _)| key.len());
+    let chapters = chapters
+        .into_iter()
+        .map(|(key, tally)| row(format!("chapter {key}"), *tally));
+    page.table(
+        &[
+            "",
+            ">calls",
+            ">tokens in",
+            ">cached",
+            ">tokens out",
+            ">cost",
+        ],
+        roles.chain(chapters),
+    );
+}
+
+fn row(name: String, tally: Tally) -> Vec<Span> {
+    let usage = tally.usage;
+    let cached = 100.0 * usage.cached_tokens as f64 / usage.input_tokens.max(1) as f64;
+    vec![
+        name.into(),
+        grouped(tally.calls).into(),
+        grouped(usage.input_tokens).into(),
+        Tone::Faint.on(format!("{cached:.0}%")),
+        grouped(usage.output_tokens).into(),
+        cost(tally).into(),
+    ]
+}
+
+fn cost(tally: Tally) -> String {
+    match tally.unpriced_calls {
+        0 => tally.cost.to_string(),
+        unpriced if unpriced == tally.calls => "no price".to_owned(),
+        _ => format!("at least {}", tally.cost),
+    }
+}
+
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

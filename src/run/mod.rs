@@ -1,0 +1,262 @@
+//! The loop that drives a job: plan, call, store, submit.
+//!
+//! Replies are always submitted one at a time, to the first task of a fresh plan. Parallel calls
+//! only fetch replies early, so neither `--jobs` nor the order in which calls return can change
+//! the book.
+
+mod budget;
+mod calls;
+mod desk;
+mod rulings;
+mod seam;
+pub mod spend;
+mod staff;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+pub use self::budget::{Caps, Shortfall};
+use self::calls::Answer;
+use self::desk::{Desk, Halt};
+use self::spend::Tally;
+pub use self::staff::{Choices, Staff};
+use crate::error::{Error, Result};
+use crate::plan::{self, Decision, Job, Task, Verdict};
+use crate::project::{Book, Project};
+use crate::provider::Failure;
+
+/// How often one task may go stale in a row before the planner is taken to be at fault.
+const MOST_REPEATS: usize = 3;
+
+pub struct Run<'a> {
+    pub project: &'a Project,
+    pub staff: &'a Staff,
+    pub caps: Caps,
+    pub max_tasks: Option<usize>,
+    /// The most calls to have out at once.
+    pub jobs: usize,
+    pub observer: &'a dyn Observer,
+}
+
+/// Whoever watches a run, keeps its time and may stop it.
+pub trait Observer: Sync {
+    fn notice(&self, event: Event);
+    fn wants_to_stop(&self) -> bool;
+    fn sleep(&self, wait: Duration);
+}
+
+pub enum Event<'a> {
+    Calling(&'a Task),
+    Receiving(&'a Task, usize),
+    Waiting(&'a Task, &'a Failure, Duration),
+    /// A call is over, whatever came of it.
+    Returned(&'a Task),
+    Continuing(&'a Task),
+    /// The engine has judged a reply; the tally is the whole book's.
+    Submitted(&'a Task, &'a Verdict, Tally),
+    Did(&'a str),
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub stop: Stop,
+    /// Replies submitted by this run, accepted or not.
+    pub tasks_run: usize,
+}
+
+#[derive(Debug)]
+pub enum Stop {
+    /// A job other than the book's own ends so even when it leaves decisions.
+    Finished,
+    Decisions(Vec<Decision>),
+    /// The task is the one that comes next.
+    Paused(Pause, Box<Task>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pause {
+    HandOff,
+    MaxTasks,
+    Cap(Shortfall),
+    Interrupted,
+}
+
+/// What one run remembers between its turns.
+#[derive(Default)]
+struct Memory {
+    tasks_run: usize,
+    /// Calls made early that failed. Each is heard of when its task's turn comes.
+    halts: BTreeMap<String, Halt>,
+    /// Recorded replies that were sent back, and would be again.
+    spoiled: BTreeSet<String>,
+    repeats: (String, usize),
+}
+
+impl Run<'_> {
+    /// Opens `job` and works until it ends or must stop.
+    pub fn drive(&self, job: Job) -> Result<Report> {
+        let _claim = self.project.claim_run()?;
+        let windows = self.staff.windows();
+        let mut ended = self.settle(|book| plan::open(book, job.clone(), windows))?;
+        let desk = Desk::new(self)?;
+        let mut memory = Memory::default();
+        let stop = loop {
+            let (tasks, decisions) = self.project.read(|book| match ended {
+                true => Ok((Vec::new(), job.decisions(book)?)),
+                false => plan::next(book).map(|standing| (standing.tasks, standing.decisions)),
+            })?;
+            let Some(task) = tasks.first() else {
+                match self.replay_ruling(&job, &decisions)? {
+                    Some(now_ended) => ended = now_ended,
+                    None if ended || decisions.is_empty() => break Stop::Finished,
+                    None => break Stop::Decisions(decisions),
+                }
+                continue;
+            };
+            memory.check_progress(task)?;
+            if task.role.is_none() {
+                ended = self.settle(|_| Ok(()))?;
+                continue;
+            }
+            match self.answer(task, &tasks, &desk, &mut memory) {
+                Ok(answer) => ended = self.submit(task, &answer, &desk, &mut memory)?,
+                Err(Halt::Pause(pause)) => break Stop::Paused(pause, Box::new(task.clone())),
+                Err(Halt::Error(error)) => return Err(error),
+            }
+        };
+        Ok(Report {
+            stop,
+            tasks_run: memory.tasks_run,
+        })
+    }
+
+    /// Makes a change, does the mechanical steps that follow, and says whether the job ended.
+    fn settle(&self, change: impl FnOnce(&mut Book) -> Result<()>) -> Result<bool> {
+        let (chores, ended) = self.project.change(|book| {
+            change(book)?;
+            plan::settle(book)
+        })?;
+        self.announce(&chores);
+        Ok(ended.is_some())
+    }
+
+    fn announce(&self, chores: &[String]) {
+        chores
+            .iter()
+            .for_each(|chore| self.observer.notice(Event::Did(chore)));
+    }
+
+    /// `None` when the recording has no answer to any of these decisions.
+    fn replay_ruling(&self, job: &Job, decisions: &[Decision]) -> Result<Option<bool>> {
+        let Some(recording) = self.staff.recording() else {
+            return Ok(None);
+        };
+        let Some(ruling) = self
+            .project
+            .read(|book| rulings::next(recording, book, decisions))?
+        else {
+            return Ok(None);
+        };
+        self.observer.notice(Event::Did(&format!(
+            "Repeat a recorded decision: {}",
+            ruling.why
+        )));
+        let ended = self.settle(|book| {
+            plan::decisions::rule(book, &ruling)?;
+            plan::open(book, job.clone(), None)
+        })?;
+        Ok(Some(ended))
+    }
+
+    /// The reply to `task`, fetched if need be together with those to the tasks behind it.
+    fn answer(
+        &self,
+        task: &Task,
+        tasks: &[Task],
+        desk: &Desk,
+        memory: &mut Memory,
+    ) -> Result<Answer, Halt> {
+        let room = self
+            .max_tasks
+            .map_or(usize::MAX, |most| most.saturating_sub(memory.tasks_run));
+        if self.observer.wants_to_stop() {
+            return Err(Halt::Pause(Pause::Interrupted));
+        } else if room == 0 {
+            return Err(Halt::Pause(Pause::MaxTasks));
+        } else if memory.spoiled.contains(&task.id) {
+            return Err(Halt::Pause(Pause::HandOff));
+        } else if let Some(halt) = memory.halts.remove(&task.id) {
+            return Err(halt);
+        }
+        let may_go_early =
+            |other: &&Task| self.pays_for(other) && !memory.halts.contains_key(&other.id);
+        let behind = tasks.iter().take(room.min(self.jobs)).skip(1);
+        let early: Vec<&Task> = behind.filter(may_go_early).collect();
+        if early.is_empty() || !self.pays_for(task) || desk.has_answer(task)? {
+            return desk.answer(task);
+        }
+        std::thread::scope(|scope| {
+            let calls: Vec<_> = (early.iter())
+                .map(|&other| (other, scope.spawn(move || desk.answer(other))))
+                .collect();
+            let answer = desk.answer(task);
+            for (other, call) in calls {
+                let outcome = call
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                memory
+                    .halts
+                    .extend(outcome.err().map(|halt| (other.id.clone(), halt)));
+            }
+            answer
+        })
+    }
+
+    fn pays_for(&self, task: &Task) -> bool {
+        self.staff
+            .model_for(task)
+            .is_some_and(|model| model.recording.is_none())
+    }
+
+    /// Says whether the reply ended the job.
+    fn submit(
+        &self,
+        task: &Task,
+        answer: &Answer,
+        desk: &Desk,
+        memory: &mut Memory,
+    ) -> Result<bool> {
+        let submitted = self.project.change(|book| match answer {
+            Answer::Whole(reply) => plan::submit(book, &task.id, reply),
+            Answer::Unfinished { text, problem } => plan::send_back(book, &task.id, text, problem),
+        })?;
+        memory.tasks_run += 1;
+        if matches!(submitted.verdict, Verdict::Rejected { .. }) && !self.pays_for(task) {
+            memory.spoiled.insert(task.id.clone());
+        }
+        self.observer
+            .notice(Event::Submitted(task, &submitted.verdict, desk.spent()));
+        self.announce(&submitted.chores);
+        Ok(submitted.ended.is_some())
+    }
+}
+
+impl Memory {
+    /// A stored reply costs nothing to submit again, so no budget would end such a loop.
+    fn check_progress(&mut self, task: &Task) -> Result<()> {
+        let turn = calls::path(task);
+        let repeats = if self.repeats.0 == turn {
+            self.repeats.1 + 1
+        } else {
+            0
+        };
+        self.repeats = (turn, repeats);
+        match repeats > MOST_REPEATS {
+            true => Err(Error::bug(format!(
+                "the task {} is planned but cannot be submitted",
+                task.id
+            ))),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What the book has cost so far, by role and by chapter.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Role;
+use crate::error::Result;
+use crate::plan::Task;
+use crate::project::Book;
+use crate::provider::{Money, Usage};
+use crate::state::chapter_key;
+
+/// Unlike the calls themselves this is meant for git, so that a cap holds on another checkout.
+const LEDGER: &str = ".novel/spend.json";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    pub calls: u64,
+    #[serde(flatten)]
+    pub usage: Usage,
+    /// Of the calls that had a price.
+    pub cost: Money,
+    pub unpriced_calls: u64,
+    /// Calls whose provider gave no count, so that their tokens are estimated.
+    pub estimated_calls: u64,
+}
+
+impl Tally {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            calls: self.calls.saturating_add(other.calls),
+            usage: self.usage.plus(other.usage),
+            cost: self.cost.plus(other.cost),
+            unpriced_calls: self.unpriced_calls.saturating_add(other.unpriced_calls),
+            estimated_calls: self.estimated_calls.saturating_add(other.estimated_calls),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Spend {
+    pub total: Tally,
+    pub by_role: BTreeMap<Role, Tally>,
+    /// Keyed by the number that the chapter had when the call was made.
+    pub by_chapter: BTreeMap<String, Tally>,
+}
+
+pub fn of(book: &Book) -> Result<Arc<Spend>> {
+    book.record(LEDGER)
+}
+
+pub(super) fn add(book: &mut Book, task: &Task, tally: Tally) -> Result<()> {
+    let mut spend = Spend::clone(&*of(book)?);
+    let role = task.role.map(|role| spend.by_role.entry(role).or_default());
+    let chapter = task
+        .chapter
+        .map(|number| spend.by_chapter.entry(chapter_key(number)).or_default());
+    for sum in [Some(&mut spend.total), role, chapter]
+        .into_iter()
+        .flatten()
+    {
+        *sum = sum.plus(tally);
+    }
+    book.write_record(LEDGER, &spend)
+}
