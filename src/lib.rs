@@ -8,6 +8,7 @@ mod envelope;
 mod error;
 mod gate;
 mod plan;
+mod progress;
 mod project;
 mod provider;
 mod references;

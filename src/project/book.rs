@@ -166,6 +166,14 @@ impl Book {
         self.author = author;
     }
 
+    /// Credits `author` with what `work` writes, and only that.
+    pub fn credited_to<T>(&mut self, author: Author, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.author, author);
+        let outcome = work(self);
+        self.author = outer;
+        outcome
+    }
+
     pub fn write(&mut self, path: &str, text: impl AsRef<str>) -> Result<()> {
         self.write_bytes(path, text.as_ref().as_bytes().to_vec())
     }

@@ -75,6 +75,11 @@ pub fn chapter_of_folder(name: &str) -> Option<u32> {
         .filter(|number| chapter_key(*number) == digits)
 }
 
+/// Whether a path from a file of the book may be looked up.
+pub fn is_inside(path: &str) -> bool {
+    crate::workspace::path::validate(path).is_ok()
+}
+
 pub fn is_machinery(path: &str) -> bool {
     path.starts_with(".novel/")
 }

@@ -188,7 +188,29 @@ impl State {
     }
 }
 
+impl Drafting {
+    /// Why the cursor points nowhere in a book of so many chapters.
+    pub fn cursor_fault(&self, chapters: usize) -> Option<String> {
+        let (chapter, scene, beat) = (self.current_chapter, self.current_scene, self.current_beat);
+        if chapter.min(scene).min(beat) < 0 {
+            Some("the cursor is negative".to_owned())
+        } else if chapter > chapters as i64 {
+            Some(format!(
+                "the cursor is on chapter {chapter}, and the book has {chapters}"
+            ))
+        } else {
+            let adrift = chapter == 0 && scene.max(beat) > 0;
+            adrift.then(|| "the cursor has a scene or a beat, but no chapter".to_owned())
+        }
+    }
+}
+
 impl WordCounts {
+    /// How many chapters have words recorded.
+    pub fn drafted(&self) -> i64 {
+        self.by_chapter.values().filter(|words| **words > 0).count() as i64
+    }
+
     pub fn sum(&self) -> i64 {
         self.by_chapter
             .values()

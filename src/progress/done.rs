@@ -1,0 +1,254 @@
+//! Whether a book is finished, judged from its files alone.
+
+use serde::Serialize;
+
+use super::manifest::unlisted_folders;
+use super::{Compiled, Unmet, blockers, chapters_where, check, compiled, exit, gates, length};
+use crate::error::Result;
+use crate::project::{Book, layout, waivers};
+use crate::state::Phase;
+use crate::text;
+
+/// A clause holds when none of its tests finds anything.
+struct Clause {
+    name: &'static str,
+    tests: &'static [fn(&Book) -> Result<Vec<Unmet>>],
+}
+
+const PHASE: Clause = Clause {
+    name: "phase_is_done",
+    tests: &[unfinished_phase],
+};
+const COMPILE: Clause = Clause {
+    name: "compile_consistent",
+    tests: &[uncompiled],
+};
+
+const PLAIN: &[Clause] = &[
+    PHASE,
+    Clause {
+        name: "final_pass_complete",
+        tests: &[open_final_pass],
+    },
+    Clause {
+        name: "all_chapters_flagged",
+        tests: &[unflagged],
+    },
+    Clause {
+        name: "knitting_gates_passed",
+        tests: &[gates::unknitted],
+    },
+    COMPILE,
+    Clause {
+        name: "no_unresolved_blockers",
+        tests: &[blockers::unresolved],
+    },
+];
+
+const STRICT: &[Clause] = &[
+    Clause {
+        name: "state_coherent",
+        tests: &[incoherent],
+    },
+    Clause {
+        name: "length_in_band",
+        tests: &[length::out_of_band],
+    },
+    Clause {
+        name: "artefacts_complete",
+        tests: &[missing_artefacts],
+    },
+];
+
+/// Every record of a person's choice to let something stand.
+const EXCUSES: &[fn(&Book) -> Result<Vec<Excuse>>] = &[waived];
+
+/// A waiver, an acceptance, an override or a forced step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Excuse {
+    pub kind: String,
+    pub id: String,
+    pub why: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Judged {
+    pub clause: &'static str,
+    pub unmet: Vec<Unmet>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Done {
+    pub clauses: Vec<Judged>,
+    /// Nothing is in the way but a `compiled.md` that is there and out of date.
+    pub only_stale_compile: bool,
+}
+
+impl Done {
+    pub fn holds(&self) -> bool {
+        self.unmet().next().is_none()
+    }
+
+    pub fn unmet(&self) -> impl Iterator<Item = (&'static str, &Unmet)> {
+        let clauses = self.clauses.iter();
+        clauses.flat_map(|judged| judged.unmet.iter().map(|unmet| (judged.clause, unmet)))
+    }
+}
+
+pub fn done(book: &Book, strict: bool) -> Result<Done> {
+    let clauses = PLAIN.iter().chain(if strict { STRICT } else { &[] });
+    let clauses = clauses
+        .map(|clause| judge(book, clause))
+        .collect::<Result<Vec<_>>>()?;
+    let failing = clauses.iter().filter(|judged| !judged.unmet.is_empty());
+    let only_compile = failing.map(|judged| judged.clause).eq([COMPILE.name]);
+    Ok(Done {
+        only_stale_compile: only_compile && book.exists(layout::COMPILED),
+        clauses,
+    })
+}
+
+pub fn excuses(book: &Book) -> Result<Vec<Excuse>> {
+    Ok(EXCUSES
+        .iter()
+        .map(|list| list(book))
+        .collect::<Result<Vec<_>>>()?
+        .concat())
+}
+
+/// What keeps a book in its final pass: every plain clause but the phase itself.
+pub(super) fn unmet_but_phase(book: &Book) -> Result<Vec<Unmet>> {
+    let others = PLAIN.iter().filter(|clause| clause.name != PHASE.name);
+    let unmet = others.map(|clause| Ok(judge(book, clause)?.unmet));
+    Ok(unmet.collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn judge(book: &Book, clause: &Clause) -> Result<Judged> {
+    let unmet = clause
+        .tests
+        .iter()
+        .map(|test| test(book))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(Judged {
+        clause: clause.name,
+        unmet: unmet.concat(),
+    })
+}
+
+fn waived(book: &Book) -> Result<Vec<Excuse>> {
+    let waivers = waivers::list(book)?.into_iter();
+    Ok(waivers
+        .map(|waiver| Excuse {
+            kind: waiver.kind.to_string(),
+            id: waiver.id,
+            why: waiver.why,
+        })
+        .collect())
+}
+
+fn unfinished_phase(book: &Book) -> Result<Vec<Unmet>> {
+    let phase = book.state().phase.current;
+    if phase == Phase::Done {
+        return Ok(Vec::new());
+    }
+    let may_leave = exit::exit_rules(book, phase)?.hold();
+    let command = if may_leave {
+        "novel state advance-phase"
+    } else {
+        "novel next"
+    };
+    Ok(vec![Unmet::new(
+        format!("the book is in the {phase} phase"),
+        command,
+    )])
+}
+
+fn open_final_pass(book: &Book) -> Result<Vec<Unmet>> {
+    if book.state().final_pass_complete() {
+        return Ok(Vec::new());
+    }
+    let ready =
+        book.state().phase.current >= Phase::FinalPass && length::out_of_band(book)?.is_empty();
+    let command = if ready {
+        "novel state complete-final-pass"
+    } else {
+        "novel next"
+    };
+    Ok(vec![Unmet::new("the final pass is not complete", command)])
+}
+
+pub(super) fn unflagged(book: &Book) -> Result<Vec<Unmet>> {
+    if book.state().chapters.is_empty() {
+        return Ok(vec![Unmet::new(
+            "the book has no chapters yet",
+            "novel next",
+        )]);
+    }
+    let unwritten = chapters_where(book, |n| Ok(!book.draft(n)?.has_prose()))?;
+    let unflagged = chapters_where(book, |n| {
+        Ok(!book.is_flagged(n) && book.draft(n)?.has_prose())
+    })?;
+    let mut unlisted = Vec::new();
+    for (number, folder) in unlisted_folders(book)? {
+        let draft = book
+            .text(&format!("{folder}/{}", layout::DRAFT))?
+            .unwrap_or_default();
+        unlisted.extend((text::count_words(&draft) > 0).then_some(number));
+    }
+    let unmet = [
+        Unmet::among(unwritten, "no prose", "novel next"),
+        Unmet::among(unflagged, "no done.flag", "novel next"),
+        Unmet::among(
+            unlisted,
+            "prose that is not in the list of chapters",
+            "novel state check",
+        ),
+    ];
+    Ok(unmet.into_iter().flatten().collect())
+}
+
+fn uncompiled(book: &Book) -> Result<Vec<Unmet>> {
+    let fault = match compiled(book)? {
+        Compiled::Current => return Ok(Vec::new()),
+        Compiled::Absent => "is missing",
+        Compiled::Stale => "differs from the drafts",
+    };
+    let command = if book.state().chapters.is_empty() {
+        "novel next"
+    } else {
+        "novel compile"
+    };
+    Ok(vec![Unmet {
+        command: command.to_owned(),
+        ..Unmet::in_file(layout::COMPILED, fault)
+    }])
+}
+
+fn incoherent(book: &Book) -> Result<Vec<Unmet>> {
+    let violations = check::check(book)?.into_iter();
+    Ok(violations
+        .map(|violation| Unmet::new(violation.reason, "novel state reconcile"))
+        .collect())
+}
+
+fn missing_artefacts(book: &Book) -> Result<Vec<Unmet>> {
+    let mut unmet = Vec::new();
+    for &phase in Phase::FinalPass.earlier() {
+        if !waivers::covers(book, waivers::Kind::Phase, phase.name())? {
+            unmet.extend(exit::exit_rules(book, phase)?.unmet);
+        }
+    }
+    for name in [
+        layout::SCENES,
+        layout::BEATS,
+        layout::CRITIC_NOTES,
+        layout::FANGIRL_NOTES,
+    ] {
+        let lacking = chapters_where(book, |number| {
+            let owed = name == layout::CRITIC_NOTES || !book.meta(number)?.imported;
+            Ok(owed && !book.has_text(&layout::chapter_file(number, name))?)
+        })?;
+        unmet.extend(Unmet::among(lacking, &format!("no {name}"), "novel next"));
+    }
+    Ok(unmet)
+}
