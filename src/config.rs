@@ -79,8 +79,7 @@ pub struct Config {
     pub cover: Option<String>,
     /// Names of entries in the user's own config file.
     pub providers: BTreeMap<Role, String>,
-    /// Interpreted by the linter.
-    pub slop: toml::Table,
+    pub slop: crate::slop::Settings,
 }
 
 impl Config {

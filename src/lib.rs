@@ -14,6 +14,7 @@ mod provider;
 mod references;
 mod roles;
 mod run;
+mod slop;
 mod state;
 #[cfg(test)]
 mod testing;

@@ -49,6 +49,8 @@ pub enum Verb {
     Waive(super::waive::Args),
     /// Show the providers that are set up, and what is wrong with them
     Doctor(super::doctor::Args),
+    /// Find the tells of model-written prose, in the book or in any files
+    Desloppify(super::desloppify::Args),
     /// Print a completion script for a shell
     Completions(super::completions::Args),
 }

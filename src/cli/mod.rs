@@ -3,6 +3,7 @@
 mod args;
 mod completions;
 mod console;
+mod desloppify;
 mod doctor;
 mod drive;
 mod next;
@@ -76,6 +77,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Submit(args) => submit::run(&args, session),
         Verb::Retry(args) => retry::run(&args, session),
         Verb::Waive(args) => waive::run(&args, session),
+        Verb::Desloppify(args) => desloppify::run(&args, session),
         Verb::Completions(args) => Ok(completions::run(&args)),
     }
 }

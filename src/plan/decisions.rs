@@ -95,7 +95,10 @@ pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
     match ruling.kind {
         DecisionKind::Blocker => waive(book, waivers::Kind::Blocker)?,
         DecisionKind::Promise => waive(book, waivers::Kind::Promise)?,
-        DecisionKind::Lint => waive(book, waivers::Kind::Lint)?,
+        DecisionKind::Lint => {
+            crate::progress::lint::check_waivable(book, &ruling.subject)?;
+            waive(book, waivers::Kind::Lint)?
+        }
         DecisionKind::Length => waive(book, waivers::Kind::Length)?,
         DecisionKind::Escalation => return Err(Error::bug("the gate has no ruling")),
         DecisionKind::Qa => return Err(Error::bug("QA has no ruling")),

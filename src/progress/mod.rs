@@ -8,6 +8,7 @@ pub mod done;
 pub mod exit;
 mod gates;
 mod length;
+pub mod lint;
 mod manifest;
 pub mod reconcile;
 pub mod sections;

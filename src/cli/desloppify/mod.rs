@@ -1,0 +1,233 @@
+//! `novel desloppify`
+
+mod inputs;
+mod rules;
+mod view;
+
+use std::path::{Path, PathBuf};
+
+use self::inputs::{Text, read_rules};
+use super::outcome::Outcome;
+use super::session::Session;
+use crate::envelope::Exit;
+use crate::error::{Error, Result};
+use crate::progress::lint;
+use crate::project::Book;
+use crate::slop::{Ledger, Linter, Scan, Settings, Source};
+
+const FORMS: &str = r#"A pack:
+  schema_version = 1
+  pack = "mine"
+  [[rule]]
+  id = "suddenly"
+  pattern = '(?i)\bsuddenly\b'
+  threshold = 2
+  basis = "chapter"     # or "manuscript", or "per_page" with page_words
+  # optional: level, scope, weight, why, instead, matches, ignores
+
+A ledger:
+  schema_version = 1
+  [[device]]
+  id = "the-bell"
+  pattern = 'the bell rang'
+  max_count = 3
+  # optional: min_count, and one of allowed_chapters, retired_after_chapter, reserved_for_chapter"#;
+
+#[derive(clap::Args)]
+#[command(after_long_help = FORMS)]
+pub struct Args {
+    /// Files or folders to read, or - for standard input [default: the book's drafts]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Read one chapter of the book
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "paths",
+        allow_negative_numbers = true
+    )]
+    chapter: Option<i64>,
+
+    /// Use this pack in place of the defaults: offenders, tells, book, ai-isms or a file (repeatable)
+    #[arg(long, value_name = "NAME|PATH")]
+    pack: Vec<String>,
+
+    /// Check the book's own devices against their rations
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["chapter", "pack"])]
+    ledger: Option<PathBuf>,
+
+    /// Also write the findings to a SARIF file
+    #[arg(long, value_name = "PATH")]
+    sarif: Option<PathBuf>,
+
+    /// With --human, show every hit, not only the first few of each rule
+    #[arg(long)]
+    all: bool,
+
+    /// List the rules
+    #[arg(long, group = "reference", conflicts_with_all = SCANNING)]
+    list: bool,
+
+    /// Say what a rule looks for, and why
+    #[arg(long, value_name = "RULE", group = "reference", conflicts_with_all = SCANNING)]
+    explain: Option<String>,
+}
+
+const SCANNING: [&str; 5] = ["paths", "chapter", "ledger", "sarif", "all"];
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    if args.list || args.explain.is_some() {
+        let linter = linter_anywhere(args, session)?;
+        let packs = rules::packs(&linter, args.pack.is_empty());
+        return match &args.explain {
+            Some(id) => rules::explain(&packs, id),
+            None => Ok(rules::list(packs)),
+        };
+    }
+    let ledger = args
+        .ledger
+        .as_deref()
+        .map(|path| Ledger::parse(&path.display().to_string(), &read_rules(path)?));
+    if let Some(ledger) = ledger.transpose()? {
+        return audit(&ledger, texts(args, session)?, args);
+    }
+    let in_book = args.paths.is_empty();
+    let (linter, texts) = match in_book {
+        true => session
+            .project()
+            .read(|book| Ok((linter(args, book)?, drafts(args, book)?)))?,
+        false => (linter_anywhere(args, session)?, inputs::read(&args.paths)?),
+    };
+    let scan = linter.scan(&sources(&texts))?;
+    write_sarif(args.sarif.as_deref(), || scan.sarif())?;
+    let (messages, all) = (messages(&scan), args.all);
+    let outcome = Outcome::new(exit(scan.is_clean()), &scan).messages(messages.clone());
+    Ok(outcome.view(move |page| {
+        view::scan(
+            page,
+            &scan,
+            &texts,
+            &messages,
+            view::Options { all, in_book },
+        )
+    }))
+}
+
+fn audit(ledger: &Ledger, texts: Vec<Text>, args: &Args) -> Result<Outcome> {
+    let audit = ledger.audit(&sources(&texts))?;
+    write_sarif(args.sarif.as_deref(), || audit.sarif())?;
+    let message = match audit.violations.as_slice() {
+        _ if audit.total_words == 0 => NOTHING_SCANNED.to_owned(),
+        [] => "Every device is within its ration.".to_owned(),
+        broken => format!("Outside their rations: {}.", broken.join(", ")),
+    };
+    let outcome = Outcome::new(exit(audit.violations.is_empty()), &audit).message(&message);
+    Ok(outcome.view(move |page| view::audit(page, &audit, &texts, &message)))
+}
+
+fn exit(is_clean: bool) -> Exit {
+    if is_clean {
+        Exit::Success
+    } else {
+        Exit::Finding
+    }
+}
+
+fn sources(texts: &[Text]) -> Vec<Source<'_>> {
+    texts.iter().map(Text::source).collect()
+}
+
+fn texts(args: &Args, session: &Session) -> Result<Vec<Text>> {
+    match args.paths.is_empty() {
+        true => session.project().read(|book| drafts(args, book)),
+        false => inputs::read(&args.paths),
+    }
+}
+
+fn drafts(args: &Args, book: &Book) -> Result<Vec<Text>> {
+    let is_wanted = |&number: &u32| {
+        args.chapter
+            .is_none_or(|wanted| wanted == i64::from(number))
+    };
+    let chapters: Vec<u32> = book.state().numbers().filter(is_wanted).collect();
+    if let Some(number) = args.chapter.filter(|_| chapters.is_empty()) {
+        let hint = "`novel wordcount` lists the chapters.";
+        return Err(Error::usage(
+            format!("the book has no chapter {number}"),
+            hint,
+        ));
+    }
+    chapters
+        .into_iter()
+        .map(|number| Text::of_chapter(book, number))
+        .collect()
+}
+
+fn linter(args: &Args, book: &Book) -> Result<Linter> {
+    if args.pack.is_empty() {
+        return lint::linter(book);
+    }
+    let settings = Settings {
+        packs: args.pack.clone(),
+        ..book.config().slop.clone()
+    };
+    Ok(Linter::new(&settings, |path| read_rules(Path::new(path)))?.waiving(lint::waived(book)?))
+}
+
+/// Loose files need no book, but in a book's directory its settings hold for them too.
+fn linter_anywhere(args: &Args, session: &Session) -> Result<Linter> {
+    if session.project().exists() {
+        match session.project().read(|book| Ok(linter(args, book))) {
+            Ok(linter) => return linter,
+            Err(error) => session.progress(&format!(
+                "The book's settings are not used. {}",
+                error.located()
+            )),
+        }
+    }
+    let settings = Settings {
+        packs: args.pack.clone(),
+        ..Settings::default()
+    };
+    Linter::new(&settings, |path| read_rules(Path::new(path)))
+}
+
+fn write_sarif(path: Option<&Path>, log: impl FnOnce() -> serde_json::Value) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    // `--sarif *.md` is an easy slip, and would put the log in place of a chapter.
+    if inputs::is_prose_file(path) {
+        let message = format!(
+            "{} is named like a manuscript, and will not be written",
+            path.display()
+        );
+        return Err(Error::usage(
+            message,
+            "Name the log first, as in `--sarif slop.sarif`.",
+        ));
+    }
+    fs_err::write(path, format!("{:#}\n", log())).map_err(|cause| Error::io(path, &cause))
+}
+
+const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
+
+fn messages(scan: &Scan) -> Vec<String> {
+    let verdict = match scan.violations.as_slice() {
+        _ if scan.total_words == 0 => NOTHING_SCANNED.to_owned(),
+        [] => format!(
+            "No violations in {} words; the score is {}.",
+            scan.total_words, scan.score
+        ),
+        rules => format!(
+            "Violations in {} words: {}.",
+            scan.total_words,
+            rules.join(", ")
+        ),
+    };
+    let foreign = scan.files.iter().filter(|file| !file.english);
+    let foreign: Vec<&str> = foreign.map(|file| file.path.as_str()).collect();
+    let language = (!foreign.is_empty()).then(|| {
+        format!("Not in English, so checked only for repeats, changes of language and your own patterns: {}.", foreign.join(", "))
+    });
+    [verdict].into_iter().chain(language).collect()
+}

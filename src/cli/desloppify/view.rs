@@ -1,0 +1,233 @@
+//! Findings for people: each tell in its sentence, under why it is one and what to do.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::inputs::Text;
+use crate::cli::page::{Page, Span, Tone, bar, mark};
+use crate::slop::{Audit, Finding, Hit, SCORE_RULE, Scan};
+
+const COLUMNS: usize = 88;
+/// The most characters shown on each side of a hit, and of the hit itself.
+const CONTEXT: usize = 70;
+const LONGEST_HIT: usize = 200;
+const VIOLATIONS_SHOWN: usize = 12;
+const ADVICE_SHOWN: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub all: bool,
+    pub in_book: bool,
+}
+
+pub fn scan(page: &mut Page, scan: &Scan, texts: &[Text], messages: &[String], options: Options) {
+    // The worst comes last, beside the verdict, where a terminal leaves the eye.
+    let advice = scan.advice.iter().rev();
+    let violations = scan
+        .findings
+        .iter()
+        .filter(|finding| finding.rule_id != SCORE_RULE);
+    let mut unshown = 0;
+    for finding in advice.chain(violations) {
+        unshown += section(page, finding, texts, options);
+    }
+    if scan.total_words > 0 {
+        scores(page, scan);
+    }
+    if let Some(finding) = scan
+        .findings
+        .iter()
+        .find(|finding| finding.rule_id == SCORE_RULE)
+    {
+        page.gap();
+        page.spans([mark(false), Tone::Bad.on(format!(" {SCORE_RULE}"))]);
+        reasons(page, finding);
+    }
+    page.gap();
+    let tone = match scan.is_clean() {
+        _ if scan.total_words == 0 => Tone::Warn,
+        true => Tone::Good,
+        false => Tone::Bad,
+    };
+    for (index, message) in messages.iter().enumerate() {
+        page.paragraph(0, if index == 0 { tone } else { Tone::Warn }.on(message));
+    }
+    if unshown > 0 {
+        page.line(Tone::Faint.on(format!("--all shows {unshown} more.")));
+    }
+    if options.in_book && !scan.is_clean() {
+        page.line(
+            Tone::Faint.on("To keep a hit, or all of a rule's: novel waive lint ID --why TEXT"),
+        );
+    }
+}
+
+/// Returns how many hits it left out.
+fn section(page: &mut Page, finding: &Finding, texts: &[Text], options: Options) -> usize {
+    let (sign, tone, limit) = match finding.passed {
+        true => (Tone::Warn.on("•"), Tone::Warn, ADVICE_SHOWN),
+        false => (mark(false), Tone::Bad, VIOLATIONS_SHOWN),
+    };
+    let hits = finding
+        .lines
+        .iter()
+        .filter(|hit| finding.passed || hit.fails || options.all);
+    let hits: Vec<&Hit> = hits
+        .take(if options.all { usize::MAX } else { limit })
+        .collect();
+    let standing = match finding.passed {
+        true => format!("  {}", times(finding.count)),
+        false => format!("  {}, {}", times(finding.count), finding.allowance),
+    };
+    page.gap();
+    page.spans([
+        sign,
+        Tone::Strong.on(format!(" {}", finding.rule_id)),
+        Tone::Faint.on(standing),
+    ]);
+    reasons(page, finding);
+    for hit in &hits {
+        place(page, hit, &texts[hit.source].text, tone, options.in_book);
+    }
+    finding.count - hits.len()
+}
+
+fn reasons(page: &mut Page, finding: &Finding) {
+    page.paragraph(
+        2,
+        if finding.why.is_empty() {
+            &finding.phrase
+        } else {
+            &finding.why
+        },
+    );
+    if !finding.instead.is_empty() {
+        page.paragraph(2, Tone::Good.on(format!("Instead: {}", finding.instead)));
+    }
+}
+
+fn scores(page: &mut Page, scan: &Scan) {
+    let files = scan.files.iter().filter(|file| file.words > 0);
+    let rows = files.map(|file| {
+        let limit = file.max_score.filter(|_| file.english);
+        let gauge = limit.map_or("".into(), |limit| bar(file.score / (2.0 * limit), 20));
+        let limit = limit.map_or(String::new(), |limit| format!("{limit:.1}"));
+        let score = format!("{:.1}", file.score);
+        vec![
+            mark(file.passed),
+            file.path.as_str().into(),
+            file.words.to_string().into(),
+            score.into(),
+            Tone::Faint.on(limit),
+            gauge,
+        ]
+    });
+    page.gap();
+    page.table(&["", "file", ">words", ">score", ">limit", ""], rows);
+}
+
+pub fn audit(page: &mut Page, audit: &Audit, texts: &[Text], message: &str) {
+    for device in audit.advice.iter().chain(&audit.findings) {
+        let standing = format!("  {}; {}", times(device.count), device.ration());
+        page.spans([
+            mark(device.passed),
+            Tone::Strong.on(format!(" {}", device.device_id)),
+            Tone::Faint.on(standing),
+        ]);
+        for hit in device.lines.iter().filter(|hit| hit.fails) {
+            place(page, hit, &texts[hit.source].text, Tone::Bad, false);
+        }
+    }
+    page.gap();
+    page.paragraph(0, message);
+}
+
+fn times(count: usize) -> String {
+    match count {
+        1 => "once".to_owned(),
+        _ => format!("{count} times"),
+    }
+}
+
+/// The position, in the form that editors open, then the sentence with the hit underlined. The
+/// underline is drawn in characters, so it survives a pipe and `NO_COLOR`.
+fn place(page: &mut Page, hit: &Hit, text: &str, tone: Tone, with_id: bool) {
+    let id = if with_id {
+        format!("  {}", hit.id)
+    } else {
+        String::new()
+    };
+    page.spans([
+        Tone::Accent.on(format!("    {}:{}:{}", hit.path, hit.line, hit.column)),
+        Tone::Faint.on(id),
+    ]);
+    let before = last_characters(&text[hit.sentence.start..hit.span.start], CONTEXT);
+    let marked = first_characters(&hit.text, LONGEST_HIT);
+    let after = match marked.ends_with('…') {
+        true => String::new(),
+        false => first_characters(&text[hit.span.end..hit.sentence.end], CONTEXT),
+    };
+    let parts = [(before, false), (marked, true), (after, false)]
+        .map(|(part, is_hit)| (part.replace(['\n', '\t'], " "), is_hit));
+    let mut line: Vec<(String, bool)> = Vec::new();
+    let (mut width, mut may_break) = (0, false);
+    for (part, is_hit) in &parts {
+        for word in part.split_inclusive(' ') {
+            if may_break && width + word.width() > COLUMNS {
+                underlined(page, std::mem::take(&mut line), tone);
+                width = 0;
+            }
+            match line.last_mut() {
+                Some((run, was_hit)) if was_hit == is_hit => run.push_str(word),
+                _ => line.push((word.to_owned(), *is_hit)),
+            }
+            (width, may_break) = (width + word.width(), word.ends_with(' '));
+        }
+    }
+    underlined(page, line, tone);
+}
+
+fn underlined(page: &mut Page, mut runs: Vec<(String, bool)>, tone: Tone) {
+    let margin = || Tone::Faint.on("    │ ");
+    if let Some((run, _)) = runs.last_mut() {
+        run.truncate(run.trim_end().len());
+    }
+    let spans = runs.iter().map(|(run, is_hit)| {
+        if *is_hit {
+            tone.on(run)
+        } else {
+            Span::from(run)
+        }
+    });
+    page.spans([margin()].into_iter().chain(spans));
+    if let Some(index) = runs.iter().position(|(_, is_hit)| *is_hit) {
+        let indent: usize = runs[..index].iter().map(|(run, _)| run.width()).sum();
+        page.spans([
+            margin(),
+            tone.on(" ".repeat(indent) + &"‾".repeat(runs[index].0.width())),
+        ]);
+    }
+}
+
+fn first_characters(text: &str, count: usize) -> String {
+    match text.char_indices().nth(count) {
+        Some((end, _)) => format!(
+            "{}…",
+            text[..end]
+                .rsplit_once(' ')
+                .map_or(&text[..end], |(kept, _)| kept)
+        ),
+        None => text.to_owned(),
+    }
+}
+
+fn last_characters(text: &str, count: usize) -> String {
+    match text.char_indices().nth_back(count) {
+        Some((start, _)) => format!(
+            "…{}",
+            text[start..]
+                .split_once(' ')
+                .map_or(&text[start..], |(_, kept)| kept)
+        ),
+        None => text.to_owned(),
+    }
+}

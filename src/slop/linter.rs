@@ -1,0 +1,406 @@
+//! Packs, settings and waivers together: what turns hits into findings and a verdict.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::book::{self, BookShape};
+use super::document::Document;
+use super::expression::Prose;
+use super::fit::Fit;
+use super::language::{Language, language};
+use super::locate::Locator;
+use super::pack::{DEFAULT_PACKS, LEARNED_RULE, Pack};
+use super::rule::{Allowance, Basis, Finder, Level, Rule};
+use super::scan::{FileScore, Finding, Hit, Scan, Source};
+use super::settings::Settings;
+use super::{SCORE_INSTEAD, SCORE_RULE, SCORE_WHY, score};
+use crate::error::{Error, Result};
+
+/// How many of a file's heaviest hits the finding for its score lists.
+const HITS_LISTED: usize = 10;
+
+#[derive(Clone)]
+pub struct Linter {
+    packs: Vec<Arc<Pack>>,
+    settings: Settings,
+    waivers: BTreeSet<String>,
+}
+
+/// The spans of one rule's hits, for each source.
+pub(super) type Spans = Vec<Vec<Range<usize>>>;
+
+impl Linter {
+    /// `read` gives the text of a pack that is not built in, and decides which paths may be read.
+    pub fn new(settings: &Settings, mut read: impl FnMut(&str) -> Result<String>) -> Result<Self> {
+        let mut linter = Self {
+            packs: Vec::new(),
+            settings: settings.clone(),
+            waivers: BTreeSet::new(),
+        };
+        let defaults = DEFAULT_PACKS
+            .into_iter()
+            .filter(|_| settings.packs.is_empty());
+        let mut named = BTreeSet::new();
+        for name in settings.packs.iter().map(String::as_str).chain(defaults) {
+            if named.insert(name) {
+                linter.add(match Pack::built_in(name) {
+                    Some(pack) => pack,
+                    None => Arc::new(Pack::parse(name, &read(name)?)?),
+                })?;
+            }
+        }
+        Ok(linter)
+    }
+
+    /// A linter that looks for nothing else, and so is quick on a whole book.
+    pub fn for_pet_phrases(settings: &Settings) -> Self {
+        let mut linter = Self::of(Pack::built_in("book").into_iter().collect());
+        let others = linter
+            .rules()
+            .filter(|rule| !matches!(rule.finder, Finder::Book(BookShape::PetPhrase)));
+        linter.settings.off = others
+            .map(|rule| &rule.id)
+            .chain(&settings.off)
+            .cloned()
+            .collect();
+        linter
+    }
+
+    pub(super) fn of(packs: Vec<Arc<Pack>>) -> Self {
+        Self {
+            packs,
+            settings: Settings::default(),
+            waivers: BTreeSet::new(),
+        }
+    }
+
+    fn add(&mut self, pack: Arc<Pack>) -> Result<()> {
+        for other in &self.packs {
+            let taken: BTreeSet<&str> = other.rules.iter().map(|rule| rule.id.as_str()).collect();
+            if let Some(rule) = pack
+                .rules
+                .iter()
+                .find(|rule| taken.contains(rule.id.as_str()))
+            {
+                let message = format!(
+                    "packs `{}` and `{}` both have a rule `{}`",
+                    other.name, pack.name, rule.id
+                );
+                return Err(Error::usage(
+                    message,
+                    "Rename one of the rules, or use one pack at a time.",
+                ));
+            }
+        }
+        self.packs.push(pack);
+        Ok(())
+    }
+
+    /// Adds waivers: each the id of a hit, of a rule, or `slop-score`.
+    pub fn waiving(mut self, ids: impl IntoIterator<Item = String>) -> Self {
+        self.waivers.extend(ids);
+        self
+    }
+
+    pub fn packs(&self) -> &[Arc<Pack>] {
+        &self.packs
+    }
+
+    pub fn has_rule(&self, id: &str) -> bool {
+        id == SCORE_RULE || self.rules().any(|rule| rule.id == id)
+    }
+
+    /// A rule that the settings name and no pack has, which is surely a slip of the pen.
+    pub fn unknown_rule(&self) -> Option<&str> {
+        let is_known = |id| self.has_rule(id) || Self::of(Pack::all_built_in()).has_rule(id);
+        self.settings
+            .rules()
+            .map(String::as_str)
+            .find(|id| !is_known(id))
+    }
+
+    /// Fails only when a user's pattern backtracks without end.
+    pub fn scan(&self, sources: &[Source]) -> Result<Scan> {
+        let documents: Vec<Document> = sources
+            .iter()
+            .map(|source| Document::new(source.text))
+            .collect();
+        let english: Vec<bool> = documents.iter().map(is_english).collect();
+        let locators: Vec<Locator> = (sources.iter().zip(&documents).enumerate())
+            .map(|(index, (source, document))| Locator::new(index, source, document))
+            .collect();
+        let files = sources.iter().zip(&documents).zip(&english);
+        let mut scan = Scan {
+            pack: self
+                .packs
+                .iter()
+                .map(|pack| pack.name.as_str())
+                .collect::<Vec<_>>()
+                .join(","),
+            total_words: documents.iter().map(|document| document.words).sum(),
+            violations: Vec::new(),
+            findings: Vec::new(),
+            advice: Vec::new(),
+            allowed: Vec::new(),
+            score: 0.0,
+            files: files
+                .map(|((source, document), &english)| self.file(source, document, english))
+                .collect(),
+            waived: 0,
+            pet_phrases: Vec::new(),
+        };
+        for (rule, spans) in self.rules().zip(self.find(&documents, &english)?) {
+            let mut hits = Vec::new();
+            for (locator, spans) in locators.iter().zip(spans) {
+                hits.extend(spans.into_iter().map(|span| locator.hit(&rule.id, span)));
+            }
+            scan.waived += hits.len();
+            hits.retain(|hit| !self.waivers.contains(&hit.id) && !self.waivers.contains(&rule.id));
+            scan.waived -= hits.len();
+            if matches!(rule.finder, Finder::Book(BookShape::PetPhrase)) {
+                scan.pet_phrases = book::most_used(&hits);
+            }
+            self.judge(rule, hits, &mut scan);
+        }
+        conclude(&mut scan);
+        Ok(scan)
+    }
+
+    /// The hits of rules that allow none, which `new` has and `old` had not.
+    pub fn new_hard_tells(&self, old: &str, new: &str) -> Result<Vec<Finding>> {
+        let hard = |text| -> Result<Vec<Finding>> {
+            let findings = self
+                .scan(&[Source {
+                    path: "",
+                    chapter: None,
+                    text,
+                }])?
+                .findings
+                .into_iter();
+            Ok(findings
+                .filter(|found| found.rule_id != SCORE_RULE && found.threshold.as_u64() == Some(0))
+                .collect())
+        };
+        let mut brought = hard(new)?;
+        if brought.is_empty() {
+            return Ok(brought);
+        }
+        let before = hard(old)?;
+        for finding in &mut brought {
+            let had = before
+                .iter()
+                .find(|had| had.rule_id == finding.rule_id)
+                .map_or(&[][..], |had| &had.lines);
+            // An edit next to an old hit changes its id, so only a rise in the count is new.
+            finding.count = finding.count.saturating_sub(had.len());
+            finding
+                .lines
+                .sort_by_key(|hit| had.iter().any(|old| old.id == hit.id));
+            finding.lines.truncate(finding.count);
+        }
+        brought.retain(|finding| finding.count > 0);
+        Ok(brought)
+    }
+
+    pub(super) fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.packs.iter().flat_map(|pack| &pack.rules)
+    }
+
+    /// The hits of each of [`Self::rules`].
+    pub(super) fn find(&self, documents: &[Document], english: &[bool]) -> Result<Vec<Spans>> {
+        let is_on = |rule: &Rule| !self.settings.off.contains(&rule.id);
+        let learned = self.rules().position(|rule| rule.id == LEARNED_RULE);
+        let mut found: Vec<Spans> = self.rules().map(|_| Vec::new()).collect();
+        for (document, &is_english) in documents.iter().zip(english) {
+            let (prose, mut by_rule) = (Prose::new(document), Vec::new());
+            for pack in &self.packs {
+                by_rule.extend(pack.find(document, &prose, is_english, is_on)?);
+            }
+            if let Some(learned) = learned {
+                yield_to_other_rules(&mut by_rule, learned);
+            }
+            found
+                .iter_mut()
+                .zip(by_rule)
+                .for_each(|(all, spans)| all.push(spans));
+        }
+        for (rule, spans) in self.rules().zip(&mut found) {
+            match rule.finder {
+                Finder::Book(shape) if is_on(rule) => *spans = shape.find(documents, english),
+                _ => {}
+            }
+        }
+        Ok(found)
+    }
+
+    fn file(&self, source: &Source, document: &Document, english: bool) -> FileScore {
+        let is_calibrated = self
+            .packs
+            .iter()
+            .any(|pack| pack.path.is_none() && pack.name == "tells");
+        let is_excused = self.waivers.contains(SCORE_RULE)
+            || self.settings.off.iter().any(|id| id == SCORE_RULE)
+            || self.settings.level.get(SCORE_RULE) == Some(&Level::Advice);
+        let calibrated = is_calibrated.then(|| score::limit(Fit::shipped().limit, document.words));
+        FileScore {
+            path: source.path.to_owned(),
+            chapter: source.chapter,
+            words: document.words,
+            score: 0.0,
+            max_score: self
+                .settings
+                .max_score
+                .or(calibrated)
+                .filter(|_| !is_excused),
+            passed: true,
+            english,
+        }
+    }
+
+    fn level(&self, rule: &Rule) -> Level {
+        // A built-in rule that is advice for firing as often on people keeps the allowance that
+        // its pack gives it, and fails when that pack is the only one asked for.
+        let stands_alone =
+            matches!(&self.packs[..], [only] if only.path.is_none() && only.name == "offenders");
+        let level = if stands_alone {
+            Level::Error
+        } else {
+            rule.level
+        };
+        self.settings.level.get(&rule.id).copied().unwrap_or(level)
+    }
+
+    /// Scores one rule's hits, and files them as a violation or as advice.
+    fn judge(&self, rule: &Rule, mut hits: Vec<Hit>, scan: &mut Scan) {
+        if hits.is_empty() {
+            return;
+        }
+        let granted = self.settings.allow.get(&rule.id).copied();
+        let threshold = granted.unwrap_or(rule.allowance.threshold);
+        let (allowance, level) = (
+            Allowance {
+                threshold,
+                ..rule.allowance
+            },
+            self.level(rule),
+        );
+        let count = hits.len();
+        for hits in hits.chunk_by_mut(|a, b| a.source == b.source) {
+            let file = &mut scan.files[hits[0].source];
+            let is_over = match allowance.basis {
+                Basis::Chapter => hits.len() > allowance.threshold,
+                Basis::Manuscript | Basis::PerPage => count > allowance.hits_in(scan.total_words),
+            };
+            let free = granted.map_or(0, |_| allowance.hits_in(file.words));
+            let points = rule.weight * score::density(hits.len().saturating_sub(free), file.words);
+            let (each, fails) = (points / hits.len() as f64, is_over && level == Level::Error);
+            file.score += points;
+            file.passed &= !fails;
+            for hit in hits {
+                (hit.points, hit.fails) = ((each * 1e4).round() / 1e4, fails);
+            }
+        }
+        let passed = !hits.iter().any(|hit| hit.fails);
+        let is_notable =
+            count > allowance.hits_in(scan.total_words) || hits.iter().any(|hit| hit.points > 0.0);
+        let finding = Finding {
+            rule_id: rule.id.clone(),
+            phrase: rule.phrase.clone(),
+            count,
+            threshold: threshold.into(),
+            basis: allowance.basis,
+            density: allowance.density(count, scan.total_words),
+            passed,
+            level,
+            why: rule.why.clone(),
+            instead: rule.instead.clone(),
+            lines: hits,
+            allowance: allowance.to_string(),
+            gate: rule.gate,
+            once: rule.once,
+        };
+        if !passed {
+            scan.findings.push(finding);
+        } else if is_notable {
+            scan.advice.push(finding);
+        } else {
+            scan.allowed.push(finding);
+        }
+    }
+}
+
+pub(super) fn is_english(document: &Document) -> bool {
+    language(document, &(0..document.tokens.len())) == Language::English
+}
+
+/// A learned phrase inside another rule's hit would count the same words twice.
+fn yield_to_other_rules(by_rule: &mut [Vec<Range<usize>>], learned: usize) {
+    let mut spans = std::mem::take(&mut by_rule[learned]);
+    spans.retain(|span| {
+        !by_rule.iter().any(|others| {
+            let next = others.partition_point(|other| other.end <= span.start);
+            others
+                .get(next)
+                .is_some_and(|other| other.start <= span.start && span.end <= other.end)
+        })
+    });
+    by_rule[learned] = spans;
+}
+
+/// Totals the scores, and makes a violation of those that are too high.
+fn conclude(scan: &mut Scan) {
+    let weighted: f64 = scan
+        .files
+        .iter()
+        .map(|file| file.score * file.words as f64)
+        .sum();
+    scan.score = score::rounded(weighted / scan.total_words.max(1) as f64);
+    for file in &mut scan.files {
+        file.score = score::rounded(file.score);
+        file.passed &= !file.is_over_score();
+    }
+    let points = |finding: &Finding| finding.lines.iter().map(|hit| hit.points).sum::<f64>();
+    scan.advice.sort_by(|a, b| points(b).total_cmp(&points(a)));
+    scan.findings.extend(score_finding(scan));
+    scan.violations = scan
+        .findings
+        .iter()
+        .map(|finding| finding.rule_id.clone())
+        .collect();
+}
+
+fn score_finding(scan: &Scan) -> Option<Finding> {
+    let over = scan.files.iter().filter(|file| file.is_over_score());
+    let worst = over.max_by(|a, b| a.score.total_cmp(&b.score))?;
+    let limit = worst.max_score?;
+    let hits = scan.tells().map(|tell| tell.hit);
+    let mut hits: Vec<&Hit> = hits
+        .filter(|hit| hit.points > 0.0 && scan.files[hit.source].is_over_score())
+        .collect();
+    hits.sort_by(|a, b| a.source.cmp(&b.source).then(b.points.total_cmp(&a.points)));
+    let heaviest = hits
+        .chunk_by(|a, b| a.source == b.source)
+        .flat_map(|hits| hits.iter().take(HITS_LISTED));
+    Some(Finding {
+        rule_id: SCORE_RULE.to_owned(),
+        phrase: "weighted tells in a thousand words".to_owned(),
+        count: hits.len(),
+        threshold: serde_json::Number::from_f64(limit).unwrap_or(0.into()),
+        basis: Basis::Chapter,
+        density: Some(worst.score),
+        passed: false,
+        level: Level::Error,
+        why: SCORE_WHY.to_owned(),
+        instead: SCORE_INSTEAD.to_owned(),
+        lines: heaviest
+            .map(|&hit| Hit {
+                fails: true,
+                ..hit.clone()
+            })
+            .collect(),
+        allowance: format!("a score of {limit} allowed"),
+        gate: None,
+        once: false,
+    })
+}

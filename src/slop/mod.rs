@@ -1,0 +1,37 @@
+//! A linter for the tells of model-written fiction. It points at words that a writer can change;
+//! it does not detect authorship, and it never edits.
+
+mod book;
+mod document;
+mod expression;
+mod fit;
+mod language;
+mod ledger;
+mod lexicon;
+mod linter;
+mod locate;
+mod pack;
+mod phrase;
+mod rule;
+mod sarif;
+mod scan;
+mod score;
+mod settings;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod tokenizer;
+
+pub use ledger::{Audit, Ledger};
+pub use linter::Linter;
+pub use pack::Pack;
+pub use rule::{Level, Rule};
+pub use scan::{Finding, Hit, Measured, Scan, Source, Tell};
+pub use settings::Settings;
+
+/// The violation of a score that is too high.
+pub const SCORE_RULE: &str = "slop-score";
+pub const SCORE_WHY: &str = "Any one of these habits is a choice. So many together make the prose \
+    sound like nobody in particular.";
+pub const SCORE_INSTEAD: &str = "Mend the heaviest hits first. Cut before you rephrase, and do not \
+    trade one stock move for another.";

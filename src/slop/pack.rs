@@ -1,0 +1,346 @@
+//! Packs of rules: the file format, the built-in packs, and finding their hits in one document.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use super::book::BookShape;
+use super::document::Document;
+use super::expression::{Expression, Prose, TooSlow};
+use super::fit::Fit;
+use super::lexicon::WordSet;
+use super::phrase::{Phrase, Phrases, Sets};
+use super::rule::{Allowance, Basis, Finder, Level, Rule, Scope};
+use super::shapes::Shape;
+use crate::error::{Error, Result};
+
+pub const DEFAULT_PACKS: [&str; 3] = ["offenders", "tells", "book"];
+/// The rule whose phrases the calibration learns.
+pub const LEARNED_RULE: &str = "stock-phrase";
+const MAX_PAGE_WORDS: usize = 1_000_000;
+
+pub const BUILT_IN: [(&str, &str); 4] = [
+    (
+        "offenders",
+        include_str!("../../references/packs/offenders.toml"),
+    ),
+    ("tells", include_str!("../../references/packs/tells.toml")),
+    ("book", include_str!("../../references/packs/book.toml")),
+    (
+        "ai-isms",
+        include_str!("../../references/packs/ai-isms.toml"),
+    ),
+];
+
+pub struct Pack {
+    pub name: String,
+    pub about: String,
+    /// The file that it came from. A built-in pack has none.
+    pub path: Option<String>,
+    pub rules: Vec<Rule>,
+    phrases: Phrases,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PackFile {
+    schema_version: Spanned<i64>,
+    pack: String,
+    #[serde(default)]
+    about: String,
+    #[serde(default)]
+    sets: BTreeMap<String, String>,
+    #[serde(default)]
+    rule: Vec<RuleEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleEntry {
+    id: Spanned<String>,
+    pattern: Option<String>,
+    threshold: Option<usize>,
+    basis: Option<Basis>,
+    page_words: Option<usize>,
+    #[serde(default)]
+    level: Level,
+    #[serde(default)]
+    scope: Scope,
+    weight: Option<f64>,
+    #[serde(default)]
+    why: String,
+    #[serde(default)]
+    instead: String,
+    #[serde(default)]
+    matches: Vec<String>,
+    #[serde(default)]
+    ignores: Vec<String>,
+    /// How a built-in rule finds its hits. Its form may change, so users' packs may not have it.
+    find: Option<Find>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Find {
+    what: String,
+    /// One pattern a line.
+    #[serde(default)]
+    phrases: String,
+    shape: Option<Shape>,
+    across: Option<BookShape>,
+    gate: Option<u8>,
+    #[serde(default)]
+    once: bool,
+}
+
+impl Pack {
+    /// The built-in pack of this name, compiled once in a process.
+    pub fn built_in(name: &str) -> Option<Arc<Self>> {
+        static COMPILED: [OnceLock<Arc<Pack>>; BUILT_IN.len()] = [const { OnceLock::new() }; _];
+        let index = BUILT_IN.iter().position(|(known, _)| *known == name)?;
+        let compile = || Arc::new(Self::fitted(BUILT_IN[index].1, Fit::shipped()));
+        Some(COMPILED[index].get_or_init(compile).clone())
+    }
+
+    pub fn all_built_in() -> Vec<Arc<Self>> {
+        BUILT_IN
+            .iter()
+            .filter_map(|(name, _)| Self::built_in(name))
+            .collect()
+    }
+
+    /// A built-in pack, with the weights and learned phrases of `fit`.
+    pub(super) fn fitted(toml: &str, fit: &Fit) -> Self {
+        Self::compile(toml, Some(fit)).unwrap_or_else(|error| panic!("{}", error.located()))
+    }
+
+    /// A user's pack. Its example sentences are checked as it loads.
+    pub fn parse(path: &str, toml: &str) -> Result<Self> {
+        let mut pack = Self::compile(toml, None).map_err(|error| error.at(path))?;
+        pack.path = Some(path.to_owned());
+        match pack.broken_examples()?.into_iter().next() {
+            Some(problem) => {
+                Err(Error::usage(problem, "Change the pattern or the example.").at(path))
+            }
+            None => Ok(pack),
+        }
+    }
+
+    fn compile(toml: &str, fit: Option<&Fit>) -> Result<Self> {
+        let file: PackFile = parse_toml(toml)?;
+        check_version(toml, &file.schema_version)?;
+        if fit.is_none() && !file.sets.is_empty() {
+            return Err(malformed(toml, 0, "unknown field `sets`"));
+        }
+        let sets = Sets::new(&file.sets).map_err(|cause| malformed(toml, 0, cause))?;
+        let mut pack = Self {
+            name: file.pack,
+            about: file.about,
+            path: None,
+            rules: Vec::new(),
+            phrases: Phrases::default(),
+        };
+        let mut ids = BTreeSet::new();
+        for entry in file.rule {
+            let (id, at) = (entry.id.get_ref().clone(), entry.id.span().start);
+            let added = match ids.insert(id.clone()) {
+                true => pack.add(entry, &sets, fit),
+                false => Err("another rule has this id".to_owned()),
+            };
+            added.map_err(|cause| malformed(toml, at, format!("rule `{id}`: {cause}")))?;
+        }
+        Ok(pack)
+    }
+
+    fn add(&mut self, entry: RuleEntry, sets: &Sets, fit: Option<&Fit>) -> Result<(), String> {
+        let allowance = entry.allowance()?;
+        let id = entry.id.into_inner();
+        if id.trim().is_empty() || id == super::SCORE_RULE {
+            return Err("this id cannot be used".to_owned());
+        }
+        let weight = entry
+            .weight
+            .or(fit.map(|fit| fit.weight(&id)))
+            .unwrap_or(0.0);
+        if !(0.0..=1000.0).contains(&weight) {
+            return Err("`weight` must be from 0 to 1000".to_owned());
+        }
+        let (gate, once) = entry
+            .find
+            .as_ref()
+            .map_or((None, false), |find| (find.gate, find.once));
+        let (phrase, finder) = match (entry.pattern, entry.find, fit) {
+            (Some(pattern), None, _) => {
+                let expression = Expression::new(&pattern)?;
+                (pattern, Finder::Expression(Box::new(expression)))
+            }
+            (None, Some(find), Some(fit)) => {
+                let learned = fit.phrases.iter().filter(|_| id == LEARNED_RULE);
+                for line in find.phrases.lines().chain(learned.map(String::as_str)) {
+                    self.phrases.add(Phrase::new(line, sets)?, self.rules.len());
+                }
+                let shape = find
+                    .shape
+                    .map(Finder::Shape)
+                    .or(find.across.map(Finder::Book));
+                (find.what, shape.unwrap_or(Finder::Phrases))
+            }
+            (_, Some(_), _) => return Err("unknown field `find`".to_owned()),
+            (None, None, _) => return Err("missing field `pattern`".to_owned()),
+        };
+        self.rules.push(Rule {
+            id,
+            phrase,
+            finder,
+            scope: entry.scope,
+            level: entry.level,
+            allowance,
+            weight,
+            gate,
+            once,
+            why: entry.why,
+            instead: entry.instead,
+            matches: entry.matches,
+            ignores: entry.ignores,
+        });
+        Ok(())
+    }
+
+    /// For each rule, the spans of its hits in one document, in order and without overlap. Only
+    /// users' patterns are run on a text that is not in English.
+    pub(super) fn find(
+        &self,
+        document: &Document,
+        prose: &Prose,
+        is_english: bool,
+        is_on: impl Fn(&Rule) -> bool,
+    ) -> Result<Vec<Vec<Range<usize>>>> {
+        let mut hits = vec![Vec::new(); self.rules.len()];
+        if is_english {
+            let found = |rule: usize, tokens| hits[rule].push(document.span(&tokens));
+            self.phrases.find(&document.tokens, found);
+        }
+        for (rule, spans) in self.rules.iter().zip(&mut hits) {
+            match &rule.finder {
+                _ if !is_on(rule) => spans.clear(),
+                Finder::Shape(shape) if is_english => {
+                    spans.extend(
+                        shape
+                            .find(document)
+                            .iter()
+                            .map(|tokens| document.span(tokens)),
+                    );
+                }
+                Finder::Expression(expression) => {
+                    let path = self.path.as_deref().unwrap_or(&self.name);
+                    *spans = expression
+                        .find(prose)
+                        .map_err(|slow| too_slow(&rule.id, path, document, &slow))?;
+                }
+                _ => {}
+            }
+            spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+            let (mut end, mut seen) = (0, WordSet::default());
+            spans.retain(|span| {
+                let tokens = document.touching(span);
+                let counts = span.start >= end
+                    && rule.scope.admits(&document.tokens[tokens.start])
+                    && (!rule.once || seen.insert(document.phrase(&tokens)));
+                end = if counts { span.end } else { end };
+                counts
+            });
+        }
+        Ok(hits)
+    }
+
+    /// A line for each example that its rule gets wrong.
+    pub(super) fn broken_examples(&self) -> Result<Vec<String>> {
+        let mut broken = Vec::new();
+        for (index, rule) in self.rules.iter().enumerate() {
+            let musts = rule.matches.iter().map(|example| (example, true));
+            for (example, must) in musts.chain(rule.ignores.iter().map(|example| (example, false)))
+            {
+                let document = Document::new(example);
+                let hits = self.find(&document, &Prose::new(&document), true, |other| {
+                    other.id == rule.id
+                })?;
+                if hits[index].is_empty() == must {
+                    let verb = if must { "does not match" } else { "matches" };
+                    broken.push(format!("rule `{}` {verb} its example {example:?}", rule.id));
+                }
+            }
+        }
+        Ok(broken)
+    }
+}
+
+impl RuleEntry {
+    /// Advice needs no allowance: without one, every hit is reported.
+    fn allowance(&self) -> Result<Allowance, &'static str> {
+        let (threshold, basis) = match (self.threshold, self.basis, self.level) {
+            (threshold, basis, Level::Advice) => {
+                (threshold.unwrap_or(0), basis.unwrap_or(Basis::Chapter))
+            }
+            (Some(threshold), Some(basis), _) => (threshold, basis),
+            (None, ..) => return Err("missing field `threshold`"),
+            (_, None, _) => return Err("missing field `basis`"),
+        };
+        let page_words = match (basis, self.page_words) {
+            (Basis::PerPage, Some(words @ 1..=MAX_PAGE_WORDS)) => words,
+            (Basis::PerPage, _) => return Err("`per_page` needs `page_words`, from 1 to 1000000"),
+            (_, Some(_)) => return Err("`page_words` goes only with the basis `per_page`"),
+            (_, None) => 1,
+        };
+        Ok(Allowance {
+            threshold,
+            basis,
+            page_words,
+        })
+    }
+}
+
+pub(super) fn parse_toml<T: DeserializeOwned>(toml: &str) -> Result<T> {
+    toml::from_str(toml).map_err(|cause| {
+        malformed(
+            toml,
+            cause.span().map_or(0, |span| span.start),
+            cause.message(),
+        )
+    })
+}
+
+pub(super) fn check_version(toml: &str, version: &Spanned<i64>) -> Result<()> {
+    match version.get_ref() {
+        1 => Ok(()),
+        other => {
+            let message = format!("`schema_version` is {other}, and this release reads only 1");
+            Err(malformed(toml, version.span().start, message))
+        }
+    }
+}
+
+pub(super) fn malformed(toml: &str, offset: usize, message: impl Into<String>) -> Error {
+    let hint = "Mend the file; `novel desloppify --help` shows the form of packs and ledgers.";
+    Error::usage(message, hint).on_line(line_at(toml, offset))
+}
+
+pub(super) fn too_slow(id: &str, path: &str, document: &Document, slow: &TooSlow) -> Error {
+    let line = line_at(document.source, slow.0);
+    let message = format!(
+        "the pattern of `{id}` backtracks too much; it was stopped at line {line} of the text"
+    );
+    let hint = "Avoid a repeat inside a repeat, such as (a+)+, and bound each gap, as in .{0,80}.";
+    Error::usage(message, hint).at(path)
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+}

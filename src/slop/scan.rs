@@ -1,0 +1,204 @@
+//! What a scan reports.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::rule::{Basis, Level};
+
+/// One text to scan: a chapter of the book, or a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub path: &'a str,
+    pub chapter: Option<u32>,
+    pub text: &'a str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Scan {
+    /// The names of the packs, joined by commas.
+    pub pack: String,
+    pub total_words: usize,
+    /// The ids of `findings`. The scan is clean when there are none.
+    pub violations: Vec<String>,
+    pub findings: Vec<Finding>,
+    /// Findings that do not fail, heaviest first.
+    pub advice: Vec<Finding>,
+    /// Hits that are within their allowance and weigh nothing. Only the gate counts them.
+    #[serde(skip)]
+    pub(super) allowed: Vec<Finding>,
+    pub score: f64,
+    pub files: Vec<FileScore>,
+    /// How many hits a waiver hid.
+    pub waived: usize,
+    /// The phrases that the book leans on, most used first.
+    #[serde(skip)]
+    pub pet_phrases: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FileScore {
+    pub path: String,
+    pub chapter: Option<u32>,
+    pub words: usize,
+    pub score: f64,
+    /// The highest passing score at this length, where the score is judged at all.
+    pub max_score: Option<f64>,
+    pub passed: bool,
+    /// False when the rules that know only English were not run.
+    pub english: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub rule_id: String,
+    pub phrase: String,
+    pub count: usize,
+    pub threshold: serde_json::Number,
+    pub basis: Basis,
+    pub density: Option<f64>,
+    pub passed: bool,
+    pub level: Level,
+    pub why: String,
+    pub instead: String,
+    pub lines: Vec<Hit>,
+    /// The allowance, in words.
+    #[serde(skip)]
+    pub allowance: String,
+    #[serde(skip)]
+    pub(super) gate: Option<u8>,
+    #[serde(skip)]
+    pub(super) once: bool,
+}
+
+/// One place in a source.
+#[derive(Clone, Debug, Serialize)]
+pub struct Hit {
+    pub chapter: Option<u32>,
+    pub line: usize,
+    pub path: String,
+    /// In characters, from 1.
+    pub column: usize,
+    /// The words, as the source has them.
+    pub text: String,
+    /// For `novel waive lint`: the rule, then a hash of the words here and around.
+    pub id: String,
+    /// Its share of the file's score.
+    pub points: f64,
+    /// Whether this hit is part of a violation.
+    pub fails: bool,
+    /// The position of its source among those scanned.
+    #[serde(skip)]
+    pub source: usize,
+    #[serde(skip)]
+    pub span: Range<usize>,
+    /// The sentence, or sentences, around it.
+    #[serde(skip)]
+    pub sentence: Range<usize>,
+}
+
+/// A hit, with the finding that says why it is one and what to do instead.
+#[derive(Clone, Copy, Debug)]
+pub struct Tell<'a> {
+    pub rule: &'a Finding,
+    pub hit: &'a Hit,
+}
+
+/// One of the gate's patterns that code can measure.
+#[derive(Clone, Debug)]
+pub struct Measured<'a> {
+    pub pattern: u8,
+    /// The pattern counts against a chapter when it has more hits than this.
+    pub allowance: usize,
+    pub tells: Vec<Tell<'a>>,
+}
+
+/// The gate's measured patterns, each with the hits that it allows in 3,000 words.
+const MEASURED: [(u8, usize); 7] = [(2, 3), (4, 50), (6, 2), (8, 3), (9, 1), (10, 3), (12, 3)];
+
+impl Scan {
+    pub fn is_clean(&self) -> bool {
+        self.violations.is_empty()
+    }
+
+    /// Every hit once, failing or not.
+    pub fn tells(&self) -> impl Iterator<Item = Tell<'_>> {
+        let rules = self
+            .findings
+            .iter()
+            .chain(&self.advice)
+            .chain(&self.allowed);
+        let rules = rules.filter(|rule| rule.rule_id != super::SCORE_RULE);
+        rules.flat_map(|rule| rule.lines.iter().map(move |hit| Tell { rule, hit }))
+    }
+
+    /// What to mend first in the files that failed: violations, then the hits that weigh most in
+    /// a score that is too high. No two share a sentence, and each can be mended where it stands.
+    pub fn heaviest(&self, count: usize) -> Vec<Tell<'_>> {
+        let weighs = |hit: &Hit| hit.points > 0.0 && self.files[hit.source].is_over_score();
+        let tells = self
+            .tells()
+            .filter(|tell| tell.hit.fails || (weighs(tell.hit) && !tell.rule.once));
+        let mut tells: Vec<Tell> = tells.collect();
+        tells.sort_by(|a, b| {
+            b.hit
+                .fails
+                .cmp(&a.hit.fails)
+                .then(b.hit.points.total_cmp(&a.hit.points))
+        });
+        let mut chosen: Vec<Tell> = Vec::new();
+        for tell in tells {
+            if chosen.len() == count {
+                break;
+            }
+            if !chosen
+                .iter()
+                .any(|other| other.hit.shares_sentence_with(tell.hit))
+            {
+                chosen.push(tell);
+            }
+        }
+        chosen
+    }
+
+    /// The gate's patterns 2, 4, 6, 8, 9, 10 and 12, in a scan of one chapter.
+    pub fn measured(&self) -> Vec<Measured<'_>> {
+        let measure = |(pattern, allowed): (u8, usize)| {
+            let mut tells: Vec<Tell> = self
+                .tells()
+                .filter(|tell| tell.rule.gate == Some(pattern))
+                .collect();
+            tells.sort_by_key(|tell| (tell.hit.source, tell.hit.span.start));
+            tells.dedup_by(|later, first| {
+                later.hit.source == first.hit.source && later.hit.span.start < first.hit.span.end
+            });
+            let allowance = (allowed * self.total_words).div_ceil(3000).max(1);
+            Measured {
+                pattern,
+                allowance,
+                tells,
+            }
+        };
+        MEASURED.map(measure).into()
+    }
+}
+
+impl FileScore {
+    pub fn is_over_score(&self) -> bool {
+        self.max_score.is_some_and(|limit| self.score > limit)
+    }
+}
+
+impl Hit {
+    fn shares_sentence_with(&self, other: &Self) -> bool {
+        self.source == other.source
+            && self.sentence.start < other.sentence.end
+            && other.sentence.start < self.sentence.end
+    }
+}
+
+impl Measured<'_> {
+    pub fn is_over(&self) -> bool {
+        self.tells.len() > self.allowance
+    }
+}

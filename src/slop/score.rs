@@ -1,0 +1,26 @@
+//! The score: weighted hits in a thousand words.
+
+/// The length of passage that the limit was calibrated on.
+pub const STANDARD_WORDS: usize = 2500;
+/// Up to about this many hits of one rule in a thousand words count in full.
+const SATURATION: f64 = 2.0;
+/// A shorter text is scored as if it had this many words, so one hit cannot condemn a paragraph.
+const FEWEST_WORDS: usize = 400;
+
+/// What `hits` of one rule add to the score, at a weight of one. Each further hit adds less: a
+/// writer with one strong habit has a style, and it takes many habits together to make slop.
+pub fn density(hits: usize, words: usize) -> f64 {
+    let per_thousand = 1000.0 * hits as f64 / words.max(FEWEST_WORDS) as f64;
+    SATURATION * (per_thousand / SATURATION).ln_1p()
+}
+
+/// The highest passing score. Chance moves the score of a short text more, so it gets more room.
+pub fn limit(standard: f64, words: usize) -> f64 {
+    let shortness = STANDARD_WORDS as f64 / words.clamp(FEWEST_WORDS, STANDARD_WORDS) as f64;
+    rounded(standard * (0.7 + 0.3 * shortness.sqrt()))
+}
+
+/// Hundredths, which are the same on every platform.
+pub fn rounded(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0 + 0.0
+}

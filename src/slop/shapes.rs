@@ -1,0 +1,122 @@
+//! Shapes of sentences that a pattern cannot describe, because they lie in counts and repeats.
+
+use serde::Deserialize;
+
+use super::document::{Document, Token, Tokens};
+use super::lexicon::{Word, class};
+use super::tokenizer::{COMMA, FULL_STOP};
+
+const LONGEST_FRAGMENT: usize = 5;
+/// So many sentences in a row, all within this many words of one length, make a flat rhythm.
+const FLAT_RUN: usize = 6;
+const FLAT_SPREAD: usize = 4;
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shape {
+    FragmentRun,
+    SameShape,
+    EchoedOpening,
+    FlatRhythm,
+}
+
+impl Shape {
+    pub fn find(self, document: &Document) -> Vec<Tokens> {
+        let mut found = Vec::new();
+        for paragraph in &document.paragraphs {
+            let sentences = &document.sentences[paragraph.sentences.clone()];
+            for narration in sentences.split(|sentence| has_speech(document, sentence)) {
+                match self {
+                    Self::FragmentRun => fragment_runs(document, narration, &mut found),
+                    Self::SameShape => same_shapes(document, narration, &mut found),
+                    Self::EchoedOpening => echoed_openings(document, narration, &mut found),
+                    Self::FlatRhythm => flat_runs(document, narration, &mut found),
+                }
+            }
+        }
+        found
+    }
+}
+
+fn has_speech(document: &Document, sentence: &Tokens) -> bool {
+    let tokens = &document.tokens[sentence.clone()];
+    tokens[0].is(class::SPEECH) || tokens[tokens.len() - 1].is(class::SPEECH)
+}
+
+fn whole(run: &[Tokens]) -> Tokens {
+    run[0].start..run[run.len() - 1].end
+}
+
+/// A short statement with nothing that could be its verb.
+fn is_fragment(tokens: &[Token]) -> bool {
+    let Some((last, words @ [first, rest @ ..])) = tokens.split_last() else {
+        return false;
+    };
+    let finite = class::SUBJECT | class::BE | class::AUXILIARY | class::VERB;
+    last.word == FULL_STOP
+        && words.len() <= LONGEST_FRAGMENT
+        && !first.is(finite | class::NUMBER)
+        && rest.iter().zip(words).all(|(token, before)| {
+            let may_be_verb = token.is(class::PAST | class::PLURAL)
+                && before.is(class::CONTENT)
+                && !before.is(class::ADJECTIVE | class::ADVERB);
+            !token.is(finite) && !may_be_verb
+        })
+}
+
+fn fragment_runs(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
+    let runs = sentences.split(|sentence| !is_fragment(&document.tokens[sentence.clone()]));
+    found.extend(runs.filter(|run| run.len() >= 2).map(whole));
+}
+
+/// Three or more sentences that open on the same two words.
+fn same_shapes(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
+    let opening = |sentence: &Tokens| {
+        (
+            document.tokens[sentence.start].word,
+            document.tokens[sentence.start + 1].word,
+        )
+    };
+    let runs = sentences.chunk_by(|a, b| opening(a) == opening(b));
+    found.extend(runs.filter(|run| run.len() >= 3).map(whole));
+}
+
+/// Clauses of one sentence that are strung on one opening word with no conjunction.
+fn echoed_openings(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
+    for sentence in sentences {
+        let tokens = &document.tokens[sentence.clone()];
+        let commas = tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.word == COMMA);
+        let starts: Vec<usize> = commas.map(|(at, _)| sentence.start + at + 1).collect();
+        let opening = |at: usize| -> Word { document.tokens[at].word };
+        let echoes = starts.windows(2).find(|pair| {
+            let first = &document.tokens[pair[0]];
+            opening(pair[0]) == opening(pair[1])
+                && pair[1] - pair[0] > 2
+                && first.is(class::WORD)
+                && !first.is(class::CONJUNCTION | class::SUBJECT)
+        });
+        found.extend(
+            echoes
+                .map(|pair| pair[0]..sentence.end)
+                .filter(|echo| !echo.is_empty()),
+        );
+    }
+}
+
+fn flat_runs(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
+    let mut rest = sentences;
+    while let Some(run) = rest.get(..FLAT_RUN) {
+        let lengths = run
+            .iter()
+            .map(|sentence| document.words_of(sentence).count());
+        let (least, most) = lengths.fold((usize::MAX, 0), |(least, most), length| {
+            (least.min(length), most.max(length))
+        });
+        let is_flat = least >= 8 && most - least <= FLAT_SPREAD;
+        found.extend(is_flat.then(|| whole(run)));
+        rest = &rest[if is_flat { FLAT_RUN } else { 1 }..];
+    }
+}
