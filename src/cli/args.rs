@@ -47,6 +47,18 @@ pub enum Verb {
     Retry(super::retry::Args),
     /// Let a finding stand, and record why
     Waive(super::waive::Args),
+    /// Show where the book stands, and what comes next
+    Status,
+    /// Say whether the book is finished, and if not, why not
+    Done(super::done::Args),
+    /// Count the words of each chapter against its target
+    Wordcount,
+    /// Join the chapters into one manuscript
+    Compile(super::compile::Args),
+    /// List, compare and restore the versions of any file
+    History(super::history::Args),
+    /// Start a book, and check or change its state by hand
+    State(super::state::Args),
     /// Show the providers that are set up, and what is wrong with them
     Doctor(super::doctor::Args),
     /// Find the tells of model-written prose, in the book or in any files

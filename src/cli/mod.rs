@@ -1,11 +1,14 @@
 //! The command line: one file a verb. The only code that prints or reads the environment.
 
 mod args;
+mod compile;
 mod completions;
 mod console;
 mod desloppify;
 mod doctor;
+mod done;
 mod drive;
+mod history;
 mod next;
 mod outcome;
 mod page;
@@ -13,8 +16,11 @@ mod retry;
 mod run;
 mod session;
 mod spend;
+mod state;
+mod status;
 mod submit;
 mod waive;
+mod wordcount;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -78,6 +84,12 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Retry(args) => retry::run(&args, session),
         Verb::Waive(args) => waive::run(&args, session),
         Verb::Desloppify(args) => desloppify::run(&args, session),
+        Verb::Status => status::run(session),
+        Verb::Done(args) => done::run(&args, session),
+        Verb::Wordcount => wordcount::run(session),
+        Verb::Compile(args) => compile::run(&args, session),
+        Verb::History(args) => history::run(&args, session),
+        Verb::State(args) => state::run(&args, session),
         Verb::Completions(args) => Ok(completions::run(&args)),
     }
 }

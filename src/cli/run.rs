@@ -4,17 +4,11 @@ use std::path::PathBuf;
 
 use super::drive;
 use super::outcome::Outcome;
-use super::session::{Cap, Session, read_input};
+use super::session::{Session, read_premise};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{BookOptions, Job, OnEscalation};
 use crate::project::{Author, Book, DEFAULT_TARGET, NewBook, layout};
 use crate::state::{Phase, checked_target};
-use crate::text;
-
-const PREMISE: Cap = Cap {
-    mebibytes: 1,
-    of: "a premise",
-};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -71,7 +65,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         allow_edits: args.allow_edits,
         allow_rewrite: args.allow_rewrite,
     };
-    let premise = args.premise()?;
+    let premise = read_premise(args.premise.as_deref(), args.premise_file.as_deref())?;
     let staff = args.drive.ready_staff(session)?;
     let notes = match session.project().exists() {
         true => session
@@ -85,24 +79,6 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 impl Args {
-    fn premise(&self) -> Result<Option<String>> {
-        let premise = match (&self.premise, &self.premise_file) {
-            (_, Some(path)) => text::decode(&read_input(path, PREMISE)?).map_err(|cause| {
-                Error::input(cause.to_string(), "Save the premise as UTF-8 text.")
-                    .at(path.display().to_string())
-            })?,
-            (Some(premise), None) => premise.replace("\r\n", "\n"),
-            (None, None) => return Ok(None),
-        };
-        match premise.trim() {
-            "" => Err(Error::input(
-                "the premise is empty",
-                "Say in a sentence or two what the book is about.",
-            )),
-            premise => Ok(Some(premise.to_owned())),
-        }
-    }
-
     fn start(
         &self,
         session: &Session,

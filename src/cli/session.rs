@@ -63,3 +63,26 @@ pub fn read_input(path: &Path, cap: Cap) -> Result<Vec<u8>> {
     }
     Ok(bytes)
 }
+
+/// The premise from `--premise` or `--premise-file`, if either was given.
+pub fn read_premise(premise: Option<&str>, file: Option<&Path>) -> Result<Option<String>> {
+    const PREMISE: Cap = Cap {
+        mebibytes: 1,
+        of: "a premise",
+    };
+    let premise = match (premise, file) {
+        (_, Some(path)) => crate::text::decode(&read_input(path, PREMISE)?).map_err(|cause| {
+            Error::input(cause.to_string(), "Save the premise as UTF-8 text.")
+                .at(path.display().to_string())
+        })?,
+        (Some(premise), None) => premise.replace("\r\n", "\n"),
+        (None, None) => return Ok(None),
+    };
+    match premise.trim() {
+        "" => Err(Error::input(
+            "the premise is empty",
+            "Say in a sentence or two what the book is about.",
+        )),
+        premise => Ok(Some(premise.to_owned())),
+    }
+}

@@ -89,6 +89,17 @@ impl Done {
         self.unmet().next().is_none()
     }
 
+    /// What to run now: a plain command if such commands are all that is left.
+    pub fn next_command(&self) -> Option<&str> {
+        let commands = || self.unmet().map(|(_, unmet)| unmet.command.as_str());
+        let only_chores = self
+            .unmet()
+            .all(|(clause, unmet)| clause == PHASE.name || unmet.command != "novel next");
+        commands()
+            .find(|command| only_chores && *command != "novel next")
+            .or_else(|| commands().next())
+    }
+
     pub fn unmet(&self) -> impl Iterator<Item = (&'static str, &Unmet)> {
         let clauses = self.clauses.iter();
         clauses.flat_map(|judged| judged.unmet.iter().map(|unmet| (judged.clause, unmet)))

@@ -71,6 +71,10 @@ impl Book {
         Arc::make_mut(&mut self.state)
     }
 
+    pub fn state_has_changed(&self) -> bool {
+        self.state != *self.stored.state()
+    }
+
     pub fn config(&self) -> &Config {
         &self.config
     }

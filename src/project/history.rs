@@ -109,14 +109,14 @@ pub(super) fn record(
 }
 
 /// The recorded versions of each file, oldest first.
-pub fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
+fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
     let index = book.text(INDEX)?.unwrap_or_default();
     let mut files: BTreeMap<String, Vec<Version>> = BTreeMap::new();
     // A line spoiled by a merge costs that line, not the whole history.
-    for entry in index
+    let entries = index
         .lines()
-        .filter_map(|line| serde_json::from_str::<Entry>(line).ok())
-    {
+        .filter_map(|line| serde_json::from_str::<Entry>(line).ok());
+    for entry in entries.filter(|entry| layout::is_inside(&entry.path)) {
         let versions = files.entry(entry.path).or_default();
         notice_person(versions, entry.before, Some(entry.at));
         versions.push(Version {
@@ -133,9 +133,46 @@ pub fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
 /// The versions of one file, oldest first. The last is the file as it is now.
 pub fn versions(book: &Book, path: &str) -> Result<Vec<Version>> {
     let mut versions = recorded(book)?.remove(path).unwrap_or_default();
-    let present = book.bytes(path)?.map(|bytes| Fingerprint::of_bytes(&bytes));
-    notice_person(&mut versions, present, None);
+    notice_present(book, path, &mut versions)?;
     Ok(versions)
+}
+
+/// The versions of every file that novel has written or replaced.
+pub fn all_versions(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
+    let mut files = recorded(book)?;
+    files
+        .iter_mut()
+        .try_for_each(|(path, versions)| notice_present(book, path, versions))?;
+    Ok(files)
+}
+
+/// Makes `version` the present one, as a person's edit, and says whether that changed anything.
+pub fn restore(book: &mut Book, path: &str, version: &Version) -> Result<bool> {
+    let wanted = content(book, path, version)?;
+    if wanted == book.bytes(path)? {
+        return Ok(false);
+    }
+    book.credited_to(Author::Person, |book| match wanted {
+        Some(bytes) => book.write_bytes(path, bytes),
+        None => book.remove(path),
+    })?;
+    if let Some(number) = book
+        .state()
+        .numbers()
+        .find(|number| layout::draft(*number) == path)
+    {
+        let words = book.draft(number)?.words();
+        book.state_mut().word_counts.record(number, words);
+        book.make_dir(&layout::chapter_dir(number))?;
+    }
+    book.log(format!("Restored version {} of {path}.", version.version));
+    Ok(true)
+}
+
+fn notice_present(book: &Book, path: &str, versions: &mut Vec<Version>) -> Result<()> {
+    let present = book.bytes(path)?.map(|bytes| Fingerprint::of_bytes(&bytes));
+    notice_person(versions, present, None);
+    Ok(())
 }
 
 fn notice_person(versions: &mut Vec<Version>, found: Option<Fingerprint>, at: Option<Timestamp>) {

@@ -1,0 +1,56 @@
+//! `novel compile`
+
+use serde_json::json;
+
+use super::outcome::Outcome;
+use super::session::Session;
+use super::spend::grouped;
+use crate::envelope::Exit;
+use crate::error::Result;
+use crate::progress::{self, Compiled};
+use crate::project::{Book, layout};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write nothing; exit 4 if compiled.md is missing or differs from the drafts
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    match args.check {
+        true => session.project().read(check),
+        false => session.project().change(compile),
+    }
+}
+
+fn compile(book: &mut Book) -> Result<Outcome> {
+    let before = progress::compiled(book)?;
+    let bytes = progress::compile(book)?;
+    let (path, chapters) = (layout::shown(layout::COMPILED), book.state().chapters.len());
+    let message = format!(
+        "Compiled {} words into {path}.",
+        grouped(book.words()? as u64)
+    );
+    if before != Compiled::Current {
+        book.log(&message);
+    }
+    Ok(
+        Outcome::success(json!({"compiled": path, "chapters": chapters, "bytes": bytes}))
+            .message(message),
+    )
+}
+
+fn check(book: &Book) -> Result<Outcome> {
+    progress::require_manifest(book)?;
+    let (path, compiled) = (layout::shown(layout::COMPILED), progress::compiled(book)?);
+    let message = match compiled {
+        Compiled::Current => format!("{path} matches the drafts."),
+        Compiled::Stale => format!("{path} differs from the drafts. Run `novel compile`."),
+        Compiled::Absent => format!("{path} is missing. Run `novel compile`."),
+    };
+    let diverged = compiled != Compiled::Current;
+    let result =
+        json!({"checked": path, "chapters": book.state().chapters.len(), "diverged": diverged});
+    Ok(Outcome::new(Exit::finding_if(diverged), result).message(message))
+}

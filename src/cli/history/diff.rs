@@ -1,0 +1,105 @@
+//! `novel history diff`: a unified diff for programs, and changed words in place for people.
+
+use std::time::Duration;
+
+use serde_json::json;
+use similar::{ChangeTag, DiffTag, TextDiff};
+
+use super::{File, author_name};
+use crate::cli::outcome::Outcome;
+use crate::cli::page::{Page, Span, Tone};
+use crate::error::Result;
+use crate::project::{Book, layout};
+
+/// After this the diff is still true, though no longer the smallest.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// Words shown on each side of a change.
+const CONTEXT: usize = 10;
+
+pub fn run(book: &Book, file: &File, from: Option<usize>, to: Option<usize>) -> Result<Outcome> {
+    let to = file.version(to.unwrap_or(file.versions.len()))?;
+    let from = from.or((to.version > 1).then(|| to.version - 1));
+    let from = from.map(|number| file.version(number)).transpose()?;
+    let old = from
+        .map(|version| file.text(book, version))
+        .transpose()?
+        .unwrap_or_default();
+    let new = file.text(book, to)?;
+
+    let path = layout::shown(&file.path);
+    let lines = TextDiff::configure()
+        .timeout(PATIENCE)
+        .diff_lines(&old, &new);
+    let unified = lines.unified_diff().header(&path, &path).to_string();
+    let result = json!({"path": path, "from": from.map(|from| from.version), "to": to.version, "diff": unified});
+    let [from, to] = [from, Some(to)].map(|version| match version {
+        Some(version) => format!(
+            "version {} (by {})",
+            version.version,
+            author_name(version.who)
+        ),
+        None => "nothing".to_owned(),
+    });
+    Ok(Outcome::success(result).view(move |page| {
+        page.heading(format!("{path}, from {from} to {to}"));
+        show(page, &old, &new);
+    }))
+}
+
+/// A paragraph is one long line, so each changed run of lines is compared again by words.
+fn show(page: &mut Page, old: &str, new: &str) {
+    if old == new {
+        return page.line("The text is the same.");
+    }
+    let (old, new): (Vec<&str>, Vec<&str>) = (
+        old.split_inclusive('\n').collect(),
+        new.split_inclusive('\n').collect(),
+    );
+    let lines = TextDiff::configure()
+        .timeout(PATIENCE)
+        .diff_slices(&old, &new);
+    for change in lines
+        .ops()
+        .iter()
+        .filter(|change| change.tag() != DiffTag::Equal)
+    {
+        page.gap();
+        page.line(Tone::Faint.on(format!("line {}", change.new_range().start + 1)));
+        page.spans(marked(
+            &old[change.old_range()].concat(),
+            &new[change.new_range()].concat(),
+        ));
+    }
+}
+
+/// The marks are git's, and keep the diff legible without colour.
+fn marked(old: &str, new: &str) -> Vec<Span> {
+    let (old, new): (Vec<&str>, Vec<&str>) = (
+        old.split_whitespace().collect(),
+        new.split_whitespace().collect(),
+    );
+    let diff = TextDiff::configure()
+        .timeout(PATIENCE)
+        .diff_slices(&old, &new);
+    let changes: Vec<_> = diff.iter_all_changes().collect();
+    let runs: Vec<_> = changes.chunk_by(|a, b| a.tag() == b.tag()).collect();
+    if runs.iter().all(|run| run[0].tag() == ChangeTag::Equal) {
+        return vec![Tone::Faint.on("  (only the spacing changed)")];
+    }
+    let spans = runs.iter().enumerate().map(|(index, run)| {
+        let mut words: Vec<&str> = run.iter().map(|change| change.value()).collect();
+        match run[0].tag() {
+            ChangeTag::Delete => Tone::Bad.on(format!(" [-{}-]", words.join(" "))),
+            ChangeTag::Insert => Tone::Good.on(format!(" {{+{}+}}", words.join(" "))),
+            ChangeTag::Equal => {
+                let head = if index == 0 { 0 } else { CONTEXT };
+                let tail = if index + 1 == runs.len() { 0 } else { CONTEXT };
+                if words.len() > head + tail {
+                    words.splice(head..words.len() - tail, ["…"]);
+                }
+                format!(" {}", words.join(" ")).into()
+            }
+        }
+    });
+    [" ".into()].into_iter().chain(spans).collect()
+}

@@ -1,0 +1,87 @@
+//! `novel state set-chapters`
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::cli::outcome::Outcome;
+use crate::cli::page::Tone;
+use crate::cli::session::{Cap, Session, read_input};
+use crate::cli::spend::grouped;
+use crate::error::{Error, Result};
+use crate::state::Chapter;
+use crate::{progress, text};
+
+const PLAN: Cap = Cap {
+    mebibytes: 1,
+    of: "a plan of chapters",
+};
+const FORM: &str = r#"Give a JSON array such as [{"number": 1, "slug": "arrival", "title": "Arrival", "target_words": 3000}]."#;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A JSON array of {number, slug, title, target_words}; @FILE or - reads it from there
+    #[arg(long, value_name = "JSON")]
+    chapters: String,
+}
+
+/// Signed, because a number that parses and is out of range is a refusal, not a usage error.
+#[derive(Deserialize)]
+struct Entry {
+    number: i64,
+    slug: String,
+    title: String,
+    target_words: i64,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    let plan = entries(&args.chapters)?.into_iter().map(|entry| Chapter {
+        number: entry.number.clamp(0, u32::MAX.into()) as u32,
+        slug: entry.slug,
+        title: entry.title,
+        target_words: entry.target_words.try_into().unwrap_or(0),
+    });
+    let (chapters, target) = super::change(session, |book| {
+        progress::set_chapters(book, plan.collect())?;
+        Ok((book.state().chapters.clone(), book.state().target()))
+    })?;
+    let planned: u64 = chapters
+        .iter()
+        .map(|chapter| chapter.target_words as u64)
+        .sum();
+    let (planned, target) = (grouped(planned), grouped(target as u64));
+    let message =
+        format!("Recorded the chapters: {planned} words planned, for a target of {target}.");
+    Ok(Outcome::success(json!({"chapters": chapters}))
+        .message(&message)
+        .view(|page| {
+            let rows = chapters.into_iter().map(|chapter| {
+                let words = grouped(chapter.target_words as u64);
+                vec![
+                    Tone::Faint.on(chapter.number.to_string()),
+                    chapter.title.into(),
+                    words.into(),
+                ]
+            });
+            page.table(&[">#", "chapter", ">target"], rows);
+            page.gap();
+            page.line(message);
+        }))
+}
+
+fn entries(argument: &str) -> Result<Vec<Entry>> {
+    let malformed = |cause: &serde_json::Error| {
+        Error::usage(format!("the chapters cannot be read: {cause}"), FORM)
+    };
+    let Some(path) = argument
+        .strip_prefix('@')
+        .or((argument == "-").then_some("-"))
+    else {
+        return serde_json::from_str(argument).map_err(|cause| malformed(&cause));
+    };
+    let json = text::decode(&read_input(Path::new(path), PLAN)?).map_err(|cause| {
+        Error::input(cause.to_string(), "Save the plan as UTF-8 text.").at(path)
+    })?;
+    serde_json::from_str(&json).map_err(|cause| malformed(&cause).at(path).on_line(cause.line()))
+}

@@ -1,0 +1,132 @@
+//! `novel wordcount`, and the view of a book's length that `status` shares.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::outcome::Outcome;
+use super::page::{Page, Span, Tone, bar};
+use super::session::Session;
+use super::spend::grouped;
+use crate::error::Result;
+use crate::progress::{self, Length};
+use crate::project::Book;
+use crate::state::Knitting;
+
+#[derive(Serialize)]
+pub struct ChapterLength {
+    pub number: u32,
+    title: String,
+    pub words: usize,
+    target_words: usize,
+    /// `None` for a target of zero, which only a hand can have written.
+    percent_of_chapter_target: Option<f64>,
+    delta_against_target: i64,
+}
+
+pub fn run(session: &Session) -> Result<Outcome> {
+    let (chapters, length) = session
+        .project()
+        .read(|book| Ok((chapters(book)?, progress::length(book)?)))?;
+    let Length { words, target } = length;
+    let crossed = |gate: Knitting| words >= gate.threshold(target);
+    let next_gate = Knitting::ALL.into_iter().find(|gate| !crossed(*gate));
+    let cumulative = json!({
+        "current": words,
+        "target": target,
+        "percent_of_target": length.percent(),
+        "gate_triggered_30": crossed(Knitting::At30),
+        "gate_triggered_50": crossed(Knitting::At50),
+        "gate_triggered_80": crossed(Knitting::At80),
+        "next_gate_threshold": next_gate.map(|gate| gate.percent() as f64 / 100.0),
+        "next_gate_distance": next_gate.map(|gate| gate.threshold(target) - words),
+    });
+    let outcome = Outcome::success(json!({"chapters": chapters, "cumulative": cumulative}));
+    Ok(outcome
+        .message(format!("{}.", total(length)))
+        .view(move |page| {
+            if !chapters.is_empty() {
+                let rows = chapters
+                    .iter()
+                    .map(|chapter| [chapter.cells(), vec![chapter.delta()]].concat());
+                page.table(&[&COLUMNS[..], &[">to go"]].concat(), rows);
+            }
+            page.gap();
+            show_total(page, length);
+            page.paragraph(2, Tone::Faint.on(next_mark(length, next_gate)));
+        }))
+}
+
+pub fn chapters(book: &Book) -> Result<Vec<ChapterLength>> {
+    let chapters = book.state().chapters.iter().map(|chapter| {
+        let (words, target) = (book.draft(chapter.number)?.words(), chapter.target_words);
+        Ok(ChapterLength {
+            number: chapter.number,
+            title: chapter.title.clone(),
+            words,
+            target_words: target,
+            percent_of_chapter_target: (target > 0).then(|| Length { words, target }.percent()),
+            delta_against_target: words as i64 - target as i64,
+        })
+    });
+    chapters.collect()
+}
+
+/// The titles of [`ChapterLength::cells`].
+pub const COLUMNS: [&str; 5] = [">#", "chapter", ">words", ">target", ""];
+
+impl ChapterLength {
+    pub fn cells(&self) -> Vec<Span> {
+        let mut title: String = self.title.chars().take(36).collect();
+        if title.len() < self.title.len() {
+            title.push('…');
+        }
+        vec![
+            Tone::Faint.on(self.number.to_string()),
+            title.into(),
+            grouped(self.words as u64).into(),
+            Tone::Faint.on(grouped(self.target_words as u64)),
+            bar(self.percent_of_chapter_target.unwrap_or(0.0) / 100.0, 12),
+        ]
+    }
+
+    /// A chapter within 5% of its target is on it.
+    fn delta(&self) -> Span {
+        let distance = self.delta_against_target.unsigned_abs();
+        match self.delta_against_target {
+            _ if distance * 20 <= self.target_words as u64 => Tone::Good.on("on target"),
+            1.. => Tone::Warn.on(format!("{} over", grouped(distance))),
+            _ => grouped(distance).into(),
+        }
+    }
+}
+
+pub fn total(length: Length) -> String {
+    let [words, target] = [length.words, length.target].map(|words| grouped(words as u64));
+    format!("{words} of {target} words ({:.1}%)", length.percent())
+}
+
+pub fn show_total(page: &mut Page, length: Length) {
+    page.spans([
+        "  ".into(),
+        bar(length.percent() / 100.0, 30),
+        "  ".into(),
+        Tone::Strong.on(total(length)),
+    ]);
+}
+
+fn next_mark(length: Length, next_gate: Option<Knitting>) -> String {
+    let away = |mark: usize| grouped(length.words.abs_diff(mark) as u64);
+    let (least, most) = length.band().into_inner();
+    match next_gate {
+        Some(gate) => format!(
+            "{} words until the knitting circle meets at {}%.",
+            away(gate.threshold(length.target)),
+            gate.percent()
+        ),
+        None if length.words < least => {
+            format!("{} words short of a finished length.", away(least))
+        }
+        None if length.words > most => format!("{} words over a finished length.", away(most)),
+        None => "Within 3% of the target: a finished length.".to_owned(),
+    }
+}
