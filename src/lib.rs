@@ -11,6 +11,7 @@ mod plan;
 mod progress;
 mod project;
 mod provider;
+mod qa;
 mod references;
 mod roles;
 mod run;

@@ -12,6 +12,7 @@ mod history;
 mod next;
 mod outcome;
 mod page;
+mod qa;
 mod retry;
 mod run;
 mod session;
@@ -79,6 +80,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
     match verb {
         Verb::Run(args) => run::run(&args, session),
         Verb::Doctor(args) => doctor::run(&args, session),
+        Verb::Qa(args) => qa::run(&args, session),
         Verb::Next(args) => next::run(&args, session),
         Verb::Submit(args) => submit::run(&args, session),
         Verb::Retry(args) => retry::run(&args, session),

@@ -136,9 +136,10 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 /// What the command that opened the job would say of it now.
-fn job_outcome(job: &Job, _session: &Session) -> Result<Option<Outcome>> {
+fn job_outcome(job: &Job, session: &Session) -> Result<Option<Outcome>> {
     match job {
         Job::Book(_) => Ok(None),
+        Job::Qa { subject } => super::qa::outcome(subject, session).map(Some),
     }
 }
 

@@ -101,7 +101,7 @@ pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
         }
         DecisionKind::Length => waive(book, waivers::Kind::Length)?,
         DecisionKind::Escalation => return Err(Error::bug("the gate has no ruling")),
-        DecisionKind::Qa => return Err(Error::bug("QA has no ruling")),
+        DecisionKind::Qa => super::qa::lift(book, &ruling.subject, &ruling.why)?,
         DecisionKind::Retry | DecisionKind::Mend => {
             let hint = "Run one of the commands that `novel next` lists for it.";
             return Err(Error::refused("a reason cannot settle this decision", hint));

@@ -17,6 +17,8 @@ const DEFAULT_WINDOW: usize = 100_000;
 pub enum Job {
     /// Finish the book. This is the job whenever no other is open.
     Book(BookOptions),
+    /// Judge a subject, and edit nothing.
+    Qa { subject: crate::qa::Subject },
 }
 
 impl Job {
@@ -31,6 +33,7 @@ impl Job {
     fn progress(&self, book: &Book) -> Result<Progress> {
         match self {
             Self::Book(options) => whole_book::progress(book, options),
+            Self::Qa { subject } => super::qa::progress(book, subject),
         }
     }
 }

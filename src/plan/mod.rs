@@ -5,6 +5,7 @@
 
 pub mod decisions;
 mod job;
+pub mod qa;
 pub mod receipts;
 pub mod revision;
 mod step;

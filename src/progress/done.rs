@@ -41,7 +41,7 @@ const PLAIN: &[Clause] = &[
     COMPILE,
     Clause {
         name: "no_unresolved_blockers",
-        tests: &[blockers::unresolved],
+        tests: &[blockers::unresolved, super::qa::blocking],
     },
 ];
 
@@ -58,10 +58,14 @@ const STRICT: &[Clause] = &[
         name: "artefacts_complete",
         tests: &[missing_artefacts],
     },
+    Clause {
+        name: "qa_shipped",
+        tests: &[super::qa::unshipped],
+    },
 ];
 
 /// Every record of a person's choice to let something stand.
-const EXCUSES: &[fn(&Book) -> Result<Vec<Excuse>>] = &[waived];
+const EXCUSES: &[fn(&Book) -> Result<Vec<Excuse>>] = &[waived, super::qa::overridden];
 
 /// A waiver, an acceptance, an override or a forced step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

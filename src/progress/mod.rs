@@ -10,6 +10,7 @@ mod gates;
 mod length;
 pub mod lint;
 mod manifest;
+mod qa;
 pub mod reconcile;
 pub mod sections;
 

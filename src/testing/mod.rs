@@ -2,6 +2,7 @@
 
 mod drafting;
 mod prose;
+pub mod qa;
 
 use serde_json::Value;
 
@@ -43,7 +44,7 @@ pub struct Asked<'a> {
 impl Script {
     /// The same task always gets the same reply.
     pub fn answer(&self, asked: &Asked) -> String {
-        let answerers = [drafting::answer];
+        let answerers = [drafting::answer, qa::answer];
         match answerers.iter().find_map(|answer| answer(self, asked)) {
             Some(Value::String(prose)) => prose,
             Some(reply) => reply.to_string(),

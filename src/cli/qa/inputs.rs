@@ -1,0 +1,85 @@
+//! The files that `novel qa` is given: the piece, a profile and the controls.
+
+use std::path::Path;
+
+use crate::cli::session::{Cap, read_input};
+use crate::error::{Error, Result};
+use crate::plan;
+use crate::qa::plates::Control;
+use crate::qa::profile::{Choice, Profile, shipped_names};
+use crate::text;
+
+const PIECE: Cap = Cap {
+    mebibytes: 16,
+    of: "a draft",
+};
+const PROFILE: Cap = Cap {
+    mebibytes: 1,
+    of: "a profile",
+};
+
+pub fn text(path: &Path) -> Result<String> {
+    read(path, PIECE)
+}
+
+fn read(path: &Path, cap: Cap) -> Result<String> {
+    text::decode(&read_input(path, cap)?).map_err(|cause| cause.at(path.display().to_string()))
+}
+
+/// One name for a file however its path is typed, so that its record is found again.
+pub fn label(path: &Path, root: &Path) -> String {
+    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let whole = path.canonicalize().unwrap_or_else(|_| root.join(path));
+    let name = whole
+        .strip_prefix(&root)
+        .unwrap_or(&whole)
+        .to_string_lossy();
+    name.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub fn profile(given: &Path) -> Result<(Choice, Profile)> {
+    let (name, shipped) = (given.display().to_string(), shipped_names());
+    let choice = if shipped.contains(&name) {
+        Choice::Shipped(name.clone())
+    } else if given.exists() {
+        Choice::Own(read(given, PROFILE)?)
+    } else {
+        let hint = format!(
+            "Give one of {}, or the path of a profile.",
+            shipped.join(", ")
+        );
+        let message = format!("there is no profile named {name}");
+        let is_path = given.extension().is_some() || given.components().count() > 1;
+        return Err(if is_path {
+            Error::input(message, hint).at(name)
+        } else {
+            Error::usage(message, hint)
+        });
+    };
+    let profile = Profile::parse(choice.source(), &name)?;
+    Ok((choice, profile))
+}
+
+pub fn controls(folder: &Path, profile: &Profile) -> Result<Vec<Control>> {
+    let Some(read) = &profile.first_read else {
+        let message = format!(
+            "the {} profile has no bracket for controls to stand in",
+            profile.name
+        );
+        return Err(Error::usage(message, "Leave out --controls."));
+    };
+    let mut controls = Vec::new();
+    for entry in fs_err::read_dir(folder).map_err(|cause| Error::io(folder, &cause))? {
+        let entry = entry.map_err(|cause| Error::io(folder, &cause))?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if !name.starts_with('.') && entry.path().is_file() {
+            controls.push(Control {
+                name,
+                text: text(&entry.path())?,
+            });
+        }
+    }
+    controls.sort_by(|a, b| a.name.cmp(&b.name));
+    plan::qa::check_controls(read, &controls, &folder.display().to_string())?;
+    Ok(controls)
+}

@@ -1,0 +1,94 @@
+//! Everything that a verdict rests on, gathered in one value.
+
+use serde::{Deserialize, Serialize};
+
+use super::bracket::Sealed;
+use super::holds::Hold;
+use super::judgment::{Audit, Ballot, SKEPTICS};
+use super::measure::Measurement;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// What is empty, or only a placeholder.
+    pub unwritten: Vec<String>,
+    /// A lone file has no pipeline behind it.
+    pub integrity: Option<Integrity>,
+    pub measurements: Vec<Measurement>,
+    /// The profile cannot ship without controls, and there are none.
+    pub lacks_controls: bool,
+    pub first_read: Stage,
+    pub audit: Option<Audit>,
+    pub ballots: Vec<Ballot>,
+    /// The audit of a judge who has never said no.
+    pub tripwire: Option<Stage>,
+    pub holds: Vec<Hold>,
+    pub overrides: Vec<Override>,
+    pub repairs_spent: usize,
+}
+
+/// A blind read and its one possible re-run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Stage {
+    NotAsked,
+    #[default]
+    Awaited,
+    Read {
+        #[serde(flatten)]
+        sealed: Box<Sealed>,
+        /// An earlier ranking put the decoy above a control.
+        rerun: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Integrity {
+    /// The paths of what the pipeline should have left, and did not.
+    pub missing: Vec<String>,
+    pub thread: Thread,
+}
+
+/// Whether the frozen block headed the writing prompts on record.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thread {
+    pub prompts: usize,
+    /// The tasks that were written without it.
+    pub lost: Vec<String>,
+    /// How many different blocks were used. An author may change it, so this only informs.
+    pub versions: usize,
+}
+
+/// A person's decision to let findings stand on one text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Override {
+    pub why: String,
+    pub lifted: Vec<String>,
+}
+
+impl Evidence {
+    pub fn is_judged(&self) -> bool {
+        self.first_read != Stage::Awaited
+            && self.audit.is_some()
+            && self.ballots.len() == SKEPTICS
+            && self.tripwire != Some(Stage::Awaited)
+    }
+
+    pub fn missing(&self) -> &[String] {
+        self.integrity
+            .as_ref()
+            .map_or(&[], |integrity| &integrity.missing)
+    }
+}
+
+impl Stage {
+    pub fn sealed(&self) -> Option<&Sealed> {
+        match self {
+            Self::Read { sealed, .. } => Some(sealed),
+            Self::NotAsked | Self::Awaited => None,
+        }
+    }
+}

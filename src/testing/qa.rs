@@ -1,0 +1,72 @@
+//! Scripted replies for QA's judges and its editor.
+
+use serde_json::{Value, json};
+
+use super::{Asked, Script};
+use crate::qa::plates::first_words;
+use crate::qa::profile::{Choice, shipped_names};
+
+pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
+    let fault =
+        |bad: &'static str, good: &'static str| if script.never_satisfied { bad } else { good };
+    Some(match asked.kind {
+        "qa-first-read" => ranking(asked, |_| 0),
+        "qa-notes" => json!({"summary": "She loses ground.", "most_alive": quote(asked),
+            "least_alive": quote(asked), "real_people": []}),
+        "qa-audit" => {
+            let ruling = json!({"quote": quote(asked), "reason": "It shows here.",
+                "verdict": fault("fail", "pass"), "repair": "Let her do it, not think it."});
+            let ids = asked
+                .prompt
+                .lines()
+                .filter_map(|line| line.strip_prefix("  - `")?.split('`').next());
+            let asserted = ids.map(|id| {
+                let mut ruling = ruling.clone();
+                ruling["id"] = id.into();
+                ruling
+            });
+            json!({"pressure": "She owes more than she can say.", "mechanism": "A ledger.",
+                "proxy_capture": ruling, "intended_only": [], "evidence_boundary": ruling, "voice": ruling,
+                "assertions": Vec::from_iter(asserted), "real_people": [],
+                "lesson": {"tags": ["debt"], "rule": "Check who pays.", "could_harm": false}})
+        }
+        "qa-skeptic" => {
+            let vote = json!({"quote": quote(asked), "reason": "I felt it here.", "vote": fault("no", "yes"),
+                "counter_move": format!("Tell it from bell {}.", asked.dice().roll(1_000))});
+            json!({"corpses": [], "recognition": vote, "necessity": vote, "evidence_boundary": vote})
+        }
+        "qa-repair" => {
+            let (find, mut dice) = (asked.sentences("The chapter")[0], asked.dice());
+            json!({"edits": [{"issue": 1, "find": find, "replace": dice.sentence(find.split(' ').count())}]})
+        }
+        _ => return None,
+    })
+}
+
+/// Ranks the plates by `place`, lowest first. The shipped decoys are given the place 50.
+pub fn ranking(asked: &Asked, place: impl Fn(&str) -> usize) -> Value {
+    let reads = shipped_names()
+        .into_iter()
+        .filter_map(|name| Choice::Shipped(name).load().unwrap().first_read);
+    let decoys: Vec<String> = reads.map(|read| read.decoy).collect();
+    let plate = |letter| Some((letter, asked.material(&format!("Passage {letter}"))?));
+    let mut plates: Vec<(char, &str)> = ('A'..='E').filter_map(plate).collect();
+    let is_decoy = |text: &str| {
+        decoys
+            .iter()
+            .any(|decoy| decoy.starts_with(first_words(text, 5)))
+    };
+    plates.sort_by_key(|(_, text)| if is_decoy(text) { 50 } else { place(text) });
+    let receipts = plates.iter().map(|(letter, text)| {
+        let line = first_words(text, 4);
+        json!({"letter": letter, "pressure": "A debt.", "first_necessity": line, "shows_in_opening": true,
+            "without_the_device": "The debt.", "pressures": "one-deepening", "line_to_borrow": line,
+            "best_change": "Begin at the offer."})
+    });
+    let order = Vec::from_iter(plates.iter().map(|(letter, _)| letter));
+    json!({"receipts": Vec::from_iter(receipts), "reason": "One of them is alive.", "ranking": order})
+}
+
+fn quote<'a>(asked: &Asked<'a>) -> &'a str {
+    asked.sentences("The text")[0]
+}
