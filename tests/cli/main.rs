@@ -1,4 +1,5 @@
 //! The command line, tested as its users run it.
 
 mod envelope;
+mod qa;
 mod support;

@@ -20,6 +20,7 @@ use crate::qa::evidence::Evidence;
 use crate::qa::ledger::{self, Incident};
 use crate::qa::profile::{self, Profile};
 use crate::qa::{self, Overall, Report, Subject, Work, report};
+use crate::text::Fingerprint;
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
@@ -128,6 +129,17 @@ impl Target {
             })
         };
         self.chapter.map(chapter).transpose()
+    }
+
+    /// Whether a lone file still holds the text that was judged. Only a file named on the line
+    /// is opened, never one that the book's records name.
+    fn is_unchanged(&self, book: &Book, subject: &Subject) -> Result<bool> {
+        match &self.file {
+            Some(path) if path.is_file() => {
+                Ok(Fingerprint::of_prose(&inputs::text(path)?) == subject.fingerprint(book)?)
+            }
+            _ => Ok(true),
+        }
     }
 
     /// With nothing named: the book if `prefer` likes its standing, else what was last judged.
@@ -275,11 +287,9 @@ fn status(target: &Target, session: &Session) -> Result<Outcome> {
             .map(|n| qa::standing(book, &Subject::Chapter(n)));
         let mut chapters = chapters.collect::<Result<Vec<_>>>()?;
         chapters.retain(|chapter| chapter.report.is_some());
-        Ok((
-            qa::standing(book, &subject)?,
-            chapters,
-            ledger::lessons(book)?.len(),
-        ))
+        let mut standing = qa::standing(book, &subject)?;
+        standing.current &= target.is_unchanged(book, &subject)?;
+        Ok((standing, chapters, ledger::lessons(book)?.len()))
     })?;
     let judged = |standing: &qa::Standing| match (&standing.report, standing.current) {
         (None, _) => "pending",
@@ -312,6 +322,15 @@ fn lift(target: &Target, why: &str, session: &Session) -> Result<Outcome> {
                 .is_some_and(|overall| overall != Overall::Ship)
         };
         let subject = target.or_latest(book, session, waits)?;
+        // A hold for a human is about a person, so it can be decided whatever the text is now.
+        let held = !qa::standing(book, &subject)?.holds.is_empty();
+        if !held && !target.is_unchanged(book, &subject)? {
+            let hint = format!("Run `{}` again first.", subject.command("novel qa"));
+            return Err(Error::refused(
+                format!("{subject} has changed since QA judged it"),
+                hint,
+            ));
+        }
         let name = plan::qa::subject_name(&subject);
         decisions::rule(
             book,
