@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::plan::{self, Decision, Standing, Task};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// Write the task's prompt to PATH, and leave it out of the result
     #[arg(long, value_name = "PATH")]
