@@ -59,6 +59,10 @@ const STRICT: &[Clause] = &[
         tests: &[missing_artefacts],
     },
     Clause {
+        name: "slop_clean",
+        tests: &[super::lint::unclean],
+    },
+    Clause {
         name: "qa_shipped",
         tests: &[super::qa::unshipped],
     },

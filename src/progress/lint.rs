@@ -35,6 +35,19 @@ pub fn chapter(book: &Book, number: u32) -> Result<Arc<Scan>> {
     remembered(book, vec![number], Purpose::Findings)
 }
 
+/// The rules that the book violates, each with its chapters.
+pub(super) fn unclean(book: &Book) -> Result<Vec<super::Unmet>> {
+    let scan = whole_book(book)?;
+    let unmet = scan.findings.iter().filter_map(|finding| {
+        let failing = finding.lines.iter().filter(|hit| hit.fails);
+        let mut chapters: Vec<u32> = failing.filter_map(|hit| hit.chapter).collect();
+        chapters.dedup();
+        let what = format!("the lint rule {} is violated", finding.rule_id);
+        super::Unmet::among(chapters, &what, "novel desloppify")
+    });
+    Ok(unmet.collect())
+}
+
 /// The phrases that the chapters before this one lean on, most used first.
 pub fn pet_phrases(book: &Book, before: u32) -> Result<Vec<String>> {
     let earlier = book.state().numbers().filter(|&number| number < before);

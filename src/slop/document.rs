@@ -165,7 +165,8 @@ fn is_title(tokens: &[Token]) -> bool {
             && rest.first().is_none_or(|third| !third.is(class::WORD) || third.is(class::CAPITAL)))
 }
 
-/// A name is a word that takes a capital in the middle of a sentence.
+/// A name is a word that takes a capital in the middle of a sentence, or a bare unknown word
+/// that opens one and acts.
 fn mark_names(tokens: &mut [Token]) {
     let may_be_name = |token: &Token| token.is(class::CAPITAL) && token.is(class::CONTENT);
     let inside = tokens.windows(2).filter(|pair| {
@@ -173,8 +174,11 @@ fn mark_names(tokens: &mut [Token]) {
     });
     let names: WordSet = inside.map(|pair| pair[1].word).collect();
     let guessed = class::ING | class::PAST | class::ADVERB | class::ADJECTIVE | class::PLURAL;
-    for token in tokens {
-        if may_be_name(token) && names.contains(&token.word) {
+    for at in 1..tokens.len() {
+        let acts = tokens[at].is(class::PAST | class::AUXILIARY);
+        let token = &mut tokens[at - 1];
+        let is_unknown = !token.is(guessed | class::NOUN | class::NUMBER | class::VERB);
+        if may_be_name(token) && (acts && is_unknown || names.contains(&token.word)) {
             token.classes = (token.classes & !guessed) | class::NAME;
         }
     }

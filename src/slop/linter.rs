@@ -334,15 +334,13 @@ pub(super) fn is_english(document: &Document) -> bool {
     language(document, &(0..document.tokens.len())) == Language::English
 }
 
-/// A learned phrase inside another rule's hit would count the same words twice.
+/// A learned phrase that touches another rule's hit would count the same words twice.
 fn yield_to_other_rules(by_rule: &mut [Vec<Range<usize>>], learned: usize) {
     let mut spans = std::mem::take(&mut by_rule[learned]);
     spans.retain(|span| {
         !by_rule.iter().any(|others| {
             let next = others.partition_point(|other| other.end <= span.start);
-            others
-                .get(next)
-                .is_some_and(|other| other.start <= span.start && span.end <= other.end)
+            others.get(next).is_some_and(|other| other.start < span.end)
         })
     });
     by_rule[learned] = spans;

@@ -2,6 +2,7 @@
 //! it does not detect authorship, and it never edits.
 
 mod book;
+pub mod calibration;
 mod document;
 mod expression;
 mod fit;

@@ -200,6 +200,7 @@ impl Pack {
             level: entry.level,
             allowance,
             weight,
+            is_calibrated: fit.is_some() && entry.weight.is_none(),
             gate,
             once,
             why: entry.why,

@@ -18,6 +18,8 @@ pub struct Rule {
     pub allowance: Allowance,
     /// What one hit adds to the score.
     pub weight: f64,
+    /// Whether the weight comes from the calibration, and not from the pack.
+    pub is_calibrated: bool,
     /// The gate's pattern that its hits count towards.
     pub gate: Option<u8>,
     /// A repeat of the same words is not another hit, and an edit in one place cannot mend it.

@@ -1,5 +1,6 @@
 //! What a scan reports.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -146,19 +147,17 @@ impl Scan {
                 .cmp(&a.hit.fails)
                 .then(b.hit.points.total_cmp(&a.hit.points))
         });
-        let mut chosen: Vec<Tell> = Vec::new();
-        for tell in tells {
-            if chosen.len() == count {
-                break;
-            }
-            if !chosen
-                .iter()
-                .any(|other| other.hit.shares_sentence_with(tell.hit))
-            {
-                chosen.push(tell);
-            }
-        }
-        chosen
+        let mut taken = BTreeMap::new();
+        tells.retain(|Tell { hit, .. }| {
+            let before = taken
+                .range((hit.source, 0)..(hit.source, hit.sentence.end))
+                .next_back();
+            let is_free = before.is_none_or(|(_, &end)| end <= hit.sentence.start);
+            taken.extend(is_free.then_some(((hit.source, hit.sentence.start), hit.sentence.end)));
+            is_free
+        });
+        tells.truncate(count);
+        tells
     }
 
     /// The gate's patterns 2, 4, 6, 8, 9, 10 and 12, in a scan of one chapter.
@@ -186,14 +185,6 @@ impl Scan {
 impl FileScore {
     pub fn is_over_score(&self) -> bool {
         self.max_score.is_some_and(|limit| self.score > limit)
-    }
-}
-
-impl Hit {
-    fn shares_sentence_with(&self, other: &Self) -> bool {
-        self.source == other.source
-            && self.sentence.start < other.sentence.end
-            && other.sentence.start < self.sentence.end
     }
 }
 

@@ -2,27 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use super::rule::Level;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Built-in names, or paths inside `working/`. None means the default packs.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub packs: Vec<String>,
     /// Rules that are not run.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub off: Vec<String>,
     /// The highest passing score of a chapter.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "score")]
     pub max_score: Option<f64>,
     /// Thresholds by rule, on the rule's own basis. Hits within one are not scored.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub allow: BTreeMap<String, usize>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub level: BTreeMap<String, Level>,
+}
+
+fn score<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    match f64::deserialize(deserializer)? {
+        score @ 0.0..f64::INFINITY => Ok(Some(score)),
+        _ => Err(D::Error::custom("`max_score` must be a number, 0 or more")),
+    }
 }
 
 impl Settings {

@@ -6,7 +6,10 @@ use super::document::{Document, Token, Tokens};
 use super::lexicon::{Word, class};
 use super::tokenizer::{COMMA, FULL_STOP};
 
+const AND: Word = Word::of("and");
 const LONGEST_FRAGMENT: usize = 5;
+/// Longer sentences, in tokens, put their openings too far apart to be heard as a repeat.
+const LONGEST_CHANT: usize = 16;
 /// So many sentences in a row, all within this many words of one length, make a flat rhythm.
 const FLAT_RUN: usize = 6;
 const FLAT_SPREAD: usize = 4;
@@ -22,16 +25,17 @@ pub enum Shape {
 
 impl Shape {
     pub fn find(self, document: &Document) -> Vec<Tokens> {
+        let in_narration = match self {
+            Self::FragmentRun => fragment_runs,
+            Self::SameShape => same_shapes,
+            Self::EchoedOpening => echoed_openings,
+            Self::FlatRhythm => flat_runs,
+        };
         let mut found = Vec::new();
         for paragraph in &document.paragraphs {
             let sentences = &document.sentences[paragraph.sentences.clone()];
             for narration in sentences.split(|sentence| has_speech(document, sentence)) {
-                match self {
-                    Self::FragmentRun => fragment_runs(document, narration, &mut found),
-                    Self::SameShape => same_shapes(document, narration, &mut found),
-                    Self::EchoedOpening => echoed_openings(document, narration, &mut found),
-                    Self::FlatRhythm => flat_runs(document, narration, &mut found),
-                }
+                in_narration(document, narration, &mut found);
             }
         }
         found
@@ -47,7 +51,8 @@ fn whole(run: &[Tokens]) -> Tokens {
     run[0].start..run[run.len() - 1].end
 }
 
-/// A short statement with nothing that could be its verb.
+/// A short statement with nothing that could be its verb. Names and figures make it a note of
+/// fact, which is no pose.
 fn is_fragment(tokens: &[Token]) -> bool {
     let Some((last, words @ [first, rest @ ..])) = tokens.split_last() else {
         return false;
@@ -55,7 +60,10 @@ fn is_fragment(tokens: &[Token]) -> bool {
     let finite = class::SUBJECT | class::BE | class::AUXILIARY | class::VERB;
     last.word == FULL_STOP
         && words.len() <= LONGEST_FRAGMENT
-        && !first.is(finite | class::NUMBER)
+        && !first.is(finite)
+        && !words
+            .iter()
+            .any(|token| token.is(class::NUMBER | class::NAME))
         && rest.iter().zip(words).all(|(token, before)| {
             let may_be_verb = token.is(class::PAST | class::PLURAL)
                 && before.is(class::CONTENT)
@@ -78,7 +86,8 @@ fn same_shapes(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens
         )
     };
     let runs = sentences.chunk_by(|a, b| opening(a) == opening(b));
-    found.extend(runs.filter(|run| run.len() >= 3).map(whole));
+    let chants = |run: &&[Tokens]| run.len() >= 3 && whole(run).len() <= LONGEST_CHANT * run.len();
+    found.extend(runs.filter(chants).map(whole));
 }
 
 /// Clauses of one sentence that are strung on one opening word with no conjunction.
@@ -90,12 +99,14 @@ fn echoed_openings(document: &Document, sentences: &[Tokens], found: &mut Vec<To
             .enumerate()
             .filter(|(_, token)| token.word == COMMA);
         let starts: Vec<usize> = commas.map(|(at, _)| sentence.start + at + 1).collect();
+        let last_and = tokens.iter().rposition(|token| token.word == AND);
         let opening = |at: usize| -> Word { document.tokens[at].word };
         let echoes = starts.windows(2).find(|pair| {
             let first = &document.tokens[pair[0]];
             opening(pair[0]) == opening(pair[1])
                 && pair[1] - pair[0] > 2
                 && first.is(class::WORD)
+                && last_and.is_none_or(|and| sentence.start + and < pair[1])
                 && !first.is(class::CONJUNCTION | class::SUBJECT)
         });
         found.extend(

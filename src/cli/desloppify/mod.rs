@@ -1,5 +1,6 @@
 //! `novel desloppify`
 
+mod calibrate;
 mod inputs;
 mod rules;
 mod view;
@@ -72,11 +73,18 @@ pub struct Args {
     /// Say what a rule looks for, and why
     #[arg(long, value_name = "RULE", group = "reference", conflicts_with_all = SCANNING)]
     explain: Option<String>,
+
+    /// Measure the rules on a corpus with human/, human-modern/ and model/ folders, and derive weights
+    #[arg(long, value_name = "DIR", group = "reference", conflicts_with_all = SCANNING, conflicts_with = "pack")]
+    calibrate: Option<PathBuf>,
 }
 
 const SCANNING: [&str; 5] = ["paths", "chapter", "ledger", "sarif", "all"];
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    if let Some(corpus) = &args.calibrate {
+        return calibrate::run(corpus);
+    }
     if args.list || args.explain.is_some() {
         let linter = linter_anywhere(args, session)?;
         let packs = rules::packs(&linter, args.pack.is_empty());
