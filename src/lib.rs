@@ -4,6 +4,7 @@
 
 mod cli;
 mod config;
+mod continuity;
 mod envelope;
 mod error;
 mod gate;

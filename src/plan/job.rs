@@ -150,6 +150,5 @@ pub fn frozen(book: &Book) -> Result<String> {
         .values()
         .copied()
         .fold(windows.default, usize::min);
-    let _ = smallest;
-    Ok(book.text("premise.md")?.unwrap_or_default().to_string())
+    crate::roles::context::frozen(book, smallest)
 }

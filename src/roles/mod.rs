@@ -1,5 +1,6 @@
 //! What passes between the book and a model: prompts on the way out, checked replies on the way in.
 
+pub mod context;
 mod form;
 mod pack;
 pub mod patch;
