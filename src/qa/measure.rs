@@ -67,7 +67,7 @@ pub fn measure(profile: &Profile, whole: &str) -> Vec<Measurement> {
 /// Whether there is no piece here yet: no words, or only a promise of some.
 pub fn is_placeholder(prose: &str, length: usize) -> bool {
     const LONGEST_PROMISE: usize = 12;
-    const MARKS: [&str; 10] = [
+    const MARKS: [&str; 9] = [
         "todo",
         "tbd",
         "tk",
@@ -76,7 +76,6 @@ pub fn is_placeholder(prose: &str, length: usize) -> bool {
         "to-be-written",
         "not-written",
         "coming-soon",
-        "to-come",
         "lorem-ipsum",
     ];
     let body = prose.lines().filter(|line| !line.starts_with('#'));

@@ -106,7 +106,7 @@ pub fn plain(read: &FirstRead, source: &str) -> String {
     let field = read
         .section
         .as_ref()
-        .and_then(|name| section(&source, name, &[]));
+        .and_then(|name| section(&source, name, &read.fields));
     let source = field.unwrap_or(&source);
     // No plate reaches further, and a whole book need not be parsed for its first page.
     let source = &source[..source.floor_char_boundary(read.words.saturating_mul(64))];
@@ -137,7 +137,11 @@ fn bare(block: &str) -> String {
         from = span.end;
     }
     kept.push_str(block.get(from..).unwrap_or_default());
-    let line = kept.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = (kept
+        .lines()
+        .flat_map(|line| line.trim_start_matches([' ', '>']).split_whitespace()))
+    .collect::<Vec<_>>()
+    .join(" ");
     (line.replace(['“', '”'], "\"").replace(['‘', '’'], "'"))
         .replace("--", "—")
         .replace('…', "...")
@@ -165,6 +169,7 @@ pub fn first_words(text: &str, words: usize) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::qa::profile::Choice;
 
     fn read(form: Form) -> FirstRead {
         FirstRead {
@@ -172,6 +177,7 @@ mod tests {
             form,
             words: 700,
             needs_controls: false,
+            fields: Vec::new(),
             decoy: "The day was fine. ".repeat(200),
         }
     }
@@ -186,7 +192,7 @@ mod tests {
 
     #[test]
     fn a_plate_keeps_the_words_and_loses_the_dress() {
-        let draft = "---\ntitle: Kiln\n---\n# One: Kiln\n\n“It’s *out*,”\nshe said--twice. <!-- fix -->\n\n***\n\nSmoke.";
+        let draft = "---\ntitle: Kiln\n---\n# One: Kiln\n\n“It’s *out*,”\nshe said--twice. <!-- fix -->\n\n***\n\n> Smoke.";
         assert_eq!(
             plain(&read(Form::Prose), draft),
             "\"It's out,\" she said—twice.\n\n* * *\n\nSmoke."
@@ -194,6 +200,14 @@ mod tests {
         let lyric =
             "[Theme: ash]\n\n[Verse - EMO:Dread - Lead - low]\nCold kiln\n*wind*\nWarm hands";
         assert_eq!(plain(&read(Form::Lines), lyric), "Cold kiln\nWarm hands");
+    }
+
+    #[test]
+    fn a_song_puts_only_its_sung_words_on_the_plate() {
+        let music = Choice::Shipped("music".to_owned()).load().unwrap();
+        let package =
+            "## MUSIC PROMPT\nSlow.\n# LYRICS\n[Theme: ash]\nCold kiln\n## DEDICATION\nFor Ida.";
+        assert_eq!(plain(&music.first_read.unwrap(), package), "Cold kiln");
     }
 
     #[test]

@@ -86,6 +86,9 @@ pub struct FirstRead {
     #[serde(default)]
     pub needs_controls: bool,
     pub decoy: String,
+    /// The profile's other headings, which end the section however deep they are.
+    #[serde(skip)]
+    pub fields: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -190,13 +193,17 @@ impl Profile {
             let hint = "Correct the profile; docs/qa.md lists its keys.";
             Error::input(format!("not a QA profile: {cause}"), hint).at(origin)
         };
-        let profile: Self = toml::from_str(source).map_err(|cause| {
+        let mut profile: Self = toml::from_str(source).map_err(|cause| {
             let before = cause.span().and_then(|span| source.get(..span.start));
             match before {
                 Some(before) => refuse(cause.message()).on_line(before.matches('\n').count() + 1),
                 None => refuse(cause.message()),
             }
         })?;
+        let fields = profile.sections();
+        if let Some(read) = &mut profile.first_read {
+            read.fields = fields;
+        }
         match profile.flaw() {
             Some(flaw) => Err(refuse(&flaw)),
             None => Ok(profile),
@@ -204,10 +211,10 @@ impl Profile {
     }
 
     /// Every heading that the profile looks for.
-    pub fn sections(&self) -> Vec<&str> {
+    pub fn sections(&self) -> Vec<String> {
         let plate = self.first_read.iter().map(|read| &read.section);
         let checked = self.checks.iter().map(|check| &check.section);
-        plate.chain(checked).flatten().map(String::as_str).collect()
+        plate.chain(checked).flatten().cloned().collect()
     }
 
     fn flaw(&self) -> Option<String> {

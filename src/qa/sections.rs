@@ -11,11 +11,11 @@ struct Heading {
 
 /// The trimmed text under the heading `name`, or inside its fence if it has one. It ends at the
 /// next heading that is no deeper, or that is one of `others`.
-pub fn section<'a>(text: &'a str, name: &str, others: &[&str]) -> Option<&'a str> {
+pub fn section<'a>(text: &'a str, name: &str, others: &[impl AsRef<str>]) -> Option<&'a str> {
     let headings = headings(text);
     let start = position(&headings, name)?;
     let fields: Vec<usize> = (others.iter())
-        .filter_map(|other| position(&headings, other))
+        .filter_map(|other| position(&headings, other.as_ref()))
         .collect();
     let heading = &headings[start];
     let end = (headings.iter().enumerate().skip(start + 1))

@@ -7,6 +7,8 @@ use crate::plan::receipts::Receipt;
 use crate::plan::{self, Header, Job, Task, Verdict, Windows};
 use crate::progress::done;
 use crate::project::{ChapterMeta, Project, layout};
+use crate::qa::case::Setup;
+use crate::qa::profile::Choice;
 use crate::qa::{Case, Report, ledger, report};
 use crate::roles::tokens;
 use crate::state::Chapter;
@@ -511,6 +513,58 @@ fn two_hundred_chapters_are_judged_in_a_window_of_eight_thousand_tokens() {
         1
     );
     assert!(verdict(&project).read.contains("the whole text"));
+}
+
+#[test]
+fn the_longest_text_that_is_read_whole_leaves_room_for_a_reply_sent_back() {
+    let fits = |project: &Project| {
+        project
+            .read(|book| Ok(qa::pages::parts(&Subject::Book.work(book)?.text).is_empty()))
+            .unwrap()
+    };
+    let project = (1..100)
+        .rev()
+        .map(|n| book_of(1, n * 25))
+        .find(fits)
+        .unwrap();
+    add_controls(&project);
+    open(&project, Subject::Book, 8_000);
+    let asked = answer(&project, |_, _| {});
+    let most_problems = tokens(&"x".repeat(8 * 400));
+    for task in asked {
+        assert!(
+            tokens(&task.prompt.unwrap()) + most_problems <= 7_000,
+            "{}",
+            task.id
+        );
+    }
+}
+
+#[test]
+fn a_song_cannot_ship_without_controls() {
+    let project = testing::new_book(1_000);
+    let subject = Subject::File("song.md".to_owned());
+    let text = format!("## LYRICS\n{}", passage(&mut Dice::from("song"), 200));
+    let setup = Setup {
+        profile: Choice::Shipped("music".to_owned()),
+        text,
+        ..Setup::default()
+    };
+    change(&project, |book| prepare(book, &subject, setup));
+    open(&project, subject.clone(), 8_000);
+    assert_eq!(answer(&project, |_, _| {}).len(), 5);
+    let report = project
+        .read(|book| qa::standing(book, &subject))
+        .unwrap()
+        .report
+        .unwrap();
+    let bare = report
+        .verdict
+        .findings
+        .iter()
+        .find(|finding| finding.check == "no-controls");
+    assert!(!bare.unwrap().liftable);
+    assert_eq!(clauses(&project), [true, false]);
 }
 
 /// Runs the final pass to its end under judges who are never satisfied, and who prefer no edit to
