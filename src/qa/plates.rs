@@ -65,17 +65,15 @@ impl Plates {
 
         let lengths = plates.iter().map(|plate| text::count_words(&plate.text));
         let mut words = lengths.min().unwrap_or(0).min(read.words);
-        let size = |words| {
-            plates
-                .iter()
-                .map(|p| tokens(first_words(&p.text, words)))
-                .sum::<usize>()
-        };
-        while size(words) > MOST_TOKENS && words > 1 {
-            words -= words.div_ceil(16);
-        }
-        for plate in &mut plates {
-            plate.text = first_words(&plate.text, words).to_owned();
+        loop {
+            for plate in &mut plates {
+                plate.text.truncate(first_words(&plate.text, words).len());
+            }
+            let size: usize = plates.iter().map(|plate| tokens(&plate.text)).sum();
+            if size <= MOST_TOKENS || words <= 1 {
+                break;
+            }
+            words = (words * MOST_TOKENS / size).max(1);
         }
 
         let texts: Vec<&str> = plates.iter().map(|plate| plate.text.as_str()).collect();
@@ -109,7 +107,7 @@ pub fn plain(read: &FirstRead, source: &str) -> String {
         .and_then(|name| section(&source, name, &read.fields));
     let source = field.unwrap_or(&source);
     // No plate reaches further, and a whole book need not be parsed for its first page.
-    let source = &source[..source.floor_char_boundary(read.words.saturating_mul(64))];
+    let source = &source[..source.floor_char_boundary(read.words.saturating_mul(24))];
     let paragraphs: Vec<String> = match read.form {
         Form::Prose => (text::blocks(source).iter())
             .filter_map(|block| match block.kind {

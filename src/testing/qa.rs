@@ -1,10 +1,21 @@
 //! Scripted replies for QA's judges and its editor.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
 use super::{Asked, Script};
 use crate::qa::plates::first_words;
 use crate::qa::profile::{Choice, shipped_names};
+
+static DECOYS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let read = |name| Choice::Shipped(name).load().unwrap().first_read;
+    shipped_names()
+        .into_iter()
+        .filter_map(read)
+        .map(|read| read.decoy)
+        .collect()
+});
 
 pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
     let fault =
@@ -45,14 +56,10 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
 
 /// Ranks the plates by `place`, lowest first. The shipped decoys are given the place 50.
 pub fn ranking(asked: &Asked, place: impl Fn(&str) -> usize) -> Value {
-    let reads = shipped_names()
-        .into_iter()
-        .filter_map(|name| Choice::Shipped(name).load().unwrap().first_read);
-    let decoys: Vec<String> = reads.map(|read| read.decoy).collect();
     let plate = |letter| Some((letter, asked.material(&format!("Passage {letter}"))?));
     let mut plates: Vec<(char, &str)> = ('A'..='E').filter_map(plate).collect();
     let is_decoy = |text: &str| {
-        decoys
+        DECOYS
             .iter()
             .any(|decoy| decoy.starts_with(first_words(text, 5)))
     };

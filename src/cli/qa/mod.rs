@@ -242,8 +242,9 @@ fn note_failure(error: &Error, subject: &Subject, session: &Session) -> Result<(
     }
     let incident = Incident {
         what_broke: "a call to a judge".to_owned(),
-        root_cause: error.to_string(),
-        infra_fix: error.hint().to_owned(),
+        // The ledger is committed with the book, so it takes none of a provider's own words.
+        root_cause: qa::verdict::word(error.kind()),
+        infra_fix: "check the provider with `novel doctor`, then repeat the command".to_owned(),
         recovered: false,
     };
     session

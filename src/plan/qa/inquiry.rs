@@ -26,11 +26,17 @@ pub struct Inquiry {
 }
 
 /// Stores what the command line supplied. Controls given earlier stay in force until others are
-/// given or put in the book's folder, so leaving out the flag cannot lower the bar.
+/// given or put in the book's folder, so leaving out the flag cannot lower the bar. A chapter
+/// with none of its own takes the book's.
 pub fn prepare(book: &mut Book, subject: &Subject, mut setup: Setup) -> Result<()> {
     let case = Case::of(book, subject)?;
     if setup.controls.is_empty() && own_controls(book)?.is_empty() {
         setup.controls.clone_from(&case.setup.controls);
+        if setup.controls.is_empty() && subject.chapter().is_some() {
+            setup
+                .controls
+                .clone_from(&Case::of(book, &Subject::Book)?.setup.controls);
+        }
     }
     if setup != case.setup {
         Case::amend(book, subject, |case| case.setup = setup)?;

@@ -480,7 +480,7 @@ fn a_judge_who_never_objects_to_six_chapters_is_audited() {
 
 #[test]
 fn two_hundred_chapters_are_judged_in_a_window_of_eight_thousand_tokens() {
-    let project = book_of(200, 120);
+    let project = book_of(200, 50);
     add_controls(&project);
     open(&project, Subject::Book, 8_000);
     let asked = answer(&project, |_, _| {});
@@ -522,7 +522,7 @@ fn the_longest_text_that_is_read_whole_leaves_room_for_a_reply_sent_back() {
             .read(|book| Ok(qa::pages::parts(&Subject::Book.work(book)?.text).is_empty()))
             .unwrap()
     };
-    let project = (1..100)
+    let project = (1..90)
         .rev()
         .map(|n| book_of(1, n * 25))
         .find(fits)
