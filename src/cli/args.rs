@@ -63,6 +63,8 @@ pub enum Verb {
     Doctor(super::doctor::Args),
     /// Find the tells of model-written prose, in the book or in any files
     Desloppify(super::desloppify::Args),
+    /// Score chapters blind, revise them, and keep only the edits that are better
+    Gate(Box<super::gate::Args>),
     /// Put the book, a chapter or a file before judges who can say no
     Qa(super::qa::Args),
     /// Print a completion script for a shell

@@ -8,6 +8,7 @@ mod desloppify;
 mod doctor;
 mod done;
 mod drive;
+mod gate;
 mod history;
 mod next;
 mod outcome;
@@ -85,6 +86,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Submit(args) => submit::run(&args, session),
         Verb::Retry(args) => retry::run(&args, session),
         Verb::Waive(args) => waive::run(&args, session),
+        Verb::Gate(args) => gate::run(&args, session),
         Verb::Desloppify(args) => desloppify::run(&args, session),
         Verb::Status => status::run(session),
         Verb::Done(args) => done::run(&args, session),

@@ -139,6 +139,14 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 fn job_outcome(job: &Job, session: &Session) -> Result<Option<Outcome>> {
     match job {
         Job::Book(_) => Ok(None),
+        Job::Gate(job) => session
+            .project()
+            .read(|book| super::gate::outcome(book, job))
+            .map(Some),
+        Job::Calibration => session
+            .project()
+            .read(super::gate::calibration_outcome)
+            .map(Some),
         Job::Qa { subject } => super::qa::outcome(subject, session).map(Some),
     }
 }

@@ -55,6 +55,18 @@ impl Cycle {
         }
     }
 
+    /// Whether a near-miss would still earn its one revision outside the budget.
+    pub fn has_extra(&self) -> bool {
+        self.has_full_budget()
+            && !self
+                .routes()
+                .any(|route| matches!(route, Route::NearMiss(_)))
+    }
+
+    fn has_full_budget(&self) -> bool {
+        !matches!(self.opening, Opening::TouchedUp | Opening::Rechecked)
+    }
+
     pub fn spent(&self) -> usize {
         self.routes()
             .filter(|route| !matches!(route, Route::NearMiss(_)))
@@ -78,20 +90,15 @@ pub fn decide(cycle: &Cycle, policy: &Policy, licence: Licence) -> Option<Verdic
     let regressed = tracks.iter().filter(|track| track.fell()).count() >= 2;
     let oscillates = tracks.iter().any(|track| track.reversals() >= 2);
 
-    // A rewrite would undo the very edit that reopened a settled chapter, and it has no extras.
-    let full_budget = !matches!(cycle.opening, Opening::TouchedUp | Opening::Rechecked);
-    let extra_is_left = full_budget
-        && !cycle
-            .routes()
-            .any(|route| matches!(route, Route::NearMiss(_)));
     if let Some(dimension) = check::near_miss(evaluation, policy)
-        && extra_is_left
+        && cycle.has_extra()
         && !(regressed || oscillates)
     {
         return Some(Verdict::Revise(Route::NearMiss(dimension.clone())));
     }
 
-    let structural = full_budget && needs_restructuring(evaluation, policy);
+    // A rewrite would undo the very edit that reopened a settled chapter.
+    let structural = cycle.has_full_budget() && needs_restructuring(evaluation, policy);
     let loopbacks = cycle
         .routes()
         .filter(|route| **route == Route::Loopback)

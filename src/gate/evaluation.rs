@@ -159,10 +159,6 @@ impl Reading {
         self.dimensions.iter().map(tenths).sum()
     }
 
-    pub fn mean(&self) -> f64 {
-        f64::from(self.total()) / 10.0 / self.dimensions.len().max(1) as f64
-    }
-
     pub fn under(&self, floor: Score) -> impl Iterator<Item = &Mark> {
         self.dimensions
             .iter()
@@ -212,5 +208,7 @@ displayed_as_stored!(
     Unit,
     super::Reason,
     super::Status,
-    super::Opening
+    super::edits::Fate,
+    super::edits::Origin,
+    super::calibration::Damage
 );

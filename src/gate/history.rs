@@ -1,6 +1,7 @@
 //! Everything that the gate has seen and done in one chapter. Nothing is ever taken out of it.
 
 use std::cmp::Reverse;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +51,6 @@ pub struct Round {
     pub prose: Fingerprint,
     #[serde(default)]
     pub date: String,
-    #[serde(flatten)]
     pub evaluation: Evaluation,
     /// This prose had been read before, and that reading stands.
     #[serde(default)]
@@ -127,6 +127,26 @@ pub enum Status {
     Stale,
 }
 
+impl Route {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Edit => "edit",
+            Self::NearMiss(_) => "near-miss",
+            Self::Loopback => "loopback",
+        }
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Edit => f.write_str("line edits"),
+            Self::NearMiss(dimension) => write!(f, "near-miss edits to {dimension}"),
+            Self::Loopback => f.write_str("replanned and rewritten"),
+        }
+    }
+}
+
 impl Status {
     pub fn is_cleared(self) -> bool {
         matches!(self, Self::Passing | Self::Accepted)
@@ -137,6 +157,14 @@ impl Cycle {
     pub fn opened(opening: Opening) -> Self {
         Self {
             opening,
+            ..Self::default()
+        }
+    }
+
+    /// One round by itself, as if nothing had come before it.
+    pub fn of(round: &Round) -> Self {
+        Self {
+            rounds: vec![round.clone()],
             ..Self::default()
         }
     }
@@ -206,6 +234,18 @@ impl History {
         }
         let last = self.cycles.len() - 1;
         &mut self.cycles[last]
+    }
+
+    /// Answers the last evaluation with a revision.
+    pub fn spend(&mut self, revision: Revision) {
+        if let Some(round) = self.current().rounds.last_mut() {
+            round.revision = Some(revision);
+        }
+    }
+
+    /// The revision that answered the last evaluation.
+    pub fn last_revision(&mut self) -> Option<&mut Revision> {
+        self.cycles.last_mut()?.rounds.last_mut()?.revision.as_mut()
     }
 
     /// Computed afresh from the policy, so a change of threshold takes effect at once.

@@ -3,6 +3,7 @@
 //! Measured checks can block but never approve, judged ones need true quotes, and every verdict is
 //! computed here from the record and the policy. Nothing in this module asks a model.
 
+pub mod calibration;
 pub mod check;
 pub mod cvi;
 pub mod decision;
@@ -17,6 +18,7 @@ pub mod movement;
 pub mod pattern;
 pub mod policy;
 pub mod reply;
+pub mod report;
 mod score;
 mod standing;
 pub mod systemic;
@@ -25,4 +27,4 @@ pub use decision::{Licence, Reason, Verdict, decide};
 pub use history::{History, Opening, Status};
 pub use policy::Policy;
 pub use score::{Dimension, Score};
-pub use standing::{Standing, overrides, policy, standing, today};
+pub use standing::{Standing, findings, overrides, policy, standing, standings, today};

@@ -65,6 +65,39 @@ impl Track {
         rises.windows(2).filter(|pair| pair[0] != pair[1]).count()
     }
 
+    /// Whether, in some revision, one of the two rose as the other fell.
+    pub fn moves_against(&self, other: &Self) -> bool {
+        (self.deltas().zip(other.deltas()))
+            .any(|(a, b)| a.min(b) < Delta::ZERO && a.max(b) > Delta::ZERO)
+    }
+
+    /// What a person should know of the last move.
+    pub fn alerts(&self) -> Vec<String> {
+        let (name, delta) = (&self.dimension, self.last_delta());
+        let alerts = [
+            (
+                self.was_damaged(),
+                format!(
+                    "{name} regressed ({delta}); a fix for something else may have damaged it."
+                ),
+            ),
+            (
+                self.leapt(),
+                format!(
+                    "{name} rose further than one revision usually earns ({delta}); part of that may be noise."
+                ),
+            ),
+            (
+                self.reversals() > 0,
+                format!("{name} has changed direction, so its fix may be unstable."),
+            ),
+        ];
+        alerts
+            .into_iter()
+            .filter_map(|(applies, alert)| applies.then_some(alert))
+            .collect()
+    }
+
     pub fn trend(&self) -> &'static str {
         let overall = self.scores.last().cmp(&self.scores.first());
         match overall {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::history::{Acceptance, Escalation, History, Round, Status};
 use super::policy::{Genre, Overrides, Policy};
+use super::systemic::{self, Finding};
 use crate::error::{Error, Result};
 use crate::project::{Book, layout};
 use crate::text::Fingerprint;
@@ -93,4 +94,20 @@ pub fn policy(book: &Book) -> Result<Policy> {
 /// The date that records and reports carry, in UTC.
 pub fn today(book: &Book) -> String {
     book.now().strftime("%Y-%m-%d").to_string()
+}
+
+/// The standing of every chapter in the manifest.
+pub fn standings(book: &Book) -> Result<Vec<(u32, Standing)>> {
+    book.state()
+        .numbers()
+        .map(|number| Ok((number, standing(book, number)?)))
+        .collect()
+}
+
+/// The faults in each chapter's latest evaluation, and how far each has spread.
+pub fn findings(standings: &[(u32, Standing)], policy: &Policy) -> Vec<Finding> {
+    let latest = standings
+        .iter()
+        .filter_map(|(number, standing)| Some((*number, &standing.latest()?.evaluation)));
+    systemic::detect(latest, policy)
 }

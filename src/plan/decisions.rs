@@ -100,7 +100,15 @@ pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
             waive(book, waivers::Kind::Lint)?
         }
         DecisionKind::Length => waive(book, waivers::Kind::Length)?,
-        DecisionKind::Escalation => return Err(Error::bug("the gate has no ruling")),
+        DecisionKind::Escalation => {
+            let unknown = |_| {
+                Error::input(
+                    format!("`{}` is not a chapter", ruling.subject),
+                    "Give its number.",
+                )
+            };
+            super::gate::accept(book, ruling.subject.parse().map_err(unknown)?, &ruling.why)?
+        }
         DecisionKind::Qa => super::qa::lift(book, &ruling.subject, &ruling.why)?,
         DecisionKind::Retry | DecisionKind::Mend => {
             let hint = "Run one of the commands that `novel next` lists for it.";

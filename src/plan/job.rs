@@ -17,8 +17,13 @@ const DEFAULT_WINDOW: usize = 100_000;
 pub enum Job {
     /// Finish the book. This is the job whenever no other is open.
     Book(BookOptions),
+    Gate(super::gate::GateJob),
+    /// Test the models that the gate relies on.
+    Calibration,
     /// Judge a subject, and edit nothing.
-    Qa { subject: crate::qa::Subject },
+    Qa {
+        subject: crate::qa::Subject,
+    },
 }
 
 impl Job {
@@ -33,6 +38,8 @@ impl Job {
     fn progress(&self, book: &Book) -> Result<Progress> {
         match self {
             Self::Book(options) => whole_book::progress(book, options),
+            Self::Gate(job) => job.progress(book),
+            Self::Calibration => super::gate::calibrate::progress(book),
             Self::Qa { subject } => super::qa::progress(book, subject),
         }
     }

@@ -4,6 +4,7 @@
 //! an agent, an API and a recording make the same book from the same replies.
 
 pub mod decisions;
+pub mod gate;
 mod job;
 pub mod qa;
 pub mod receipts;

@@ -41,7 +41,11 @@ const PLAIN: &[Clause] = &[
     COMPILE,
     Clause {
         name: "no_unresolved_blockers",
-        tests: &[blockers::unresolved, super::qa::blocking],
+        tests: &[
+            blockers::unresolved,
+            super::verdicts::escalated,
+            super::qa::blocking,
+        ],
     },
 ];
 
@@ -63,13 +67,18 @@ const STRICT: &[Clause] = &[
         tests: &[super::lint::unclean],
     },
     Clause {
+        name: "gate_verdicts_current",
+        tests: &[super::verdicts::uncleared],
+    },
+    Clause {
         name: "qa_shipped",
         tests: &[super::qa::unshipped],
     },
 ];
 
 /// Every record of a person's choice to let something stand.
-const EXCUSES: &[fn(&Book) -> Result<Vec<Excuse>>] = &[waived, super::qa::overridden];
+const EXCUSES: &[fn(&Book) -> Result<Vec<Excuse>>] =
+    &[waived, super::verdicts::accepted, super::qa::overridden];
 
 /// A waiver, an acceptance, an override or a forced step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -19,7 +19,7 @@ pub fn every_chapter_is_settled(book: &Book) -> Result<bool> {
 }
 
 fn is_settled(book: &Book, number: u32) -> Result<bool> {
-    Ok(book.is_flagged(number))
+    Ok(book.is_flagged(number) || super::verdicts::awaits_person(book, number)?)
 }
 
 /// The unset gates whose threshold the drafts have crossed; all unset ones once every chapter is

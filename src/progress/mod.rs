@@ -13,6 +13,7 @@ mod manifest;
 mod qa;
 pub mod reconcile;
 pub mod sections;
+mod verdicts;
 
 use serde::Serialize;
 

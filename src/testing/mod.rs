@@ -1,6 +1,7 @@
 //! A scripted stand-in for a model, which answers every task from its prompt alone.
 
 mod drafting;
+pub mod gate;
 mod prose;
 pub mod qa;
 
@@ -44,7 +45,7 @@ pub struct Asked<'a> {
 impl Script {
     /// The same task always gets the same reply.
     pub fn answer(&self, asked: &Asked) -> String {
-        let answerers = [drafting::answer, qa::answer];
+        let answerers = [drafting::answer, gate::answer, qa::answer];
         match answerers.iter().find_map(|answer| answer(self, asked)) {
             Some(Value::String(prose)) => prose,
             Some(reply) => reply.to_string(),

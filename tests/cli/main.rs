@@ -1,5 +1,6 @@
 //! The command line, tested as its users run it.
 
 mod envelope;
+mod gate;
 mod qa;
 mod support;

@@ -28,7 +28,7 @@ struct Answer {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-pub enum Better {
+enum Better {
     A,
     B,
     #[serde(rename = "same")]

@@ -5,7 +5,7 @@ mod compare;
 mod passage;
 mod whole;
 
-pub use compare::{Better, Judgment};
+pub use compare::Judgment;
 pub use whole::propose_whole;
 
 use super::{Header, Progress, Refusal};
@@ -55,8 +55,18 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
         )));
     }
     let draft = book.draft(chapter)?;
+    let linter = crate::progress::lint::linter(book)?;
+    // A pattern that cannot be run is for the next scan to report; it is no fault of this edit.
+    let new_tells = |old: &str, new: &str| {
+        let findings = linter.new_hard_tells(old, new).unwrap_or_default();
+        findings
+            .into_iter()
+            .flat_map(|finding| finding.lines)
+            .map(|hit| format!("\"{}\"", hit.text))
+            .collect()
+    };
     let edits = proposal.edits.iter().map(|change| &change.edit);
-    let placements = patch::place(&draft.source, edits, &proposal.protected, |_, _| Vec::new());
+    let placements = patch::place(&draft.source, edits, &proposal.protected, new_tells);
 
     let compares = crate::gate::policy(book)?.compare;
     let (mut entries, mut problems) = (Vec::new(), Vec::new());
@@ -136,7 +146,7 @@ pub fn pending(book: &Book, chapter: u32) -> Result<Progress> {
     }))
 }
 
-fn refuse_locked(book: &Book, chapter: u32) -> Result<()> {
+pub fn refuse_locked(book: &Book, chapter: u32) -> Result<()> {
     if book.meta(chapter)?.locked {
         let hint = format!("Unlock it with `novel chapter unlock {chapter}`.");
         return Err(Error::refused(format!("chapter {chapter} is locked"), hint));

@@ -1,0 +1,174 @@
+//! `novel gate`
+
+mod calibrate;
+mod history;
+mod settings;
+mod status;
+mod verdict;
+
+use std::str::FromStr;
+
+pub use self::calibrate::outcome as calibration_outcome;
+pub use self::verdict::outcome;
+use super::drive;
+use super::outcome::Outcome;
+use super::session::Session;
+use crate::error::{Error, Result};
+use crate::gate::{self, Status};
+use crate::plan::decisions::{self, Ruling};
+use crate::plan::gate::GateJob;
+use crate::plan::{self, DecisionKind, Job};
+use crate::project::{Book, layout};
+
+#[derive(clap::Args)]
+#[command(override_usage = "novel gate <CHAPTER|all> [OPTIONS]\n       novel gate <COMMAND>")]
+pub struct Args {
+    /// A chapter's number, or `all` for every chapter that has prose
+    #[arg(value_name = "CHAPTER|all")]
+    target: Option<Target>,
+
+    /// Critique, and change no prose
+    #[arg(long, conflicts_with_all = ["allow_edits", "allow_rewrite"])]
+    evaluate_only: bool,
+
+    /// Let a model make line edits to an imported chapter
+    #[arg(long)]
+    allow_edits: bool,
+
+    /// Let a model also write an imported chapter again, whole
+    #[arg(long)]
+    allow_rewrite: bool,
+
+    #[command(flatten)]
+    drive: drive::Args,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show where every chapter stands
+    Status,
+    /// Show the thresholds in force, and the six profiles
+    Thresholds,
+    /// Change a threshold for this book
+    Set(settings::Args),
+    /// Show a chapter's evaluations, and what became of each edit
+    History { chapter: u32 },
+    /// Show the faults that several chapters share
+    Systemic,
+    /// Let a failed chapter through as it stands
+    Accept {
+        chapter: u32,
+        /// The reason, which `novel done --strict` shows
+        #[arg(long, value_name = "TEXT")]
+        why: String,
+    },
+    /// Give a chapter a new budget of revisions; its history is kept
+    Reset { chapter: u32 },
+    /// Test whether your models notice a damaged passage (15 calls)
+    Calibrate(calibrate::Args),
+}
+
+/// One chapter, or all of them.
+#[derive(Clone, Copy)]
+struct Target(Option<u32>);
+
+impl FromStr for Target {
+    type Err = &'static str;
+
+    fn from_str(word: &str) -> Result<Self, Self::Err> {
+        match word {
+            "all" => Ok(Self(None)),
+            _ => word
+                .parse()
+                .map(|number| Self(Some(number)))
+                .map_err(|_| "expected a chapter's number, `all` or a command"),
+        }
+    }
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    let project = session.project();
+    let command = match (args.target, &args.command) {
+        (Some(Target(chapter)), None) => return run_job(args, chapter, session),
+        (None, Some(command)) => command,
+        _ => {
+            let hint = "Try `novel gate 1`, `novel gate all` or `novel gate status`.";
+            return Err(Error::usage("name either a chapter or a command", hint));
+        }
+    };
+    match command {
+        Command::Status => project.read(status::status),
+        Command::Systemic => project.read(status::systemic),
+        Command::Thresholds => project.read(settings::thresholds),
+        Command::Set(args) => project.change(|book| settings::set(book, args)),
+        Command::History { chapter } => project.read(|book| history::history(book, known(book, *chapter)?)),
+        Command::Accept { chapter, why } => project.change(|book| {
+            let subject = known(book, *chapter)?.to_string();
+            decisions::rule(book, &Ruling { kind: DecisionKind::Escalation, subject, why: why.clone() })?;
+            let message = match gate::standing(book, *chapter)?.status {
+                Status::Passing => format!("Chapter {chapter} passes, so there is nothing to overrule."),
+                _ => format!("Chapter {chapter} is accepted as it stands. An edit to it will reopen the gate."),
+            };
+            Ok(Outcome::success(status::Summary::of(book, *chapter)?).message(message))
+        }),
+        Command::Reset { chapter } => project.change(|book| {
+            plan::gate::reset(book, known(book, *chapter)?)?;
+            let message = format!("Chapter {chapter} has a new budget. Run `novel gate {chapter}`.");
+            Ok(Outcome::success(status::Summary::of(book, *chapter)?).message(message))
+        }),
+        Command::Calibrate(args) => calibrate::run(args, session),
+    }
+}
+
+fn run_job(args: &Args, chapter: Option<u32>, session: &Session) -> Result<Outcome> {
+    let Args {
+        evaluate_only,
+        allow_edits,
+        allow_rewrite,
+        ..
+    } = *args;
+    let job = GateJob {
+        chapter,
+        evaluate_only,
+        allow_edits,
+        allow_rewrite,
+    };
+    session.project().read(|book| require_prose(book, &job))?;
+    match drive::run(&args.drive, session, Job::Gate(job.clone()))? {
+        Some(paused) => Ok(paused),
+        None => session.project().read(|book| outcome(book, &job)),
+    }
+}
+
+fn require_prose(book: &Book, job: &GateJob) -> Result<()> {
+    let hint = "Write it, or have it written with `novel run`, or bring it in with `novel import`.";
+    let Some(chapter) = job.chapter else {
+        let drafted = !job.chapters(book)?.is_empty();
+        return drafted
+            .then_some(())
+            .ok_or_else(|| Error::refused("no chapter has prose to judge", hint));
+    };
+    if book.draft(known(book, chapter)?)?.has_prose()
+        || gate::standing(book, chapter)?.history.rewrite.is_some()
+    {
+        return Ok(());
+    }
+    let error = Error::refused(format!("chapter {chapter} has no prose to judge"), hint);
+    Err(error.at(layout::shown(&layout::draft(chapter))))
+}
+
+fn known(book: &Book, chapter: u32) -> Result<u32> {
+    let unknown = || {
+        Error::usage(
+            format!("the book has no chapter {chapter}"),
+            "`novel gate status` lists its chapters.",
+        )
+    };
+    book.state()
+        .chapter(chapter)
+        .map(|_| chapter)
+        .ok_or_else(unknown)
+}

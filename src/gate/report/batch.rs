@@ -1,0 +1,129 @@
+//! The report on all the chapters together.
+
+use super::{Markdown, listed};
+use crate::gate::check;
+use crate::gate::evaluation::Evaluation;
+use crate::gate::systemic::{Fault, Finding, Spread};
+use crate::gate::{Policy, Standing, Status};
+
+/// The report without its title, which carries the date. `mended` are the faults already dealt
+/// with at their source.
+pub fn batch(
+    chapters: &[(u32, Standing)],
+    findings: &[Finding],
+    mended: &[Fault],
+    policy: &Policy,
+) -> String {
+    let read: Vec<(u32, &Standing, &Evaluation)> = (chapters.iter())
+        .filter_map(|(number, standing)| Some((*number, standing, &standing.latest()?.evaluation)))
+        .collect();
+    let result = |standing: &Standing, evaluation: &Evaluation| match standing.status {
+        Status::Passing => "PASS",
+        Status::Accepted => "ACCEPTED",
+        Status::Escalated => "ESCALATED",
+        _ if check::near_miss(evaluation, policy).is_some() => "NEAR-MISS",
+        _ => "FAIL",
+    };
+    let counted = |title: &str, label: &str| {
+        let numbers: Vec<u32> = (read.iter().filter(|(_, s, e)| result(s, e) == label))
+            .map(|(number, ..)| *number)
+            .collect();
+        format!("**{title}:** {} ({})", numbers.len(), listed(numbers))
+    };
+    let mut page = Markdown::default();
+    page.list([
+        format!("**Chapters evaluated:** {}", read.len()),
+        counted("Passed", "PASS"),
+        counted("Near-miss", "NEAR-MISS"),
+        counted("Failed", "FAIL"),
+        counted("Escalated", "ESCALATED"),
+        counted("Accepted", "ACCEPTED"),
+    ]);
+
+    page.heading(2, format!("Scores ({})", policy.genre));
+    let row = |&(number, standing, evaluation): &(u32, &Standing, &Evaluation)| {
+        let Evaluation { reading, .. } = evaluation;
+        vec![
+            number.to_string(),
+            reading.floor().to_string(),
+            listed(reading.weakest().map(|mark| &mark.name)),
+            evaluation.anti_ai(policy.anti_ai_unit).to_string(),
+            reading.casual_reader.to_string(),
+            result(standing, evaluation).to_owned(),
+        ]
+    };
+    page.table(
+        &[
+            "Chapter",
+            "Floor",
+            "Weakest",
+            "Anti-AI",
+            "Casual reader",
+            "Result",
+        ],
+        read.iter().map(row),
+    );
+
+    let at = |level| {
+        findings
+            .iter()
+            .filter(move |finding| finding.level == level)
+    };
+    let shared = |finding: &Finding| {
+        format!(
+            "**{}**, in chapters {}.",
+            finding.name,
+            listed(&finding.chapters)
+        )
+    };
+    let systemic = at(Spread::Systemic).map(|finding| {
+        let state = if mended.contains(&finding.fault) {
+            "Done"
+        } else {
+            "To do"
+        };
+        format!("{} {state}: {}.", shared(finding), finding.source.action())
+    });
+    page.section("First: systemic issues, at their source", systemic);
+    page.section("To watch", at(Spread::Watch).map(shared));
+
+    let open: Vec<_> = read
+        .iter()
+        .filter(|(_, standing, _)| !standing.status.is_cleared())
+        .collect();
+    let local = open.iter().map(|(number, _, evaluation)| {
+        let failed = check::failures(evaluation, policy)
+            .into_iter()
+            .map(|test| test.describe(evaluation, policy));
+        let problems: Vec<&str> = evaluation
+            .reading
+            .issues
+            .iter()
+            .take(2)
+            .map(|issue| &*issue.problem)
+            .collect();
+        format!(
+            "**Chapter {number}** ({}). {}",
+            listed(failed.map(|[name, found, _]| format!("{name}: {found}"))),
+            problems.join(" ")
+        )
+    });
+    page.section("Then: each chapter's own issues", local);
+
+    let left: Vec<usize> = (open
+        .iter()
+        .filter(|(_, standing, _)| standing.status == Status::InRevision))
+    .filter_map(|(_, standing, _)| standing.history.cycles.last())
+    .map(|cycle| {
+        cycle.budget(policy).saturating_sub(cycle.spent()) + usize::from(cycle.has_extra())
+    })
+    .collect();
+    if !left.is_empty() {
+        page.paragraph(format!(
+            "Revisions still to come: {} at best, {} at worst.",
+            left.len(),
+            left.iter().sum::<usize>()
+        ));
+    }
+    page.0
+}

@@ -1,0 +1,124 @@
+//! The report on a chapter that the gate could not mend, and the four ways on from it.
+
+use super::{Dossier, Markdown, instructions, listed};
+use crate::gate::evaluation::Issue;
+use crate::gate::feedback::Feedback;
+use crate::gate::{Reason, movement};
+
+/// The commands that settle an escalation. `neighbour` is a chapter that this one could join.
+pub fn options(chapter: u32, neighbour: Option<u32>) -> Vec<String> {
+    let merge = neighbour.map(|other| {
+        format!(
+            "novel chapter merge {} {}",
+            chapter.min(other),
+            chapter.max(other)
+        )
+    });
+    let own = [
+        format!("novel gate accept {chapter} --why TEXT"),
+        format!("novel chapter rewrite {chapter} --note TEXT"),
+        format!("novel chapter split {chapter} --at TEXT"),
+    ];
+    own.into_iter().chain(merge).collect()
+}
+
+impl Dossier<'_> {
+    /// `self.round` is the draft that was kept, and `feedback` is what still ails it.
+    pub fn escalated(
+        &self,
+        reasons: &[Reason],
+        feedback: Option<&Feedback>,
+        neighbour: Option<u32>,
+    ) -> String {
+        let (chapter, reading) = (self.chapter, &self.round.evaluation.reading);
+        let floor = self.policy.limits.genesis_floor;
+        let mut page = Markdown::default();
+        page.heading(1, format!("Escalation: chapter {chapter}"));
+        page.list([
+            format!("**Revisions made:** {}", self.cycle.routes().count()),
+            format!(
+                "**Why it stopped:** {}",
+                listed(reasons.iter().map(|reason| reason.explanation()))
+            ),
+            format!(
+                "**Draft in place:** {}, with a floor of {}",
+                self.round.prose.short(),
+                reading.floor()
+            ),
+        ]);
+        self.tests(&mut page);
+        self.movement(&mut page);
+        self.attempts(&mut page);
+
+        let tried: Vec<&Issue> = (self.cycle.rounds.iter().flat_map(|round| &round.revision))
+            .flat_map(|revision| &revision.issues)
+            .collect();
+        let stuck = reading.under(floor).map(|mark| {
+            let about = |issue: &&Issue| issue.dimension.as_ref() == Some(&mark.name);
+            let cause = reading.issues.iter().find(about).map_or(&mark.reason, |issue| &issue.cause);
+            let fixes = tried.iter().copied().filter(about).count();
+            format!("**{}** is at {} and needs {floor}. Likely cause: {cause} Fixes aimed at it: {fixes}.", mark.name, mark.score)
+        });
+        page.section("Stuck dimensions", stuck);
+
+        let tracks = movement::since_baseline(self.cycle, self.policy);
+        let swinging = tracks
+            .iter()
+            .filter(|track| track.reversals() > 0)
+            .map(|track| {
+                let traded = tracks
+                    .iter()
+                    .filter(|other| other.moves_against(track))
+                    .map(|other| &other.dimension);
+                format!(
+                    "**{}**: {}. Moving against it: {}.",
+                    track.dimension,
+                    listed(&track.scores),
+                    listed(traded)
+                )
+            });
+        page.section("Oscillating dimensions", swinging);
+
+        let commands = options(chapter, neighbour);
+        let [accept, rewrite, reshape @ ..] = commands.as_slice() else {
+            return page.0;
+        };
+        let reshape: Vec<String> = reshape
+            .iter()
+            .map(|command| format!("`{command}`"))
+            .collect();
+        let risk = reading.weakest().map_or("", |mark| &mark.reason);
+        page.heading(2, "Your decision");
+        page.paragraph(format!(
+            "The gate does not choose. Its advice: {}",
+            advice(reasons)
+        ));
+        page.list([
+            format!("**Accept it as it is.** This costs nothing more. What a reader meets at its weakest: {risk} `{accept}`"),
+            format!("**Write it again.** Your note says what must differ. This costs a plan, a draft and a new cycle. `{rewrite}`"),
+            format!("**Change its job in the book.** Edit its entry in `plan/chapter-outline.md`, then rewrite it to match. `{rewrite}`"),
+            format!("**Split or merge it,** if it attempts too much or too little. {}", reshape.join(" or ")),
+        ]);
+        page.paragraph(format!(
+            "Or edit the draft yourself and run `novel gate {chapter}`, which starts a new budget."
+        ));
+        page.block(
+            feedback
+                .map(instructions)
+                .iter()
+                .flat_map(|text| text.lines())
+                .map(str::to_owned),
+        );
+        page.0
+    }
+}
+
+fn advice(reasons: &[Reason]) -> &'static str {
+    if reasons.contains(&Reason::StructuralBudget) {
+        "change the chapter's job, or split or merge it, since the fault lies in its plan."
+    } else if reasons.contains(&Reason::Oscillation) {
+        "write it again, since line edits only trade one fault for another."
+    } else {
+        "read the issues below. Accept if they seem matters of taste, and write it again if they do not."
+    }
+}

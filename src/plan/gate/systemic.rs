@@ -1,0 +1,273 @@
+//! Mends a fault that runs through the book at its source, once, before any chapter is edited for it.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::fields;
+use crate::config::Role;
+use crate::error::Result;
+use crate::gate::systemic::{Fault, Finding, Source, Spread};
+use crate::gate::{self, report};
+use crate::plan::{self, Header, Progress, Refusal, Step};
+use crate::project::{Book, layout};
+use crate::roles::{Keep, Problems, Prompt, context, reply};
+use crate::text::Fingerprint;
+
+/// More than this is a new plan, not an amendment, and would swell every later prompt.
+const LONGEST_AMENDMENT: usize = 250;
+
+/// What the gate has done for the book as a whole.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mended {
+    pub faults: Vec<Fault>,
+    /// The hash of the last batch report.
+    pub(super) reported: Fingerprint,
+}
+
+impl Mended {
+    const PATH: &str = ".novel/gate-batch.json";
+
+    pub fn of(book: &Book) -> Result<Arc<Self>> {
+        book.record(Self::PATH)
+    }
+
+    pub(super) fn amend(book: &mut Book, change: impl FnOnce(&mut Self)) -> Result<()> {
+        let mut mended = Self::clone(&*Self::of(book)?);
+        change(&mut mended);
+        book.write_record(Self::PATH, &mended)
+    }
+}
+
+/// The systemic findings that have not been mended yet.
+fn open_findings(book: &Book) -> Result<Vec<Finding>> {
+    let mended = Mended::of(book)?;
+    let mut findings = gate::findings(&gate::standings(book)?, &gate::policy(book)?);
+    findings.retain(|finding| {
+        finding.level == Spread::Systemic && !mended.faults.contains(&finding.fault)
+    });
+    Ok(findings)
+}
+
+/// Adds each pattern that three chapters share to the list that later writing prompts carry.
+pub(super) fn note_anti_patterns(book: &mut Book) -> Result<()> {
+    for Finding { fault, source, .. } in open_findings(book)? {
+        if let (Fault::Pattern(pattern), Source::AntiPatterns) = (&fault, source) {
+            let known = book.text(context::ANTI_PATTERNS)?;
+            let known = known
+                .as_deref()
+                .map_or("# Habits that this book must avoid\n", str::trim_end);
+            let line = format!(
+                "- **{}:** {}. {}",
+                pattern.name(),
+                pattern.sign(),
+                pattern.remedy()
+            );
+            book.write(context::ANTI_PATTERNS, format!("{known}\n{line}\n"))?;
+            Mended::amend(book, |mended| mended.faults.push(fault))?;
+        }
+    }
+    Ok(())
+}
+
+/// The next fix at a source, for faults that touch a chapter in `revisable`. They are made one at
+/// a time, because each changes what the next is shown.
+pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
+    let mut findings = open_findings(book)?;
+    findings.retain(|finding| {
+        finding
+            .chapters
+            .iter()
+            .any(|chapter| revisable.contains(chapter))
+    });
+    let made = Mended::of(book)?.faults.len();
+    for source in [
+        Source::AntiPatterns,
+        Source::VoiceBank,
+        Source::Characters,
+        Source::Outline,
+    ] {
+        let findings: Vec<Finding> = findings
+            .iter()
+            .filter(|finding| finding.source == source)
+            .cloned()
+            .collect();
+        let targets = match source {
+            _ if findings.is_empty() => continue,
+            Source::AntiPatterns => {
+                let header = Header::mechanical(
+                    "anti-patterns",
+                    "Add the habits that several chapters share to the book's anti-patterns",
+                );
+                return Ok(Progress::chore(
+                    header.under("gate").numbered(made + 1),
+                    note_anti_patterns,
+                ));
+            }
+            Source::VoiceBank => Vec::from_iter(
+                book.exists(context::VOICE)
+                    .then(|| Target::File(context::VOICE.to_owned())),
+            ),
+            Source::Characters => (book.list(layout::CHARACTERS)?.into_iter())
+                .map(|name| format!("{}/{name}", layout::CHARACTERS))
+                .filter(|path| {
+                    path.ends_with(".md") && path != layout::CHARACTER_INDEX && !book.is_dir(path)
+                })
+                .map(Target::File)
+                .collect(),
+            Source::Outline => {
+                let mut targets = Vec::new();
+                for &chapter in revisable
+                    .iter()
+                    .filter(|chapter| findings.iter().any(|f| f.chapters.contains(chapter)))
+                {
+                    targets.extend(
+                        context::outline_entry(book, chapter)?.map(|_| Target::Entry(chapter)),
+                    );
+                }
+                targets
+            }
+        };
+        // A book with no such plans has no source to mend, and its chapters are revised one by one.
+        if !targets.is_empty() {
+            return Ok(Progress::step(Amend {
+                source,
+                findings,
+                targets,
+                number: made + 1,
+            }));
+        }
+    }
+    Ok(Progress::Settled)
+}
+
+enum Target {
+    File(String),
+    Entry(u32),
+}
+
+struct Amend {
+    source: Source,
+    findings: Vec<Finding>,
+    targets: Vec<Target>,
+    number: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Amendments {
+    amendments: Vec<Amendment>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Amendment {
+    /// One of the targets named in the task.
+    target: String,
+    text: String,
+}
+
+impl Target {
+    fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.clone(),
+            Self::Entry(chapter) => format!("chapter {chapter}"),
+        }
+    }
+
+    fn text(&self, book: &Book) -> Result<String> {
+        Ok(match self {
+            Self::File(path) => book.text(path)?.unwrap_or_default().to_string(),
+            Self::Entry(chapter) => context::outline_entry(book, *chapter)?.unwrap_or_default(),
+        })
+    }
+
+    fn add(&self, book: &mut Book, text: &str) -> Result<()> {
+        let (old, added) = (self.text(book)?, fields::field("Revision note", text));
+        match self {
+            Self::File(path) => book.write(path, format!("{}\n\n{added}\n", old.trim_end())),
+            Self::Entry(chapter) => context::replace_outline_entry(
+                book,
+                *chapter,
+                &format!("{}\n{added}", old.trim_end()),
+            ),
+        }
+    }
+}
+
+impl Step for Amend {
+    fn header(&self) -> Header {
+        let summary = format!(
+            "Mend a fault of several chapters at its source ({})",
+            self.source
+        );
+        Header::new("systemic-fix", Role::Architect, summary)
+            .under("gate")
+            .numbered(self.number)
+    }
+
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
+        let mut evidence = String::new();
+        for finding in &self.findings {
+            for &chapter in &finding.chapters {
+                let standing = gate::standing(book, chapter)?;
+                let said = standing
+                    .latest()
+                    .and_then(|round| finding.fault.evidence(&round.evaluation));
+                let _ = writeln!(
+                    evidence,
+                    "- Chapter {chapter}, {}: {}",
+                    finding.name,
+                    said.unwrap_or_default()
+                );
+            }
+        }
+        let mut prompt = Prompt::new("systemic-fix").background(plan::frozen(book)?);
+        for target in &self.targets {
+            prompt = prompt.optional(
+                target.name(),
+                crate::text::without_notes(&target.text(book)?),
+                Keep::Start,
+            );
+        }
+        Ok(prompt
+            .important("What the readers found", evidence, Keep::Start)
+            .var(
+                "fault",
+                report::listed(self.findings.iter().map(|finding| &finding.name)),
+            )
+            .var("source", self.source)
+            .var(
+                "targets",
+                self.targets.iter().map(Target::name).collect::<Vec<_>>(),
+            )
+            .json::<Amendments>()
+            .reply_words(120 * self.targets.len()))
+    }
+
+    fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
+        let mut problems = Problems::default();
+        for Amendment { target, text } in reply::json::<Amendments>(reply)?.amendments {
+            match self
+                .targets
+                .iter()
+                .find(|known| known.name().eq_ignore_ascii_case(target.trim()))
+            {
+                None => problems.push(format!("\"{target}\" is not one of the targets.")),
+                Some(_) if !(1..=LONGEST_AMENDMENT).contains(&crate::text::count_words(&text)) => {
+                    problems.push(format!(
+                        "Give \"{target}\" an amendment of under 100 words, or none."
+                    ));
+                }
+                Some(target) => target.add(book, &text)?,
+            }
+        }
+        problems.check()?;
+        Ok(Mended::amend(book, |mended| {
+            mended
+                .faults
+                .extend(self.findings.iter().map(|finding| finding.fault.clone()))
+        })?)
+    }
+}

@@ -1,0 +1,437 @@
+//! The gate's loop, played through the planner by scripted readers.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::gate::Reason;
+use crate::plan::{self, Job, Task};
+use crate::project::{ChapterMeta, Project};
+use crate::state::Chapter;
+use crate::testing::{self, Asked, Dice, Script, passage};
+
+const OUTLINE: &str = "# Outline\n\n## Chapter 1: One\n\n- **POV:** Odile\n- **Outcome:** She sails.\n\n\
+    ## Chapter 2: Two\n\n- **Outcome:** She lands.\n\n## Chapter 3: Three\n\n- **Outcome:** She sells.\n";
+
+struct Table {
+    project: Project,
+    /// Every task that has been answered.
+    asked: Vec<Task>,
+    last_first: bool,
+}
+
+impl Table {
+    fn of(chapters: u32) -> Self {
+        let table = Self {
+            project: testing::new_book(9_000),
+            asked: Vec::new(),
+            last_first: false,
+        };
+        table.change(|book| {
+            for number in 1..=chapters {
+                let chapter = Chapter {
+                    number,
+                    slug: format!("c{number}"),
+                    title: "T".into(),
+                    target_words: 150,
+                };
+                book.state_mut().chapters.push(chapter);
+                book.write_draft(number, passage(&mut Dice::from(&*number.to_string()), 150))?;
+            }
+            book.write(layout::OUTLINE, OUTLINE)
+        });
+        table
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Book) -> Result<()>) {
+        self.project.change(change).unwrap();
+    }
+
+    fn text(&self, path: &str) -> String {
+        self.project
+            .read(|book| book.text(path))
+            .unwrap()
+            .unwrap_or_default()
+            .to_string()
+    }
+
+    fn draft(&self) -> String {
+        self.text(&layout::draft(1))
+    }
+
+    fn standing(&self) -> Standing {
+        self.project.read(|book| gate::standing(book, 1)).unwrap()
+    }
+
+    /// Runs a job to its end, and returns the kinds of its tasks. `reply` is also given the number
+    /// of evaluations so far, and leaves a task to the script by returning null.
+    fn play(&mut self, job: GateJob, reply: impl Fn(&Task, usize) -> Value) -> String {
+        let start = self.asked.len();
+        self.change(|book| {
+            plan::open(book, Job::Gate(job), None)?;
+            plan::settle(book).map(drop)
+        });
+        loop {
+            let is_open = |book: &Book| {
+                Ok(book
+                    .text(".novel/job.json")?
+                    .is_some_and(|job| job.contains("\"gate\"")))
+            };
+            if !self.project.read(is_open).unwrap() {
+                return self.asked[start..]
+                    .iter()
+                    .map(|task| task.kind)
+                    .collect::<Vec<_>>()
+                    .join(" ");
+            }
+            let mut tasks = self.project.read(plan::next).unwrap().tasks;
+            if self.last_first {
+                tasks.reverse();
+            }
+            // Every task of a wave is answered as it was issued, so none may have gone stale.
+            for task in tasks {
+                let evaluations = self.asked[start..]
+                    .iter()
+                    .filter(|t| t.kind == "evaluate" && t.chapter == task.chapter);
+                let reply = match reply(&task, evaluations.count()) {
+                    Value::Null => Script::default().reply(&task),
+                    reply => reply.to_string(),
+                };
+                let verdict = testing::submit(&self.project, &task, &reply);
+                assert!(
+                    matches!(verdict, plan::Verdict::Accepted),
+                    "{}: {verdict:?}",
+                    task.id
+                );
+                self.asked.push(task);
+            }
+            assert!(self.asked.len() < 100, "the gate does not end");
+        }
+    }
+
+    fn commands(&self, job: GateJob) -> Vec<String> {
+        let decisions = self
+            .project
+            .read(|book| Job::Gate(job).decisions(book))
+            .unwrap();
+        decisions
+            .into_iter()
+            .flat_map(|decision| decision.commands)
+            .collect()
+    }
+}
+
+fn one() -> GateJob {
+    GateJob {
+        chapter: Some(1),
+        ..GateJob::default()
+    }
+}
+
+/// Scores pacing as given, round by round; the last score repeats.
+fn pacing(scores: &'static [f64]) -> impl Fn(&Task, usize) -> Value {
+    |task, round| match task.kind {
+        "evaluate" => testing::gate::evaluation(
+            &Asked::of(task),
+            &[("pacing", scores[round.min(scores.len() - 1)])],
+        ),
+        _ => Value::Null,
+    }
+}
+
+/// Finds a structural fault in the first `rounds` evaluations, and none after.
+fn misbuilt(rounds: usize) -> impl Fn(&Task, usize) -> Value {
+    move |task, round| {
+        let mut reply = pacing(&[5.0])(task, round);
+        if task.kind != "evaluate" || round >= rounds {
+            return Value::Null;
+        }
+        reply["issues"] = json!([{"class": "structural", "dimension": "pacing", "quote": reply["dimensions"][0]["quote"],
+            "problem": "Nothing is risked.", "cause": "", "fix": "", "verify": ""}]);
+        reply
+    }
+}
+
+const REVISION: &str = "edit compare compare evaluate";
+
+#[test]
+fn every_evaluation_is_blind_and_each_leaves_its_reports() {
+    let mut table = Table::of(1);
+    assert_eq!(
+        table.play(one(), pacing(&[5.3, 8.0])),
+        format!("evaluate {REVISION}")
+    );
+    let without_chapter = |task: &Task| {
+        let asked = Asked::of(task);
+        asked.prompt.replace(asked.material("Chapter").unwrap(), "")
+    };
+    assert_eq!(
+        without_chapter(&table.asked[0]),
+        without_chapter(&table.asked[4])
+    );
+    assert!(!Asked::of(&table.asked[1]).prompt.contains("5.3"));
+    assert!(
+        table
+            .text(&report::feedback_path(1, 1))
+            .contains("It dawdles on the slip.")
+    );
+    assert!(
+        table
+            .text(&report::iteration_path(1, 2))
+            .contains("| pacing | 5.3 | 8.0 | +2.7 | improved |")
+    );
+    assert!(
+        table
+            .text(&report::final_path(1))
+            .contains("| line edits | 1 split | 5.3 → 8.0 |")
+    );
+    assert_eq!(table.play(one(), pacing(&[0.0])), "");
+}
+
+#[test]
+fn an_editor_who_changes_nothing_spends_the_budget_and_nothing_is_scored_twice() {
+    let mut table = Table::of(1);
+    let idle = |task: &Task, round| {
+        if task.kind == "edit" {
+            json!({"edits": []})
+        } else {
+            pacing(&[5.0])(task, round)
+        }
+    };
+    assert_eq!(table.play(one(), idle), "evaluate edit edit edit");
+    assert_eq!(
+        table.standing().escalation().unwrap().reasons,
+        [Reason::IterationsExhausted]
+    );
+    table.change(|book| reset(book, 1));
+    assert!(
+        table.standing().escalation().is_some(),
+        "a reset is not a pass"
+    );
+    assert_eq!(table.play(one(), idle), "edit edit edit");
+}
+
+#[test]
+fn an_escalation_puts_the_best_draft_back_and_lists_its_ways_out() {
+    let mut table = Table::of(2);
+    table.play(one(), pacing(&[5.0, 6.0, 5.5, 5.0]));
+    assert_eq!(
+        Some(table.draft().trim()),
+        Asked::of(&table.asked[4]).material("Chapter")
+    );
+    assert_eq!(table.standing().status, Status::Escalated);
+    let (report, commands) = (
+        table.text(&report::escalation_path(1)),
+        table.commands(one()),
+    );
+    assert!(
+        commands[..4].iter().all(|command| report.contains(command)),
+        "{report}"
+    );
+    table.change(|book| accept(book, 1, "It is meant to drag."));
+    assert!(table.standing().status == Status::Accepted && table.standing().escalation().is_none());
+}
+
+#[test]
+fn only_a_persons_edit_renews_the_budget() {
+    let mut table = Table::of(1);
+    table.play(one(), pacing(&[8.0]));
+    let mut edit_and_fail = |by_person: bool| {
+        let longer = format!(
+            "{} She waited {} days more.\n",
+            table.draft().trim_end(),
+            table.asked.len()
+        );
+        table.change(|book| {
+            if by_person {
+                book.write(&layout::draft(1), longer)
+            } else {
+                book.write_draft(1, longer)
+            }
+        });
+        assert_eq!(table.standing().status, Status::Stale);
+        table.play(one(), pacing(&[5.0])).matches("edit").count()
+    };
+    assert_eq!(
+        [
+            edit_and_fail(false),
+            edit_and_fail(false),
+            edit_and_fail(true)
+        ],
+        [1, 0, 3]
+    );
+}
+
+#[test]
+fn an_authors_chapter_is_only_critiqued_until_they_say_otherwise() {
+    let imported = ChapterMeta {
+        imported: true,
+        ..ChapterMeta::default()
+    };
+    let locked = ChapterMeta {
+        locked: true,
+        ..ChapterMeta::default()
+    };
+    for (meta, job, way_out) in [
+        (imported.clone(), one(), Some("novel gate 1 --allow-edits")),
+        (
+            imported,
+            GateJob {
+                allow_edits: true,
+                ..one()
+            },
+            Some("novel gate 1 --allow-rewrite"),
+        ),
+        (
+            locked,
+            GateJob {
+                allow_rewrite: true,
+                ..one()
+            },
+            Some("novel chapter unlock 1"),
+        ),
+        (
+            ChapterMeta::default(),
+            GateJob {
+                evaluate_only: true,
+                ..one()
+            },
+            None,
+        ),
+    ] {
+        let mut table = Table::of(1);
+        table.change(|book| book.set_meta(1, meta));
+        let before = table.draft();
+        assert_eq!(table.play(job.clone(), misbuilt(9)), "evaluate");
+        assert_eq!(
+            (
+                table.commands(job).last().map(String::as_str),
+                table.draft()
+            ),
+            (way_out, before)
+        );
+    }
+}
+
+#[test]
+fn a_structural_fault_is_replanned_rewritten_and_compared_whole() {
+    let mut table = Table::of(2);
+    assert_eq!(
+        table.play(one(), misbuilt(1)),
+        "evaluate replan rewrite compare compare evaluate"
+    );
+    let outline = table.text(layout::OUTLINE);
+    assert!(
+        ["**POV:** Odile", "He quits.", "She lands."]
+            .iter()
+            .all(|kept| outline.contains(kept)),
+        "{outline}"
+    );
+    let brief = Asked::of(&table.asked[2]).prompt;
+    assert!(brief.contains("Nothing is risked.") && !brief.contains("pacing"));
+    assert_eq!(table.standing().status, Status::Passing);
+}
+
+#[test]
+fn a_rewrite_that_is_no_better_gives_back_the_draft_and_its_plan() {
+    let mut table = Table::of(1);
+    let before = table.draft();
+    table.play(one(), misbuilt(9));
+    assert_eq!(
+        table.standing().escalation().unwrap().reasons,
+        [Reason::StructuralBudget]
+    );
+    assert_eq!(
+        (table.draft(), table.text(layout::OUTLINE)),
+        (before, OUTLINE.to_owned())
+    );
+}
+
+#[test]
+fn a_requested_rewrite_faces_no_judge_and_earns_a_new_budget() {
+    let mut table = Table::of(1);
+    table.play(one(), pacing(&[5.0]));
+    table.change(|book| rewrite::request(book, 1, "Start on the water."));
+    assert_eq!(
+        table.play(one(), pacing(&[5.0, 8.0])),
+        format!("replan rewrite evaluate {REVISION}")
+    );
+    assert!(table.standing().escalation().is_none());
+}
+
+#[test]
+fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
+    let played = |last_first| {
+        let mut table = Table {
+            last_first,
+            ..Table::of(3)
+        };
+        let kinds = table.play(GateJob::default(), |task, round| {
+            let mut reply = pacing(if task.chapter == Some(2) {
+                &[6.0, 5.0]
+            } else {
+                &[5.0, 8.0]
+            })(task, round);
+            if task.kind == "evaluate" {
+                reply["patterns"] =
+                    json!([{"pattern": 17, "quote": reply["dimensions"][0]["quote"]}]);
+            }
+            reply
+        });
+        assert!(
+            kinds.starts_with("evaluate evaluate evaluate systemic-fix edit edit edit compare"),
+            "{kinds}"
+        );
+        assert!(
+            Asked::of(&table.asked[4])
+                .prompt
+                .contains("Let someone dodge")
+        );
+        assert_eq!(
+            table
+                .text(layout::OUTLINE)
+                .matches("Let the refusal come first.")
+                .count(),
+            3
+        );
+        let report = table.text(&report::batch_path(
+            &table.project.read(|book| Ok(gate::today(book))).unwrap(),
+        ));
+        assert!(
+            report.contains("**Passed:** 2 (1, 3)") && report.contains("**Escalated:** 1 (2)"),
+            "{report}"
+        );
+        let mut ids: Vec<String> = table.asked.iter().map(|task| task.id.clone()).collect();
+        ids.sort();
+        (
+            ids,
+            [1, 2, 3].map(|number| table.text(&layout::draft(number))),
+            report,
+        )
+    };
+    assert_eq!(played(false), played(true));
+}
+
+#[test]
+fn chapters_gated_one_by_one_still_teach_the_later_ones() {
+    let mut table = Table::of(3);
+    for number in 1..=3 {
+        assert_eq!(table.text(crate::roles::context::ANTI_PATTERNS), "");
+        table.play(
+            GateJob {
+                chapter: Some(number),
+                ..one()
+            },
+            |task, round| {
+                let mut reply = pacing(&[8.0])(task, round);
+                reply["patterns"] =
+                    json!([{"pattern": 7, "quote": reply["dimensions"][0]["quote"]}]);
+                reply
+            },
+        );
+    }
+    assert!(
+        table
+            .text(crate::roles::context::ANTI_PATTERNS)
+            .contains("Closing on a moral")
+    );
+}
