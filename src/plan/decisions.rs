@@ -93,7 +93,14 @@ pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
     let waive =
         |book: &mut Book, kind| waivers::add(book, Waiver::new(kind, &ruling.subject, &ruling.why));
     match ruling.kind {
-        DecisionKind::Blocker => waive(book, waivers::Kind::Blocker)?,
+        DecisionKind::Blocker => {
+            let not_a_number = |_| {
+                let message = format!("`{}` is not a chapter's number", ruling.subject);
+                Error::usage(message, "Name the chapter, as in `novel waive blocker 3 --why TEXT`.")
+            };
+            let chapter = ruling.subject.parse().map_err(not_a_number)?;
+            crate::progress::blockers::waive(book, chapter, &ruling.why)?
+        }
         DecisionKind::Promise => waive(book, waivers::Kind::Promise)?,
         DecisionKind::Lint => {
             crate::progress::lint::check_waivable(book, &ruling.subject)?;

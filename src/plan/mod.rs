@@ -3,8 +3,11 @@
 //! Nothing here calls a model or touches a disk. Every driver repeats [`next`] and [`submit`], so
 //! an agent, an API and a recording make the same book from the same replies.
 
+mod chapter;
 pub mod decisions;
 pub mod gate;
+mod final_pass;
+mod readers;
 mod job;
 pub mod qa;
 pub mod receipts;
@@ -12,6 +15,8 @@ pub mod revision;
 mod step;
 mod submit;
 mod task;
+#[cfg(test)]
+mod tests;
 mod whole_book;
 
 pub use decisions::{Decision, DecisionKind};

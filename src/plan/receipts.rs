@@ -84,9 +84,9 @@ pub fn rejected(book: &Book, id: &str) -> Result<Rejected> {
         .unwrap_or_default())
 }
 
-/// The problems of the last reply to the task of this name, if it was sent back.
-pub(super) fn last_problems(book: &Book, name: &str) -> Result<Vec<String>> {
-    Ok(load(book, name)?.rejected.unwrap_or_default().problems)
+/// Whether the last reply to the task of this name was sent back.
+pub(super) fn was_sent_back(book: &Book, name: &str) -> Result<bool> {
+    Ok(load(book, name)?.rejected.is_some())
 }
 
 pub(super) fn has_accepted(book: &Book, id: &str, reply: Fingerprint) -> Result<bool> {

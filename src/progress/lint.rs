@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::project::layout::{self, shown};
 use crate::project::{Book, waivers};
 use crate::slop::{Linter, Scan, Settings, Source};
+use crate::text::Fingerprint;
 use crate::workspace::{locked, path};
 
 /// The book's linter, for text that is not yet a draft.
@@ -54,6 +55,18 @@ pub fn pet_phrases(book: &Book, before: u32) -> Result<Vec<String>> {
     Ok(remembered(book, earlier.collect(), Purpose::PetPhrases)?
         .pet_phrases
         .clone())
+}
+
+/// A hash of everything that a scan of the whole book depends on, this release's rules included.
+pub fn inputs(book: &Book) -> Result<Fingerprint> {
+    let settings = &book.config().slop;
+    let packs = settings.packs.iter().map(|name| pack_text(book, name).ok());
+    let (packs, release) = (Vec::from_iter(packs), env!("CARGO_PKG_VERSION"));
+    let mut inputs = format!("{release} {settings:?} {packs:?} {:?}", waived(book)?);
+    for number in book.state().numbers() {
+        inputs += &book.draft(number)?.fingerprint().to_string();
+    }
+    Ok(Fingerprint::of(&inputs))
 }
 
 /// Refuses an id that names no rule and no hit, since waiving it would do nothing.

@@ -23,4 +23,4 @@ pub use notes::{locked_spans, note_spans, without_notes};
 pub use quotes::Quotes;
 pub use sentences::{is_abbreviation, sentences};
 pub use slug::slug;
-pub use words::{count_words, is_han_or_kana};
+pub use words::{count_words, is_han_or_kana, one_line};

@@ -100,3 +100,8 @@ impl Counter {
         }
     }
 }
+
+/// The text with each run of white space made a single space, so that it stays on its line.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

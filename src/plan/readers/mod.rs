@@ -1,0 +1,11 @@
+//! The readers of the whole book: the knitting circle, the last critic, and the check of the ending.
+
+mod actions;
+mod ending;
+mod knitting;
+mod last_critic;
+mod sitting;
+
+pub use ending::progress as ending;
+pub use knitting::progress as knitting;
+pub use last_critic::progress as last_critic;
