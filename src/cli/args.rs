@@ -67,6 +67,9 @@ pub enum Verb {
     Gate(Box<super::gate::Args>),
     /// Put the book, a chapter or a file before judges who can say no
     Qa(super::qa::Args),
+    /// Teach a coding agent to write books with novel
+    #[command(subcommand)]
+    Skill(super::skill::Verb),
     /// Print a completion script for a shell
     Completions(super::completions::Args),
 }

@@ -17,6 +17,7 @@ mod qa;
 mod retry;
 mod run;
 mod session;
+mod skill;
 mod spend;
 mod state;
 mod status;
@@ -94,6 +95,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Compile(args) => compile::run(&args, session),
         Verb::History(args) => history::run(&args, session),
         Verb::State(args) => state::run(&args, session),
+        Verb::Skill(verb) => skill::run(&verb),
         Verb::Completions(args) => Ok(completions::run(&args)),
     }
 }

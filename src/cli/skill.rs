@@ -26,15 +26,25 @@ pub enum Verb {
 }
 
 pub fn run(Verb::Install { dir, force }: &Verb) -> Result<Outcome> {
-    let folder = if dir.ends_with(NAME) { dir.clone() } else { dir.join(NAME) };
+    let folder = if dir.ends_with(NAME) {
+        dir.clone()
+    } else {
+        dir.join(NAME)
+    };
     let guides = references::folder("guides").into_iter();
     let guides = guides.map(|(name, text)| (format!("references/{name}"), text));
-    let files: Vec<(String, &str)> = references::folder("skill").into_iter().chain(guides).collect();
+    let files: Vec<(String, &str)> = references::folder("skill")
+        .into_iter()
+        .chain(guides)
+        .collect();
 
     for (name, text) in files.iter().filter(|_| !force) {
         let path = folder.join(name);
         if fs_err::read(&path).is_ok_and(|present| present != text.as_bytes()) {
-            let error = Error::refused("a different version is already there", "Add `--force` to replace it.");
+            let error = Error::refused(
+                "a different version is already there",
+                "Add `--force` to replace it.",
+            );
             return Err(error.at(path.display().to_string()));
         }
     }
@@ -45,10 +55,14 @@ pub fn run(Verb::Install { dir, force }: &Verb) -> Result<Outcome> {
     let skill = folder.join("SKILL.md").display().to_string();
     Ok(Outcome::success(json!({"skill": skill, "files": names}))
         .message(format!("Wrote {skill} and its references."))
-        .message("Ask your agent to write a novel from a premise, or to continue the novel until done."))
+        .message(
+            "Ask your agent to write a novel from a premise, or to continue the novel until done.",
+        ))
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
     let folder = path.parent().map_or(Ok(()), fs_err::create_dir_all);
-    folder.and_then(|()| fs_err::write(path, text)).map_err(|cause| Error::io(path, &cause))
+    folder
+        .and_then(|()| fs_err::write(path, text))
+        .map_err(|cause| Error::io(path, &cause))
 }

@@ -96,7 +96,10 @@ pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
         DecisionKind::Blocker => {
             let not_a_number = |_| {
                 let message = format!("`{}` is not a chapter's number", ruling.subject);
-                Error::usage(message, "Name the chapter, as in `novel waive blocker 3 --why TEXT`.")
+                Error::usage(
+                    message,
+                    "Name the chapter, as in `novel waive blocker 3 --why TEXT`.",
+                )
             };
             let chapter = ruling.subject.parse().map_err(not_a_number)?;
             crate::progress::blockers::waive(book, chapter, &ruling.why)?

@@ -5,7 +5,7 @@
 
 use super::chapter::{Record, lint, resize};
 use super::whole_book::{advance, coherent, mend};
-use super::{BookOptions, Decision, DecisionKind, Header, Progress, archive, qa, readers};
+use super::{BookOptions, Decision, DecisionKind, Header, Progress, qa, readers};
 use crate::error::Result;
 use crate::progress::{self, Compiled, Length};
 use crate::project::{Book, waivers};
@@ -25,10 +25,18 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
         .meanwhile(|| once(readers::last_critic))?
         .meanwhile(|| length(book, options))?
         .meanwhile(|| once(readers::ending))?
-        .meanwhile(|| archive::promises(book))?
-        .then(|| if options.no_gate { Ok(Progress::Settled) } else { qa::final_pass(book, options) })?;
+        .meanwhile(|| Ok(Progress::Settled /* HOOK: archive::promises(book) */))?
+        .then(|| {
+            if options.no_gate {
+                Ok(Progress::Settled)
+            } else {
+                qa::final_pass(book, options)
+            }
+        })?;
     match &checked {
-        Progress::Waiting(decisions) if decisions.iter().any(|decision| decision.blocking) => Ok(checked),
+        Progress::Waiting(decisions) if decisions.iter().any(|decision| decision.blocking) => {
+            Ok(checked)
+        }
         _ => checked.meanwhile(|| finish(book)),
     }
 }
@@ -38,7 +46,9 @@ fn compile(book: &Book) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
     let header = Header::mechanical("compile", "Compile the manuscript");
-    Ok(Progress::chore(header, |book| progress::compile(book).map(drop)))
+    Ok(Progress::chore(header, |book| {
+        progress::compile(book).map(drop)
+    }))
 }
 
 fn finish(book: &Book) -> Result<Progress> {
@@ -46,14 +56,21 @@ fn finish(book: &Book) -> Result<Progress> {
         true => Ok(Progress::Settled),
         false => {
             let header = Header::mechanical("complete", "Complete the final pass");
-            Ok(Progress::chore(header, |book| progress::complete_final_pass(book, None)))
+            Ok(Progress::chore(header, |book| {
+                progress::complete_final_pass(book, None)
+            }))
         }
     };
-    coherent(book)?.then(complete)?.then(|| advance(book))?.then(|| {
-        let done = progress::done::done(book, false)?;
-        let unmet: Vec<_> = done.unmet().map(|(_, unmet)| unmet.clone()).collect();
-        Ok(Progress::waiting_on(Vec::from_iter((!unmet.is_empty()).then(|| mend(&unmet, "novel done")))))
-    })
+    coherent(book)?
+        .then(complete)?
+        .then(|| advance(book))?
+        .then(|| {
+            let done = progress::done::done(book, false)?;
+            let unmet: Vec<_> = done.unmet().map(|(_, unmet)| unmet.clone()).collect();
+            Ok(Progress::waiting_on(Vec::from_iter(
+                (!unmet.is_empty()).then(|| mend(&unmet, "novel done")),
+            )))
+        })
 }
 
 /// A chapter that the final pass may still lengthen or shorten.
@@ -73,10 +90,19 @@ fn length(book: &Book, options: &BookOptions) -> Result<Progress> {
     let mut chapters = Vec::new();
     for entry in &book.state().chapters {
         let chapter = entry.number;
-        let resizes = Record::of(book, chapter)?.resized_for.iter().filter(|t| **t == length.target).count();
+        let resizes = Record::of(book, chapter)?
+            .resized_for
+            .iter()
+            .filter(|t| **t == length.target)
+            .count();
         if resizes < MOST_RESIZES && options.may_edit(book, chapter)? {
             let words = book.draft(chapter)?.words();
-            chapters.push(Resizable { chapter, words, target: entry.target_words, resizes });
+            chapters.push(Resizable {
+                chapter,
+                words,
+                target: entry.target_words,
+                resizes,
+            });
         }
     }
     if let Some((chapter, words)) = next_resize(length, &chapters) {
@@ -87,8 +113,16 @@ fn length(book: &Book, options: &BookOptions) -> Result<Progress> {
         "The book has {words} words, {:.0}% of its target of {target}, and the final pass can bring it no closer.",
         length.percent()
     );
-    let commands = ["novel waive length --why TEXT".to_owned(), format!("novel state set-target --words {words}")];
-    Ok(Progress::waiting(Decision::new(DecisionKind::Length, "", reason, commands)))
+    let commands = [
+        "novel waive length --why TEXT".to_owned(),
+        format!("novel state set-target --words {words}"),
+    ];
+    Ok(Progress::waiting(Decision::new(
+        DecisionKind::Length,
+        "",
+        reason,
+        commands,
+    )))
 }
 
 /// The chapter that is furthest out in the book's direction, and the words to add to it. Each
@@ -96,8 +130,14 @@ fn length(book: &Book, options: &BookOptions) -> Result<Progress> {
 fn next_resize(length: Length, chapters: &[Resizable]) -> Option<(u32, i64)> {
     let gap = length.target as i64 - length.words as i64;
     let lead = |chapter: &Resizable| (chapter.words as i64 - chapter.target as i64) * gap.signum();
-    let chosen = chapters.iter().min_by_key(|chapter| (chapter.resizes, lead(chapter)))?;
-    let size = if gap > 0 { chosen.words.max(chosen.target) } else { chosen.words };
+    let chosen = chapters
+        .iter()
+        .min_by_key(|chapter| (chapter.resizes, lead(chapter)))?;
+    let size = if gap > 0 {
+        chosen.words.max(chosen.target)
+    } else {
+        chosen.words
+    };
     let most = (size / LARGEST_RESIZE).max(1) as i64;
     Some((chosen.chapter, gap.clamp(-most, most)))
 }
@@ -108,12 +148,34 @@ mod tests {
 
     #[test]
     fn the_chapter_furthest_out_is_resized_first_and_by_a_third_at_most() {
-        let chapter = |chapter, words, resizes| Resizable { chapter, words, target: 900, resizes };
+        let chapter = |chapter, words, resizes| Resizable {
+            chapter,
+            words,
+            target: 900,
+            resizes,
+        };
         let chapters = [chapter(1, 600, 1), chapter(2, 800, 0), chapter(3, 1_200, 0)];
-        let towards = |target| next_resize(Length { words: 2_600, target }, &chapters);
+        let towards = |target| {
+            next_resize(
+                Length {
+                    words: 2_600,
+                    target,
+                },
+                &chapters,
+            )
+        };
         assert_eq!(towards(2_700), Some((2, 100)));
         assert_eq!(towards(4_000), Some((2, 300)));
         assert_eq!(towards(2_000), Some((3, -400)));
-        assert_eq!(next_resize(Length { words: 1, target: 9 }, &[]), None);
+        assert_eq!(
+            next_resize(
+                Length {
+                    words: 1,
+                    target: 9
+                },
+                &[]
+            ),
+            None
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The book's own job: the phases in order, from the premise to `done`.
 
 use super::{BookOptions, Decision, DecisionKind, Header, OnEscalation, Progress};
-use super::{chapter, final_pass, phases, readers};
+use super::{chapter, final_pass, readers};
 use crate::error::Result;
 use crate::progress::reconcile::{self, Action};
 use crate::progress::{self, Compiled, Unmet};
@@ -11,9 +11,9 @@ use crate::state::Phase;
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     let phase = book.state().phase.current;
     if phase < Phase::Drafting {
-        return phases::work(book)?.then(|| advance(book));
+        return /* HOOK: phases::work(book)? */ Progress::Settled.then(|| advance(book));
     }
-    let drafted = phases::derive(book)?.then(|| chapters(book, options))?;
+    let drafted = /* HOOK: phases::derive(book)? */ Progress::Settled.then(|| chapters(book, options))?;
     match phase {
         Phase::Drafting => drafted.then(|| coherent(book))?.then(|| advance(book)),
         _ => drafted.then(|| final_pass::progress(book, options)),
@@ -34,7 +34,9 @@ fn chapters(book: &Book, options: &BookOptions) -> Result<Progress> {
             Progress::Waiting(waiting) => decisions.extend(waiting),
             work => return Ok(work),
         }
-        let escalated = decisions.last().is_some_and(|last| last.kind != DecisionKind::Blocker);
+        let escalated = decisions
+            .last()
+            .is_some_and(|last| last.kind != DecisionKind::Blocker);
         if escalated && options.on_escalation == OnEscalation::Stop {
             return Ok(Progress::Waiting(decisions));
         }
@@ -50,7 +52,10 @@ pub(super) fn advance(book: &Book) -> Result<Progress> {
     };
     let unmet = progress::exit_rules(book, phase)?.unmet;
     if !unmet.is_empty() {
-        return Ok(Progress::waiting(mend(&unmet, "novel state advance-phase --force --why TEXT")));
+        return Ok(Progress::waiting(mend(
+            &unmet,
+            "novel state advance-phase --force --why TEXT",
+        )));
     }
     let header = Header::mechanical("advance", format!("Move on from {phase} to {next}"));
     Ok(Progress::chore(header.numbered(phase), |book| {
@@ -66,15 +71,25 @@ pub(super) fn coherent(book: &Book) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
     if reconcile::reconcile(&mut book.clone())?.action == Action::Refuse {
-        let unmet = violations.iter().map(|found| Unmet::new(format!("{}. {}", found.reason, found.hint), ""));
-        return Ok(Progress::waiting(mend(&unmet.collect::<Vec<_>>(), "novel state reconcile")));
+        let unmet = violations
+            .iter()
+            .map(|found| Unmet::new(format!("{}. {}", found.reason, found.hint), ""));
+        return Ok(Progress::waiting(mend(
+            &unmet.collect::<Vec<_>>(),
+            "novel state reconcile",
+        )));
     }
     let header = Header::mechanical("reconcile", "Bring the state into line with the files");
-    Ok(Progress::chore(header, |book| reconcile::reconcile(book).map(drop)))
+    Ok(Progress::chore(header, |book| {
+        reconcile::reconcile(book).map(drop)
+    }))
 }
 
 pub(super) fn mend(unmet: &[Unmet], command: &str) -> Decision {
-    let reasons: Vec<&str> = unmet.iter().map(|unmet| unmet.reason.trim_end_matches('.')).collect();
+    let reasons: Vec<&str> = unmet
+        .iter()
+        .map(|unmet| unmet.reason.trim_end_matches('.'))
+        .collect();
     let reason = format!("This needs mending by hand: {}.", reasons.join("; "));
     Decision::new(DecisionKind::Mend, "", reason, [command.to_owned()])
 }

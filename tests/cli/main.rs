@@ -2,5 +2,7 @@
 
 mod envelope;
 mod gate;
+mod hand_off;
 mod qa;
+mod skill;
 mod support;

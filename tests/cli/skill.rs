@@ -6,7 +6,11 @@ fn the_skill_is_installed_with_every_file_that_it_links_to() {
     scratch.run("skill install skills").expect(0);
     let skill = scratch.read("skills/novel/SKILL.md");
     assert!(skill.starts_with("---\nname: novel\ndescription: "));
-    let links: Vec<&str> = skill.split("](").skip(1).filter_map(|rest| rest.split(')').next()).collect();
+    let links: Vec<&str> = skill
+        .split("](")
+        .skip(1)
+        .filter_map(|rest| rest.split(')').next())
+        .collect();
     assert!(!links.is_empty());
     for link in links {
         assert!(scratch.path("skills/novel").join(link).is_file(), "{link}");

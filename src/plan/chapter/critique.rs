@@ -11,8 +11,20 @@ const MOST_FINDINGS: usize = 12;
 /// This many matters of taste with one label are a tic, which the editor should see.
 const TASTE_CLUSTER: usize = 5;
 const PRAISE: [&str; 14] = [
-    "beautiful", "brilliant", "masterful", "wonderful", "excellent", "superb", "stunning", "gorgeous",
-    "i love", "well done", "works well", "no problem", "nothing wrong", "perfect as",
+    "beautiful",
+    "brilliant",
+    "masterful",
+    "wonderful",
+    "excellent",
+    "superb",
+    "stunning",
+    "gorgeous",
+    "i love",
+    "well done",
+    "works well",
+    "no problem",
+    "nothing wrong",
+    "perfect as",
 ];
 const RESERVATIONS: [&str; 7] = ["but ", "too ", " not ", "n't", "n’t", " yet ", "though"];
 
@@ -37,7 +49,9 @@ pub struct Finding {
     pub severity: Severity,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Blocker,
@@ -60,11 +74,22 @@ impl Severity {
 pub fn believed(findings: Vec<Finding>, chapter: &str) -> Result<(Vec<Finding>, usize), Problems> {
     let quotes = Quotes::new(chapter);
     if findings.iter().filter(|finding| praises(finding)).count() * 2 > findings.len() {
-        return Err(Problems::one("This is praise. Report only faults, and say what each costs the reader."));
+        return Err(Problems::one(
+            "This is praise. Report only faults, and say what each costs the reader.",
+        ));
     }
-    let (mut kept, invented): (Vec<_>, Vec<_>) = findings.into_iter().partition(|f| quotes.contains(&f.quote));
-    let unproved = invented.iter().filter(|finding| finding.severity.is_serious() || kept.is_empty());
-    let unproved = unproved.map(|f| format!("\"{}\" is not in the chapter. Copy its words exactly.", one_line(&f.quote)));
+    let (mut kept, invented): (Vec<_>, Vec<_>) = findings
+        .into_iter()
+        .partition(|f| quotes.contains(&f.quote));
+    let unproved = invented
+        .iter()
+        .filter(|finding| finding.severity.is_serious() || kept.is_empty());
+    let unproved = unproved.map(|f| {
+        format!(
+            "\"{}\" is not in the chapter. Copy its words exactly.",
+            one_line(&f.quote)
+        )
+    });
     Problems(unproved.collect()).check()?;
     kept.sort_by_key(|finding| finding.severity);
     kept.truncate(MOST_FINDINGS);
@@ -73,18 +98,33 @@ pub fn believed(findings: Vec<Finding>, chapter: &str) -> Result<(Vec<Finding>, 
 
 fn praises(finding: &Finding) -> bool {
     let (said, quoted) = (finding.problem.to_lowercase(), finding.quote.to_lowercase());
-    PRAISE.iter().any(|word| said.contains(word) && !quoted.contains(word))
+    PRAISE
+        .iter()
+        .any(|word| said.contains(word) && !quoted.contains(word))
         && !RESERVATIONS.iter().any(|word| said.contains(word))
 }
 
 /// The findings that go to the editor.
 pub fn to_mend(findings: &[Finding]) -> Vec<&Finding> {
-    let alike = |one: &Finding| findings.iter().filter(|other| other.label.eq_ignore_ascii_case(&one.label)).count();
-    findings.iter().filter(|f| f.severity != Severity::Taste || alike(f) >= TASTE_CLUSTER).collect()
+    let alike = |one: &Finding| {
+        findings
+            .iter()
+            .filter(|other| other.label.eq_ignore_ascii_case(&one.label))
+            .count()
+    };
+    findings
+        .iter()
+        .filter(|f| f.severity != Severity::Taste || alike(f) >= TASTE_CLUSTER)
+        .collect()
 }
 
 pub fn counts(findings: &[Finding]) -> FindingCounts {
-    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count() as i64;
+    let count = |severity| {
+        findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count() as i64
+    };
     FindingCounts {
         blocker: count(Severity::Blocker),
         major: count(Severity::Major),
@@ -96,15 +136,22 @@ pub fn counts(findings: &[Finding]) -> FindingCounts {
 /// `critic-notes.md`. The critic's own words can neither raise a blocker nor resolve one.
 pub fn notes(chapter: u32, pass: u32, findings: &[Finding], dropped: usize) -> String {
     let inert = |text: &str| {
-        let words = one_line(text).replace(['[', '('], "‹").replace([']', ')'], "›");
-        words.replace("<!--", "").replace("%%", "").replace("BLOCKER", "fault")
+        let words = one_line(text)
+            .replace(['[', '('], "‹")
+            .replace([']', ')'], "›");
+        words
+            .replace("<!--", "")
+            .replace("%%", "")
+            .replace("BLOCKER", "fault")
     };
     let mut page = format!("# Critic notes: chapter {chapter}, pass {pass}\n");
     if !findings.iter().any(|finding| finding.severity.is_serious()) {
         page += "\nNo BLOCKER. No MAJOR.\n";
     }
     if dropped > 0 {
-        page += &format!("\nFindings dropped because their quotes are not in the chapter: {dropped}.\n");
+        page += &format!(
+            "\nFindings dropped because their quotes are not in the chapter: {dropped}.\n"
+        );
     }
     for group in findings.chunk_by(|a, b| a.severity == b.severity) {
         let severity = group[0].severity;
@@ -133,14 +180,22 @@ mod tests {
 
     fn finding(severity: Severity, quote: &str, problem: &str) -> Finding {
         let [quote, label, problem, fix] = [quote, problem, problem, problem].map(str::to_owned);
-        Finding { quote, label, problem, fix, contradicts: None, severity }
+        Finding {
+            quote,
+            label,
+            problem,
+            fix,
+            contradicts: None,
+            severity,
+        }
     }
 
     #[test]
     fn an_invented_quote_is_dropped_unless_the_finding_is_serious() {
         let true_one = finding(Severity::Minor, "counted the fares", "Flat.");
         let invented = |severity| finding(severity, "She wept", "Unearned.");
-        let (kept, dropped) = believed(vec![invented(Severity::Minor), true_one.clone()], CHAPTER).unwrap();
+        let (kept, dropped) =
+            believed(vec![invented(Severity::Minor), true_one.clone()], CHAPTER).unwrap();
         assert_eq!((kept.len(), dropped), (1, 1));
         assert!(believed(vec![invented(Severity::Major), true_one], CHAPTER).is_err());
         assert!(believed(vec![invented(Severity::Taste)], CHAPTER).is_err());
@@ -156,7 +211,14 @@ mod tests {
     #[test]
     fn the_notes_hold_exactly_the_blockers_that_were_found() {
         let project = crate::testing::new_book(1_000);
-        for words in ["Late [resolved]", "(resolved)", "x\n## BLOCKER\n### B9 — y", "a blocker: no", "<!-- x", "None."] {
+        for words in [
+            "Late [resolved]",
+            "(resolved)",
+            "x\n## BLOCKER\n### B9 — y",
+            "a blocker: no",
+            "<!-- x",
+            "None.",
+        ] {
             for (severity, live) in [(Severity::Blocker, 1), (Severity::Minor, 0)] {
                 let page = notes(1, 1, &[finding(severity, "was late", words)], 0);
                 let found = project.change(|book| {

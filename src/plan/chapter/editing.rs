@@ -16,7 +16,11 @@ pub struct Purpose {
 
 /// The frozen block, then the chapter with whatever in it must not change.
 pub fn prompt(book: &Book, template: &'static str, chapter: u32) -> Result<Prompt> {
-    with_chapter(book, Prompt::new(template).frozen(plan::frozen(book)?), chapter)
+    with_chapter(
+        book,
+        Prompt::new(template).frozen(plan::frozen(book)?),
+        chapter,
+    )
 }
 
 pub fn with_chapter(book: &Book, prompt: Prompt, chapter: u32) -> Result<Prompt> {
@@ -24,28 +28,57 @@ pub fn with_chapter(book: &Book, prompt: Prompt, chapter: u32) -> Result<Prompt>
     let locked = patch::locked_passages(&draft.source).join("\n\n");
     Ok(prompt
         .essential("The chapter", text::without_notes(&draft.source))
-        .essential("Passages that the author has locked against any change", locked)
+        .essential(
+            "Passages that the author has locked against any change",
+            locked,
+        )
         .var("chapter", chapter))
 }
 
 pub fn numbered(items: impl IntoIterator<Item = String>) -> String {
-    (1..).zip(items).map(|(number, item)| format!("{number}. {item}\n")).collect()
+    (1..)
+        .zip(items)
+        .map(|(number, item)| format!("{number}. {item}\n"))
+        .collect()
 }
 
 /// Takes a patch whose edits each name one of `purposes`, counting from 1.
-pub fn propose(book: &mut Book, chapter: u32, origin: Origin, purposes: &[Purpose], raw: &str) -> Result<Proposed, Refusal> {
+pub fn propose(
+    book: &mut Book,
+    chapter: u32,
+    origin: Origin,
+    purposes: &[Purpose],
+    raw: &str,
+) -> Result<Proposed, Refusal> {
     let Patch { edits } = reply::json(raw)?;
     let changes = edits.into_iter().map(|edit| {
         let purpose = match purposes {
             [only] => Some(only),
             _ => purposes.get(edit.issue.wrapping_sub(1)),
         };
-        let unknown = || Refusal::because(format!("There is no issue {}; use the numbers given.", edit.issue));
+        let unknown = || {
+            Refusal::because(format!(
+                "There is no issue {}; use the numbers given.",
+                edit.issue
+            ))
+        };
         let Purpose { reason, exempt } = purpose.ok_or_else(unknown)?;
-        Ok(Change { edit, reason: reason.clone(), exempt: *exempt })
+        Ok(Change {
+            edit,
+            reason: reason.clone(),
+            exempt: *exempt,
+        })
     });
     let edits = changes.collect::<Result<_, Refusal>>()?;
-    let proposed = revision::propose(book, chapter, Proposal { origin, edits, protected: Vec::new() })?;
+    let proposed = revision::propose(
+        book,
+        chapter,
+        Proposal {
+            origin,
+            edits,
+            protected: Vec::new(),
+        },
+    )?;
     if proposed == Proposed::Unchanged {
         book.log(format!("The editor left chapter {chapter} unchanged."));
     }

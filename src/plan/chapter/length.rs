@@ -30,19 +30,29 @@ impl Steering {
 
     pub fn note_reply(book: &mut Book, asked: usize, delivered: usize) -> Result<()> {
         let old = Self::of(book)?;
-        let new = Self { asked: old.asked + asked, delivered: old.delivered + delivered, ..old };
+        let new = Self {
+            asked: old.asked + asked,
+            delivered: old.delivered + delivered,
+            ..old
+        };
         book.write_record(FILE, &new)
     }
 
     pub fn note_cuts(book: &mut Book, before: usize, after: usize) -> Result<()> {
         let old = Self::of(book)?;
-        let new = Self { before_cuts: old.before_cuts + before, after_cuts: old.after_cuts + after, ..old };
+        let new = Self {
+            before_cuts: old.before_cuts + before,
+            after_cuts: old.after_cuts + after,
+            ..old
+        };
         book.write_record(FILE, &new)
     }
 
     /// The words to ask for so that this writer delivers `wanted`.
     pub fn ask_for(self, wanted: usize) -> usize {
-        let habit = ratio(self.delivered, self.asked).unwrap_or(1.0).clamp(0.5, 2.0);
+        let habit = ratio(self.delivered, self.asked)
+            .unwrap_or(1.0)
+            .clamp(0.5, 2.0);
         scaled(wanted, 1.0 / habit).max(SMALLEST_ASK)
     }
 
@@ -69,7 +79,10 @@ pub fn aim(book: &Book, chapter: u32) -> Result<usize> {
         }
     }
     let left = book.state().target().saturating_sub(written);
-    Ok(scaled(own, ratio(left, planned).unwrap_or(1.0).clamp(0.8, 1.25)))
+    Ok(scaled(
+        own,
+        ratio(left, planned).unwrap_or(1.0).clamp(0.8, 1.25),
+    ))
 }
 
 /// The words to add, if `words` falls below the band around `aim`.
@@ -97,20 +110,34 @@ mod tests {
     #[test]
     fn headroom_starts_at_fifteen_percent_and_follows_the_measured_loss() {
         assert_eq!(Steering::default().with_headroom(1_000), 1_150);
-        let measured = |before_cuts, after_cuts| Steering { before_cuts, after_cuts, ..Steering::default() };
+        let measured = |before_cuts, after_cuts| Steering {
+            before_cuts,
+            after_cuts,
+            ..Steering::default()
+        };
         assert_eq!(measured(2_100, 2_000).with_headroom(1_000), 1_050);
         assert_eq!(measured(1_900, 2_000).with_headroom(1_000), 1_000);
     }
 
     #[test]
     fn a_writer_who_runs_short_is_asked_for_more_within_reason() {
-        let habit = |delivered| Steering { asked: 1_000, delivered, ..Steering::default() };
-        assert_eq!([700, 1_300, 10].map(|words| habit(words).ask_for(700)), [1_000, 538, 1_400]);
+        let habit = |delivered| Steering {
+            asked: 1_000,
+            delivered,
+            ..Steering::default()
+        };
+        assert_eq!(
+            [700, 1_300, 10].map(|words| habit(words).ask_for(700)),
+            [1_000, 538, 1_400]
+        );
     }
 
     #[test]
     fn only_a_real_shortfall_is_made_up() {
         let cases = [(950, 1_000), (949, 1_000), (80, 100), (2_000, 1_000)];
-        assert_eq!(cases.map(|(words, aim)| shortfall(words, aim)), [None, Some(51), None, None]);
+        assert_eq!(
+            cases.map(|(words, aim)| shortfall(words, aim)),
+            [None, Some(51), None, None]
+        );
     }
 }

@@ -23,13 +23,19 @@ const CLEAN: &str = ".novel/linted.json";
 
 pub fn in_chapter(book: &Book, chapter: u32) -> Result<Progress> {
     let record = Record::of(book, chapter)?;
-    let awaits_critic = !record.critic.ended && record.critic.judged != Some(book.draft(chapter)?.fingerprint());
+    let awaits_critic =
+        !record.critic.ended && record.critic.judged != Some(book.draft(chapter)?.fingerprint());
     let budget = FIRST_ROUNDS + record.critic.passes.min(2);
     if !awaits_critic || record.lint_rounds >= budget || book.is_flagged(chapter) {
         return Ok(Progress::Settled);
     }
     let scan = lint::chapter(book, chapter)?;
-    Desloppify::of(book, chapter, Round::Chapter(record.lint_rounds + 1), &scan.heaviest(TELLS_AT_ONCE))
+    Desloppify::of(
+        book,
+        chapter,
+        Round::Chapter(record.lint_rounds + 1),
+        &scan.heaviest(TELLS_AT_ONCE),
+    )
 }
 
 pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
@@ -40,26 +46,39 @@ pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
     let scan = lint::whole_book(book)?;
     if scan.is_clean() {
         let header = Header::mechanical("lint", "Record that the whole book passes the linter");
-        return Ok(Progress::chore(header, move |book| book.write_record(CLEAN, &inputs)));
+        return Ok(Progress::chore(header, move |book| {
+            book.write_record(CLEAN, &inputs)
+        }));
     }
     let tells = scan.heaviest(usize::MAX);
     // From the end, since it is the later uses of a pet phrase that a reader minds.
     for chapter in book.state().numbers().rev() {
         let rounds = Record::of(book, chapter)?.book_lint_rounds;
-        let own = tells.iter().filter(|tell| tell.hit.chapter == Some(chapter));
+        let own = tells
+            .iter()
+            .filter(|tell| tell.hit.chapter == Some(chapter));
         let own: Vec<Tell> = own.take(TELLS_AT_ONCE).copied().collect();
         if !own.is_empty() && rounds < FINAL_ROUNDS && options.may_edit(book, chapter)? {
             return Desloppify::of(book, chapter, Round::Book(rounds + 1), &own);
         }
     }
-    Ok(Progress::Waiting(scan.findings.iter().map(decision).collect()))
+    Ok(Progress::Waiting(
+        scan.findings.iter().map(decision).collect(),
+    ))
 }
 
 fn decision(finding: &Finding) -> Decision {
     let rule = &finding.rule_id;
-    let reason = format!("The linter's `{rule}` still fails. `novel desloppify --human` shows where; mend it, or let it stand.");
+    let reason = format!(
+        "The linter's `{rule}` still fails. `novel desloppify --human` shows where; mend it, or let it stand."
+    );
     let rule_word = shlex::try_quote(rule).unwrap_or_default();
-    Decision::new(DecisionKind::Lint, rule, reason, [format!("novel waive lint {rule_word} --why TEXT")])
+    Decision::new(
+        DecisionKind::Lint,
+        rule,
+        reason,
+        [format!("novel waive lint {rule_word} --why TEXT")],
+    )
 }
 
 /// Records the phrases that the book has leant on up to this chapter, for later prompts to name.
@@ -90,10 +109,20 @@ impl Desloppify {
         let tells = tells.iter().map(|Tell { rule, hit }| {
             let sentence = draft.source.get(hit.sentence.clone()).unwrap_or(&hit.text);
             let sentence = crate::text::without_notes(sentence);
-            let told = format!("\"{}\", in: {sentence} | Why: {} | Instead: {}", hit.text, rule.why, rule.instead);
-            (one_line(&told), one_line(&format!("{}: {}", rule.rule_id, rule.why)))
+            let told = format!(
+                "\"{}\", in: {sentence} | Why: {} | Instead: {}",
+                hit.text, rule.why, rule.instead
+            );
+            (
+                one_line(&told),
+                one_line(&format!("{}: {}", rule.rule_id, rule.why)),
+            )
         });
-        Ok(Progress::step(Self { chapter, round, tells: tells.collect() }))
+        Ok(Progress::step(Self {
+            chapter,
+            round,
+            tells: tells.collect(),
+        }))
     }
 }
 
@@ -111,17 +140,39 @@ impl Step for Desloppify {
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let tells = editing::numbered(self.tells.iter().map(|(told, _)| told.clone()));
         let prompt = editing::prompt(book, "desloppify", self.chapter)?;
-        Ok(prompt.essential("The tells", tells).reply_words(500).json::<Patch>())
+        Ok(prompt
+            .essential("The tells", tells)
+            .reply_words(500)
+            .json::<Patch>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let purposes = self.tells.iter().map(|(_, reason)| Purpose { reason: reason.clone(), exempt: true });
-        let proposed = editing::propose(book, self.chapter, Origin::Lint, &purposes.collect::<Vec<_>>(), raw)?;
+        let purposes = self.tells.iter().map(|(_, reason)| Purpose {
+            reason: reason.clone(),
+            exempt: true,
+        });
+        let proposed = editing::propose(
+            book,
+            self.chapter,
+            Origin::Lint,
+            &purposes.collect::<Vec<_>>(),
+            raw,
+        )?;
         // An editor who lets these tells stand would only be shown the same ones again.
         let declined = proposed == Proposed::Unchanged;
-        Ok(Record::amend(book, self.chapter, |record| match self.round {
-            Round::Chapter(round) => record.lint_rounds = if declined { round.max(FIRST_ROUNDS + record.critic.passes) } else { round },
-            Round::Book(round) => record.book_lint_rounds = if declined { FINAL_ROUNDS } else { round },
+        Ok(Record::amend(book, self.chapter, |record| {
+            match self.round {
+                Round::Chapter(round) => {
+                    record.lint_rounds = if declined {
+                        round.max(FIRST_ROUNDS + record.critic.passes)
+                    } else {
+                        round
+                    }
+                }
+                Round::Book(round) => {
+                    record.book_lint_rounds = if declined { FINAL_ROUNDS } else { round }
+                }
+            }
         })?)
     }
 }

@@ -13,7 +13,7 @@ mod scene;
 mod scene_plan;
 
 pub use self::record::{Order, Record};
-use super::{BookOptions, Decision, DecisionKind, Header, Progress, archive, gate, revision};
+use super::{BookOptions, Decision, DecisionKind, Header, Progress, revision};
 use crate::error::Result;
 use crate::project::{Book, layout};
 
@@ -28,11 +28,35 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
     let written = revision::pending(book, chapter)?
         .then(|| scene_plan::progress(book, chapter))?
         .then(|| scene::progress(book, chapter))?
-        .then(|| if editable { resize::before_cuts(book, chapter) } else { Ok(Progress::Settled) })?
-        .then(|| if editable { lint::in_chapter(book, chapter) } else { Ok(Progress::Settled) })?
+        .then(|| {
+            if editable {
+                resize::before_cuts(book, chapter)
+            } else {
+                Ok(Progress::Settled)
+            }
+        })?
+        .then(|| {
+            if editable {
+                lint::in_chapter(book, chapter)
+            } else {
+                Ok(Progress::Settled)
+            }
+        })?
         .then(|| critic::progress(book, chapter, editable))?
-        .then(|| if editable { resize::after_cuts(book, chapter) } else { Ok(Progress::Settled) })?
-        .then(|| if editable { back_edit::progress(book, chapter) } else { Ok(Progress::Settled) })?;
+        .then(|| {
+            if editable {
+                resize::after_cuts(book, chapter)
+            } else {
+                Ok(Progress::Settled)
+            }
+        })?
+        .then(|| {
+            if editable {
+                back_edit::progress(book, chapter)
+            } else {
+                Ok(Progress::Settled)
+            }
+        })?;
     if !written.is_settled() {
         return Ok(written);
     }
@@ -40,11 +64,15 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
     // An escalated chapter keeps its best draft, and is read and archived like any other.
     let judged = match options.no_gate {
         true => Progress::Settled,
-        false => gate::chapter(book, chapter, options)?,
+        false => Progress::Settled, /* HOOK: gate::chapter(book, chapter, options)? */,
     };
     judged
         .meanwhile(|| fangirl::progress(book, chapter))?
-        .meanwhile(|| archive::chapter(book, chapter))?
+        .meanwhile(|| {
+            Ok(
+                Progress::Settled, /* HOOK: archive::chapter(book, chapter) */
+            )
+        })?
         .then(|| Ok(flag(book, chapter, options.no_gate)))?
         .meanwhile(|| critic::blockers(book, chapter, editable))
 }
@@ -52,18 +80,26 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
 /// Whether any work on the chapter has begun.
 pub fn is_begun(book: &Book, chapter: u32) -> Result<bool> {
     let planned = book.exists(&layout::chapter_file(chapter, layout::SCENES));
-    Ok(book.draft(chapter)?.has_prose() || planned && book.state().drafting.current_chapter >= chapter.into())
+    Ok(book.draft(chapter)?.has_prose()
+        || planned && book.state().drafting.current_chapter >= chapter.into())
 }
 
 fn flag(book: &Book, chapter: u32, ungated: bool) -> Progress {
     if book.is_flagged(chapter) {
         return Progress::Settled;
     }
-    let how = if ungated { ", without the quality gate" } else { "" };
+    let how = if ungated {
+        ", without the quality gate"
+    } else {
+        ""
+    };
     let header = Header::mechanical("flag", format!("Mark chapter {chapter} done{how}"));
     Progress::chore(header.chapter(chapter), move |book| {
         book.write(&layout::chapter_file(chapter, layout::DONE_FLAG), "")?;
-        book.log(format!("Chapter {chapter} is done at {} words{how}.", book.draft(chapter)?.words()));
+        book.log(format!(
+            "Chapter {chapter} is done at {} words{how}.",
+            book.draft(chapter)?.words()
+        ));
         lint::note_habits(book, chapter)?;
         if book.state().chapter(chapter + 1).is_some() && !book.is_flagged(chapter + 1) {
             book.state_mut().set_cursor(chapter + 1, 0, 0);

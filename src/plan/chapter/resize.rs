@@ -27,7 +27,12 @@ enum Occasion {
 pub fn before_cuts(book: &Book, chapter: u32) -> Result<Progress> {
     let criticised = book.exists(&layout::chapter_file(chapter, layout::CRITIC_NOTES));
     let record = Record::of(book, chapter)?;
-    if record.expanded || record.lint_rounds > 0 || criticised || book.is_flagged(chapter) || book.meta(chapter)?.imported {
+    if record.expanded
+        || record.lint_rounds > 0
+        || criticised
+        || book.is_flagged(chapter)
+        || book.meta(chapter)?.imported
+    {
         return Ok(Progress::Settled);
     }
     let aim = Steering::of(book)?.with_headroom(length::aim(book, chapter)?);
@@ -39,14 +44,22 @@ pub fn before_cuts(book: &Book, chapter: u32) -> Result<Progress> {
 
 /// Measures what the cuts took, and expands once more if they took too much.
 pub fn after_cuts(book: &Book, chapter: u32) -> Result<Progress> {
-    if Record::of(book, chapter)?.remeasured || book.is_flagged(chapter) || book.meta(chapter)?.imported {
+    if Record::of(book, chapter)?.remeasured
+        || book.is_flagged(chapter)
+        || book.meta(chapter)?.imported
+    {
         return Ok(Progress::Settled);
     }
     match length::shortfall(book.draft(chapter)?.words(), length::aim(book, chapter)?) {
         Some(words) => expand(book, chapter, words, Occasion::AfterCuts),
         None => {
-            let header = Header::mechanical("measure", format!("Measure chapter {chapter} after its cuts"));
-            Ok(Progress::chore(header.chapter(chapter), move |book| note_cuts(book, chapter)))
+            let header = Header::mechanical(
+                "measure",
+                format!("Measure chapter {chapter} after its cuts"),
+            );
+            Ok(Progress::chore(header.chapter(chapter), move |book| {
+                note_cuts(book, chapter)
+            }))
         }
     }
 }
@@ -56,12 +69,20 @@ pub fn in_final_pass(book: &Book, chapter: u32, words: i64) -> Result<Progress> 
     let round = Record::of(book, chapter)?.resized_for.len() + 1;
     match words.unsigned_abs() as usize {
         gain if words > 0 => expand(book, chapter, gain, Occasion::FinalPass(round)),
-        loss => Ok(Progress::step(Trim { chapter, words: loss, round })),
+        loss => Ok(Progress::step(Trim {
+            chapter,
+            words: loss,
+            round,
+        })),
     }
 }
 
 fn expand(book: &Book, chapter: u32, wanted: usize, occasion: Occasion) -> Result<Progress> {
-    Ok(Progress::step(Expand { chapter, words: Steering::of(book)?.ask_for(wanted), occasion }))
+    Ok(Progress::step(Expand {
+        chapter,
+        words: Steering::of(book)?.ask_for(wanted),
+        occasion,
+    }))
 }
 
 fn note_cuts(book: &mut Book, chapter: u32) -> Result<()> {
@@ -124,7 +145,15 @@ impl Step for Expand {
         if self.occasion == Occasion::AfterCuts {
             note_cuts(book, self.chapter)?;
         }
-        revision::propose(book, self.chapter, Proposal { origin: Origin::Length, edits, protected: Vec::new() })?;
+        revision::propose(
+            book,
+            self.chapter,
+            Proposal {
+                origin: Origin::Length,
+                edits,
+                protected: Vec::new(),
+            },
+        )?;
         let words = book.draft(self.chapter)?.words();
         let added = words.saturating_sub(draft.words());
         scene::check_size(book, &self.header(), added)?;
@@ -159,8 +188,19 @@ fn as_edits(source: &str, additions: Vec<Addition>) -> Result<Vec<Change>, Refus
             continue;
         }
         let find = source[place.start..end].to_owned();
-        let edit = Edit { issue: 1, replace: format!("{find}\n\n{prose}"), find };
-        changes.push((end, Change { edit, reason: "The chapter is short.".to_owned(), exempt: true }));
+        let edit = Edit {
+            issue: 1,
+            replace: format!("{find}\n\n{prose}"),
+            find,
+        };
+        changes.push((
+            end,
+            Change {
+                edit,
+                reason: "The chapter is short.".to_owned(),
+                exempt: true,
+            },
+        ));
     }
     Ok(changes.into_iter().map(|(_, change)| change).collect())
 }
@@ -173,19 +213,31 @@ struct Trim {
 
 impl Step for Trim {
     fn header(&self) -> Header {
-        let summary = format!("Cut about {} words from chapter {}", self.words, self.chapter);
+        let summary = format!(
+            "Cut about {} words from chapter {}",
+            self.words, self.chapter
+        );
         let header = Header::new("trim", Role::Editor, summary).target_words(self.words);
-        header.under("final").numbered(self.round).chapter(self.chapter)
+        header
+            .under("final")
+            .numbered(self.round)
+            .chapter(self.chapter)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let prompt = editing::prompt(book, "trim", self.chapter)?;
-        Ok(prompt.var("words", self.words).reply_words(self.words * 2 + 100).json::<Patch>())
+        Ok(prompt
+            .var("words", self.words)
+            .reply_words(self.words * 2 + 100)
+            .json::<Patch>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         let before = book.draft(self.chapter)?.words();
-        let purpose = Purpose { reason: "The book is long.".to_owned(), exempt: true };
+        let purpose = Purpose {
+            reason: "The book is long.".to_owned(),
+            exempt: true,
+        };
         editing::propose(book, self.chapter, Origin::Length, &[purpose], raw)?;
         let cut = before.saturating_sub(book.draft(self.chapter)?.words());
         scene::check_size(book, &self.header(), cut)?;

@@ -13,7 +13,8 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     let draft = book.draft(chapter)?;
     let record = Record::of(book, chapter)?;
     let meta = book.meta(chapter)?;
-    let judged = book.is_flagged(chapter) || book.exists(&layout::chapter_file(chapter, layout::CRITIC_NOTES));
+    let judged = book.is_flagged(chapter)
+        || book.exists(&layout::chapter_file(chapter, layout::CRITIC_NOTES));
     if draft.has_prose() && (record.drafted || judged || meta.imported || meta.locked) {
         return Ok(Progress::Settled);
     }
@@ -24,7 +25,12 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
         _ if !draft.has_prose() => 0,
         // Written by hand: whole if it is near its length, else as far as its scene breaks go.
         0 if draft.words() * 5 >= aim * 4 => scenes.len(),
-        0 => 1 + text::blocks(&draft.source).iter().filter(|b| b.kind == BlockKind::SceneBreak).count(),
+        0 => {
+            1 + text::blocks(&draft.source)
+                .iter()
+                .filter(|b| b.kind == BlockKind::SceneBreak)
+                .count()
+        }
         written => written,
     };
     let Some(ahead @ [scene, ..]) = scenes.get(written..) else {
@@ -33,12 +39,20 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
 
     let steering = Steering::of(book)?;
     let weight = |part: &scene_plan::Part| part.words.unwrap_or(aim / scenes.len()).max(1);
-    let share = |words: usize, among: &[scene_plan::Part]| words * weight(scene) / among.iter().map(weight).sum::<usize>();
+    let share = |words: usize, among: &[scene_plan::Part]| {
+        words * weight(scene) / among.iter().map(weight).sum::<usize>()
+    };
     let whole = steering.with_headroom(aim);
     let planned = share(whole, &scenes);
     // Earlier scenes' misses are made up here, but never so far that this one loses its shape.
-    let wanted = share(whole.saturating_sub(draft.words()), ahead).clamp(planned * 2 / 3, planned * 3 / 2);
-    Ok(Progress::step(WriteScene { chapter, scene: written + 1, scenes: scenes.len(), words: steering.ask_for(wanted) }))
+    let wanted =
+        share(whole.saturating_sub(draft.words()), ahead).clamp(planned * 2 / 3, planned * 3 / 2);
+    Ok(Progress::step(WriteScene {
+        chapter,
+        scene: written + 1,
+        scenes: scenes.len(),
+        words: steering.ask_for(wanted),
+    }))
 }
 
 struct WriteScene {
@@ -50,8 +64,14 @@ struct WriteScene {
 
 impl Step for WriteScene {
     fn header(&self) -> Header {
-        let summary = format!("Write scene {} of {} in chapter {}", self.scene, self.scenes, self.chapter);
-        Header::new("scene", Role::Writer, summary).chapter(self.chapter).numbered(self.scene).target_words(self.words)
+        let summary = format!(
+            "Write scene {} of {} in chapter {}",
+            self.scene, self.scenes, self.chapter
+        );
+        Header::new("scene", Role::Writer, summary)
+            .chapter(self.chapter)
+            .numbered(self.scene)
+            .target_words(self.words)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
@@ -59,12 +79,18 @@ impl Step for WriteScene {
         let beats = scene_plan::read(book, self.chapter, layout::BEATS)?;
         let own = |parts: &[scene_plan::Part]| {
             // The plan's word count is left out: the one in the task has been steered.
-            let part = parts.get(self.scene - 1).or(parts.first().filter(|_| parts.len() == 1));
+            let part = parts
+                .get(self.scene - 1)
+                .or(parts.first().filter(|_| parts.len() == 1));
             part.map(without_count).unwrap_or_default()
         };
         let later: String = scenes.iter().skip(self.scene).map(without_count).collect();
         let draft = book.draft(self.chapter)?;
-        let so_far = if self.scene > 1 { text::without_notes(&draft.source) } else { "".into() };
+        let so_far = if self.scene > 1 {
+            text::without_notes(&draft.source)
+        } else {
+            "".into()
+        };
         let prompt = Prompt::new("scene").frozen(plan::frozen(book)?);
         Ok(context::for_chapter(book, self.chapter, prompt)?
             .important("The chapter so far", so_far, Keep::End)
@@ -82,7 +108,11 @@ impl Step for WriteScene {
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         let prose = reply::prose(raw)?;
         let draft = book.draft(self.chapter)?;
-        let before = if draft.has_prose() { draft.clone() } else { book.draft(self.chapter.saturating_sub(1))? };
+        let before = if draft.has_prose() {
+            draft.clone()
+        } else {
+            book.draft(self.chapter.saturating_sub(1))?
+        };
         check_new_prose(&before.source, &prose)?;
         let words = text::count_words(&prose);
         check_size(book, &self.header(), words)?;
@@ -94,11 +124,16 @@ impl Step for WriteScene {
             }
             _ => format!("{}\n\n* * *\n\n{prose}\n", draft.source.trim_end()),
         };
-        if !patch::keeps_private(&draft.source, &joined) || text::count_words(&joined) != draft.words() + words {
-            return Err(Refusal::because("Leave out comment marks such as `-->` and `%%`."));
+        if !patch::keeps_private(&draft.source, &joined)
+            || text::count_words(&joined) != draft.words() + words
+        {
+            return Err(Refusal::because(
+                "Leave out comment marks such as `-->` and `%%`.",
+            ));
         }
         book.write_draft(self.chapter, joined)?;
-        book.state_mut().set_cursor(self.chapter, self.scene as i64, 0);
+        book.state_mut()
+            .set_cursor(self.chapter, self.scene as i64, 0);
         Steering::note_reply(book, self.words, words)?;
         let total = draft.words() + words;
         Ok(Record::amend(book, self.chapter, |record| {
@@ -112,7 +147,11 @@ impl Step for WriteScene {
 impl WriteScene {
     /// What was said of an earlier draft, since emptied, does not hold for this one.
     fn start_afresh(&self, book: &mut Book) -> Result<()> {
-        for file in [layout::DONE_FLAG, layout::CRITIC_NOTES, layout::FANGIRL_NOTES] {
+        for file in [
+            layout::DONE_FLAG,
+            layout::CRITIC_NOTES,
+            layout::FANGIRL_NOTES,
+        ] {
             book.remove(&layout::chapter_file(self.chapter, file))?;
         }
         Record::amend(book, self.chapter, |record| *record = Record::default())
@@ -121,11 +160,21 @@ impl WriteScene {
     /// The chapter's heading, after any notes that the author has left in the empty draft.
     fn opening(&self, book: &Book, source: &str) -> Result<String> {
         let source = source.trim_end();
-        if text::blocks(source).iter().any(|block| matches!(block.kind, BlockKind::Heading(_))) {
+        if text::blocks(source)
+            .iter()
+            .any(|block| matches!(block.kind, BlockKind::Heading(_)))
+        {
             return Ok(source.to_owned());
         }
-        let label = book.meta(self.chapter)?.label.clone().unwrap_or(format!("Chapter {}", self.chapter));
-        let title = book.state().chapter(self.chapter).map(|entry| one_line(&entry.title));
+        let label = book
+            .meta(self.chapter)?
+            .label
+            .clone()
+            .unwrap_or(format!("Chapter {}", self.chapter));
+        let title = book
+            .state()
+            .chapter(self.chapter)
+            .map(|entry| one_line(&entry.title));
         let heading = match title.filter(|title| !title.is_empty() && *title != label) {
             Some(title) => format!("# {label}: {title}"),
             None => format!("# {label}"),
@@ -136,7 +185,9 @@ impl WriteScene {
 
 fn without_count(part: &scene_plan::Part) -> String {
     match part.words {
-        Some(words) => part.text.replacen(&format!(" (about {words} words)"), "", 1),
+        Some(words) => part
+            .text
+            .replacen(&format!(" (about {words} words)"), "", 1),
         None => part.text.clone(),
     }
 }
@@ -144,21 +195,33 @@ fn without_count(part: &scene_plan::Part) -> String {
 /// Refuses prose that changes language, or that mostly copies what came before it.
 pub fn check_new_prose(before: &str, prose: &str) -> Result<(), Refusal> {
     reply::keeps_language(before, prose)?;
-    let copied = prose.lines().filter(|line| line.len() > 40 && before.contains(line));
+    let copied = prose
+        .lines()
+        .filter(|line| line.len() > 40 && before.contains(line));
     if copied.map(str::len).sum::<usize>() * 3 > prose.len() {
-        return Err(Refusal::because("The reply repeats text that is already in the book. Give only what is new."));
+        return Err(Refusal::because(
+            "The reply repeats text that is already in the book. Give only what is new.",
+        ));
     }
     Ok(())
 }
 
 /// A wild miss is sent back once. A second is taken and logged, and later steps make it up.
 pub fn check_size(book: &mut Book, header: &Header, words: usize) -> Result<(), Refusal> {
-    let Some(asked) = header.target_words.filter(|asked| length::is_wild(words, *asked)) else {
+    let Some(asked) = header
+        .target_words
+        .filter(|asked| length::is_wild(words, *asked))
+    else {
         return Ok(());
     };
     if !receipts::was_sent_back(book, &header.name)? {
-        return Err(Refusal::because(format!("The reply comes to {words} words, and about {asked} are needed.")));
+        return Err(Refusal::because(format!(
+            "The reply comes to {words} words, and about {asked} are needed."
+        )));
     }
-    book.log(format!("{} missed its length: {words} words for {asked}.", header.name));
+    book.log(format!(
+        "{} missed its length: {words} words for {asked}.",
+        header.name
+    ));
     Ok(())
 }

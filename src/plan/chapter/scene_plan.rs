@@ -26,8 +26,12 @@ pub struct Part {
 pub fn parts(plan: &str) -> Vec<Part> {
     let mut texts: Vec<String> = Vec::new();
     for line in plan.lines() {
-        let bare = line.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
-        let number = bare.strip_prefix("scene ").and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
+        let bare = line
+            .trim_start_matches(|c: char| !c.is_alphabetic())
+            .to_lowercase();
+        let number = bare
+            .strip_prefix("scene ")
+            .and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
         if number.and_then(|digits| digits.parse().ok()) == Some(texts.len() + 1) {
             texts.push(String::new());
         }
@@ -40,16 +44,30 @@ pub fn parts(plan: &str) -> Vec<Part> {
     }
     let stated = |text: &str| {
         let mut counts = text.split(" words").filter_map(|before| {
-            let digits = before.rsplit(|c: char| !c.is_ascii_digit() && c != ',').next()?;
-            digits.replace(',', "").parse::<u32>().ok().filter(|words| *words > 0)
+            let digits = before
+                .rsplit(|c: char| !c.is_ascii_digit() && c != ',')
+                .next()?;
+            digits
+                .replace(',', "")
+                .parse::<u32>()
+                .ok()
+                .filter(|words| *words > 0)
         });
         counts.next().map(|words| words as usize)
     };
-    texts.into_iter().map(|text| Part { words: stated(&text), text }).collect()
+    texts
+        .into_iter()
+        .map(|text| Part {
+            words: stated(&text),
+            text,
+        })
+        .collect()
 }
 
 pub fn read(book: &Book, chapter: u32, file: &str) -> Result<Vec<Part>> {
-    let plan = book.text(&layout::chapter_file(chapter, file))?.unwrap_or_default();
+    let plan = book
+        .text(&layout::chapter_file(chapter, file))?
+        .unwrap_or_default();
     Ok(parts(&text::without_notes(&plan)))
 }
 
@@ -59,10 +77,18 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     Ok(if drafted && book.meta(chapter)?.imported {
         Progress::Settled
     } else if !has(layout::SCENES)? {
-        Progress::step(PlanScenes { chapter, drafted, words: length::aim(book, chapter)? })
+        Progress::step(PlanScenes {
+            chapter,
+            drafted,
+            words: length::aim(book, chapter)?,
+        })
     } else if !has(layout::BEATS)? {
         let scenes = read(book, chapter, layout::SCENES)?.len();
-        Progress::step(PlanBeats { chapter, drafted, scenes })
+        Progress::step(PlanBeats {
+            chapter,
+            drafted,
+            scenes,
+        })
     } else {
         Progress::Settled
     })
@@ -112,7 +138,10 @@ struct PlanScenes {
 impl PlanScenes {
     /// Three to seven scenes suit a chapter of ordinary size; a short one has room for fewer.
     fn range(&self) -> (usize, usize) {
-        let fewest = (self.words / 700).clamp(1, 3).max(self.words / 2_500).min(MOST_SCENES);
+        let fewest = (self.words / 700)
+            .clamp(1, 3)
+            .max(self.words / 2_500)
+            .min(MOST_SCENES);
         (fewest, (self.words / 350).clamp(2, 7).max(fewest))
     }
 }
@@ -120,15 +149,20 @@ impl PlanScenes {
 impl Step for PlanScenes {
     fn header(&self) -> Header {
         let summary = format!("Plan the scenes and beats of chapter {}", self.chapter);
-        Header::new("scenes", Role::Architect, summary).chapter(self.chapter).target_words(self.words)
+        Header::new("scenes", Role::Architect, summary)
+            .chapter(self.chapter)
+            .target_words(self.words)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let (fewest, most) = self.range();
         let prompt = planning_prompt(book, "scenes", self.chapter, self.drafted)?;
-        Ok((prompt.var("fewest", fewest).var("most", most).var("words", self.words))
-            .var("chapters", book.state().chapters.len())
-            .json::<Scenes>())
+        Ok((prompt
+            .var("fewest", fewest)
+            .var("most", most)
+            .var("words", self.words))
+        .var("chapters", book.state().chapters.len())
+        .json::<Scenes>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
@@ -141,7 +175,10 @@ impl Step for PlanScenes {
         let mut page = format!("# Chapter {}: scenes\n", self.chapter);
         for (number, scene) in (1..).zip(&scenes) {
             let words = (scene.words * self.words / total).max(1);
-            page += &format!("\n## Scene {number} (about {words} words): {}\n\n", one_line(&scene.title));
+            page += &format!(
+                "\n## Scene {number} (about {words} words): {}\n\n",
+                one_line(&scene.title)
+            );
             for (label, value) in [
                 ("POV", &scene.pov),
                 ("Location", &scene.location),
@@ -151,7 +188,9 @@ impl Step for PlanScenes {
                 ("Outcome", &scene.outcome),
             ] {
                 if value.trim().is_empty() {
-                    return Err(Refusal::because(format!("Scene {number} leaves {label} empty.")));
+                    return Err(Refusal::because(format!(
+                        "Scene {number} leaves {label} empty."
+                    )));
                 }
                 page += &format!("- **{label}:** {}\n", one_line(value));
             }
@@ -160,7 +199,11 @@ impl Step for PlanScenes {
         if !self.drafted {
             book.state_mut().set_cursor(self.chapter, 0, 0);
         }
-        write_beats(book, self.chapter, scenes.into_iter().map(|scene| scene.beats))
+        write_beats(
+            book,
+            self.chapter,
+            scenes.into_iter().map(|scene| scene.beats),
+        )
     }
 }
 
@@ -180,7 +223,10 @@ impl Step for PlanBeats {
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let scenes = book.text(&layout::chapter_file(self.chapter, layout::SCENES))?;
         Ok(planning_prompt(book, "beats", self.chapter, self.drafted)?
-            .essential("Scene plan", text::without_notes(&scenes.unwrap_or_default()))
+            .essential(
+                "Scene plan",
+                text::without_notes(&scenes.unwrap_or_default()),
+            )
             .var("scenes", self.scenes)
             .json::<Beats>())
     }
@@ -188,33 +234,59 @@ impl Step for PlanBeats {
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         let Beats { scenes } = reply::json(raw)?;
         if scenes.len() != self.scenes {
-            return Err(Refusal::because(format!("Give beats for exactly {} scenes.", self.scenes)));
+            return Err(Refusal::because(format!(
+                "Give beats for exactly {} scenes.",
+                self.scenes
+            )));
         }
-        write_beats(book, self.chapter, scenes.into_iter().map(|scene| scene.beats))
+        write_beats(
+            book,
+            self.chapter,
+            scenes.into_iter().map(|scene| scene.beats),
+        )
     }
 }
 
-fn planning_prompt(book: &Book, template: &'static str, chapter: u32, drafted: bool) -> Result<Prompt> {
+fn planning_prompt(
+    book: &Book,
+    template: &'static str,
+    chapter: u32,
+    drafted: bool,
+) -> Result<Prompt> {
     let prompt = Prompt::new(template).frozen(plan::frozen(book)?);
     let draft = book.draft(chapter)?;
-    let written = if drafted { text::without_notes(&draft.source) } else { "".into() };
+    let written = if drafted {
+        text::without_notes(&draft.source)
+    } else {
+        "".into()
+    };
     Ok(context::for_chapter(book, chapter, prompt)?
         .important("The chapter", written, Keep::Start)
         .var("chapter", chapter)
         .var("drafted", drafted))
 }
 
-fn write_beats(book: &mut Book, chapter: u32, scenes: impl Iterator<Item = Vec<String>>) -> Result<(), Refusal> {
+fn write_beats(
+    book: &mut Book,
+    chapter: u32,
+    scenes: impl Iterator<Item = Vec<String>>,
+) -> Result<(), Refusal> {
     let mut problems = Problems::default();
     let mut page = format!("# Chapter {chapter}: beats\n");
     for (number, mut beats) in (1..).zip(scenes) {
         beats.retain(|beat| !beat.trim().is_empty());
         if !(FEWEST_BEATS..=MOST_BEATS).contains(&beats.len()) {
             let count = beats.len();
-            problems.push(format!("Scene {number} has {count} beats; give {FEWEST_BEATS} to {MOST_BEATS}."));
+            problems.push(format!(
+                "Scene {number} has {count} beats; give {FEWEST_BEATS} to {MOST_BEATS}."
+            ));
         }
         page += &format!("\n## Scene {number}\n\n");
-        page.extend((1..).zip(&beats).map(|(n, beat)| format!("{n}. {}\n", one_line(beat))));
+        page.extend(
+            (1..)
+                .zip(&beats)
+                .map(|(n, beat)| format!("{n}. {}\n", one_line(beat))),
+        );
     }
     problems.check()?;
     Ok(book.write(&layout::chapter_file(chapter, layout::BEATS), page)?)

@@ -44,12 +44,25 @@ enum Severity {
 
 /// Sends each action to its chapter: a back-edit if it is written, a change of plan if not.
 /// Returns the actions as a section of the review.
-pub fn route(book: &mut Book, mut actions: Vec<Action>, mut back_edits: usize, options: &BookOptions) -> Result<String, Refusal> {
+pub fn route(
+    book: &mut Book,
+    mut actions: Vec<Action>,
+    mut back_edits: usize,
+    options: &BookOptions,
+) -> Result<String, Refusal> {
     actions.sort_by_key(|action| action.severity);
     actions.truncate(MOST_ACTIONS);
     let mut problems = Problems::default();
     let (mut section, mut listed, mut dropped) = ("## Structural actions\n".to_owned(), 0, 0);
-    for Action { chapter, kind, quote, why, what, severity } in actions {
+    for Action {
+        chapter,
+        kind,
+        quote,
+        why,
+        what,
+        severity,
+    } in actions
+    {
         let (quote, why, what) = (one_line(&quote), one_line(&why), one_line(&what));
         if book.state().chapter(chapter).is_none() {
             problems.push(format!("The book has no chapter {chapter}."));
@@ -59,7 +72,9 @@ pub fn route(book: &mut Book, mut actions: Vec<Action>, mut back_edits: usize, o
         let high = severity == Severity::High;
         if draft.has_prose() && !Quotes::new(&draft.source).contains(&quote) {
             match high {
-                true => problems.push(format!("\"{quote}\" is not in chapter {chapter}. Copy its words exactly.")),
+                true => problems.push(format!(
+                    "\"{quote}\" is not in chapter {chapter}. Copy its words exactly."
+                )),
                 false => dropped += 1,
             }
             continue;
@@ -69,15 +84,24 @@ pub fn route(book: &mut Book, mut actions: Vec<Action>, mut back_edits: usize, o
             "added to the chapter's plan"
         } else if high && back_edits > 0 {
             back_edits -= 1;
-            let order = Order { what: what.clone(), why: why.clone(), quote: quote.clone() };
+            let order = Order {
+                what: what.clone(),
+                why: why.clone(),
+                quote: quote.clone(),
+            };
             Record::amend(book, chapter, |record| record.orders.push(order))?;
-            if options.may_edit(book, chapter)? { "sent to the editor" } else { "held until the author allows edits" }
+            if options.may_edit(book, chapter)? {
+                "sent to the editor"
+            } else {
+                "held until the author allows edits"
+            }
         } else {
             "advice"
         };
         listed += 1;
         let severity = format!("{severity:?}").to_uppercase();
-        section += &format!("\n### S{listed} — {kind:?} in chapter {chapter} | severity: {severity}\n\n");
+        section +=
+            &format!("\n### S{listed} — {kind:?} in chapter {chapter} | severity: {severity}\n\n");
         if draft.has_prose() {
             section += &format!("> {quote}\n\n");
         }
@@ -88,13 +112,19 @@ pub fn route(book: &mut Book, mut actions: Vec<Action>, mut back_edits: usize, o
         section += "\nNone.\n";
     }
     if dropped > 0 {
-        section += &format!("\nActions dropped because their quotes are not in the book: {dropped}.\n");
+        section +=
+            &format!("\nActions dropped because their quotes are not in the book: {dropped}.\n");
     }
     Ok(section)
 }
 
 fn adjust_plan(book: &mut Book, chapter: u32, what: &str, why: &str) -> Result<()> {
     let old = book.text(context::ADJUSTMENTS)?;
-    let old = old.as_deref().map_or("# Changes to the plan", str::trim_end);
-    book.write(context::ADJUSTMENTS, format!("{old}\n\n## Chapter {chapter}\n\n- {what} ({why})\n"))
+    let old = old
+        .as_deref()
+        .map_or("# Changes to the plan", str::trim_end);
+    book.write(
+        context::ADJUSTMENTS,
+        format!("{old}\n\n## Chapter {chapter}\n\n- {what} ({why})\n"),
+    )
 }

@@ -18,7 +18,8 @@ pub fn progress(book: &Book, _: &BookOptions) -> Result<Progress> {
         return Ok(Progress::Settled);
     };
     // An imported ending is where its treatment came from, so it cannot have drifted.
-    if book.has_text(REVIEW)? || !book.has_text(layout::TREATMENT)? || book.meta(chapter)?.imported {
+    if book.has_text(REVIEW)? || !book.has_text(layout::TREATMENT)? || book.meta(chapter)?.imported
+    {
         return Ok(Progress::Settled);
     }
     Ok(Progress::step(Compare { chapter }))
@@ -48,24 +49,52 @@ struct Compare {
 
 impl Step for Compare {
     fn header(&self) -> Header {
-        Header::new("ending", Role::Critic, "Check the final image against the plan").under("final").clean_context()
+        Header::new(
+            "ending",
+            Role::Critic,
+            "Check the final image against the plan",
+        )
+        .under("final")
+        .clean_context()
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         Ok(Prompt::new("ending")
-            .important("The treatment", context::read(book, layout::TREATMENT)?, Keep::End)
-            .important("The last chapter", context::read(book, &layout::draft(self.chapter))?, Keep::End)
+            .important(
+                "The treatment",
+                context::read(book, layout::TREATMENT)?,
+                Keep::End,
+            )
+            .important(
+                "The last chapter",
+                context::read(book, &layout::draft(self.chapter))?,
+                Keep::End,
+            )
             .reply_words(250)
             .json::<Ending>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Ending { quote, reason, verdict, fix } = reply::json(raw)?;
+        let Ending {
+            quote,
+            reason,
+            verdict,
+            fix,
+        } = reply::json(raw)?;
         if !Quotes::new(&book.draft(self.chapter)?.source).contains(&quote) {
-            return Err(Refusal::because("The quote is not in the last chapter. Copy its words exactly."));
+            return Err(Refusal::because(
+                "The quote is not in the last chapter. Copy its words exactly.",
+            ));
         }
-        let order = Order { what: one_line(&fix), why: one_line(&reason), quote: one_line(&quote) };
-        let mut review = format!("# The final image: {verdict:?}\n\n> {}\n\n{}\n", order.quote, order.why);
+        let order = Order {
+            what: one_line(&fix),
+            why: one_line(&reason),
+            quote: one_line(&quote),
+        };
+        let mut review = format!(
+            "# The final image: {verdict:?}\n\n> {}\n\n{}\n",
+            order.quote, order.why
+        );
         if verdict == Verdict::Drifted {
             if order.what.is_empty() {
                 return Err(Refusal::because("Say in `fix` what should change."));

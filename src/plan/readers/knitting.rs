@@ -28,15 +28,28 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     }
     if let Some(&latest) = gates.last() {
         let reader = "a reading group that will discuss the book's shape";
-        let sitting = Sitting { name: latest.to_string(), role: Role::KnittingCircle, reader };
+        let sitting = Sitting {
+            name: latest.to_string(),
+            role: Role::KnittingCircle,
+            reader,
+        };
         let unread = sitting.parts_unread(book)?;
-        return unread.then(|| Ok(Progress::step(Meet { gates, latest, sitting, options: options.clone() })));
+        return unread.then(|| {
+            Ok(Progress::step(Meet {
+                gates,
+                latest,
+                sitting,
+                options: options.clone(),
+            }))
+        });
     }
     let Some(&gate) = due.first() else {
         return Ok(Progress::Settled);
     };
     let header = Header::mechanical("set-gate", format!("Pass the {gate} gate")).numbered(gate);
-    Ok(Progress::chore(header, move |book| progress::set_gate(book, gate, true)))
+    Ok(Progress::chore(header, move |book| {
+        progress::set_gate(book, gate, true)
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -82,7 +95,9 @@ impl Meet {
 impl Step for Meet {
     fn header(&self) -> Header {
         let summary = format!("Discuss the book's shape at {}%", self.latest.percent());
-        Header::new("knitting", Role::KnittingCircle, summary).numbered(self.latest.percent()).clean_context()
+        Header::new("knitting", Role::KnittingCircle, summary)
+            .numbered(self.latest.percent())
+            .clean_context()
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
@@ -91,7 +106,11 @@ impl Step for Meet {
             if book.draft(chapter)?.has_prose() {
                 written = chapter;
                 let faults = Record::of(book, chapter)?.critic.unmended();
-                unmended.extend(faults.iter().map(|fault| format!("- Chapter {chapter}: {fault}\n")));
+                unmended.extend(
+                    faults
+                        .iter()
+                        .map(|fault| format!("- Chapter {chapter}: {fault}\n")),
+                );
             } else if let Some(entry) = context::outline_entry(book, chapter)? {
                 planned += &format!("{}\n\n", entry.trim());
             }
@@ -111,12 +130,24 @@ impl Step for Meet {
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         let Meeting { talk, actions } = reply::json(raw)?;
         if talk.iter().all(|turn| turn.says.trim().is_empty()) {
-            return Err(Refusal::because("The readers say nothing. Give their talk."));
+            return Err(Refusal::because(
+                "The readers say nothing. Give their talk.",
+            ));
         }
         let actions = actions::route(book, actions, self.back_edits(), &self.options)?;
-        let marks: Vec<String> = self.gates.iter().map(|gate| format!("{}%", gate.percent())).collect();
-        let talk: String = talk.iter().map(|turn| format!("**{:?}:** {}\n\n", turn.reader, one_line(&turn.says))).collect();
-        let review = format!("# Knitting circle: {}\n\n## Transcript\n\n{talk}{actions}", marks.join(" and "));
+        let marks: Vec<String> = self
+            .gates
+            .iter()
+            .map(|gate| format!("{}%", gate.percent()))
+            .collect();
+        let talk: String = talk
+            .iter()
+            .map(|turn| format!("**{:?}:** {}\n\n", turn.reader, one_line(&turn.says)))
+            .collect();
+        let review = format!(
+            "# Knitting circle: {}\n\n## Transcript\n\n{talk}{actions}",
+            marks.join(" and ")
+        );
         for gate in &self.gates {
             book.write(&layout::knitting_review(*gate), &review)?;
         }

@@ -20,9 +20,18 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
     let reader = "a critic who will judge the book from end to end";
-    let sitting = Sitting { name: "final".to_owned(), role: Role::Critic, reader };
+    let sitting = Sitting {
+        name: "final".to_owned(),
+        role: Role::Critic,
+        reader,
+    };
     let unread = sitting.parts_unread(book)?;
-    unread.then(|| Ok(Progress::step(Review { sitting, options: options.clone() })))
+    unread.then(|| {
+        Ok(Progress::step(Review {
+            sitting,
+            options: options.clone(),
+        }))
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,12 +47,18 @@ struct Review {
 
 impl Step for Review {
     fn header(&self) -> Header {
-        Header::new("book-critique", Role::Critic, "Criticise the whole book").under("final").clean_context()
+        Header::new("book-critique", Role::Critic, "Criticise the whole book")
+            .under("final")
+            .clean_context()
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         Ok((self.sitting.show(book, Prompt::new("book-critique"))?)
-            .optional("The treatment", context::read(book, layout::TREATMENT)?, Keep::End)
+            .optional(
+                "The treatment",
+                context::read(book, layout::TREATMENT)?,
+                Keep::End,
+            )
             .var("back_edits", BACK_EDITS)
             .json::<Verdict>())
     }
@@ -54,7 +69,13 @@ impl Step for Review {
             return Err(Refusal::because("The verdict is empty."));
         }
         let actions = actions::route(book, actions, BACK_EDITS, &self.options)?;
-        book.write(REVIEW, format!("# The critic on the whole book\n\n{}\n\n{actions}", one_line(&verdict)))?;
+        book.write(
+            REVIEW,
+            format!(
+                "# The critic on the whole book\n\n{}\n\n{actions}",
+                one_line(&verdict)
+            ),
+        )?;
         Ok(Sitting::close(book)?)
     }
 }

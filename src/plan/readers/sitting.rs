@@ -43,12 +43,23 @@ impl Sitting {
     pub fn parts_unread(&self, book: &Book) -> Result<Progress> {
         let parts = self.parts(book)?;
         let (notes, count) = (book.record::<Notes>(NOTES)?, parts.len());
-        let unread = (1..).zip(parts).filter(|(_, part)| count > 1 && !notes.contains_key(&self.key(part)));
+        let unread = (1..)
+            .zip(parts)
+            .filter(|(_, part)| count > 1 && !notes.contains_key(&self.key(part)));
         let steps = unread.take(MOST_PARTS_AT_ONCE).map(|(number, part)| {
-            Box::new(ReadPart { sitting: self.clone(), part, number, count }) as Box<dyn Step>
+            Box::new(ReadPart {
+                sitting: self.clone(),
+                part,
+                number,
+                count,
+            }) as Box<dyn Step>
         });
         let steps: Vec<_> = steps.collect();
-        Ok(if steps.is_empty() { Progress::Settled } else { Progress::Work(steps) })
+        Ok(if steps.is_empty() {
+            Progress::Settled
+        } else {
+            Progress::Work(steps)
+        })
     }
 
     /// Adds the book, or the notes on its parts.
@@ -61,8 +72,14 @@ impl Sitting {
         let notes = book.record::<Notes>(NOTES)?;
         let share = self.room(book)? / parts.len().max(1);
         let notes = parts.iter().filter_map(|part| notes.get(&self.key(part)));
-        let notes: Vec<&str> = notes.map(|notes| context::clip(notes, share.saturating_sub(1)).trim_end()).collect();
-        Ok(prompt.important("Notes from reading the book in parts", notes.join("\n\n"), Keep::End))
+        let notes: Vec<&str> = notes
+            .map(|notes| context::clip(notes, share.saturating_sub(1)).trim_end())
+            .collect();
+        Ok(prompt.important(
+            "Notes from reading the book in parts",
+            notes.join("\n\n"),
+            Keep::End,
+        ))
     }
 
     /// Drops the notes once the reader has given a verdict.
@@ -72,7 +89,9 @@ impl Sitting {
 
     fn room(&self, book: &Book) -> Result<usize> {
         let window = plan::window(book, self.role)?;
-        Ok((window - window / 4).saturating_sub(MARGIN_TOKENS).max(SMALLEST_PART))
+        Ok((window - window / 4)
+            .saturating_sub(MARGIN_TOKENS)
+            .max(SMALLEST_PART))
     }
 
     fn parts(&self, book: &Book) -> Result<Vec<Part>> {
@@ -88,7 +107,10 @@ impl Sitting {
                     piece => piece,
                 };
                 let size = tokens(piece) + HEADING_TOKENS;
-                if parts.last().is_some_and(|part| part.tokens > 0 && part.tokens + size > room) {
+                if parts
+                    .last()
+                    .is_some_and(|part| part.tokens > 0 && part.tokens + size > room)
+                {
                     parts.push(Part::default());
                 }
                 if let Some(part) = parts.last_mut() {
@@ -102,7 +124,10 @@ impl Sitting {
     }
 
     fn key(&self, part: &Part) -> Fingerprint {
-        let pieces = part.pieces.iter().map(|(chapter, piece)| format!("{chapter}{}", Fingerprint::of(piece)));
+        let pieces = part
+            .pieces
+            .iter()
+            .map(|(chapter, piece)| format!("{chapter}{}", Fingerprint::of(piece)));
         Fingerprint::of(&(self.name.clone() + &pieces.collect::<String>()))
     }
 }
@@ -110,7 +135,9 @@ impl Sitting {
 impl Part {
     fn show(&self, prompt: Prompt) -> Prompt {
         let pieces = self.pieces.iter();
-        pieces.fold(prompt, |prompt, (chapter, piece)| prompt.essential(format!("Chapter {chapter}"), piece))
+        pieces.fold(prompt, |prompt, (chapter, piece)| {
+            prompt.essential(format!("Chapter {chapter}"), piece)
+        })
     }
 
     fn span(&self) -> String {
@@ -143,7 +170,12 @@ struct ReadPart {
 
 impl Step for ReadPart {
     fn header(&self) -> Header {
-        let summary = format!("Read part {} of {} ({})", self.number, self.count, self.part.span());
+        let summary = format!(
+            "Read part {} of {} ({})",
+            self.number,
+            self.count,
+            self.part.span()
+        );
         let header = Header::new("read-part", self.sitting.role, summary).clean_context();
         header.under(&self.sitting.name).numbered(self.number)
     }
@@ -163,12 +195,28 @@ impl Step for ReadPart {
             return Err(Refusal::because("The summary is empty."));
         }
         let mut notes = format!("On {}: {}\n", self.part.span(), one_line(&summary));
-        for Fault { chapter, quote, problem } in faults.into_iter().take(3) {
-            let mut pieces = self.part.pieces.iter().filter(|(number, _)| *number == chapter);
+        for Fault {
+            chapter,
+            quote,
+            problem,
+        } in faults.into_iter().take(3)
+        {
+            let mut pieces = self
+                .part
+                .pieces
+                .iter()
+                .filter(|(number, _)| *number == chapter);
             if pieces.any(|(_, piece)| Quotes::new(piece).contains(&quote)) {
-                notes += &format!("- Chapter {chapter}, at \"{}\": {}\n", one_line(&quote), one_line(&problem));
+                notes += &format!(
+                    "- Chapter {chapter}, at \"{}\": {}\n",
+                    one_line(&quote),
+                    one_line(&problem)
+                );
             } else {
-                book.log(format!("{}: dropped a note whose quote is not in chapter {chapter}.", self.header().name));
+                book.log(format!(
+                    "{}: dropped a note whose quote is not in chapter {chapter}.",
+                    self.header().name
+                ));
             }
         }
         let mut all = Notes::clone(&*book.record(NOTES)?);

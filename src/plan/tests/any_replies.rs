@@ -5,7 +5,14 @@ use super::*;
 use crate::plan::DecisionKind;
 use crate::testing::{Dice, submit};
 
-const JUNK: [&str; 6] = ["", "{}", "I'm sorry, but I can't help with that.", "<think>", "{\"edits\": []}", "Fine."];
+const JUNK: [&str; 6] = [
+    "",
+    "{}",
+    "I'm sorry, but I can't help with that.",
+    "<think>",
+    "{\"edits\": []}",
+    "Fine.",
+];
 /// Far above what the budgets allow a book of two chapters.
 const MOST_STEPS: usize = 1_000;
 

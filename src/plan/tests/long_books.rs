@@ -3,11 +3,21 @@ use crate::roles::tokens;
 
 fn lands_in_band(target: usize, chapters: usize, length: f64) {
     let project = new_book(target);
-    Script { chapters: Some(chapters), length, ..Script::default() }.finish(&project);
+    Script {
+        chapters: Some(chapters),
+        length,
+        ..Script::default()
+    }
+    .finish(&project);
     assert_done(&project);
-    let (words, planned) = project.read(|book| Ok((book.words()?, book.state().chapters.len()))).unwrap();
+    let (words, planned) = project
+        .read(|book| Ok((book.words()?, book.state().chapters.len())))
+        .unwrap();
     assert_eq!(planned, chapters);
-    assert!((target * 97..=target * 103).contains(&(words * 100)), "{words} words");
+    assert!(
+        (target * 97..=target * 103).contains(&(words * 100)),
+        "{words} words"
+    );
     println!("writer at {length}: {words} of {target} words");
 }
 
@@ -33,7 +43,11 @@ fn two_hundred_chapters_fit_a_small_window_and_remember_the_second() {
     let project = new_book(40_000);
     open(&project, BookOptions::default(), 8_000);
     let (mut last_scene, mut parts) = (String::new(), 0);
-    Script { chapters: Some(200), ..Script::default() }.until(&project, |task| {
+    Script {
+        chapters: Some(200),
+        ..Script::default()
+    }
+    .until(&project, |task| {
         let prompt = task.prompt.as_deref().unwrap();
         assert!(tokens(prompt) < 8_000, "{}", task.id);
         parts += usize::from(task.kind == "read-part");
@@ -44,6 +58,14 @@ fn two_hundred_chapters_fit_a_small_window_and_remember_the_second() {
     });
     assert_done(&project);
     assert!(parts > 4, "the readers of the whole book took it in parts");
-    let second = project.read(|book| crate::continuity::archive(book, 2)).unwrap();
-    assert!(second.facts.iter().any(|fact| last_scene.contains(&fact.text)), "{last_scene}");
+    let second = project
+        .read(|book| crate::continuity::archive(book, 2))
+        .unwrap();
+    assert!(
+        second
+            .facts
+            .iter()
+            .any(|fact| last_scene.contains(&fact.text)),
+        "{last_scene}"
+    );
 }

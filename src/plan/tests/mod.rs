@@ -12,14 +12,24 @@ use crate::project::{Author, Project};
 use crate::testing::{Script, new_book};
 
 fn short_story() -> (Script, Project) {
-    (Script { chapters: Some(3), ..Script::default() }, new_book(2_400))
+    (
+        Script {
+            chapters: Some(3),
+            ..Script::default()
+        },
+        new_book(2_400),
+    )
 }
 
 /// The first open task of this name, once the script has answered those before it.
 #[track_caller]
 fn reach(script: &Script, project: &Project, name: &str) -> Task {
     let standing = script.until(project, |task| task.id.starts_with(name));
-    standing.tasks.into_iter().next().unwrap_or_else(|| panic!("{name} never came"))
+    standing
+        .tasks
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| panic!("{name} never came"))
 }
 
 fn next_task(project: &Project) -> Task {
@@ -30,19 +40,31 @@ fn next_task(project: &Project) -> Task {
 fn calls(script: &Script, project: &Project) -> Vec<String> {
     let mut names = Vec::new();
     script.until(project, |task| {
-        names.extend(task.role.map(|_| plan::receipts::name_of(&task.id).to_owned()));
+        names.extend(
+            task.role
+                .map(|_| plan::receipts::name_of(&task.id).to_owned()),
+        );
         false
     });
     names
 }
 
 fn open(project: &Project, options: BookOptions, window: usize) {
-    let windows = Windows { default: window, ..Windows::default() };
-    project.change(|book| plan::open(book, Job::Book(options), Some(windows))).unwrap();
+    let windows = Windows {
+        default: window,
+        ..Windows::default()
+    };
+    project
+        .change(|book| plan::open(book, Job::Book(options), Some(windows)))
+        .unwrap();
 }
 
 fn text(project: &Project, path: &str) -> String {
-    project.read(|book| book.text(path)).unwrap().unwrap_or_default().to_string()
+    project
+        .read(|book| book.text(path))
+        .unwrap()
+        .unwrap_or_default()
+        .to_string()
 }
 
 fn write_by_hand(project: &Project, path: &str, text: &str) {
@@ -56,7 +78,9 @@ fn write_by_hand(project: &Project, path: &str, text: &str) {
 /// The reasons why the book is not done.
 fn unmet(project: &Project, strict: bool) -> Vec<String> {
     let done = project.read(|book| done(book, strict)).unwrap();
-    done.unmet().map(|(clause, unmet)| format!("{clause}: {}", unmet.reason)).collect()
+    done.unmet()
+        .map(|(clause, unmet)| format!("{clause}: {}", unmet.reason))
+        .collect()
 }
 
 #[track_caller]

@@ -17,7 +17,12 @@ fn problems(verdict: Verdict) -> String {
 fn the_state_is_coherent_after_every_step() {
     let (script, project) = short_story();
     script.until(&project, |task| {
-        assert_eq!(project.read(crate::progress::check::check).unwrap(), [], "before {}", task.id);
+        assert_eq!(
+            project.read(crate::progress::check::check).unwrap(),
+            [],
+            "before {}",
+            task.id
+        );
         false
     });
     assert_done(&project);
@@ -42,7 +47,13 @@ fn a_reply_sent_back_changes_no_book_file_and_its_problems_join_the_prompt() {
     let task = reach(&script, &project, "chapter-01/scene/1");
     let log = text(&project, layout::LOG);
     assert!(problems(submit(&project, &task, "She opened the")).contains("middle of a sentence"));
-    assert_eq!((text(&project, layout::LOG), text(&project, &layout::draft(1))), (log, String::new()));
+    assert_eq!(
+        (
+            text(&project, layout::LOG),
+            text(&project, &layout::draft(1))
+        ),
+        (log, String::new())
+    );
     let again = next_task(&project);
     assert_eq!(again.id, task.id);
     assert!(again.prompt.unwrap().contains("middle of a sentence"));
@@ -54,9 +65,17 @@ fn the_same_reply_twice_is_taken_once_and_another_is_kept_aside() {
     let task = reach(&script, &project, "chapter-01/scene/1");
     submit(&project, &task, &script.reply(&task));
     let draft = text(&project, &layout::draft(1));
-    assert!(matches!(submit(&project, &task, &script.reply(&task)), Verdict::Repeated));
-    let Verdict::Stale { kept } = submit(&project, &task, "A second thought.") else { panic!() };
-    assert_eq!(text(&project, kept.trim_start_matches("working/")), "A second thought.");
+    assert!(matches!(
+        submit(&project, &task, &script.reply(&task)),
+        Verdict::Repeated
+    ));
+    let Verdict::Stale { kept } = submit(&project, &task, "A second thought.") else {
+        panic!()
+    };
+    assert_eq!(
+        text(&project, kept.trim_start_matches("working/")),
+        "A second thought."
+    );
     assert_eq!(text(&project, &layout::draft(1)), draft);
 }
 
@@ -77,10 +96,19 @@ fn a_scene_far_from_its_length_is_sent_back_once_and_then_reported() {
 fn a_tell_goes_to_the_editor_before_the_critic_reads() {
     let (script, project) = short_story();
     let task = reach(&script, &project, "chapter-01/scene/1");
-    submit(&project, &task, &(script.reply(&task) + " Odile let out a breath."));
+    submit(
+        &project,
+        &task,
+        &(script.reply(&task) + " Odile let out a breath."),
+    );
     let task = next_task(&project);
     assert_eq!(task.kind, "desloppify");
-    assert!(Asked::of(&task).material("The tells").unwrap().contains("let out a breath"));
+    assert!(
+        Asked::of(&task)
+            .material("The tells")
+            .unwrap()
+            .contains("let out a breath")
+    );
     let edit = json!({"edits": [{"issue": 1, "find": "let out a breath", "replace": "sat"}]});
     submit(&project, &task, &edit.to_string());
     assert!(text(&project, &layout::draft(1)).ends_with("Odile sat.\n"));
@@ -91,11 +119,22 @@ fn a_tell_goes_to_the_editor_before_the_critic_reads() {
 fn an_editor_who_returns_its_input_is_reported_and_the_text_is_not_read_again() {
     let (script, project) = short_story();
     let task = reach(&script, &project, "chapter-01/critique/1");
-    let spiteful = Script { never_satisfied: true, ..script.clone() };
-    submit(&project, &task, &spiteful.reply(&task).replace("blocker", "major"));
+    let spiteful = Script {
+        never_satisfied: true,
+        ..script.clone()
+    };
+    submit(
+        &project,
+        &task,
+        &spiteful.reply(&task).replace("blocker", "major"),
+    );
     let task = next_task(&project);
     let find = Asked::of(&task).sentences("The chapter")[0];
-    submit(&project, &task, &json!({"edits": [{"issue": 1, "find": find, "replace": find}]}).to_string());
+    submit(
+        &project,
+        &task,
+        &json!({"edits": [{"issue": 1, "find": find, "replace": find}]}).to_string(),
+    );
     assert!(text(&project, layout::LOG).contains("left chapter 1 unchanged"));
     assert!(!calls(&script, &project).contains(&"chapter-01/critique/2".to_owned()));
 }
@@ -105,7 +144,15 @@ fn a_back_edit_touches_its_own_chapter_and_is_judged_but_not_criticised_again() 
     let (script, project) = short_story();
     let task = reach(&script, &project, "knitting/50");
     let before = [1, 2].map(|chapter| text(&project, &layout::draft(chapter)));
-    submit(&project, &task, &Script { never_satisfied: true, ..script.clone() }.reply(&task));
+    submit(
+        &project,
+        &task,
+        &Script {
+            never_satisfied: true,
+            ..script.clone()
+        }
+        .reply(&task),
+    );
 
     let task = next_task(&project);
     let elsewhere = before[1].lines().nth(2).unwrap();

@@ -5,13 +5,26 @@ use crate::project::layout;
 use crate::testing::submit;
 
 fn rule(project: &Project, decision: &Decision) {
-    let ruling = Ruling { kind: decision.kind, subject: decision.subject.clone(), why: "Meant.".into() };
-    project.change(|book| decisions::rule(book, &ruling)).unwrap();
+    let ruling = Ruling {
+        kind: decision.kind,
+        subject: decision.subject.clone(),
+        why: "Meant.".into(),
+    };
+    project
+        .change(|book| decisions::rule(book, &ruling))
+        .unwrap();
 }
 
 /// Finishes the book with a reader who is never satisfied at one kind of task.
-fn finish_with_spite(script: &Script, project: &Project, at: impl Fn(&Task) -> bool) -> (usize, Vec<Decision>) {
-    let spiteful = Script { never_satisfied: true, ..script.clone() };
+fn finish_with_spite(
+    script: &Script,
+    project: &Project,
+    at: impl Fn(&Task) -> bool,
+) -> (usize, Vec<Decision>) {
+    let spiteful = Script {
+        never_satisfied: true,
+        ..script.clone()
+    };
     let mut count = 0;
     loop {
         let standing = script.until(project, &at);
@@ -19,7 +32,10 @@ fn finish_with_spite(script: &Script, project: &Project, at: impl Fn(&Task) -> b
             return (count, standing.decisions);
         };
         count += 1;
-        assert!(matches!(submit(project, task, &spiteful.reply(task)), Verdict::Accepted));
+        assert!(matches!(
+            submit(project, task, &spiteful.reply(task)),
+            Verdict::Accepted
+        ));
     }
 }
 
@@ -30,17 +46,33 @@ fn three_bad_replies_wait_for_a_person_and_retry_reopens_the_task() {
     (0..3).for_each(|_| drop(submit(&project, &task, "junk")));
     let standing = project.read(plan::next).unwrap();
     assert!(standing.tasks.is_empty());
-    assert_eq!(standing.decisions[0].commands, [format!("novel retry {}", task.id)]);
-    assert!(matches!(submit(&project, &task, &script.reply(&task)), Verdict::Stuck { .. }));
-    project.change(|book| decisions::retry(book, &task.id)).unwrap();
-    assert!(matches!(submit(&project, &task, &script.reply(&task)), Verdict::Accepted));
+    assert_eq!(
+        standing.decisions[0].commands,
+        [format!("novel retry {}", task.id)]
+    );
+    assert!(matches!(
+        submit(&project, &task, &script.reply(&task)),
+        Verdict::Stuck { .. }
+    ));
+    project
+        .change(|book| decisions::retry(book, &task.id))
+        .unwrap();
+    assert!(matches!(
+        submit(&project, &task, &script.reply(&task)),
+        Verdict::Accepted
+    ));
 }
 
 #[test]
 fn a_blocker_at_the_cap_waits_while_later_chapters_are_written() {
     let (script, project) = short_story();
-    let (passes, decisions) = finish_with_spite(&script, &project, |task| task.id.starts_with("chapter-01/critique"));
-    assert_eq!((passes, decisions.len(), decisions[0].kind), (4, 1, DecisionKind::Blocker));
+    let (passes, decisions) = finish_with_spite(&script, &project, |task| {
+        task.id.starts_with("chapter-01/critique")
+    });
+    assert_eq!(
+        (passes, decisions.len(), decisions[0].kind),
+        (4, 1, DecisionKind::Blocker)
+    );
     assert!(project.read(|book| Ok(book.is_flagged(3))).unwrap());
     rule(&project, &decisions[0]);
     script.finish(&project);
@@ -51,12 +83,29 @@ fn a_blocker_at_the_cap_waits_while_later_chapters_are_written() {
 fn an_escalated_chapter_is_read_and_archived_but_not_flagged() {
     for (on_escalation, goes_on) in [(OnEscalation::Continue, true), (OnEscalation::Stop, false)] {
         let (script, project) = short_story();
-        open(&project, BookOptions { on_escalation, ..BookOptions::default() }, 100_000);
-        let (_, decisions) = finish_with_spite(&script, &project, |task| task.id.starts_with("chapter-01/evaluate"));
-        assert_eq!((decisions.len(), decisions[0].kind), (1, DecisionKind::Escalation));
+        open(
+            &project,
+            BookOptions {
+                on_escalation,
+                ..BookOptions::default()
+            },
+            100_000,
+        );
+        let (_, decisions) = finish_with_spite(&script, &project, |task| {
+            task.id.starts_with("chapter-01/evaluate")
+        });
+        assert_eq!(
+            (decisions.len(), decisions[0].kind),
+            (1, DecisionKind::Escalation)
+        );
         let seen = project.read(|book| {
             let read = book.exists(&layout::chapter_file(1, layout::FANGIRL_NOTES));
-            Ok([read, crate::continuity::is_current(book, 1)?, book.is_flagged(1), book.is_flagged(3)])
+            Ok([
+                read,
+                crate::continuity::is_current(book, 1)?,
+                book.is_flagged(1),
+                book.is_flagged(3),
+            ])
         });
         assert_eq!(seen.unwrap(), [true, true, false, goes_on]);
         rule(&project, &decisions[0]);
@@ -74,7 +123,10 @@ fn a_length_that_cannot_be_reached_is_a_decision() {
         Ok(())
     };
     project.change(treble).unwrap();
-    let expansions = calls(&script, &project).iter().filter(|name| name.contains("final/expand")).count();
+    let expansions = calls(&script, &project)
+        .iter()
+        .filter(|name| name.contains("final/expand"))
+        .count();
     let decisions = project.read(plan::next).unwrap().decisions;
     assert_eq!((expansions, decisions[0].kind), (6, DecisionKind::Length));
     rule(&project, &decisions[0]);
@@ -85,10 +137,25 @@ fn a_length_that_cannot_be_reached_is_a_decision() {
 #[test]
 fn a_draft_without_the_gate_is_done_but_not_strictly_and_can_be_gated_later() {
     let (script, project) = short_story();
-    open(&project, BookOptions { no_gate: true, ..BookOptions::default() }, 100_000);
-    assert!(!calls(&script, &project).iter().any(|name| name.contains("evaluate") || name.starts_with("qa")));
+    open(
+        &project,
+        BookOptions {
+            no_gate: true,
+            ..BookOptions::default()
+        },
+        100_000,
+    );
+    assert!(
+        !calls(&script, &project)
+            .iter()
+            .any(|name| name.contains("evaluate") || name.starts_with("qa"))
+    );
     assert_eq!(unmet(&project, false), [""; 0]);
-    assert!(unmet(&project, true).join(" ").contains("gate_verdicts_current"));
+    assert!(
+        unmet(&project, true)
+            .join(" ")
+            .contains("gate_verdicts_current")
+    );
     assert!(text(&project, layout::LOG).contains("without the quality gate"));
     open(&project, BookOptions::default(), 100_000);
     script.finish(&project);

@@ -9,9 +9,17 @@ fn an_edit_made_while_a_call_is_out_survives() {
     let task = reach(&script, &project, "chapter-01/critique/1");
     let mine = text(&project, &layout::draft(1)) + "\nShe kept the ticket.\n";
     write_by_hand(&project, &layout::draft(1), &mine);
-    assert!(matches!(submit(&project, &task, &script.reply(&task)), Verdict::Stale { .. }));
+    assert!(matches!(
+        submit(&project, &task, &script.reply(&task)),
+        Verdict::Stale { .. }
+    ));
     assert_eq!(text(&project, &layout::draft(1)), mine);
-    assert!(next_task(&project).prompt.unwrap().contains("She kept the ticket."));
+    assert!(
+        next_task(&project)
+            .prompt
+            .unwrap()
+            .contains("She kept the ticket.")
+    );
 }
 
 #[test]
@@ -20,10 +28,20 @@ fn an_edit_to_a_finished_book_reopens_only_what_depends_on_it() {
     script.finish(&project);
     let others = || [1, 3].map(|chapter| text(&project, &layout::draft(chapter)));
     let before = others();
-    write_by_hand(&project, &layout::draft(2), &(text(&project, &layout::draft(2)) + "\nShe kept it.\n"));
+    write_by_hand(
+        &project,
+        &layout::draft(2),
+        &(text(&project, &layout::draft(2)) + "\nShe kept it.\n"),
+    );
     let names = calls(&script, &project);
-    let names: Vec<&String> = names.iter().filter(|name| !name.starts_with("qa")).collect();
-    assert!(matches!(names[..], [a, b] if a.starts_with("chapter-02/evaluate") && b.starts_with("chapter-02/archive")), "{names:?}");
+    let names: Vec<&String> = names
+        .iter()
+        .filter(|name| !name.starts_with("qa"))
+        .collect();
+    assert!(
+        matches!(names[..], [a, b] if a.starts_with("chapter-02/evaluate") && b.starts_with("chapter-02/archive")),
+        "{names:?}"
+    );
     assert_eq!(others(), before);
     assert_done(&project);
 }
@@ -33,7 +51,11 @@ fn a_private_note_or_a_windows_checkout_reopens_nothing() {
     let (script, project) = short_story();
     script.finish(&project);
     let draft = text(&project, &layout::draft(2)).replacen('.', ".<!-- check this -->", 1);
-    write_by_hand(&project, &layout::draft(2), &format!("\u{FEFF}{}", draft.replace('\n', "\r\n")));
+    write_by_hand(
+        &project,
+        &layout::draft(2),
+        &format!("\u{FEFF}{}", draft.replace('\n', "\r\n")),
+    );
     assert_eq!(calls(&script, &project), [""; 0]);
     assert_done(&project);
 }
@@ -48,7 +70,11 @@ fn plans_and_prose_written_by_hand_count() {
     write_by_hand(&project, &layout::draft(1), &first);
     let mut names = Vec::new();
     script.until(&project, |task| {
-        assert!(!task.prompt.as_ref().unwrap().contains("my secret"), "{}", task.id);
+        assert!(
+            !task.prompt.as_ref().unwrap().contains("my secret"),
+            "{}",
+            task.id
+        );
         names.push(plan::receipts::name_of(&task.id).to_owned());
         false
     });
@@ -61,8 +87,23 @@ fn plans_and_prose_written_by_hand_count() {
 fn a_book_may_override_a_prompt() {
     let (script, project) = short_story();
     reach(&script, &project, "chapter-01/scene/1");
-    write_by_hand(&project, "prompts/scene.md", "Write scene {{ scene }} as a sonnet.");
-    assert!(next_task(&project).prompt.unwrap().contains("Write scene 1 as a sonnet."));
+    write_by_hand(
+        &project,
+        "prompts/scene.md",
+        "Write scene {{ scene }} as a sonnet.",
+    );
+    assert!(
+        next_task(&project)
+            .prompt
+            .unwrap()
+            .contains("Write scene 1 as a sonnet.")
+    );
     write_by_hand(&project, "prompts/scene.md", "{% if %}");
-    assert!(project.read(plan::next).unwrap_err().located().starts_with("working/prompts/scene.md:1"));
+    assert!(
+        project
+            .read(plan::next)
+            .unwrap_err()
+            .located()
+            .starts_with("working/prompts/scene.md:1")
+    );
 }
