@@ -5,8 +5,8 @@
 
 mod chapter;
 pub mod decisions;
-pub mod gate;
 mod final_pass;
+pub mod gate;
 mod job;
 pub mod qa;
 mod readers;

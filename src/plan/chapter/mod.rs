@@ -64,7 +64,7 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
     // An escalated chapter keeps its best draft, and is read and archived like any other.
     let judged = match options.no_gate {
         true => Progress::Settled,
-        false => Progress::Settled, /* HOOK: gate::chapter(book, chapter, options)? */,
+        false => super::gate::chapter(book, chapter, options)?,
     };
     judged
         .meanwhile(|| fangirl::progress(book, chapter))?
