@@ -217,7 +217,7 @@ fn integrity(evidence: &Evidence) -> String {
     };
     let thread = &integrity.thread;
     let frozen = match thread.prompts {
-        0 => "Frozen block: unverifiable, since no writing prompt is on record".to_owned(),
+        0 => "Frozen block: unverifiable, since there is no record to check".to_owned(),
         prompts => format!(
             "Frozen block: headed {} of {prompts} recorded writing prompts; versions of it: {}",
             prompts.saturating_sub(thread.lost.len()),

@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn a_brief_goes_sideways_only_when_its_check_is_stuck() {
-        let cases: [(&[Option<usize>], Option<usize>, bool); 7] = [
+        let cases: [(&[_], _, bool); 7] = [
             (&[], Some(100), false),
             (&[Some(100)], Some(75), false),
             (&[Some(100)], Some(76), true),

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::config::Role;
 use crate::error::Result;
 use crate::gate::History;
+use crate::plan;
 use crate::plan::receipts::{self, Receipt};
 use crate::project::{Book, layout};
 use crate::qa::Subject;
@@ -36,10 +37,13 @@ pub fn of(book: &Book, subject: &Subject) -> Result<Option<Integrity>> {
             missing.push(layout::shown(&layout::chapter_record(number, "gate.json")));
         }
     }
-    Ok(Some(Integrity {
-        missing,
-        thread: thread(&receipts::all(book)?, &chapters),
-    }))
+    let thread = thread(&receipts::all(book)?, &chapters);
+    // A book with no premise, voice, cast or world has no block to lose.
+    let thread = match !thread.lost.is_empty() && plan::frozen(book)?.trim().is_empty() {
+        true => Thread::default(),
+        false => thread,
+    };
+    Ok(Some(Integrity { missing, thread }))
 }
 
 /// A task that was done again is judged by its last prompt, whose words are the ones in the book.

@@ -34,7 +34,8 @@ fn the_first_read_holds_no_title_plan_score_or_hint() {
 #[test]
 fn stage_b_is_not_built_until_the_receipt_is_sealed_and_intact() {
     let (ahead, behind) = (book_of(1, 300), book_of(1, 300));
-    [&ahead, &behind].map(|project| open(project, Subject::Book, 100_000));
+    open(&ahead, Subject::Book, 100_000);
+    open(&behind, Subject::Book, 100_000);
     let audit = advance_to(&ahead, "qa-audit");
     let early = testing::submit(&behind, &audit, &kind_reply(&audit).to_string());
     assert!(matches!(early, Verdict::Stale { .. }), "{early:?}");
