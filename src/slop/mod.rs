@@ -13,6 +13,8 @@ mod linter;
 mod locate;
 mod pack;
 mod phrase;
+#[cfg(test)]
+mod reference;
 mod rule;
 mod sarif;
 mod scan;

@@ -7,6 +7,7 @@ use super::lexicon::{Word, class};
 use super::tokenizer::{COMMA, FULL_STOP};
 
 const AND: Word = Word::of("and");
+const SHORTEST_ECHOED_CLAUSE: usize = 4;
 const LONGEST_FRAGMENT: usize = 5;
 /// Longer sentences, in tokens, put their openings too far apart to be heard as a repeat.
 const LONGEST_CHANT: usize = 16;
@@ -58,7 +59,10 @@ fn is_fragment(tokens: &[Token]) -> bool {
         return false;
     };
     let finite = class::SUBJECT | class::BE | class::AUXILIARY | class::VERB;
+    let takes_object = |second: &Token| second.is(class::ARTICLE | class::OBJECT | class::POSSESSIVE);
+    let is_command = first.is(class::CONTENT) && rest.first().is_some_and(takes_object);
     last.word == FULL_STOP
+        && !is_command
         && words.len() <= LONGEST_FRAGMENT
         && !first.is(finite)
         && !words
@@ -90,30 +94,21 @@ fn same_shapes(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens
     found.extend(runs.filter(chants).map(whole));
 }
 
-/// Clauses of one sentence that are strung on one opening word with no conjunction.
+/// A sentence that ends in clauses strung on one opening word, with no conjunction. Short items
+/// make only a list.
 fn echoed_openings(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
     for sentence in sentences {
-        let tokens = &document.tokens[sentence.clone()];
-        let commas = tokens
-            .iter()
-            .enumerate()
-            .filter(|(_, token)| token.word == COMMA);
-        let starts: Vec<usize> = commas.map(|(at, _)| sentence.start + at + 1).collect();
-        let last_and = tokens.iter().rposition(|token| token.word == AND);
-        let opening = |at: usize| -> Word { document.tokens[at].word };
-        let echoes = starts.windows(2).find(|pair| {
-            let first = &document.tokens[pair[0]];
-            opening(pair[0]) == opening(pair[1])
-                && pair[1] - pair[0] > 2
-                && first.is(class::WORD)
-                && last_and.is_none_or(|and| sentence.start + and < pair[1])
-                && !first.is(class::CONJUNCTION | class::SUBJECT)
-        });
-        found.extend(
-            echoes
-                .map(|pair| pair[0]..sentence.end)
-                .filter(|echo| !echo.is_empty()),
-        );
+        let mut clauses = document.tokens[sentence.clone()].rsplit(|token| token.word == COMMA);
+        let (Some(last @ [opening, ..]), Some(before @ [echoed, ..]), Some(_)) = (clauses.next(), clauses.next(), clauses.next()) else {
+            continue;
+        };
+        let breaks_off = |token: &Token| token.is(class::PAUSE) || token.word == AND;
+        let is_echo = opening.word == echoed.word
+            && opening.is(class::WORD)
+            && !opening.is(class::CONJUNCTION | class::SUBJECT)
+            && before.len() >= SHORTEST_ECHOED_CLAUSE
+            && !before.iter().chain(last).any(breaks_off);
+        found.extend(is_echo.then(|| sentence.end - last.len() - 1 - before.len()..sentence.end));
     }
 }
 
