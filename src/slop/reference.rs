@@ -31,11 +31,21 @@ fn section(page: &mut String, rule: &Rule) -> std::fmt::Result {
         Scope::Dialogue => ", in dialogue",
         Scope::Ending => ", in the last lines of a scene",
     };
-    let gate = rule.gate.map_or(String::new(), |pattern| format!(", gate pattern {pattern}"));
+    let gate = rule
+        .gate
+        .map_or(String::new(), |pattern| format!(", gate pattern {pattern}"));
     writeln!(page, "\n### `{}`\n", rule.id)?;
-    writeln!(page, "*{}* ({}{scope}{gate})\n", rule.phrase, rule.standing())?;
+    writeln!(
+        page,
+        "*{}* ({}{scope}{gate})\n",
+        rule.phrase,
+        rule.standing()
+    )?;
     writeln!(page, "{} {}", rule.why, rule.instead)?;
-    for (label, examples) in [("\n- Marked:", &rule.matches), ("- Left alone:", &rule.ignores)] {
+    for (label, examples) in [
+        ("\n- Marked:", &rule.matches),
+        ("- Left alone:", &rule.ignores),
+    ] {
         if let Some(example) = examples.first() {
             writeln!(page, "{label} {example}")?;
         }
@@ -51,5 +61,8 @@ fn the_rule_reference_is_current() {
         fs_err::write(&path, &page).unwrap();
     }
     let written = fs_err::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    assert!(written == page, "stale: run `NOVEL_BLESS=1 cargo test --lib reference`");
+    assert!(
+        written == page,
+        "stale: run `NOVEL_BLESS=1 cargo test --lib reference`"
+    );
 }

@@ -59,7 +59,8 @@ fn is_fragment(tokens: &[Token]) -> bool {
         return false;
     };
     let finite = class::SUBJECT | class::BE | class::AUXILIARY | class::VERB;
-    let takes_object = |second: &Token| second.is(class::ARTICLE | class::OBJECT | class::POSSESSIVE);
+    let takes_object =
+        |second: &Token| second.is(class::ARTICLE | class::OBJECT | class::POSSESSIVE);
     let is_command = first.is(class::CONTENT) && rest.first().is_some_and(takes_object);
     last.word == FULL_STOP
         && !is_command
@@ -99,7 +100,9 @@ fn same_shapes(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens
 fn echoed_openings(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
     for sentence in sentences {
         let mut clauses = document.tokens[sentence.clone()].rsplit(|token| token.word == COMMA);
-        let (Some(last @ [opening, ..]), Some(before @ [echoed, ..]), Some(_)) = (clauses.next(), clauses.next(), clauses.next()) else {
+        let (Some(last @ [opening, ..]), Some(before @ [echoed, ..]), Some(_)) =
+            (clauses.next(), clauses.next(), clauses.next())
+        else {
             continue;
         };
         let breaks_off = |token: &Token| token.is(class::PAUSE) || token.word == AND;

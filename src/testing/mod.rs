@@ -2,7 +2,7 @@
 
 mod drafting;
 pub mod gate;
-mod prose;
+pub mod prose;
 pub mod qa;
 
 use serde_json::Value;

@@ -11,32 +11,52 @@ const PACK: &str = "schema_version = 1\npack = 'mine'\n[[rule]]\nid = 'pump'\npa
 fn book(drafts: [&str; 2]) -> Scratch {
     let book = Scratch::new();
     book.run("state init --title Pump").expect(0);
-    let chapters = [1, 2].map(|n| json!({"number": n, "slug": format!("c{n}"), "title": "A", "target_words": 9}));
-    book.feed("state set-chapters --chapters -", &json!(chapters).to_string()).expect(0);
+    let chapters = [1, 2]
+        .map(|n| json!({"number": n, "slug": format!("c{n}"), "title": "A", "target_words": 9}));
+    book.feed(
+        "state set-chapters --chapters -",
+        &json!(chapters).to_string(),
+    )
+    .expect(0);
     for (draft, number) in drafts.iter().zip(1..) {
-        book.write(&format!("working/manuscript/chapter-{number:02}/draft.md"), draft);
+        book.write(
+            &format!("working/manuscript/chapter-{number:02}/draft.md"),
+            draft,
+        );
     }
     book
 }
 
 fn paths(result: &Value) -> Vec<String> {
     let files = result["files"].as_array().unwrap().iter();
-    files.map(|file| file["path"].as_str().unwrap().replace('\\', "/")).collect()
+    files
+        .map(|file| file["path"].as_str().unwrap().replace('\\', "/"))
+        .collect()
 }
 
 #[test]
 fn files_folders_and_standard_input_need_no_book() {
     let dir = Scratch::new();
     dir.write("story/10.md", TELL).write("story/2.txt", CLEAN);
-    dir.write("story/.old/1.md", TELL).write("story/cover.png", b"\x89PNG");
+    dir.write("story/.old/1.md", TELL)
+        .write("story/cover.png", b"\x89PNG");
     let result = dir.run("desloppify story story/2.txt").expect(4);
     assert_eq!(paths(&result), ["story/2.txt", "story/10.md"]);
-    assert_eq!((&result["files"][0]["passed"], &result["files"][1]["passed"]), (&json!(true), &json!(false)));
+    assert_eq!(
+        (&result["files"][0]["passed"], &result["files"][1]["passed"]),
+        (&json!(true), &json!(false))
+    );
 
     let result = dir.feed("desloppify -", TELL).expect(4);
     let hit = &result["findings"][0]["lines"][0];
-    assert_eq!([&hit["line"], &hit["column"], &hit["text"]], [&json!(1), &json!(23), &json!("let out a breath")]);
-    assert_eq!(dir.run("desloppify story/cover.png").expect(3)["error"]["path"], "story/cover.png");
+    assert_eq!(
+        [&hit["line"], &hit["column"], &hit["text"]],
+        [&json!(1), &json!(23), &json!("let out a breath")]
+    );
+    assert_eq!(
+        dir.run("desloppify story/cover.png").expect(3)["error"]["path"],
+        "story/cover.png"
+    );
     dir.run("desloppify missing.md").expect(3);
 }
 
@@ -52,8 +72,13 @@ fn the_human_view_shows_the_tell_in_its_sentence() {
     let dir = Scratch::new();
     let ran = dir.write("one.md", TELL).run("desloppify one.md --human");
     assert_eq!(ran.code, 4);
-    let place = "    one.md:1:23\n    │ Ida let out a breath and sat down.\n    │     ‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾\n";
-    assert!(ran.stdout.contains(place) && ran.stdout.contains("Instead: "), "{}", ran.stdout);
+    let place =
+        "    one.md:1:23\n    │ Ida let out a breath and sat down.\n    │     ‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾\n";
+    assert!(
+        ran.stdout.contains(place) && ran.stdout.contains("Instead: "),
+        "{}",
+        ran.stdout
+    );
 }
 
 #[test]
@@ -66,29 +91,52 @@ fn a_waiver_settles_a_hit_for_the_command_and_for_done() {
     let id = result["findings"][0]["lines"][0]["id"].as_str().unwrap();
 
     book.run("waive lint let-out-a-breth --why typo").expect(3);
-    book.run(&format!("waive lint {id} --why 'She is a diver.'")).expect(0);
+    book.run(&format!("waive lint {id} --why 'She is a diver.'"))
+        .expect(0);
     assert_eq!(book.run("desloppify").expect(0)["waived"], 1);
     assert_eq!(book.run("done --strict").expect(1)["slop_clean"], true);
-    assert_eq!(paths(&book.run("desloppify working").expect(0)).len(), 2, "only the drafts");
+    assert_eq!(
+        paths(&book.run("desloppify working").expect(0)).len(),
+        2,
+        "only the drafts"
+    );
 }
 
 #[test]
 fn a_book_names_its_packs_but_none_outside_it() {
     let book = book([CLEAN, TELL]);
-    book.write("working/mine.toml", PACK).write("outside.toml", PACK);
-    let with = |settings: &str| book.write("working/config.toml", format!("[slop]\n{settings}")).run("desloppify");
-    assert_eq!(with("packs = ['offenders', 'mine.toml']").expect(4)["violations"], json!(["let-out-a-breath", "pump"]));
+    book.write("working/mine.toml", PACK)
+        .write("outside.toml", PACK);
+    let with = |settings: &str| {
+        book.write("working/config.toml", format!("[slop]\n{settings}"))
+            .run("desloppify")
+    };
+    assert_eq!(
+        with("packs = ['offenders', 'mine.toml']").expect(4)["violations"],
+        json!(["let-out-a-breath", "pump"])
+    );
     with("off = ['let-out-a-breath']").expect(0);
     let absolute = format!("packs = [{}]", json!(book.path("outside.toml")));
-    for refused in ["packs = ['../outside.toml']", &absolute, "off = ['no-such-rule']", "max_score = nan"] {
-        assert_eq!(with(refused).expect(3)["error"]["path"], "working/config.toml", "{refused}");
+    for refused in [
+        "packs = ['../outside.toml']",
+        &absolute,
+        "off = ['no-such-rule']",
+        "max_score = nan",
+    ] {
+        assert_eq!(
+            with(refused).expect(3)["error"]["path"],
+            "working/config.toml",
+            "{refused}"
+        );
     }
 }
 
 #[test]
 fn flags_that_do_not_go_together_are_usage_errors() {
     let book = book([CLEAN, CLEAN]);
-    book.write("p.toml", PACK).write("q.toml", PACK).write("one.md", CLEAN);
+    book.write("p.toml", PACK)
+        .write("q.toml", PACK)
+        .write("one.md", CLEAN);
     for flags in [
         "--ledger l.toml --chapter 1",
         "--ledger l.toml --pack tells",
@@ -107,18 +155,31 @@ fn rules_can_be_listed_and_explained() {
     let dir = Scratch::new();
     let listed = dir.run("desloppify --list --pack ai-isms").expect(0);
     assert_eq!(listed["rules"].as_array().unwrap().len(), 5);
-    let explained = dir.run("desloppify --explain load-bearing@1a2b3c").expect(0);
+    let explained = dir
+        .run("desloppify --explain load-bearing@1a2b3c")
+        .expect(0);
     assert_eq!(explained["rule"], listed["rules"][0]);
 }
 
 #[test]
 fn sarif_locates_each_hit() {
     let dir = Scratch::new();
-    dir.write("a b.md", TELL).run("desloppify 'a b.md' --sarif out.sarif").expect(4);
+    dir.write("a b.md", TELL)
+        .run("desloppify 'a b.md' --sarif out.sarif")
+        .expect(4);
     let log: Value = serde_json::from_str(&dir.read("out.sarif")).unwrap();
     let result = &log["runs"][0]["results"][0];
     let place = &result["locations"][0]["physicalLocation"];
-    assert_eq!([&result["ruleId"], &result["level"]], ["let-out-a-breath", "error"]);
+    assert_eq!(
+        [&result["ruleId"], &result["level"]],
+        ["let-out-a-breath", "error"]
+    );
     assert_eq!(place["artifactLocation"]["uri"], "a%20b.md");
-    assert_eq!([&place["region"]["startColumn"], &place["region"]["endColumn"]], [23, 39]);
+    assert_eq!(
+        [
+            &place["region"]["startColumn"],
+            &place["region"]["endColumn"]
+        ],
+        [23, 39]
+    );
 }

@@ -1,5 +1,6 @@
 //! The command line, tested as its users run it.
 
+mod desloppify;
 mod envelope;
 mod gate;
 mod hand_off;
