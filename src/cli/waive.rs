@@ -27,6 +27,8 @@ enum Kind {
     Blocker,
     /// A promise that the book leaves unpaid
     Promise,
+    /// Two passages that the archivist thinks cannot both be true
+    Contradiction,
     /// A finding of `novel desloppify`
     Lint,
     /// A length outside 97–103% of the target
@@ -37,6 +39,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let kind = match args.kind {
         Kind::Blocker => DecisionKind::Blocker,
         Kind::Promise => DecisionKind::Promise,
+        Kind::Contradiction => DecisionKind::Contradiction,
         Kind::Lint => DecisionKind::Lint,
         Kind::Length => DecisionKind::Length,
     };

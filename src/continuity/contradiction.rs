@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cited, Ledger, Mentions};
 use crate::error::Result;
 use crate::project::Book;
-use crate::text::Quotes;
+use crate::text::{Fingerprint, Quotes};
 
 const MOST_FACTS: usize = 80;
 
@@ -36,6 +36,11 @@ pub struct Contradiction {
 }
 
 impl Contradiction {
+    /// Stays the same for as long as the fact and the passage do.
+    pub fn id(&self) -> String {
+        Fingerprint::of(&format!("{} {}", self.fact_id, self.quote)).short()
+    }
+
     fn of(fact: Cited, chapter: u32, quote: &str, why: &str) -> Self {
         Self {
             chapter,

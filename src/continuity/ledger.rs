@@ -177,6 +177,15 @@ pub struct Promise {
     pub waived: bool,
 }
 
+impl Promise {
+    pub fn waive_command(&self) -> String {
+        format!(
+            "novel waive promise {} --why TEXT",
+            shlex::try_quote(&self.id).unwrap_or_default()
+        )
+    }
+}
+
 /// Every promise of the book, oldest first.
 pub fn promises(book: &Book) -> Result<Vec<Promise>> {
     let ledger = Ledger::whole(book)?;

@@ -23,6 +23,8 @@ pub enum DecisionKind {
     Blocker,
     /// The subject is the id of an unpaid promise.
     Promise,
+    /// The subject is the id of a contradiction that the archivist found.
+    Contradiction,
     /// The subject is the id of a rule that still fails.
     Lint,
     Length,
@@ -104,7 +106,10 @@ pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
             let chapter = ruling.subject.parse().map_err(not_a_number)?;
             crate::progress::blockers::waive(book, chapter, &ruling.why)?
         }
-        DecisionKind::Promise => waive(book, waivers::Kind::Promise)?,
+        DecisionKind::Promise => super::archive::waive(book, waivers::Kind::Promise, ruling)?,
+        DecisionKind::Contradiction => {
+            super::archive::waive(book, waivers::Kind::Contradiction, ruling)?
+        }
         DecisionKind::Lint => {
             crate::progress::lint::check_waivable(book, &ruling.subject)?;
             waive(book, waivers::Kind::Lint)?

@@ -25,7 +25,7 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
         .meanwhile(|| once(readers::last_critic))?
         .meanwhile(|| length(book, options))?
         .meanwhile(|| once(readers::ending))?
-        .meanwhile(|| Ok(Progress::Settled /* HOOK: archive::promises(book) */))?
+        .meanwhile(|| super::archive::promises(book))?
         .then(|| {
             if options.no_gate {
                 Ok(Progress::Settled)

@@ -3,11 +3,13 @@
 //! Nothing here calls a model or touches a disk. Every driver repeats [`next`] and [`submit`], so
 //! an agent, an API and a recording make the same book from the same replies.
 
+pub mod archive;
 mod chapter;
 pub mod decisions;
 mod final_pass;
 pub mod gate;
 mod job;
+mod phases;
 pub mod qa;
 mod readers;
 pub mod receipts;

@@ -1,7 +1,7 @@
 //! The book's own job: the phases in order, from the premise to `done`.
 
 use super::{BookOptions, Decision, DecisionKind, Header, OnEscalation, Progress};
-use super::{chapter, final_pass, readers};
+use super::{archive, chapter, final_pass, phases, readers};
 use crate::error::Result;
 use crate::progress::reconcile::{self, Action};
 use crate::progress::{self, Compiled, Unmet};
@@ -11,12 +11,13 @@ use crate::state::Phase;
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     let phase = book.state().phase.current;
     if phase < Phase::Drafting {
-        return /* HOOK: phases::work(book)? */ Progress::Settled.then(|| advance(book));
+        return phases::work(book)?.then(|| advance(book));
     }
-    let drafted = /* HOOK: phases::derive(book)? */ Progress::Settled.then(|| chapters(book, options))?;
+    let drafted = phases::derive(book)?.then(|| chapters(book, options))?;
     match phase {
         Phase::Drafting => drafted.then(|| coherent(book))?.then(|| advance(book)),
-        _ => drafted.then(|| final_pass::progress(book, options)),
+        _ => (drafted.then(|| final_pass::progress(book, options))?)
+            .meanwhile(|| archive::contradictions(book)),
     }
 }
 

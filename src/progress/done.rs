@@ -71,6 +71,10 @@ const STRICT: &[Clause] = &[
         tests: &[super::verdicts::uncleared],
     },
     Clause {
+        name: "promises_paid",
+        tests: &[unpaid_promises],
+    },
+    Clause {
         name: "qa_shipped",
         tests: &[super::qa::unshipped],
     },
@@ -257,6 +261,26 @@ fn incoherent(book: &Book) -> Result<Vec<Unmet>> {
     Ok(violations
         .map(|violation| Unmet::new(violation.reason, "novel state reconcile"))
         .collect())
+}
+
+fn unpaid_promises(book: &Book) -> Result<Vec<Unmet>> {
+    let written = book.state().phase.current >= Phase::FinalPass;
+    let unmet = crate::continuity::unpaid(book)?.into_iter().map(|promise| {
+        let command = if written {
+            promise.waive_command()
+        } else {
+            "novel next".to_owned()
+        };
+        let reason = format!(
+            "chapter {} makes a promise that is not paid: {}",
+            promise.chapter, promise.text
+        );
+        Unmet {
+            chapters: vec![promise.chapter],
+            ..Unmet::new(reason, command)
+        }
+    });
+    Ok(unmet.collect())
 }
 
 fn missing_artefacts(book: &Book) -> Result<Vec<Unmet>> {

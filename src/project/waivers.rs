@@ -16,6 +16,7 @@ pub enum Kind {
     /// The id is a chapter's number.
     Blocker,
     Promise,
+    Contradiction,
     Lint,
     /// Has no id. Also recorded when the final pass is forced outside the band.
     Length,

@@ -2,6 +2,7 @@
 
 mod drafting;
 pub mod gate;
+mod planning;
 pub mod prose;
 pub mod qa;
 
@@ -45,7 +46,7 @@ pub struct Asked<'a> {
 impl Script {
     /// The same task always gets the same reply.
     pub fn answer(&self, asked: &Asked) -> String {
-        let answerers = [drafting::answer, gate::answer, qa::answer];
+        let answerers = [drafting::answer, gate::answer, qa::answer, planning::answer];
         match answerers.iter().find_map(|answer| answer(self, asked)) {
             Some(Value::String(prose)) => prose,
             Some(reply) => reply.to_string(),

@@ -68,11 +68,7 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
     };
     judged
         .meanwhile(|| fangirl::progress(book, chapter))?
-        .meanwhile(|| {
-            Ok(
-                Progress::Settled, /* HOOK: archive::chapter(book, chapter) */
-            )
-        })?
+        .meanwhile(|| super::archive::chapter(book, chapter))?
         .then(|| Ok(flag(book, chapter, options.no_gate)))?
         .meanwhile(|| critic::blockers(book, chapter, editable))
 }

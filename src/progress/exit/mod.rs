@@ -3,7 +3,7 @@
 //! Only what code can be sure of is refused. The rest is a warning.
 
 mod cast;
-mod structure;
+pub mod structure;
 
 use std::sync::Arc;
 

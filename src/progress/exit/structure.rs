@@ -13,7 +13,7 @@ use crate::project::{Book, layout};
 use crate::state::Phase;
 
 /// The fifteen beats, each with the other ways in which it is written.
-const BEATS: [&[&str]; 15] = [
+pub const BEATS: [&[&str]; 15] = [
     &["Opening Image"],
     &["Theme Stated"],
     &["Set-Up", "setup"],
@@ -99,7 +99,7 @@ pub fn beat_sheet(book: &Book, report: &mut ExitReport) -> Result<()> {
     Ok(())
 }
 
-fn word_target(beat: &Section) -> Option<f64> {
+pub fn word_target(beat: &Section) -> Option<f64> {
     let text = format!("{}\n{}", beat.label, beat.body).to_lowercase();
     let found = WORD_TARGETS
         .iter()

@@ -9,11 +9,11 @@ mod summaries;
 #[cfg(test)]
 mod tests;
 
-pub use cast::{Character, characters};
+pub use cast::characters;
 pub use chapter::{for_chapter, previous_ending};
 pub use frozen::{VOICE, VOICE_SAMPLES, frozen};
-pub use notes::{clip, read, read_all, research};
-pub use outline::{outline_entry, replace_outline_entry};
+pub use notes::{clip, condense, read, read_all, research};
+pub use outline::{outline_entry, replace_outline_entries, replace_outline_entry};
 pub use summaries::{gists, summaries};
 
 /// Phrases that the book overuses, as a JSON list of strings.

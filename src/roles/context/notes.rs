@@ -138,7 +138,7 @@ pub(super) fn sections(text: &str) -> Vec<&str> {
 }
 
 /// The text within `budget` tokens, keeping the start of every section.
-pub(super) fn condense(text: &str, budget: usize) -> String {
+pub fn condense(text: &str, budget: usize) -> String {
     if tokens(text) <= budget {
         return text.to_owned();
     }

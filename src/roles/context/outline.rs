@@ -258,6 +258,26 @@ pub fn replace_outline_entry(book: &mut Book, chapter: u32, entry: &str) -> Resu
     book.write(layout::OUTLINE, replaced)
 }
 
+/// Does so for several entries, each under its own `## Chapter N` heading and in order.
+pub fn replace_outline_entries(book: &mut Book, entries: &[(u32, String)]) -> Result<()> {
+    let source = book.text(layout::OUTLINE)?.unwrap_or_else(|| TITLE.into());
+    let follow_on = Outline::of(book)?.entries.last().is_some_and(|last| {
+        source[last.span.start..].starts_with("## Chapter ")
+            && last.span.end == source.len()
+            && entries.iter().all(|(number, _)| *number > last.number)
+    });
+    if !follow_on {
+        let mut entries = entries.iter();
+        return entries.try_for_each(|(number, entry)| replace_outline_entry(book, *number, entry));
+    }
+    // A long outline grows at its end, and is not parsed again for every entry.
+    let added: String = entries
+        .iter()
+        .map(|(_, entry)| format!("\n\n{}", entry.trim()))
+        .collect();
+    book.write(layout::OUTLINE, format!("{}{added}\n", source.trim_end()))
+}
+
 fn with_headings(source: &str, outline: &Outline) -> String {
     let head = outline.table_head.clone().unwrap_or_default();
     let (mut rewritten, mut at) = (source[..head.start].to_owned(), head.end);

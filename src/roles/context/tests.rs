@@ -53,9 +53,7 @@ fn record(book: &mut Book, chapter: u32, mut archive: Archive) {
 }
 
 fn prompt(book: &Book, chapter: u32, window: usize) -> String {
-    let prompt = Prompt::new("sequences")
-        .var("runs", [0; 0])
-        .frozen(frozen(book, window).unwrap());
+    let prompt = Prompt::new("sequences").frozen(frozen(book, window).unwrap());
     for_chapter(book, chapter, prompt)
         .unwrap()
         .pack(book, window, &[])

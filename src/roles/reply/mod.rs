@@ -31,6 +31,13 @@ impl Problems {
     }
 }
 
+/// A field of a reply on one line, unable to open a heading or a private note on a page.
+pub fn one_line(field: &str) -> String {
+    let line = field.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = line.trim_start_matches(['#', ' ']);
+    line.replace("<!--", "<! --").replace("%%", "% % ")
+}
+
 /// What follows the model's reasoning. A chat template may have supplied the opening tag, so the
 /// closing one is enough.
 fn answer(raw: &str) -> Result<&str, Problems> {

@@ -1,0 +1,184 @@
+//! Planning replies on the way in, and the Markdown that they become.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::plan::Refusal;
+use crate::project::{Book, layout};
+use crate::roles::{Problems, context, reply};
+use crate::text::Fingerprint;
+
+/// Names that models give to everyone.
+const STOCK_NAMES: [&str; 12] = [
+    "Elara",
+    "Kael",
+    "Lyra",
+    "Seraphina",
+    "Alaric",
+    "Voss",
+    "Thorne",
+    "Blackwood",
+    "Vance",
+    "Sarah Chen",
+    "Marcus Chen",
+    "Maya Chen",
+];
+const PLACEHOLDERS: [&str; 3] = ["tbd", "todo", "etc"];
+/// Fields that may run to several paragraphs. All others are put on one line.
+const PASSAGES: [&str; 2] = ["samples", "act_"];
+
+/// The reply, with every string filled in and unable to break the page that it is put on.
+pub fn read<T: DeserializeOwned + Serialize + JsonSchema>(raw: &str) -> Result<T, Refusal> {
+    let bug = |cause: serde_json::Error| Error::bug(cause.to_string());
+    let mut value = serde_json::to_value(reply::json::<T>(raw)?).map_err(bug)?;
+    let mut blanks = Vec::new();
+    tidy(&mut value, "", &mut blanks);
+    if !blanks.is_empty() {
+        blanks.truncate(8);
+        return Err(Refusal::because(format!(
+            "These are blank or placeholders; write them out: {}.",
+            blanks.join(", ")
+        )));
+    }
+    Ok(serde_json::from_value(value).map_err(bug)?)
+}
+
+fn tidy(value: &mut Value, path: &str, blanks: &mut Vec<String>) {
+    match value {
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                tidy(
+                    field,
+                    format!("{path}.{key}").trim_start_matches('.'),
+                    blanks,
+                );
+            }
+        }
+        Value::Array(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                tidy(item, &format!("{path}[{index}]"), blanks);
+            }
+        }
+        Value::String(text) => {
+            let paragraphs = text
+                .lines()
+                .map(reply::one_line)
+                .filter(|line| !line.is_empty());
+            let is_passage = PASSAGES.iter().any(|name| path.starts_with(name));
+            *text = paragraphs
+                .collect::<Vec<_>>()
+                .join(if is_passage { "\n\n" } else { " " });
+            let words = text
+                .trim_matches(|c: char| !c.is_alphanumeric())
+                .to_lowercase();
+            if words.is_empty() || PLACEHOLDERS.contains(&words.as_str()) {
+                blanks.push(format!("`{path}`"));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// For a field that may be absent, however a model says so.
+pub fn optional<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    let text = <Option<String> as serde::Deserialize>::deserialize(source)?;
+    Ok(text.filter(|text| {
+        !["", "null", "none", "n/a", "no"].contains(&text.trim().to_lowercase().as_str())
+    }))
+}
+
+/// Refuses a list of the wrong length.
+pub fn count<T>(
+    field: &str,
+    items: &[T],
+    wanted: std::ops::RangeInclusive<usize>,
+) -> Result<(), Problems> {
+    let (given, (least, most)) = (items.len(), wanted.into_inner());
+    let range = match most {
+        usize::MAX => format!("at least {least}"),
+        _ if least == most => format!("exactly {least}"),
+        _ => format!("{least} to {most}"),
+    };
+    match (least..=most).contains(&given) {
+        true => Ok(()),
+        false => Err(Problems::one(format!(
+            "`{field}` has {given} entries; it needs {range}."
+        ))),
+    }
+}
+
+/// Refuses a stock name that the model brought in by itself.
+pub fn own_names(book: &Book, page: &str) -> Result<(), Refusal> {
+    let plans = [layout::SEED, layout::PREMISE, layout::TREATMENT];
+    let mut given = context::read_all(book, &plans)? + &context::research(book)?;
+    given += &book.state().novel.title;
+    given.extend(book.list(layout::CHARACTERS)?);
+    let given = given.to_lowercase().replace('-', " ");
+    let uses = |name: &str| {
+        page.match_indices(name)
+            .any(|(at, _)| !page[at + name.len()..].starts_with(char::is_alphabetic))
+    };
+    let stock = STOCK_NAMES
+        .iter()
+        .filter(|name| uses(name) && !given.contains(&name.to_lowercase()));
+    let problems = stock.map(|name| {
+        format!("Every model reaches for the name {name}. Choose one from this person's own time and place.")
+    });
+    Ok(Problems(problems.collect()).check()?)
+}
+
+/// Initials for new names. They come from the seed, so different books start in different places.
+pub fn initials(book: &Book) -> Result<String> {
+    let seed = format!(
+        "{}{}",
+        book.state().novel.title,
+        context::read(book, layout::SEED)?
+    );
+    let mut letters: Vec<char> = "BCDFGHIJNOPRSTUWYZ".chars().collect();
+    letters.sort_by_cached_key(|letter| Fingerprint::of(&format!("{letter}{seed}")));
+    Ok(letters
+        .iter()
+        .take(5)
+        .map(char::to_string)
+        .collect::<Vec<_>>()
+        .join(", "))
+}
+
+/// A page of Markdown. An empty section is left out.
+pub fn page(title: &str, sections: &[(&str, &str)]) -> String {
+    let filled = sections.iter().filter(|(_, body)| !body.trim().is_empty());
+    let sections = filled.map(|(heading, body)| match *heading {
+        "" => format!("\n{}\n", body.trim_end()),
+        _ => format!("\n## {heading}\n\n{}\n", body.trim_end()),
+    });
+    format!("# {title}\n{}", sections.collect::<String>())
+}
+
+pub fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    items
+        .into_iter()
+        .map(|item| format!("- {}\n", item.as_ref()))
+        .collect()
+}
+
+pub fn labelled(items: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> String {
+    bullets(
+        items
+            .into_iter()
+            .map(|(label, text)| format!("**{}:** {}", label.as_ref(), text.as_ref())),
+    )
+}
+
+/// Something with a name, and what is to be said of it.
+#[derive(Serialize, serde::Deserialize, JsonSchema)]
+pub struct Named {
+    pub name: String,
+    pub note: String,
+}
+
+pub fn named(items: &[Named]) -> String {
+    labelled(items.iter().map(|item| (&item.name, &item.note)))
+}

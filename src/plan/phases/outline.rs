@@ -1,0 +1,352 @@
+//! The chapter outline, written a batch at a time, and the manifest that is drawn from it.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::brief::{self, Brief, Plan};
+use super::form;
+use super::record::Planning;
+use super::scale::{Scale, apportion};
+use super::schedule::{Schedule, target_of};
+use super::sequences::{self, Sequences};
+use crate::config::Role;
+use crate::error::Result;
+use crate::plan::{Header, Progress, Refusal, Step};
+use crate::progress::sections::Sections;
+use crate::progress::{self, chapter_list};
+use crate::project::{Book, layout};
+use crate::roles::context::outline::{Entry, Outline};
+use crate::roles::{Keep, Prompt, context};
+use crate::state::Chapter;
+use crate::text;
+
+/// As many entries as fit in the reply that an 8,000-token window leaves room for.
+pub const BATCH: usize = 8;
+/// How many earlier chapters a batch is reminded of.
+const LOOK_BACK: usize = 40;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Reply {
+    chapters: Vec<Planned>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Planned {
+    number: u32,
+    title: String,
+    pov: String,
+    /// Place, time of day, weather.
+    setting: String,
+    /// What happens, and why the book needs it.
+    premise: String,
+    characters: Vec<String>,
+    conflict: String,
+    outcome: String,
+    /// Against its neighbours.
+    #[serde(default)]
+    length: Length,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Length {
+    Short = 4,
+    #[default]
+    Usual = 5,
+    Long = 6,
+}
+
+struct Batch {
+    brief: Brief,
+    schedule: Schedule,
+    /// In order, and never empty.
+    numbers: Vec<u32>,
+}
+
+pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
+    let (recorded, sound) = (
+        !book.state().chapters.is_empty(),
+        !brief.owes(layout::OUTLINE),
+    );
+    if recorded && sound && !brief.is_derived() {
+        return Ok(Progress::Settled);
+    }
+    let (schedule, outline) = (Schedule::of(book)?, Outline::of(book)?);
+    let has_outcome = |entry: &Entry| {
+        entry
+            .field("outcome")
+            .is_some_and(|outcome| !outcome.is_empty())
+            || Sections::of(&entry.text).find("outcome").is_some()
+    };
+    let serves = |entry: &Entry| (recorded && sound) || has_outcome(entry);
+    let wanted = (1..=schedule.chapters()).filter(|&n| !outline.entry(n).is_some_and(serves));
+    let numbers: Vec<u32> = wanted.take(BATCH).collect();
+
+    Ok(if numbers.is_empty() && recorded {
+        Progress::Settled
+    } else if numbers.is_empty() {
+        Progress::chore(
+            Header::mechanical("set-chapters", "Record the chapters of the outline"),
+            record,
+        )
+    } else if outline.entries.is_empty()
+        && !brief.is_derived()
+        && sequences::are_due(book, schedule.chapters())?
+    {
+        Progress::step(Sequences { brief, schedule })
+    } else {
+        Progress::step(Batch {
+            brief,
+            schedule,
+            numbers,
+        })
+    })
+}
+
+/// Makes the manifest, with the outline's targets scaled to sum to the book's.
+fn record(book: &mut Book) -> Result<()> {
+    let (schedule, outline) = (Schedule::of(book)?, Outline::of(book)?);
+    let entries: Vec<&Entry> = (1..=schedule.chapters())
+        .filter_map(|n| outline.entry(n))
+        .collect();
+    let weights = entries
+        .iter()
+        .map(|entry| target_of(entry).unwrap_or(schedule.words(entry.number)));
+    let targets = apportion(book.state().target(), &Vec::from_iter(weights));
+    let mut slugs = BTreeSet::new();
+    let chapters = entries.iter().zip(targets).map(|(entry, target_words)| {
+        let number = entry.number;
+        let title = if entry.title.is_empty() {
+            format!("Chapter {number}")
+        } else {
+            entry.title.clone()
+        };
+        let stated = entry.field("slug").filter(|slug| !slug.is_empty());
+        let mut slug = stated.map_or_else(|| text::slug(&title), str::to_owned);
+        while !slugs.insert(slug.clone()) {
+            slug = format!("{slug}-{number}");
+        }
+        Chapter {
+            number,
+            slug,
+            title,
+            target_words,
+        }
+    });
+    progress::set_chapters(book, chapters.collect())
+}
+
+impl Batch {
+    fn ends(&self) -> (u32, u32) {
+        (self.numbers[0], self.numbers[self.numbers.len() - 1])
+    }
+
+    /// The title that the manifest or the author has already given a chapter.
+    fn title<'a>(book: &'a Book, outline: &'a Outline, number: u32) -> Option<&'a str> {
+        let recorded = book
+            .state()
+            .chapter(number)
+            .map(|chapter| chapter.title.as_str());
+        recorded
+            .or(outline.entry(number).map(|entry| entry.title.as_str()))
+            .filter(|title| !title.is_empty())
+    }
+
+    /// Each chapter's target. The batch keeps its share of the book, however that is divided.
+    fn targets(&self, book: &Book, outline: &Outline, planned: &[Planned]) -> Vec<usize> {
+        let share = self
+            .numbers
+            .iter()
+            .map(|&number| self.schedule.words(number))
+            .sum();
+        let weights: Vec<usize> = planned
+            .iter()
+            .map(|chapter| chapter.length as usize)
+            .collect();
+        let targets =
+            self.numbers
+                .iter()
+                .zip(apportion(share, &weights))
+                .map(|(&number, words)| {
+                    let recorded = book
+                        .state()
+                        .chapter(number)
+                        .map(|chapter| chapter.target_words);
+                    recorded
+                        .or_else(|| target_of(outline.entry(number)?))
+                        .unwrap_or(words)
+                });
+        targets.collect()
+    }
+}
+
+impl Step for Batch {
+    fn header(&self) -> Header {
+        let summary = format!("Outline {}", chapter_list(&self.numbers));
+        Header::new("outline", Role::Architect, summary).numbered(self.ends().0)
+    }
+
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
+        let ((first, last), outline) = (self.ends(), Outline::of(book)?);
+        let (mut slots, mut begun, mut inventing) = (Vec::new(), String::new(), false);
+        for &number in &self.numbers {
+            let title = Self::title(book, &outline, number).map(|title| format!(" “{title}”"));
+            let written = book.draft(number)?.has_prose();
+            inventing |= !written;
+            slots.push(format!(
+                "Chapter {number}{}: about {} words; {}{}",
+                title.unwrap_or_default(),
+                self.schedule.words(number),
+                self.schedule.beat_names(number, number),
+                if written { "; already written" } else { "" },
+            ));
+            begun.extend(
+                outline
+                    .entry(number)
+                    .map(|entry| format!("{}\n\n", entry.text)),
+            );
+        }
+        let line = |entry: &Entry| {
+            format!(
+                "{}. {}: {}\n",
+                entry.number,
+                entry.title,
+                entry.field("outcome").unwrap_or_default()
+            )
+        };
+        let others = || {
+            outline
+                .entries
+                .iter()
+                .filter(|entry| !self.numbers.contains(&entry.number))
+        };
+        let earlier: Vec<String> = others()
+            .filter(|entry| entry.number < first)
+            .map(line)
+            .collect();
+        let later: String = others()
+            .filter(|entry| entry.number > first)
+            .take(BATCH)
+            .map(line)
+            .collect();
+        let words = Scale::of(book).pick(70, 90, 110);
+        let plans: &[Plan] = match inventing {
+            true => &[
+                Plan::Treatment,
+                Plan::CastList,
+                Plan::Conflicts,
+                Plan::Places,
+            ],
+            false => &[Plan::CastList],
+        };
+
+        Ok((self.brief.prompt(book, "outline", plans)?)
+            .important(
+                "The beats that fall here",
+                self.schedule.beat_notes(first, last),
+                Keep::Start,
+            )
+            .important(
+                "Earlier chapters",
+                earlier[earlier.len().saturating_sub(LOOK_BACK)..].concat(),
+                Keep::End,
+            )
+            .optional("Later chapters", later, Keep::Start)
+            .essential(
+                "The course of the story here",
+                sequences::around(book, first, last)?,
+            )
+            .important(
+                "These chapters as written",
+                brief::chapters_as_written(book, &self.numbers)?,
+                Keep::Start,
+            )
+            .essential("The author's entries for these chapters", &begun)
+            .essential("Chapters to plan", form::bullets(slots))
+            .var(
+                "faults",
+                Vec::from_iter((!begun.is_empty()).then_some("Each entry needs an outcome.")),
+            )
+            .var("chapters", self.schedule.chapters())
+            .var("inventing", inventing)
+            .var("written", book.words()? > 0)
+            .var("closing", last == self.schedule.chapters())
+            .var("entry_words", words)
+            .reply_words(words * self.numbers.len())
+            .json::<Reply>())
+    }
+
+    fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
+        let Reply {
+            chapters: mut planned,
+        } = form::read(reply)?;
+        planned.sort_by_key(|chapter| chapter.number);
+        let given: Vec<u32> = planned.iter().map(|chapter| chapter.number).collect();
+        if given != self.numbers {
+            let wanted = chapter_list(&self.numbers);
+            return Err(Refusal::because(format!(
+                "Give one entry for each of {wanted}, and no others. The reply has {given:?}."
+            )));
+        }
+        let mut outcomes = BTreeSet::new();
+        if let Some(idle) = planned.iter().find(|chapter| {
+            text::count_words(&chapter.outcome) < 2 || !outcomes.insert(&chapter.outcome)
+        }) {
+            return Err(Refusal::because(format!(
+                "Chapter {} needs an outcome of its own: say what has changed by its end.",
+                idle.number
+            )));
+        }
+
+        let outline = Outline::of(book)?;
+        let entries = planned
+            .iter()
+            .zip(self.targets(book, &outline, &planned))
+            .map(|(chapter, words)| {
+                let number = chapter.number;
+                let title = Self::title(book, &outline, number).unwrap_or(&chapter.title);
+                let recorded = book
+                    .state()
+                    .chapter(number)
+                    .map(|chapter| chapter.slug.as_str());
+                let slug = recorded.or_else(|| outline.entry(number)?.field("slug"));
+                let fields = form::labelled([
+                    (
+                        "Slug",
+                        &format!(
+                            "`{}`",
+                            slug.map_or_else(|| text::slug(title), str::to_owned)
+                        ),
+                    ),
+                    ("POV", &chapter.pov),
+                    ("Setting", &chapter.setting),
+                    ("Premise", &chapter.premise),
+                    ("Characters", &chapter.characters.join(", ")),
+                    ("Conflict", &chapter.conflict),
+                    ("Outcome", &chapter.outcome),
+                    ("STC beats", &self.schedule.beat_names(number, number)),
+                    ("Target", &format!("{words} words")),
+                ]);
+                (number, format!("## Chapter {number}: {title}\n\n{fields}"))
+            });
+        let entries: Vec<(u32, String)> = entries.collect();
+        context::replace_outline_entries(book, &entries)?;
+
+        let outline = Outline::of(book)?;
+        if self.numbers.iter().any(|&n| {
+            outline
+                .entry(n)
+                .and_then(|entry| entry.field("outcome"))
+                .is_none()
+        }) {
+            return Err(Refusal::because(
+                "The entries could not be read back. Use plain text, with no markup.",
+            ));
+        }
+        Ok(Planning::amend(book, |planning| {
+            planning.chapters = Some(self.schedule.chapters())
+        })?)
+    }
+}
