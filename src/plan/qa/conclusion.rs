@@ -269,9 +269,9 @@ pub fn lift(book: &mut Book, subject: &str, why: &str) -> Result<()> {
 
 fn lift_findings(book: &mut Book, subject: &Subject, why: &str) -> Result<()> {
     let again = subject.command("novel qa");
-    let inquiry = Inquiry::open(book, subject)?;
-    let Some(report) = inquiry.round().and_then(|round| round.report.as_ref()) else {
-        let message = format!("QA has no verdict on the present text of {subject}");
+    let inquiry = Rc::new(Inquiry::open(book, subject)?);
+    let Some(report) = concluded(&inquiry) else {
+        let message = format!("QA has no verdict on {subject} as it now stands");
         return Err(Error::refused(message, format!("Run `{again}` first.")));
     };
     let liftable = report.verdict.standing().filter(|finding| finding.liftable);
@@ -301,10 +301,18 @@ fn lift_findings(book: &mut Book, subject: &Subject, why: &str) -> Result<()> {
     })
 }
 
+/// The report on the present text, unless new controls have called for another first read.
+fn concluded(inquiry: &Rc<Inquiry>) -> Option<&Report> {
+    let report = inquiry.round()?.report.as_ref()?;
+    let due =
+        report.evidence.is_judged() && matches!(first_read::of_opening(inquiry), Blind::Due(_));
+    (!due).then_some(report)
+}
+
 /// Concludes again, if the present text has been concluded before.
 fn refresh(book: &mut Book, subject: &Subject) -> Result<()> {
     let inquiry = Rc::new(Inquiry::open(book, subject)?);
-    if inquiry.round().is_none_or(|round| round.report.is_none()) {
+    if concluded(&inquiry).is_none() {
         return Ok(());
     }
     let mut evidence = evidence(book, &inquiry)?;

@@ -263,3 +263,22 @@ fn an_unwritten_chapter_fails_without_a_call() {
             .contains("FAIL of the book. Empty, or only a placeholder: chapter 2")
     );
 }
+
+#[test]
+fn new_controls_need_a_new_first_read_before_any_override() {
+    let project = book_of(1, 200);
+    judge(&project, soulless);
+    add_controls(&project);
+    assert!(
+        overrule(&project)
+            .unwrap_err()
+            .to_string()
+            .contains("no verdict")
+    );
+    assert_eq!(
+        names(&judge(&project, |_, _| {})),
+        ["qa-first-read/opening/1"]
+    );
+    overrule(&project).unwrap();
+    assert_eq!(standing(&project).overall(), Some(Overall::Ship));
+}
