@@ -84,7 +84,7 @@ pub struct Config {
 
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
-        let config: Self = toml::from_str(text).map_err(|cause| {
+        let mut config: Self = toml::from_str(text).map_err(|cause| {
             let error =
                 Error::state(cause.message().trim(), "Correct or remove that line.").at(SHOWN);
             match cause.span().and_then(|span| text.get(..span.start)) {
@@ -92,6 +92,14 @@ impl Config {
                 None => error,
             }
         })?;
+        for setting in [
+            &mut config.author,
+            &mut config.language,
+            &mut config.genre,
+            &mut config.cover,
+        ] {
+            setting.take_if(|value| value.trim().is_empty());
+        }
         config.check().map_err(|error| error.at(SHOWN))?;
         Ok(config)
     }
@@ -134,5 +142,57 @@ impl Config {
             })?;
         document[key] = toml_edit::value(value);
         Ok(document.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_are_read() {
+        let text =
+            "author = 'R. Vale'\ncover = 'art/front.png'\n[providers]\nknitting-circle = 'local'\n";
+        let config = Config::parse(text).unwrap();
+        assert_eq!(config.providers[&Role::KnittingCircle], "local");
+        assert_eq!(
+            (config.language(), config.author.as_deref()),
+            ("en", Some("R. Vale"))
+        );
+    }
+
+    #[test]
+    fn a_blank_setting_is_no_setting() {
+        assert_eq!(
+            Config::parse("author = ' '\nlanguage = ''\ncover = ''").unwrap(),
+            Config::default()
+        );
+    }
+
+    #[test]
+    fn nothing_can_name_a_program_an_address_or_an_outside_path() {
+        for text in [
+            "[providers]\nwriter = 'command:make'",
+            "[providers]\nwriter = 'openai:some-model'",
+            "[providers]\nwriter = '../other'",
+            "[providers.writer]\nurl = 'https://example.test'",
+            "key_variable = 'HOME'",
+            "cover = '../front.png'",
+            "cover = '/front.png'",
+            "cover = 'C:\\front.png'",
+        ] {
+            let error = Config::parse(text).unwrap_err();
+            assert!(error.located().starts_with(SHOWN), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_misspelt_key_is_named_with_its_line() {
+        let error = Config::parse("genre = 'crime'\nauther = 'R. Vale'").unwrap_err();
+        assert!(
+            error
+                .located()
+                .starts_with("working/config.toml:2: unknown field `auther`")
+        );
     }
 }

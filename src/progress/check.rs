@@ -155,10 +155,9 @@ fn gates(book: &Book, found: &mut Found) -> Result<()> {
         let crossed = state.word_counts.sum() >= gate.threshold(state.target()) as i64;
         let review = layout::knitting_review(gate);
         if state.knitted(gate) && !crossed && !book.has_text(&review)? {
-            reasons.push(format!(
-                "{gate} would stand below its threshold with no review"
-            ));
+            reasons.push(format!("{gate} is set below its threshold with no review"));
             reviews.push(layout::shown(&review));
+            flags.extend((!past_drafting).then(|| format!("--no-{gate}")));
         } else if !state.knitted(gate)
             && past_drafting
             && (crossed || every_chapter_is_settled(book)?)
@@ -169,21 +168,16 @@ fn gates(book: &Book, found: &mut Found) -> Result<()> {
             flags.push(format!("--{gate}"));
         }
     }
-    let steps = [
-        (!reviews.is_empty())
-            .then(|| format!("Write the circle's review in {}.", reviews.join(" and "))),
-        (!flags.is_empty()).then(|| format!("Run `novel state set-gate {}`.", flags.join(" "))),
-        (!past_drafting)
-            .then(|| "Or reopen the gate with `novel state set-gate --no-knitting-NN`.".into()),
-    ];
-    if !reasons.is_empty() {
-        let hint: Vec<String> = steps.into_iter().flatten().collect();
-        found.add(
-            Invariant::GateRatioConsistent,
-            reasons.join(", and "),
-            hint.join(" "),
-        );
-    }
+    let write = format!("Write the circle's review in {}", reviews.join(" and "));
+    let command = format!("`novel state set-gate {}`", flags.join(" "));
+    let hint = match (reviews.is_empty(), flags.is_empty()) {
+        (true, true) => return Ok(()),
+        (true, false) => format!("Run {command}."),
+        (false, true) => format!("{write}."),
+        (false, false) if past_drafting => format!("{write}, then run {command}."),
+        (false, false) => format!("{write}, or run {command}."),
+    };
+    found.add(Invariant::GateRatioConsistent, reasons.join(", and "), hint);
     Ok(())
 }
 

@@ -24,14 +24,28 @@ fn joined(book: &Book) -> Result<String> {
     Ok(prose.join(BETWEEN_CHAPTERS))
 }
 
+/// Compares piece by piece, so that `done` need not build a second copy of the book.
+fn is_joined(book: &Book, mut rest: &[u8]) -> Result<bool> {
+    for (index, number) in book.state().numbers().enumerate() {
+        let draft = book.draft(number)?;
+        let gap = if index == 0 { "" } else { BETWEEN_CHAPTERS };
+        for piece in [gap, &text::without_notes(&draft.source)] {
+            let Some(after) = rest.strip_prefix(piece.as_bytes()) else {
+                return Ok(false);
+            };
+            rest = after;
+        }
+    }
+    Ok(rest.is_empty())
+}
+
 /// Whether `compiled.md` is what [`compile`] would write, encoding and line ends aside.
 pub fn compiled(book: &Book) -> Result<Compiled> {
     let Some(bytes) = book.bytes(layout::COMPILED)? else {
         return Ok(Compiled::Absent);
     };
-    let wanted = joined(book)?;
-    let same =
-        **bytes == *wanted.as_bytes() || text::decode(&bytes).is_ok_and(|text| text == wanted);
+    let same = is_joined(book, &bytes)?
+        || text::decode(&bytes).map_or(Ok(false), |text| is_joined(book, text.as_bytes()))?;
     Ok(if same {
         Compiled::Current
     } else {

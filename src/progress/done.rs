@@ -9,10 +9,12 @@ use crate::project::{Book, layout, waivers};
 use crate::state::Phase;
 use crate::text;
 
+type Search<T> = fn(&Book) -> Result<Vec<T>>;
+
 /// A clause holds when none of its tests finds anything.
 struct Clause {
     name: &'static str,
-    tests: &'static [fn(&Book) -> Result<Vec<Unmet>>],
+    tests: &'static [Search<Unmet>],
 }
 
 const PHASE: Clause = Clause {
@@ -81,8 +83,7 @@ const STRICT: &[Clause] = &[
 ];
 
 /// Every record of a person's choice to let something stand.
-const EXCUSES: &[fn(&Book) -> Result<Vec<Excuse>>] =
-    &[waived, super::verdicts::accepted, super::qa::overridden];
+const EXCUSES: &[Search<Excuse>] = &[waived, super::verdicts::accepted, super::qa::overridden];
 
 /// A waiver, an acceptance, an override or a forced step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -110,12 +110,12 @@ pub(super) fn record(
 
 /// The recorded versions of each file, oldest first.
 fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
-    let index = book.text(INDEX)?.unwrap_or_default();
+    let index = book.bytes(INDEX)?.unwrap_or_default();
     let mut files: BTreeMap<String, Vec<Version>> = BTreeMap::new();
-    // A line spoiled by a merge costs that line, not the whole history.
+    // A line spoiled by a merge or a power cut costs that line, not the whole history.
     let entries = index
-        .lines()
-        .filter_map(|line| serde_json::from_str::<Entry>(line).ok());
+        .split(|byte| matches!(byte, b'\n' | 0))
+        .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
     for entry in entries.filter(|entry| layout::is_inside(&entry.path)) {
         let versions = files.entry(entry.path).or_default();
         notice_person(versions, entry.before, Some(entry.at));

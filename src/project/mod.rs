@@ -4,6 +4,8 @@ mod book;
 mod chapter;
 pub mod history;
 pub mod layout;
+#[cfg(test)]
+mod tests;
 pub mod waivers;
 
 use std::path::{Path, PathBuf};
@@ -153,10 +155,12 @@ impl Project {
 
     fn report(&self, kept: Kept) -> Vec<String> {
         let notice = |path: &String| {
-            format!(
-                "Kept {} as it was edited during an unfinished change; `novel history {path}` has novel's version.",
-                layout::shown(path)
-            )
+            let way_back = match history::is_versioned(path) {
+                true => format!("`novel history {path}` shows what novel meant to do"),
+                false => "run `novel state reconcile`".to_owned(),
+            };
+            let path = layout::shown(path);
+            format!("Kept {path}, which was edited during an unfinished change; {way_back}.")
         };
         let notices: Vec<String> = kept.iter().map(notice).collect();
         workspace::locked(&self.notices).extend(notices.clone());

@@ -3,6 +3,8 @@
 mod file;
 mod phase;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

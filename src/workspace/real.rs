@@ -1,28 +1,40 @@
 //! The disk of the operating system.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use super::disk::{Bytes, Disk, Guard, Kind, Lock, not_plain};
+use super::locked;
 use super::path::folders_above;
 
 pub struct RealDisk {
     root: PathBuf,
+    /// Folders seen to be real since the lock was last taken.
+    vetted: Mutex<BTreeSet<String>>,
 }
 
 impl RealDisk {
     /// `root` itself may be a link, since the user chose it; nothing below it may.
     pub fn new(root: PathBuf) -> Self {
-        Self { root }
+        Self {
+            root,
+            vetted: Mutex::default(),
+        }
     }
 
     /// The full path, once no folder on the way has proved to be a link.
     fn resolve(&self, path: &str) -> io::Result<PathBuf> {
+        let mut vetted = locked(&self.vetted);
         for folder in folders_above(path) {
+            if vetted.contains(folder) {
+                continue;
+            }
             match unless_missing(fs::symlink_metadata(self.root.join(folder)))? {
                 Some(found) if !found.is_dir() => return Err(not_plain(folder, "folder")),
-                Some(_) => {}
+                Some(_) => _ = vetted.insert(folder.to_owned()),
                 None => break,
             }
         }
@@ -165,6 +177,7 @@ impl Disk for RealDisk {
     }
 
     fn try_lock(&self, lock: Lock) -> io::Result<Option<Guard>> {
+        locked(&self.vetted).clear();
         let Some(handle) = self.lock_handle(lock)? else {
             return Ok(Some(Box::new(())));
         };

@@ -1,9 +1,14 @@
 //! The command line, tested as its users run it.
 
+mod books;
 mod desloppify;
+mod done;
 mod envelope;
 mod gate;
 mod hand_off;
+mod history;
 mod qa;
 mod skill;
+mod state;
+mod storage;
 mod support;

@@ -266,7 +266,7 @@ fn who(version: &Version) -> Span {
 }
 
 fn when(version: &Version) -> Span {
-    Tone::Faint.on(version.at.map_or("since then".to_owned(), |at| {
+    Tone::Faint.on(version.at.map_or("not yet recorded".to_owned(), |at| {
         at.strftime("%Y-%m-%d %H:%M").to_string()
     }))
 }

@@ -1,6 +1,9 @@
 //! The critic's blockers that are still live, and the waivers that let some of them stand.
 
+mod line;
 mod notes;
+#[cfg(test)]
+mod tests;
 
 use super::Unmet;
 use crate::error::{Error, Result};

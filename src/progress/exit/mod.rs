@@ -4,6 +4,8 @@
 
 mod cast;
 pub mod structure;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
