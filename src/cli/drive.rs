@@ -16,7 +16,7 @@ use crate::provider::{Catalogue, Environment, Money, Price, Spec, Terms};
 use crate::run::{self, Caps, Choices, Pause, Report, Run, Staff, Stop};
 
 /// The flags that choose models.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 #[command(next_help_heading = "Models")]
 pub struct Models {
@@ -39,7 +39,7 @@ pub struct Models {
     price: Option<Price>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]

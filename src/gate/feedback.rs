@@ -9,7 +9,10 @@ use super::policy::Policy;
 use super::score::Dimension;
 
 /// More than this in one pass, and the fixes start to damage each other.
-pub const MOST_ISSUES: usize = 5;
+const MOST_ISSUES: usize = 5;
+/// An issue made from a score is vaguer than one that the evaluator raised, so there are few.
+const MOST_STAND_INS: usize = 2;
+const STAND_IN_FIX: &str = "Mend the fault described, here and wherever else it is plainest.";
 
 pub struct Feedback {
     pub issues: Vec<Issue>,
@@ -26,6 +29,7 @@ enum Urgency {
     Structure,
     FailedTest,
     WeakDimension,
+    Unexplained,
     Other,
 }
 
@@ -42,46 +46,52 @@ pub fn assemble(cycle: &Cycle, policy: &Policy, route: Option<&Route>) -> Option
             issue.class != Class::Structural && issue.dimension.as_ref() == Some(only)
         }
     };
-    let mut judged = merged(
-        evaluation
-            .reading
-            .issues
-            .iter()
-            .filter(|issue| suits(issue)),
-    );
-    let weak: Vec<&Mark> = evaluation
-        .reading
-        .under(policy.limits.genesis_floor)
-        .collect();
-    let unexplained = |mark: &&&Mark| {
-        let explains = |issue: &Issue| suits(issue) && issue.dimension.as_ref() == Some(&mark.name);
-        !evaluation.reading.issues.iter().any(explains)
-    };
-    judged.extend(
+    let reading = &evaluation.reading;
+    let raised: Vec<&Issue> = reading.issues.iter().filter(|issue| suits(issue)).collect();
+    let mut weak: Vec<&Mark> = reading.under(policy.limits.genesis_floor).collect();
+    weak.sort_by_key(|mark| mark.score);
+    let is_weak = |issue: &Issue| {
         weak.iter()
-            .filter(unexplained)
-            .map(|mark| from_mark(mark))
-            .filter(suits),
-    );
-
-    let urgency = |issue: &Issue| match issue.class {
-        Class::Structural => Urgency::Structure,
-        Class::Factual => Urgency::WeakDimension,
-        _ if weak
-            .iter()
-            .any(|mark| Some(&mark.name) == issue.dimension.as_ref()) =>
-        {
-            Urgency::WeakDimension
-        }
-        _ => Urgency::Other,
+            .any(|mark| Some(&mark.name) == issue.dimension.as_ref())
     };
-    let failed = from_failed_tests(evaluation, policy)
+    let unexplained = weak.iter().filter(|mark| {
+        raised
+            .iter()
+            .all(|issue| issue.dimension.as_ref() != Some(&mark.name))
+    });
+    let stand_ins: Vec<Issue> = unexplained
+        .map(|mark| from_mark(mark))
+        .filter(suits)
+        .take(MOST_STAND_INS)
+        .collect();
+
+    let mut ranked: Vec<(Urgency, Issue)> = Vec::new();
+    for issue in merged(raised.iter().copied().chain(&stand_ins)) {
+        let urgency = match issue.class {
+            _ if issue.fix == STAND_IN_FIX => Urgency::Unexplained,
+            Class::Structural => Urgency::Structure,
+            Class::Factual => Urgency::WeakDimension,
+            _ if is_weak(&issue) => Urgency::WeakDimension,
+            _ => Urgency::Other,
+        };
+        ranked.push((urgency, issue));
+    }
+    for issue in from_failed_tests(evaluation, policy)
         .into_iter()
-        .filter(suits);
-    let mut ranked: Vec<(Urgency, Issue)> =
-        (judged.into_iter().map(|issue| (urgency(&issue), issue)))
-            .chain(failed.map(|issue| (urgency(&issue).min(Urgency::FailedTest), issue)))
-            .collect();
+        .filter(suits)
+    {
+        ranked.push((
+            if issue.class == Class::Structural {
+                Urgency::Structure
+            } else {
+                Urgency::FailedTest
+            },
+            issue,
+        ));
+    }
+    // Habits within their limits are still the plainest way to lift weak prose.
+    let habits = habits(evaluation, policy).filter(|issue| is_weak(issue) && suits(issue));
+    ranked.extend(habits.map(|issue| (Urgency::WeakDimension, issue)));
     ranked.sort_by_key(|(urgency, issue)| (*urgency, issue.class));
     let mut issues: Vec<Issue> = ranked
         .into_iter()
@@ -162,7 +172,7 @@ fn from_mark(mark: &Mark) -> Issue {
         dimension: Some(mark.name.clone()),
         places: vec![mark.place.clone()],
         problem: mark.reason.clone(),
-        fix: "Mend the fault described, here and wherever else it is plainest.".into(),
+        fix: STAND_IN_FIX.into(),
         verify: "The description no longer fits the passage.".into(),
         ..Issue::default()
     }
@@ -245,6 +255,27 @@ fn from_failed_tests(evaluation: &Evaluation, policy: &Policy) -> Vec<Issue> {
         }
     }
     issues
+}
+
+/// The patterns that count, unless a failed test has already made issues of them.
+fn habits(evaluation: &Evaluation, policy: &Policy) -> Option<Issue> {
+    let unreported = |(pattern, _): &(Pattern, _)| match *pattern {
+        Pattern::EM_DASHES => Test::EmDash.holds(evaluation, policy),
+        Pattern::EXPLAINED_IMAGE => Test::Pattern11.holds(evaluation, policy),
+        _ => true,
+    };
+    let measured = evaluation
+        .measures
+        .excess
+        .iter()
+        .map(|(&pattern, excess)| (pattern, &excess.places));
+    let judged = evaluation
+        .reading
+        .patterns
+        .iter()
+        .map(|(&pattern, places)| (pattern, places));
+    let patterns: Vec<_> = measured.chain(judged).filter(unreported).collect();
+    (Test::AntiAi.holds(evaluation, policy) && !patterns.is_empty()).then(|| of_patterns(patterns))
 }
 
 /// One issue for several patterns, so that they cannot crowd out everything else.

@@ -129,6 +129,7 @@ fn a_wrong_call_changes_nothing() {
         ("gate first", 2),
         ("gate 9", 2),
         ("gate 1 status", 2),
+        ("gate --max-tasks 1 calibrate", 2),
         ("gate history 9", 2),
         ("gate 1 --evaluate-only --allow-edits", 2),
         ("gate set floor 7", 2),

@@ -89,11 +89,27 @@ impl FromStr for Target {
     }
 }
 
+impl Args {
+    fn has_job_options(&self) -> bool {
+        self.evaluate_only
+            || self.allow_edits
+            || self.allow_rewrite
+            || self.drive != drive::Args::default()
+    }
+}
+
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let project = session.project();
     let command = match (args.target, &args.command) {
         (Some(Target(chapter)), None) => return run_job(args, chapter, session),
-        (None, Some(command)) => command,
+        (None, Some(command)) if !args.has_job_options() => command,
+        (None, Some(_)) => {
+            let hint = "Put a command's own options after it; see `novel gate --help`.";
+            return Err(Error::usage(
+                "the options before this command would have no effect",
+                hint,
+            ));
+        }
         _ => {
             let hint = "Try `novel gate 1`, `novel gate all` or `novel gate status`.";
             return Err(Error::usage("name either a chapter or a command", hint));

@@ -356,6 +356,31 @@ fn later_feedback_says_what_was_tried_and_is_never_empty() {
 }
 
 #[test]
+fn weak_prose_is_given_its_habits_and_few_issues_made_from_scores() {
+    let scores = [
+        ("originality", 6.0),
+        ("theme", 5.0),
+        ("emotion", 4.0),
+        ("prose_voice", 6.5),
+    ];
+    let evaluation = with(sighted(&[(10, 2)]), |e| {
+        e.reading.dimensions = scored(&scores).reading.dimensions
+    });
+    let issues = assemble(
+        &played(&[evaluation]),
+        &Policy::default(),
+        Some(&Route::Edit),
+    )
+    .unwrap()
+    .issues;
+    let [habits, stand_in] = &issues[..] else {
+        panic!("{issues:?}")
+    };
+    assert!(habits.problem.starts_with("Named emotions (¶1, ¶2)") && !habits.exempt);
+    assert_eq!(stand_in.problem, "On emotion. Also: On theme.");
+}
+
+#[test]
 fn prose_that_was_read_keeps_its_reading() {
     let history = History {
         cycles: vec![played(&pacing(&[5.0, 6.0])), Cycle::opened(Opening::Reset)],

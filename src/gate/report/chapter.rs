@@ -9,6 +9,9 @@ use crate::gate::history::{Cycle, Round, Route};
 use crate::gate::movement::{self, Track};
 use crate::gate::{Licence, Policy, Verdict};
 
+/// For one issue. With more, the feedback would repeat the chapter.
+const MOST_QUOTES: usize = 24;
+
 /// All that a report on a chapter draws on.
 pub struct Dossier<'a> {
     pub chapter: u32,
@@ -293,7 +296,17 @@ pub fn instructions(feedback: &Feedback) -> String {
             .into_iter()
             .filter(|(_, text)| !text.trim().is_empty()))
         .map(|(name, text)| format!("**{name}:** {text}"));
-        page.list(issue.places.iter().map(cited).chain(fields));
+        let more = (issue.places.len() > MOST_QUOTES)
+            .then(|| format!("…and {} more like these", issue.places.len() - MOST_QUOTES));
+        page.list(
+            issue
+                .places
+                .iter()
+                .take(MOST_QUOTES)
+                .map(cited)
+                .chain(more)
+                .chain(fields),
+        );
     }
     let strengths = feedback
         .strengths

@@ -93,8 +93,13 @@ impl Dossier<'_> {
             "The gate does not choose. Its advice: {}",
             advice(reasons)
         ));
-        page.list([
-            format!("**Accept it as it is.** This costs nothing more. What a reader meets at its weakest: {risk} `{accept}`"),
+        if reasons == [Reason::Regression] && !tracks.iter().any(|track| track.was_damaged()) {
+            page.paragraph(format!(
+                "No score fell by more than 0.5, so this may be the evaluator's noise. To go on regardless: \
+                 `novel gate set regression_tolerance 0.5`, then `novel gate reset {chapter}`."
+            ));
+        }
+        page.list([ format!("**Accept it as it is.** This costs nothing more. What a reader meets at its weakest: {risk} `{accept}`"),
             format!("**Write it again.** Your note says what must differ. This costs a plan, a draft and a new cycle. `{rewrite}`"),
             format!("**Change its job in the book.** Edit its entry in `plan/chapter-outline.md`, then rewrite it to match. `{rewrite}`"),
             format!("**Split or merge it,** if it attempts too much or too little. {}", reshape.join(" or ")),

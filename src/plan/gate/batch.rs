@@ -9,45 +9,54 @@ use crate::text::Fingerprint;
 
 pub(super) fn progress(book: &Book, job: &GateJob) -> Result<Progress> {
     let (mut busy, mut decisions, mut revisable) = (Vec::new(), Vec::new(), Vec::new());
+    let mut only_critiques = true;
     for chapter in job.chapters(book)? {
+        let may_edit = job.licence(book, chapter)? > Licence::Critique;
+        only_critiques &= !may_edit;
         let next = job.next_move(book, chapter)?;
         match next.progress {
             Progress::Work(steps) => {
-                revisable
-                    .extend((job.licence(book, chapter)? > Licence::Critique).then_some(chapter));
+                revisable.extend(may_edit.then_some(chapter));
                 busy.push(((next.revisions, next.stage), steps));
             }
             Progress::Waiting(waiting) => decisions.extend(waiting),
             Progress::Settled => {}
         }
     }
-    let Some(earliest) = busy.iter().map(|(place, _)| *place).min() else {
-        return write_report(book)?.then(|| Ok(Progress::waiting_on(decisions)));
+    let mend_sources = || match only_critiques {
+        true => Ok(Progress::Settled),
+        false => systemic::anti_patterns(book)?.then(|| systemic::next(book, &revisable)),
     };
-    let none_ahead = busy.iter().all(|(place, _)| place.0 == earliest.0);
+    let Some((revisions, stage)) = busy.iter().map(|(place, _)| *place).min() else {
+        return mend_sources()?
+            .then(|| write_report(book))?
+            .then(|| Ok(Progress::waiting_on(decisions)));
+    };
+
+    let all_level = busy.iter().all(|(place, _)| place.0 == revisions);
     let due = busy
         .into_iter()
-        .filter(|(place, _)| *place == earliest)
-        .map(|(_, steps)| steps);
+        .filter(|(place, _)| *place == (revisions, stage));
     // A rewrite reads its neighbours and changes the outline, so rewrites take turns.
-    let at_once = if earliest.1 == Stage::Rewrite {
+    let at_once = if stage == Stage::Rewrite {
         1
     } else {
         usize::MAX
     };
-    let work = Progress::Work(due.take(at_once).flatten().collect());
-    match earliest.1 {
-        Stage::Compare | Stage::Rewrite | Stage::Evaluate => Ok(work),
-        Stage::Conclude | Stage::Edit => systemic::next(book, &revisable)?
-            .then(|| {
-                if none_ahead {
-                    write_report(book)
-                } else {
-                    Ok(Progress::Settled)
-                }
-            })?
-            .then(|| Ok(work)),
+    let work = Progress::Work(due.take(at_once).flat_map(|(_, steps)| steps).collect());
+    if stage <= Stage::Evaluate {
+        return Ok(work);
     }
+    // Every reading of this wave is in.
+    mend_sources()?
+        .then(|| {
+            if all_level {
+                write_report(book)
+            } else {
+                Ok(Progress::Settled)
+            }
+        })?
+        .then(|| Ok(work))
 }
 
 /// Writes the batch report whenever it would say something new.

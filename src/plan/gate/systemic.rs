@@ -73,6 +73,22 @@ pub(super) fn note_anti_patterns(book: &mut Book) -> Result<()> {
     Ok(())
 }
 
+/// [`note_anti_patterns`] as a step, when there is any to note.
+pub(super) fn anti_patterns(book: &Book) -> Result<Progress> {
+    if open_findings(book)?
+        .iter()
+        .all(|finding| finding.source != Source::AntiPatterns)
+    {
+        return Ok(Progress::Settled);
+    }
+    let summary = "Add the habits that several chapters share to the book's anti-patterns";
+    let header = Header::mechanical("anti-patterns", summary).under("gate");
+    Ok(Progress::chore(
+        header.numbered(Mended::of(book)?.faults.len() + 1),
+        note_anti_patterns,
+    ))
+}
+
 /// The next fix at a source, for faults that touch a chapter in `revisable`. They are made one at
 /// a time, because each changes what the next is shown.
 pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
@@ -84,12 +100,7 @@ pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
             .any(|chapter| revisable.contains(chapter))
     });
     let made = Mended::of(book)?.faults.len();
-    for source in [
-        Source::AntiPatterns,
-        Source::VoiceBank,
-        Source::Characters,
-        Source::Outline,
-    ] {
+    for source in [Source::VoiceBank, Source::Characters, Source::Outline] {
         let findings: Vec<Finding> = findings
             .iter()
             .filter(|finding| finding.source == source)
@@ -97,16 +108,6 @@ pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
             .collect();
         let targets = match source {
             _ if findings.is_empty() => continue,
-            Source::AntiPatterns => {
-                let header = Header::mechanical(
-                    "anti-patterns",
-                    "Add the habits that several chapters share to the book's anti-patterns",
-                );
-                return Ok(Progress::chore(
-                    header.under("gate").numbered(made + 1),
-                    note_anti_patterns,
-                ));
-            }
             Source::VoiceBank => Vec::from_iter(
                 book.exists(context::VOICE)
                     .then(|| Target::File(context::VOICE.to_owned())),
@@ -118,6 +119,7 @@ pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
                 })
                 .map(Target::File)
                 .collect(),
+            Source::AntiPatterns => continue,
             Source::Outline => {
                 let mut targets = Vec::new();
                 for &chapter in revisable

@@ -313,6 +313,21 @@ fn an_authors_chapter_is_only_critiqued_until_they_say_otherwise() {
 }
 
 #[test]
+fn a_fix_for_a_count_faces_no_judge() {
+    let mut table = Table::of(1);
+    let (plain, dashes) = (table.draft(), format!("No{}.", " — no".repeat(9)));
+    table.change(|book| book.write_draft(1, format!("{}\n\n{dashes}\n", plain.trim_end())));
+    let kinds = table.play(one(), |task, _| match task.kind {
+        "edit" => json!({"edits": [{"issue": 1, "find": dashes, "replace": "No."}]}),
+        _ => Value::Null,
+    });
+    assert_eq!(
+        (&*kinds, table.standing().status),
+        ("evaluate edit evaluate", Status::Passing)
+    );
+}
+
+#[test]
 fn a_structural_fault_is_replanned_rewritten_and_compared_whole() {
     let mut table = Table::of(2);
     assert_eq!(
@@ -412,26 +427,22 @@ fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
 }
 
 #[test]
-fn chapters_gated_one_by_one_still_teach_the_later_ones() {
-    let mut table = Table::of(3);
-    for number in 1..=3 {
-        assert_eq!(table.text(crate::roles::context::ANTI_PATTERNS), "");
-        table.play(
-            GateJob {
-                chapter: Some(number),
-                ..one()
-            },
-            |task, round| {
+fn chapters_that_pass_still_teach_the_later_ones() {
+    for jobs in [&[Some(1), Some(2), Some(3)][..], &[None]] {
+        let mut table = Table::of(3);
+        for &chapter in jobs {
+            assert_eq!(table.text(crate::roles::context::ANTI_PATTERNS), "");
+            table.play(GateJob { chapter, ..one() }, |task, round| {
                 let mut reply = pacing(&[8.0])(task, round);
                 reply["patterns"] =
                     json!([{"pattern": 7, "quote": reply["dimensions"][0]["quote"]}]);
                 reply
-            },
+            });
+        }
+        assert!(
+            table
+                .text(crate::roles::context::ANTI_PATTERNS)
+                .contains("Closing on a moral")
         );
     }
-    assert!(
-        table
-            .text(crate::roles::context::ANTI_PATTERNS)
-            .contains("Closing on a moral")
-    );
 }

@@ -178,6 +178,10 @@ fn a_bad_reply_and_a_locked_chapter_are_refused() {
             offer(book, &[("the camel", "", false)]),
             Err(Refusal::Problems(_))
         ));
+        let stock = offer(book, &[("Ilse pulled", "Ilse let out a breath", true)]);
+        assert!(
+            matches!(stock, Err(Refusal::Problems(problems)) if problems.0[0].contains("stock phrase"))
+        );
         book.set_meta(
             1,
             ChapterMeta {
