@@ -98,7 +98,7 @@ impl<'s> Locator<'s> {
     pub fn at(&self, span: Range<usize>) -> Place {
         let words = text::without_notes(self.source.get(span.clone()).unwrap_or_default());
         Place {
-            quote: words.split_whitespace().collect::<Vec<_>>().join(" "),
+            quote: text::one_line(&words),
             paragraph: (self
                 .paragraph_starts
                 .partition_point(|&start| start <= span.start))

@@ -76,11 +76,7 @@ pub fn overrides(book: &Book) -> Result<Overrides> {
         .clone()
         .try_into()
         .map_err(|cause: toml::de::Error| {
-            let cause = cause
-                .to_string()
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ");
+            let cause = crate::text::one_line(&cause.to_string());
             let hint = "Correct it there, or run `novel gate set PARAMETER default`.";
             Error::state(format!("[quality_gate_config]: {cause}"), hint)
                 .at(layout::shown(layout::STATE))

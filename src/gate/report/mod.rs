@@ -8,6 +8,8 @@ pub use batch::batch;
 pub use chapter::{Dossier, instructions};
 pub use escalation::options;
 
+use crate::text::one_line;
+
 pub fn iteration_path(chapter: u32, iteration: usize) -> String {
     format!("evaluations/quality-gate-ch{chapter}-iter{iteration}.md")
 }
@@ -93,10 +95,6 @@ impl Markdown {
         }
         self.0.push_str(&block);
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn pass_or_fail(holds: bool) -> String {

@@ -63,7 +63,7 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
 
     // An escalated chapter keeps its best draft, and is read and archived like any other.
     let judged = match options.no_gate {
-        true => Progress::Settled,
+        true => super::gate::rewrite::requested(book, chapter)?,
         false => super::gate::chapter(book, chapter, options)?,
     };
     judged

@@ -1,8 +1,6 @@
 //! The `- **Label:** text` lines that outline entries and scene plans are made of.
 
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+use crate::text::one_line;
 
 pub fn field(label: &str, text: &str) -> String {
     format!("- **{label}:** {}", one_line(text))
