@@ -1,0 +1,206 @@
+//! What every reader produces: a manuscript as a flat list of blocks, not yet cut into chapters.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use super::heading::{self, Heading};
+use super::inline::{self, Inline};
+
+pub const SCENE_BREAK: &str = "* * *";
+
+#[derive(Debug, Default)]
+pub struct Document {
+    pub title: Option<String>,
+    pub author: Option<String>,
+    pub language: Option<String>,
+    pub blocks: Vec<Block>,
+    pub conversions: Conversions,
+}
+
+/// Things in the source that a draft holds in another form, or cannot hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conversion {
+    TrackedChanges,
+    Comments,
+    Footnotes,
+    Tables,
+    TextBoxes,
+    Pictures,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Conversions(pub BTreeMap<Conversion, usize>);
+
+impl Conversions {
+    pub fn count(&mut self, conversion: Conversion) {
+        *self.0.entry(conversion).or_default() += 1;
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        for (conversion, count) in other.0 {
+            *self.0.entry(conversion).or_default() += count;
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The book's title, by its style.
+    Title,
+    /// The rest of a title page, where the format says so.
+    TitlePage,
+    /// A line of a table of contents.
+    Contents,
+    Heading(u8),
+    Paragraph,
+    Quote,
+    SceneBreak,
+    Footnote,
+    /// Private: never counted or exported.
+    Note,
+}
+
+/// The strongest boundary before a block.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Opens {
+    #[default]
+    Nothing,
+    Page,
+    /// One of several files, with the name that it has without its extension.
+    File(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub kind: Kind,
+    /// The block as a draft will hold it.
+    pub markdown: String,
+    /// Its words on one line, for recognising headings.
+    pub plain: String,
+    pub opens: Opens,
+    /// Centred or wholly bold, as a heading made by hand is.
+    pub stands_out: bool,
+}
+
+impl Block {
+    pub fn new(kind: Kind, markdown: impl Into<String>, plain: impl Into<String>) -> Self {
+        Self {
+            kind,
+            markdown: markdown.into(),
+            plain: plain.into(),
+            opens: Opens::Nothing,
+            stands_out: false,
+        }
+    }
+
+    /// A block from a format that has no Markdown of its own. `None` when there is nothing in it.
+    pub fn of(kind: Kind, inlines: &[Inline]) -> Option<Self> {
+        let plain = inline::plain(inlines);
+        if is_ornament(&plain) {
+            return Some(Self::new(Kind::SceneBreak, SCENE_BREAK, plain));
+        }
+        let text = inline::to_markdown(inlines);
+        if text.is_empty() {
+            return None;
+        }
+        let markdown = match kind {
+            Kind::Heading(level) => return Some(Self::heading(level, &heading_text(inlines))),
+            Kind::Quote => format!("> {}", text.replace('\n', "\\\n> ")),
+            _ => text.replace('\n', "\\\n"),
+        };
+        let stands_out = all_bold(inlines);
+        Some(Self {
+            stands_out,
+            ..Self::new(kind, markdown, plain)
+        })
+    }
+
+    pub fn heading(level: u8, text: &str) -> Self {
+        let marks = "#".repeat(level.clamp(1, 6).into());
+        let markdown = format!("{marks} {}", inline::escape(text));
+        Self::new(Kind::Heading(level), markdown, text)
+    }
+
+    pub fn scene_break() -> Self {
+        Self::new(Kind::SceneBreak, SCENE_BREAK, SCENE_BREAK)
+    }
+
+    pub fn note(text: &str) -> Self {
+        let text = text.trim().replace("-->", "-- >");
+        Self::new(Kind::Note, format!("<!-- {text} -->"), "")
+    }
+
+    /// A footnote whose paragraphs are run together.
+    pub fn footnote(label: &str, paragraphs: &[Block]) -> Self {
+        let texts: Vec<&str> = paragraphs.iter().map(|p| p.markdown.as_str()).collect();
+        let text = texts.join(" ").replace("\\\n", " ");
+        Self::new(Kind::Footnote, format!("[^{label}]: {text}"), "")
+    }
+
+    pub fn is_prose(&self) -> bool {
+        matches!(self.kind, Kind::Paragraph | Kind::Quote)
+    }
+}
+
+/// A line break after "Chapter One" parts it from its title, as a colon would.
+fn heading_text(inlines: &[Inline]) -> String {
+    let lines = inlines
+        .split(|inline| *inline == Inline::LineBreak)
+        .map(inline::plain);
+    let mut lines = lines.filter(|line| !line.is_empty());
+    let (first, rest) = (
+        lines.next().unwrap_or_default(),
+        lines.collect::<Vec<_>>().join(" "),
+    );
+    match Heading::parse(&first) {
+        heading if heading.title.is_empty() && !rest.is_empty() => {
+            heading::join(&heading.designation, &rest)
+        }
+        _ => format!("{first} {rest}").trim_end().to_owned(),
+    }
+}
+
+pub fn all_bold(inlines: &[Inline]) -> bool {
+    inlines.iter().all(|inline| match inline {
+        Inline::Text(text, style) => style.bold || text.trim().is_empty(),
+        _ => true,
+    })
+}
+
+/// Whether a paragraph is only a typographer's or a typist's mark for a change of scene.
+pub fn is_ornament(text: &str) -> bool {
+    let marks = || text.chars().filter(|c| !c.is_whitespace());
+    let alone = |c| "*#~§•·⁂∗＊❦❧☙❖◆◇♦✦✧✱✲✳✻✽★☆●○■□".contains(c);
+    let in_a_row = |c| "-–—_=+".contains(c);
+    marks().next().is_some()
+        && marks().all(|c| alone(c) || in_a_row(c))
+        && (marks().any(alone) || marks().count() >= 3)
+}
+
+/// Moves each footnote to just after the block that cites it, so that the two stay in one chapter
+/// however the book is cut.
+pub fn place_footnotes(blocks: Vec<Block>) -> Vec<Block> {
+    let mut citers: HashMap<String, usize> = HashMap::new();
+    let mut order: Vec<(usize, bool)> = Vec::with_capacity(blocks.len());
+    for (index, block) in blocks.iter().enumerate() {
+        let mut place = index;
+        if block.kind == Kind::Footnote {
+            let label = inline::footnote_label(&block.markdown);
+            place = label
+                .and_then(|label| citers.remove(label))
+                .unwrap_or(index);
+        } else {
+            for (at, _) in block.markdown.match_indices("[^") {
+                if let Some(label) = inline::footnote_label(&block.markdown[at..]) {
+                    citers.entry(label.to_owned()).or_insert(index);
+                }
+            }
+        }
+        order.push((place, place != index));
+    }
+    let mut placed: Vec<_> = order.into_iter().zip(blocks).collect();
+    placed.sort_by_key(|(order, _)| *order);
+    placed.into_iter().map(|(_, block)| block).collect()
+}

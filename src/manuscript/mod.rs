@@ -1,0 +1,24 @@
+//! Manuscripts in other formats: reading them into chapters, and publishing a book.
+//!
+//! Everything here is a pure function of bytes or text.
+
+mod archive;
+mod document;
+mod edition;
+pub mod heading;
+pub mod inline;
+mod lines;
+mod numeral;
+pub mod prose;
+pub mod read;
+mod split;
+#[cfg(test)]
+mod tests;
+mod typography;
+pub mod write;
+mod xml;
+
+pub use archive::{UNPACKED_MEBIBYTES, too_large};
+pub use document::{Conversion, Conversions, Document, SCENE_BREAK};
+pub use edition::{Cover, Division, Edition, Stored};
+pub use split::{Chapter, Manuscript, Method, Place, split};

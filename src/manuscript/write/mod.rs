@@ -1,0 +1,21 @@
+//! Writers: an [`Edition`](super::Edition) in, the same bytes out every time.
+
+pub mod docx;
+pub mod epub;
+pub mod html;
+mod markup;
+#[cfg(test)]
+mod tests;
+
+pub use markup::draft_html;
+
+const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+
+/// Appends formatted text to a `String`, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        use std::fmt::Write as _;
+        let _ = write!($out, $($format)*);
+    }};
+}
+use put;
