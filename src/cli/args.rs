@@ -53,7 +53,11 @@ pub enum Verb {
     Done(super::done::Args),
     /// Count the words of each chapter against its target
     Wordcount,
-    /// Join the chapters into one manuscript
+    /// Bring in your own draft: DOCX, EPUB, Markdown or text
+    Import(super::import::Args),
+    /// Add, move, split, merge, remove, retitle, rewrite or lock a chapter
+    Chapter(super::chapter::Args),
+    /// Join the chapters into one manuscript, or export them as EPUB, DOCX or HTML
     Compile(super::compile::Args),
     /// List, compare and restore the versions of any file
     History(super::history::Args),

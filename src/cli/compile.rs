@@ -13,11 +13,17 @@ use crate::project::{Book, layout};
 #[derive(clap::Args)]
 pub struct Args {
     /// Write nothing; exit 4 if compiled.md is missing or differs from the drafts
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["format", "output", "cover"])]
     check: bool,
+
+    #[command(flatten)]
+    export: super::export::Args,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    if let Some(format) = args.export.format()? {
+        return super::export::run(&args.export, format, session);
+    }
     match args.check {
         true => session.project().read(check),
         false => session.project().change(compile),

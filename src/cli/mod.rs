@@ -1,6 +1,7 @@
 //! The command line: one file a verb. The only code that prints or reads the environment.
 
 mod args;
+mod chapter;
 mod compile;
 mod completions;
 mod console;
@@ -8,8 +9,10 @@ mod desloppify;
 mod doctor;
 mod done;
 mod drive;
+mod export;
 mod gate;
 mod history;
+mod import;
 mod next;
 mod outcome;
 mod page;
@@ -93,6 +96,8 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Done(args) => done::run(&args, session),
         Verb::Wordcount => wordcount::run(session),
         Verb::Compile(args) => compile::run(&args, session),
+        Verb::Import(args) => import::run(&args, session),
+        Verb::Chapter(args) => chapter::run(&args, session),
         Verb::History(args) => history::run(&args, session),
         Verb::State(args) => state::run(&args, session),
         Verb::Skill(verb) => skill::run(&verb),

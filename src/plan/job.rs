@@ -113,7 +113,7 @@ pub fn open(book: &mut Book, job: Job, windows: Option<Windows>) -> Result<()> {
 }
 
 /// Returns to the book's own job.
-pub(super) fn close(book: &mut Book) -> Result<()> {
+pub fn close(book: &mut Book) -> Result<()> {
     amend(book, |agenda| agenda.aside = None)
 }
 

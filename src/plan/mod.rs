@@ -4,7 +4,7 @@
 //! an agent, an API and a recording make the same book from the same replies.
 
 pub mod archive;
-mod chapter;
+pub mod chapter;
 pub mod decisions;
 mod final_pass;
 pub mod gate;
@@ -22,7 +22,7 @@ mod tests;
 mod whole_book;
 
 pub use decisions::{Decision, DecisionKind};
-pub use job::{BookOptions, Job, OnEscalation, Windows, frozen, open, window};
+pub use job::{BookOptions, Job, OnEscalation, Windows, close, frozen, open, window};
 pub use step::{Header, Progress, Refusal, Step};
 pub use submit::{Submitted, Verdict, is_mechanical, send_back, settle, submit};
 pub use task::{Standing, Task, next};

@@ -28,6 +28,11 @@ pub const GENRE_STC: &str = "plan/genre-stc.md";
 pub const OUTLINE: &str = "plan/chapter-outline.md";
 pub const MANUSCRIPT: &str = "manuscript";
 pub const COMPILED: &str = "manuscript/compiled.md";
+/// Printed before and after the chapters, but not counted or judged.
+pub const FRONT_MATTER: &str = "manuscript/front-matter.md";
+pub const BACK_MATTER: &str = "manuscript/back-matter.md";
+/// Imported text that no export prints.
+pub const SET_ASIDE: &str = "manuscript/set-aside.md";
 pub const FANGIRL_RUNNING: &str = "fangirl-running.md";
 
 /// The files of a chapter's folder, for [`chapter_file`].

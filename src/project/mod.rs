@@ -123,6 +123,12 @@ impl Project {
             .founding(|| self.transact(|files| self.found(files, new), edit))
     }
 
+    /// What [`Self::create`] would return, with nothing written.
+    pub fn preview<T>(&self, new: NewBook, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
+        let (files, _lock) = self.workspace.read()?;
+        edit(&mut self.found(files, new)?)
+    }
+
     /// Marks the book as being run until the guard drops or the process dies.
     pub fn claim_run(&self) -> Result<Guard> {
         if !self.exists() {

@@ -90,5 +90,9 @@ pub fn add(book: &mut Book, waiver: Waiver) -> Result<()> {
         (old.kind, &old.id, &old.findings) != (waiver.kind, &waiver.id, &waiver.findings)
     });
     waivers.push(waiver);
+    replace_all(book, waivers)
+}
+
+pub fn replace_all(book: &mut Book, waivers: Vec<Waiver>) -> Result<()> {
     book.write_record(RECORD, &Record { waivers })
 }

@@ -7,6 +7,7 @@ mod envelope;
 mod gate;
 mod hand_off;
 mod history;
+mod manuscript;
 mod qa;
 mod skill;
 mod state;

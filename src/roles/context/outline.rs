@@ -27,7 +27,7 @@ pub struct Entry {
     pub title: String,
     /// The entry under a `## Chapter N` heading, whatever its form in the file, without notes.
     pub text: String,
-    span: Range<usize>,
+    pub span: Range<usize>,
     under_heading: bool,
 }
 

@@ -1,0 +1,100 @@
+//! Reads the file or folder that is being imported.
+
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use crate::cli::session::{Cap, read_input};
+use crate::error::{Error, Result};
+use crate::manuscript::read::{self, EXTENSIONS, folder};
+use crate::manuscript::{Document, UNPACKED_MEBIBYTES, too_large};
+
+const CAP: Cap = Cap {
+    mebibytes: UNPACKED_MEBIBYTES,
+    of: "an import",
+};
+
+pub struct Source {
+    pub document: Document,
+    /// The files of a folder that are not manuscripts.
+    pub skipped: Vec<String>,
+}
+
+pub fn read(path: &Path) -> Result<Source> {
+    let mut room = CAP.mebibytes << 20;
+    if !path.is_dir() {
+        return Ok(Source {
+            document: file(path, &mut room)?,
+            skipped: Vec::new(),
+        });
+    }
+    if extension(path) == "scriv" {
+        let hint = "In Scrivener choose File > Compile, save as DOCX, and import that.";
+        return Err(Error::input("cannot import a Scrivener project", hint).at(shown(path)));
+    }
+    // Hidden files, Word's lock files, and a book that novel itself keeps in this folder.
+    let entries = WalkDir::new(path)
+        .min_depth(1)
+        .follow_links(true)
+        .sort_by_file_name();
+    let entries = entries.into_iter().filter_entry(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        let ours = matches!(&*name, "working" | "exports")
+            && entry.path().with_file_name("working/state.toml").exists();
+        !(name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || ours)
+    });
+    let (mut files, mut skipped) = (Vec::new(), Vec::new());
+    for entry in entries {
+        let entry = entry.map_err(|cause| Error::io(path, &cause.into()))?;
+        let inside = entry.path().strip_prefix(path).unwrap_or(entry.path());
+        if entry.file_type().is_file() && EXTENSIONS.contains(&extension(inside).as_str()) {
+            let steps = inside.with_extension("");
+            files.push(folder::File {
+                path: steps
+                    .iter()
+                    .map(|step| step.to_string_lossy().into_owned())
+                    .collect(),
+                document: file(entry.path(), &mut room)?,
+            });
+        } else if !entry.file_type().is_dir() {
+            skipped.push(shown(inside));
+        }
+    }
+    if files.is_empty() {
+        let hint = "Name a folder of DOCX, EPUB, Markdown or text files.";
+        return Err(Error::input("there is no manuscript in this folder", hint).at(shown(path)));
+    }
+    Ok(Source {
+        document: folder::join(files),
+        skipped,
+    })
+}
+
+/// Reads one file, and charges its text to `room`.
+fn file(path: &Path, room: &mut u64) -> Result<Document> {
+    let located = |error: Error| error.at(shown(path));
+    if path.metadata().is_ok_and(|file| file.len() > *room) {
+        return Err(located(too_large()));
+    }
+    let document = read::file(&read_input(path, CAP)?, &extension(path)).map_err(located)?;
+    let size: usize = document
+        .blocks
+        .iter()
+        .map(|block| block.markdown.len())
+        .sum();
+    *room = room
+        .checked_sub(size as u64)
+        .ok_or_else(|| located(too_large()))?;
+    Ok(document)
+}
+
+fn extension(path: &Path) -> String {
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
+fn shown(path: &Path) -> String {
+    path.display().to_string()
+}
