@@ -32,7 +32,10 @@ impl Draft {
     }
 
     pub fn has_prose(&self) -> bool {
-        self.words() > 0
+        match self.words.get() {
+            Some(&words) => words > 0,
+            None => text::has_words(&self.source),
+        }
     }
 }
 

@@ -16,11 +16,11 @@ mod tests;
 mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
-pub use decode::{DecodeError, decode};
+pub use decode::decode;
 pub use fingerprint::Fingerprint;
 pub use markup::markup_spans;
 pub use notes::{locked_spans, note_spans, without_notes};
 pub use quotes::Quotes;
 pub use sentences::{is_abbreviation, sentences};
 pub use slug::slug;
-pub use words::{count_words, is_han_or_kana, one_line};
+pub use words::{count_words, has_words, is_han_or_kana, one_line};

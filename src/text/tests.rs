@@ -209,7 +209,7 @@ proptest! {
             prop_assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start));
             prop_assert!(spans.into_iter().all(|span| text.get(span).is_some()));
         }
-        prop_assert!(count_words(&text) <= text.len());
+        prop_assert_eq!(has_words(&text), count_words(&text) > 0);
         prop_assert!(Quotes::new(&text).find_all("é*").into_iter().all(|s| text.get(s).is_some()));
         prop_assert_eq!(Fingerprint::of_prose(&text), Fingerprint::of_prose(&format!("{text}\n")));
     }

@@ -1,6 +1,6 @@
 //! Counting words.
 
-use super::blocks::blocks_of_bare;
+use super::blocks::{Block, blocks_of_bare};
 use super::markup::markup_spans;
 use super::notes::without_notes;
 
@@ -8,19 +8,27 @@ use super::notes::without_notes;
 /// that holds a letter or digit, and each Han or kana character is one. Notes, headings, scene
 /// breaks, markup and link targets hold none.
 pub fn count_words(source: &str) -> usize {
-    let text = without_notes(source);
-    let mut counter = Counter::default();
-    for block in blocks_of_bare(&text).iter().filter(|b| b.is_prose()) {
-        let (prose, mut at) = (&text[block.span.clone()], 0);
+    words_by_block(&without_notes(source)).sum()
+}
+
+/// Whether [`count_words`] would find any, without counting them all.
+pub fn has_words(source: &str) -> bool {
+    words_by_block(&without_notes(source)).any(|words| words > 0)
+}
+
+fn words_by_block(text: &str) -> impl Iterator<Item = usize> {
+    let blocks = blocks_of_bare(text).into_iter().filter(Block::is_prose);
+    blocks.map(|block| {
+        let (prose, mut at) = (&text[block.span], 0);
+        let mut counter = Counter::default();
         for (span, seen) in markup_spans(prose) {
             counter.read(&prose[at..span.start]);
             seen.into_iter().for_each(|c| counter.read_char(c));
             at = span.end;
         }
         counter.read(&prose[at..]);
-        counter.read_char(' ');
-    }
-    counter.words
+        counter.words
+    })
 }
 
 pub fn is_han_or_kana(c: char) -> bool {
