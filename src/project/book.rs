@@ -201,11 +201,6 @@ impl Book {
         Ok(())
     }
 
-    /// Adds to a file without reading it. For ledgers: it leaves no version in the history.
-    pub fn append(&mut self, path: &str, text: &str) -> Result<()> {
-        self.files.append(path, text.as_bytes())
-    }
-
     pub fn make_dir(&mut self, path: &str) -> Result<()> {
         self.files.make_dir(path)
     }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use self::book::Book;
-pub use self::chapter::{ChapterMeta, Draft};
+pub use self::chapter::ChapterMeta;
 pub use self::history::Author;
 use crate::error::{Error, ErrorKind, Result};
 use crate::state::StateFile;
@@ -49,6 +49,7 @@ impl Default for NewBook {
     }
 }
 
+#[cfg(test)]
 impl NewBook {
     pub fn new(title: impl Into<String>, target_word_count: usize) -> Self {
         Self {

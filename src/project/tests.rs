@@ -38,7 +38,6 @@ fn two_chapters() -> MemDisk {
 fn large_change(book: &mut Book) -> Result<()> {
     book.write_draft(1, "The ferry never came back.\n")?;
     book.rename("research/old", "notes/deep/er")?;
-    book.append(".novel/ledger", "one line\n")?;
     book.log("Reworked the opening.");
     Ok(())
 }
@@ -347,10 +346,6 @@ fn no_path_leaves_the_book() {
     ] {
         assert!(
             project.change(|book| book.write(path, "x")).is_err(),
-            "{path}"
-        );
-        assert!(
-            project.change(|book| book.append(path, "x")).is_err(),
             "{path}"
         );
         assert!(
