@@ -154,31 +154,18 @@ impl Batch {
             .filter(|title| !title.is_empty())
     }
 
-    /// Each chapter's target. The batch keeps its share of the book, however that is divided.
+    /// Each chapter's target. One that is already set stands, and the rest divide their share of
+    /// the book by the lengths that they were planned at.
     fn targets(&self, book: &Book, outline: &Outline, planned: &[Planned]) -> Vec<usize> {
-        let share = self
-            .numbers
-            .iter()
-            .map(|&number| self.schedule.words(number))
-            .sum();
-        let weights: Vec<usize> = planned
-            .iter()
-            .map(|chapter| chapter.length as usize)
-            .collect();
-        let targets =
-            self.numbers
-                .iter()
-                .zip(apportion(share, &weights))
-                .map(|(&number, words)| {
-                    let recorded = book
-                        .state()
-                        .chapter(number)
-                        .map(|chapter| chapter.target_words);
-                    recorded
-                        .or_else(|| target_of(outline.entry(number)?))
-                        .unwrap_or(words)
-                });
-        targets.collect()
+        let set = |number| {
+            let recorded = book.state().chapter(number).map(|chapter| chapter.target_words);
+            recorded.or_else(|| target_of(outline.entry(number)?))
+        };
+        let open = || planned.iter().filter(|chapter| set(chapter.number).is_none());
+        let share = open().map(|chapter| self.schedule.words(chapter.number)).sum();
+        let weights: Vec<usize> = open().map(|chapter| chapter.length as usize).collect();
+        let mut shares = apportion(share, &weights).into_iter();
+        planned.iter().filter_map(|chapter| set(chapter.number).or_else(|| shares.next())).collect()
     }
 }
 

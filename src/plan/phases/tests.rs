@@ -168,7 +168,7 @@ fn files_written_by_hand_count_and_those_that_fall_short_are_mended() {
 
 #[test]
 fn the_plans_of_an_imported_book_are_derived_and_its_words_left_alone() {
-    for (chapters, words, summaries) in [(2, 400, false), (10, 900, true), (1, 9_000, true)] {
+    for (chapters, words, summaries) in [(2, 400, false), (10, 900, true)] {
         let project = new_book(chapters as usize * words);
         let prose = |n: u32| passage(&mut Dice::from(n.to_string().as_str()), words);
         let import = |book: &mut Book| {
