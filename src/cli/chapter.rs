@@ -1,5 +1,7 @@
 //! `novel chapter`
 
+mod impact;
+
 use clap::Subcommand;
 use serde::Serialize;
 
@@ -16,7 +18,16 @@ use crate::state::{Chapter, Phase};
 #[command(arg_required_else_help = true)]
 pub struct Args {
     #[command(subcommand)]
-    change: Change,
+    verb: Verb,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    #[command(flatten)]
+    Change(Change),
+    /// List the later passages that relied on what chapter N no longer says
+    #[command(allow_negative_numbers = true)]
+    Impact { n: i64 },
 }
 
 #[derive(Subcommand)]
@@ -92,10 +103,14 @@ struct Row {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    let change = match &args.verb {
+        Verb::Change(change) => change,
+        Verb::Impact { n } => return impact::run(*n, session),
+    };
     session.project().change(|book| {
         let (phase, planned) = (book.state().phase.current, planned_words(book));
         book.set_author(Author::Person);
-        let (chapter, message) = apply(&args.change, book)?;
+        let (chapter, message) = apply(change, book)?;
         let mut messages = vec![message];
         if book.state().phase.current != phase {
             messages.push(format!("The book is back in the {} phase; `novel next` goes on from there.", book.state().phase.current));

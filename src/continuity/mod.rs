@@ -11,10 +11,10 @@ mod pages;
 mod record;
 mod revise;
 
-pub use contradiction::{Claim, Contradiction, contradictions, facts_section, verify};
+pub use contradiction::{Claim, contradictions, facts_section, verify};
 pub use impact::{Dependency, Impact, Reliance, impact};
-pub use ledger::{Cited, Ledger, Promise, promises, unpaid};
+pub use ledger::{Cited, Ledger, promises, unpaid};
 pub use mentions::Mentions;
 pub use pages::save;
 pub use record::{Archive, Entry, Link, archive, is_current};
-pub use revise::{Draws, Kind};
+pub use revise::{Draws, Kind, absorb};

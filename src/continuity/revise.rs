@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Ledger;
-use super::record::{Archive, Entry};
+use super::record::{self, Archive, Entry, archive};
+use crate::error::Result;
+use crate::project::Book;
 use crate::text::{self, Fingerprint, Quotes};
 
 const LONGEST_ID_WORDS: usize = 5;
@@ -102,6 +104,24 @@ impl Archive {
         ];
         lists.into_iter().flatten().map(|entry| entry.id.clone())
     }
+}
+
+/// Adds the record of chapter `from` to that of `into`, which is about to take in its text.
+pub fn absorb(book: &mut Book, into: u32, from: u32) -> Result<()> {
+    let other = Archive::clone(&*archive(book, from)?);
+    if other.prose.is_none() {
+        return Ok(());
+    }
+    let mut merged = Archive::clone(&*archive(book, into)?);
+    // No text has this hash, so the archivist will read the merged chapter.
+    merged.prose = Some(Fingerprint::default());
+    merged.facts.extend(other.facts);
+    merged.promises.extend(other.promises);
+    merged.paid.extend(other.paid);
+    merged.relies_on.extend(other.relies_on);
+    merged.withdrawn_facts.extend(other.withdrawn_facts);
+    merged.withdrawn_promises.extend(other.withdrawn_promises);
+    book.write_record(&record::path(into), &merged)
 }
 
 /// Hands out ids that no entry of the book has, or has had.

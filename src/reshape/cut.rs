@@ -98,6 +98,7 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
         outline::entry(book, numbers[1])?,
     ];
 
+    crate::continuity::absorb(book, numbers[0], numbers[1])?;
     let gone = order.take(from);
     let slot = &mut order.slots[into - usize::from(from < into)];
     slot.entry.target_words =

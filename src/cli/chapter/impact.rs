@@ -10,11 +10,19 @@ use crate::progress::chapter_list;
 
 pub fn run(number: i64, session: &Session) -> Result<Outcome> {
     let (impact, is_recorded) = session.project().read(|book| {
-        let chapter = u32::try_from(number).ok().filter(|n| book.state().chapter(*n).is_some());
+        let chapter = u32::try_from(number)
+            .ok()
+            .filter(|n| book.state().chapter(*n).is_some());
         let chapter = chapter.ok_or_else(|| {
-            Error::refused(format!("there is no chapter {number}"), "`novel wordcount` lists the chapters.")
+            Error::refused(
+                format!("there is no chapter {number}"),
+                "`novel wordcount` lists the chapters.",
+            )
         })?;
-        Ok((continuity::impact(book, chapter)?, continuity::archive(book, chapter)?.prose.is_some()))
+        Ok((
+            continuity::impact(book, chapter)?,
+            continuity::archive(book, chapter)?.prose.is_some(),
+        ))
     })?;
     let exit = match impact.affected() {
         _ if !is_recorded => Exit::NotYet,
@@ -22,17 +30,33 @@ pub fn run(number: i64, session: &Session) -> Result<Outcome> {
         _ => Exit::Finding,
     };
     let messages = messages(&impact, is_recorded);
-    Ok(Outcome::new(exit, &impact).messages(messages.clone()).view(move |page| {
-        show(page, "No longer in the chapter", &impact.changed, Tone::Warn);
-        show(page, "Still in the chapter, and relied on", &impact.standing, Tone::Plain);
-        messages.into_iter().for_each(|message| page.paragraph(0, message));
-    }))
+    Ok(Outcome::new(exit, &impact)
+        .messages(messages.clone())
+        .view(move |page| {
+            show(
+                page,
+                "No longer in the chapter",
+                &impact.changed,
+                Tone::Warn,
+            );
+            show(
+                page,
+                "Still in the chapter, and relied on",
+                &impact.standing,
+                Tone::Plain,
+            );
+            messages
+                .into_iter()
+                .for_each(|message| page.paragraph(0, message));
+        }))
 }
 
 fn messages(impact: &Impact, is_recorded: bool) -> Vec<String> {
     let chapter = impact.chapter;
     if !is_recorded {
-        return vec![format!("The archivist has not read chapter {chapter} yet; `novel run` or `novel next` gets there.")];
+        return vec![format!(
+            "The archivist has not read chapter {chapter} yet; `novel run` or `novel next` gets there."
+        )];
     }
     let mut messages = vec![match impact.affected() {
         0 => format!("No recorded passage leans on anything that chapter {chapter} has lost."),
@@ -45,7 +69,10 @@ fn messages(impact: &Impact, is_recorded: bool) -> Vec<String> {
         ));
     }
     if !impact.unread.is_empty() {
-        messages.push(format!("The archivist has yet to read the present text of {}.", chapter_list(&impact.unread)));
+        messages.push(format!(
+            "The archivist has yet to read the present text of {}.",
+            chapter_list(&impact.unread)
+        ));
     }
     messages
 }
@@ -66,7 +93,10 @@ fn show(page: &mut Page, title: &str, dependencies: &[Dependency], tone: Tone) {
                 Reliance::Pays => "pays it",
                 Reliance::Replaces => "changes it",
             };
-            let place = format!("Chapter {}, line {}, {verb}:", passage.chapter, passage.line);
+            let place = format!(
+                "Chapter {}, line {}, {verb}:",
+                passage.chapter, passage.line
+            );
             page.paragraph(4, Tone::Accent.on(place));
             page.paragraph(6, format!("“{}”", passage.quote));
         }

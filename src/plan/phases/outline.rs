@@ -158,14 +158,26 @@ impl Batch {
     /// the book by the lengths that they were planned at.
     fn targets(&self, book: &Book, outline: &Outline, planned: &[Planned]) -> Vec<usize> {
         let set = |number| {
-            let recorded = book.state().chapter(number).map(|chapter| chapter.target_words);
+            let recorded = book
+                .state()
+                .chapter(number)
+                .map(|chapter| chapter.target_words);
             recorded.or_else(|| target_of(outline.entry(number)?))
         };
-        let open = || planned.iter().filter(|chapter| set(chapter.number).is_none());
-        let share = open().map(|chapter| self.schedule.words(chapter.number)).sum();
+        let open = || {
+            planned
+                .iter()
+                .filter(|chapter| set(chapter.number).is_none())
+        };
+        let share = open()
+            .map(|chapter| self.schedule.words(chapter.number))
+            .sum();
         let weights: Vec<usize> = open().map(|chapter| chapter.length as usize).collect();
         let mut shares = apportion(share, &weights).into_iter();
-        planned.iter().filter_map(|chapter| set(chapter.number).or_else(|| shares.next())).collect()
+        planned
+            .iter()
+            .filter_map(|chapter| set(chapter.number).or_else(|| shares.next()))
+            .collect()
     }
 }
 
