@@ -15,6 +15,7 @@ mod project;
 mod provider;
 mod qa;
 mod references;
+mod report;
 mod reshape;
 mod roles;
 mod run;

@@ -49,6 +49,8 @@ pub enum Verb {
     Waive(super::waive::Args),
     /// Show where the book stands, and what comes next
     Status,
+    /// Write one web page that shows the book, its scores and its readers' notes
+    Report(super::report::Args),
     /// Say whether the book is finished, and if not, why not
     Done(super::done::Args),
     /// Count the words of each chapter against its target

@@ -17,6 +17,7 @@ mod next;
 mod outcome;
 mod page;
 mod qa;
+mod report;
 mod retry;
 mod run;
 mod session;
@@ -94,6 +95,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Desloppify(args) => desloppify::run(&args, session),
         Verb::Status => status::run(session),
         Verb::Done(args) => done::run(&args, session),
+        Verb::Report(args) => report::run(&args, session),
         Verb::Wordcount => wordcount::run(session),
         Verb::Compile(args) => compile::run(&args, session),
         Verb::Import(args) => import::run(&args, session),

@@ -2,6 +2,7 @@
 
 use super::page::{Page, Span, Tone};
 use crate::run::spend::{Spend, Tally};
+pub use crate::text::grouped;
 
 pub fn summary(tally: Tally) -> String {
     let calls = if tally.calls == 1 { "call" } else { "calls" };
@@ -58,17 +59,10 @@ fn row(name: String, tally: Tally) -> Vec<Span> {
     ]
 }
 
-fn cost(tally: Tally) -> String {
+pub fn cost(tally: Tally) -> String {
     match tally.unpriced_calls {
         0 => tally.cost.to_string(),
         unpriced if unpriced == tally.calls => "no price".to_owned(),
         _ => format!("at least {}", tally.cost),
-    }
-}
-
-pub fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }

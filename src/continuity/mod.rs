@@ -13,7 +13,7 @@ mod revise;
 
 pub use contradiction::{Claim, contradictions, facts_section, verify};
 pub use impact::{Dependency, Impact, Reliance, impact};
-pub use ledger::{Cited, Ledger, promises, unpaid};
+pub use ledger::{Cited, Ledger, Promise, promises, unpaid};
 pub use mentions::Mentions;
 pub use pages::save;
 pub use record::{Archive, Entry, Link, archive, is_current};

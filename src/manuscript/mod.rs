@@ -14,7 +14,7 @@ pub mod read;
 mod split;
 #[cfg(test)]
 mod tests;
-mod typography;
+pub mod typography;
 pub mod write;
 mod xml;
 

@@ -29,7 +29,7 @@ pub use ledger::{Audit, Ledger};
 pub use linter::Linter;
 pub use pack::Pack;
 pub use rule::{Level, Rule};
-pub use scan::{Finding, Hit, Scan, Source, Tell};
+pub use scan::{FileScore, Finding, Hit, Scan, Source, Tell};
 pub use settings::Settings;
 
 /// The violation of a score that is too high.

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod decode;
+mod figures;
 mod fingerprint;
 mod markup;
 mod notes;
@@ -17,6 +18,7 @@ mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
 pub use decode::decode;
+pub use figures::grouped;
 pub use fingerprint::Fingerprint;
 pub use markup::markup_spans;
 pub use notes::{locked_spans, note_spans, without_notes};

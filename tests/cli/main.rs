@@ -10,6 +10,7 @@ mod hand_off;
 mod history;
 mod manuscript;
 mod qa;
+mod report;
 mod skill;
 mod state;
 mod storage;

@@ -1,0 +1,98 @@
+//! All that the page shows of one chapter.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::marked::{self, Marked};
+use super::{edits, margin, scores};
+use crate::error::Result;
+use crate::gate::{self, Status};
+use crate::project::Book;
+use crate::slop::{FileScore, Scan, Tell};
+use crate::state;
+
+/// How many places along the whole book the picture of its notes tells apart.
+const PLACES: usize = 360;
+
+#[derive(Serialize)]
+pub struct Chapter {
+    pub number: u32,
+    /// "Chapter 3", or its own label.
+    designation: String,
+    title: String,
+    words: usize,
+    target: usize,
+    /// The room it takes in a picture of the book: its target until it outgrows that.
+    extent: usize,
+    locked: bool,
+    pub status: Status,
+    pub scores: Option<scores::Card>,
+    slop: Option<FileScore>,
+    text: Marked,
+    flags: BTreeSet<Flag>,
+    pub edits: Vec<edits::Edit>,
+}
+
+/// A note's place in the picture of the book.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Flag {
+    kind: margin::Kind,
+    /// How far through the chapter, in hundredths.
+    at: usize,
+}
+
+pub fn all(book: &Book, scan: &Scan) -> Result<Vec<Chapter>> {
+    let listed = &book.state().chapters;
+    let mut tells = vec![Vec::new(); listed.len()];
+    for tell in super::slop::tells(scan) {
+        if let Some(own) = tells.get_mut(tell.hit.source) {
+            own.push(tell);
+        }
+    }
+    let step = (100 * listed.len()).div_ceil(PLACES).clamp(1, 100);
+    let chapters = listed.iter().zip(&tells).map(|(entry, tells)| {
+        let mut files = scan.files.iter();
+        let slop = files.find(|file| file.chapter == Some(entry.number) && file.words > 0);
+        Chapter::of(book, entry, slop, tells, step)
+    });
+    chapters.collect()
+}
+
+impl Chapter {
+    fn of(
+        book: &Book,
+        entry: &state::Chapter,
+        slop: Option<&FileScore>,
+        tells: &[Tell],
+        step: usize,
+    ) -> Result<Self> {
+        let number = entry.number;
+        let (draft, meta) = (book.draft(number)?, book.meta(number)?);
+        let standing = gate::standing(book, number)?;
+        let language = book.config().language();
+        let notes = margin::notes(book, number, &standing, tells)?;
+        let text = Marked::of(&draft.source, language, notes);
+        let flags = text.places().map(|(kind, hundredths)| Flag {
+            kind,
+            at: (hundredths / step * step + step / 2).min(99),
+        });
+        let designation = (meta.label.clone()).unwrap_or_else(|| format!("Chapter {number}"));
+        let title = Some(marked::typeset(&entry.title, language)).filter(|t| !t.is_empty());
+        Ok(Self {
+            number,
+            title: title.unwrap_or_else(|| designation.clone()),
+            designation,
+            words: draft.words(),
+            target: entry.target_words,
+            extent: draft.words().max(entry.target_words).max(1),
+            locked: meta.locked,
+            status: standing.status,
+            scores: scores::Card::of(&standing),
+            slop: slop.cloned(),
+            flags: flags.collect(),
+            text,
+            edits: edits::of(book, number)?,
+        })
+    }
+}

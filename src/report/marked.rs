@@ -1,0 +1,225 @@
+//! A draft as its reader sees it, with each note's words marked and the note set beside them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::margin::{Kind, Note};
+use crate::manuscript::inline::{self, Inline, Style};
+use crate::manuscript::prose::{Passage, Prose};
+use crate::manuscript::typography::{self, Quotes};
+use crate::text::{self, BlockKind};
+
+/// No markup that the reader does not see is longer than this.
+const LONGEST_UNSEEN: usize = 700;
+
+#[derive(Debug, Serialize)]
+pub struct Marked {
+    paragraphs: Vec<Paragraph>,
+    /// Notes on the chapter as a whole, or on words that it no longer has.
+    unplaced: Vec<Note>,
+    findings: usize,
+    tells: usize,
+    #[serde(skip)]
+    places: Vec<(Kind, usize)>,
+}
+
+#[derive(Debug, Serialize)]
+struct Paragraph {
+    shape: Shape,
+    runs: Vec<Run>,
+    notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Shape {
+    Heading,
+    Plain,
+    Quote,
+    Break,
+}
+
+#[derive(Debug, Serialize)]
+struct Run {
+    text: String,
+    italic: bool,
+    bold: bool,
+    mark: Option<Kind>,
+    /// The notes whose words end here.
+    cites: Vec<(Kind, usize)>,
+}
+
+/// One character as it is shown.
+struct Glyph {
+    shown: char,
+    style: Style,
+    paragraph: usize,
+    /// Where it stands in the source. This never decreases along a chapter.
+    at: usize,
+    mark: Option<Kind>,
+}
+
+impl Marked {
+    pub fn of(source: &str, language: &str, notes: Vec<Note>) -> Self {
+        let (mut paragraphs, mut glyphs) = lay_out(source, Quotes::of(language));
+        let count = |kinds: &[Kind]| notes.iter().filter(|n| kinds.contains(&n.kind)).count();
+        let (findings, tells) = (count(&[Kind::Serious, Kind::Finding]), count(&[Kind::Tell]));
+
+        let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
+        for note in notes {
+            let covered = |span: &Range<usize>| {
+                let [start, end] =
+                    [span.start, span.end].map(|at| glyphs.partition_point(|g| g.at < at));
+                Some(start..end).filter(|covered| !covered.is_empty())
+            };
+            let ranges: Vec<Range<usize>> = note.spans.iter().filter_map(covered).collect();
+            match ranges.iter().map(|range| (range.end, range.start)).min() {
+                Some((end, start)) => placed.push((end, start, ranges, note)),
+                None => unplaced.push(note),
+            }
+        }
+        placed.sort_by_key(|(end, ..)| *end);
+
+        let mut cites: BTreeMap<usize, Vec<(Kind, usize)>> = BTreeMap::new();
+        let mut places = Vec::new();
+        for (number, (_, start, ranges, note)) in (1..).zip(placed) {
+            for range in ranges {
+                places.push((note.kind, 100 * range.start / glyphs.len()));
+                cites
+                    .entry(range.end - 1)
+                    .or_default()
+                    .push((note.kind, number));
+                for glyph in &mut glyphs[range] {
+                    glyph.mark = Some(glyph.mark.map_or(note.kind, |mark| mark.min(note.kind)));
+                }
+            }
+            paragraphs[glyphs[start].paragraph]
+                .notes
+                .push(Note { number, ..note });
+        }
+        for (index, glyph) in glyphs.iter().enumerate() {
+            paragraphs[glyph.paragraph].push(glyph, cites.remove(&index).unwrap_or_default());
+        }
+        Self {
+            paragraphs,
+            unplaced,
+            findings,
+            tells,
+            places,
+        }
+    }
+
+    /// Every mark, with how many hundredths of the chapter come before it.
+    pub fn places(&self) -> impl Iterator<Item = (Kind, usize)> {
+        self.places.iter().copied()
+    }
+}
+
+impl Paragraph {
+    fn push(&mut self, glyph: &Glyph, cites: Vec<(Kind, usize)>) {
+        let (Style { italic, bold }, mark) = (glyph.style, glyph.mark);
+        match self.runs.last_mut() {
+            Some(run)
+                if (run.italic, run.bold, run.mark) == (italic, bold, mark)
+                    && run.cites.is_empty() =>
+            {
+                run.text.push(glyph.shown);
+                run.cites = cites;
+            }
+            _ => self.runs.push(Run {
+                text: glyph.shown.into(),
+                italic,
+                bold,
+                mark,
+                cites,
+            }),
+        }
+    }
+}
+
+/// The chapter's paragraphs, still empty, and their characters. Its own heading is left out.
+fn lay_out(source: &str, quotes: Quotes) -> (Vec<Paragraph>, Vec<Glyph>) {
+    let bare = text::without_notes(source);
+    let (mut paragraphs, mut glyphs) = (Vec::new(), Vec::new());
+    for (index, block) in text::blocks(&bare).into_iter().enumerate() {
+        if index == 0 && block.kind == BlockKind::Heading(1) {
+            continue;
+        }
+        let mut unread = block.span.clone();
+        for passage in Prose::parse(&bare[block.span], quotes).passages {
+            let (shape, inlines) = match passage {
+                Passage::Heading(_, inlines) => (Shape::Heading, inlines),
+                Passage::Paragraph(inlines) => (Shape::Plain, inlines),
+                Passage::Quote(inlines) => (Shape::Quote, inlines),
+                Passage::SceneBreak => (Shape::Break, Vec::new()),
+            };
+            for inline in &inlines {
+                let (words, style) = match inline {
+                    Inline::Text(words, style) => (words.as_str(), *style),
+                    Inline::LineBreak => ("\n", Style::default()),
+                    Inline::Footnote(_) => continue,
+                };
+                glyphs.extend(words.chars().map(|shown| Glyph {
+                    shown,
+                    style,
+                    paragraph: paragraphs.len(),
+                    at: trace(shown, &bare, &mut unread),
+                    mark: None,
+                }));
+            }
+            paragraphs.push(Paragraph {
+                shape,
+                runs: Vec::new(),
+                notes: Vec::new(),
+            });
+        }
+    }
+
+    let (mut private, mut hidden) = (text::note_spans(source).into_iter().peekable(), 0);
+    for glyph in &mut glyphs {
+        while let Some(note) = private.next_if(|note| note.start <= glyph.at + hidden) {
+            hidden += note.len();
+        }
+        glyph.at += hidden;
+    }
+    (paragraphs, glyphs)
+}
+
+/// Finds the next character of `unread` that is shown as `shown`, and moves past it.
+fn trace(shown: char, written: &str, unread: &mut Range<usize>) -> usize {
+    let rest = &written[unread.clone()];
+    let stands_for = |typed: char| match typed {
+        '"' | '\'' => shown == typed || "“”„«»‘’‚".contains(shown),
+        '-' => matches!(shown, '-' | '—'),
+        '.' => matches!(shown, '.' | '…'),
+        _ => shown == typed || (shown.is_whitespace() && typed.is_whitespace()),
+    };
+    let mut ahead = rest.char_indices().take(LONGEST_UNSEEN);
+    let Some((offset, typed)) = ahead.find(|(_, typed)| stands_for(*typed)) else {
+        return unread.start;
+    };
+    let at = unread.start + offset;
+    unread.start = at + typed.len_utf8();
+    at
+}
+
+/// One line of Markdown as its words alone.
+pub fn plain(markdown: &str) -> String {
+    inline::plain(&inline::parse(markdown))
+}
+
+/// Text that is not Markdown, with a printer's punctuation.
+pub fn typeset(words: &str, language: &str) -> String {
+    let mut inlines = [Inline::Text(words.to_owned(), Style::default())];
+    typography::set(&mut inlines, Quotes::of(language));
+    inline::plain(&inlines)
+}
+
+/// The words with a capital first letter, and the rest as they are.
+pub fn sentence(words: &str) -> String {
+    let mut letters = words.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
+}

@@ -1,0 +1,110 @@
+//! The report: where a book stands and what its readers said of it, as one HTML page.
+//!
+//! The modules here turn records into plain data, and the template escapes every value, so no
+//! text from a book can become markup. Nothing depends on the clock or on where the book lies.
+
+mod chapter;
+mod critic;
+mod edits;
+mod margin;
+mod marked;
+mod outlook;
+mod page;
+mod quality;
+mod scores;
+mod slop;
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+
+use self::chapter::Chapter;
+use crate::continuity;
+use crate::error::Result;
+use crate::progress::sections::Sections;
+use crate::progress::{self, lint};
+use crate::project::{Book, layout};
+
+/// What the calls to models have cost. The run loop keeps that ledger, so the caller supplies it.
+#[derive(Default, Serialize)]
+pub struct Spending {
+    pub total: Option<Cost>,
+    pub by_role: Vec<Cost>,
+    pub by_chapter: Vec<Cost>,
+}
+
+#[derive(Serialize)]
+pub struct Cost {
+    pub name: String,
+    pub calls: u64,
+    pub tokens_in: u64,
+    pub tokens_out: u64,
+    /// Some of the tokens were estimated, not counted by the provider.
+    pub estimated: bool,
+    pub price: String,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    title: String,
+    author: Option<String>,
+    language: &'a str,
+    logline: Option<String>,
+    length: Length,
+    outlook: outlook::Outlook,
+    chapters: Vec<Chapter>,
+    gate: scores::Summary,
+    slop: slop::Summary,
+    edits: edits::Summary,
+    promises: Vec<continuity::Promise>,
+    qa: Vec<quality::Verdict>,
+    spending: &'a Spending,
+}
+
+#[derive(Serialize)]
+struct Length {
+    words: usize,
+    target: usize,
+    /// Rounded down, so that 100 is never claimed early.
+    percent: u64,
+    least: usize,
+    most: usize,
+}
+
+/// The whole page. The same book gives the same bytes.
+pub fn render(book: &Book, spending: &Spending) -> Result<String> {
+    let scan = lint::whole_book(book)?;
+    let chapters = chapter::all(book, &scan)?;
+    let length = progress::length(book)?;
+    let typeset = |text: &str| marked::typeset(text, book.config().language());
+    page::fill(&Report {
+        title: typeset(&book.state().novel.title),
+        author: book.config().author.as_deref().map(typeset),
+        language: book.config().language(),
+        logline: logline(book)?.as_deref().map(typeset),
+        length: Length {
+            words: length.words,
+            target: length.target,
+            percent: length.percent() as u64,
+            least: *length.band().start(),
+            most: *length.band().end(),
+        },
+        outlook: outlook::Outlook::of(book)?,
+        gate: scores::Summary::of(book, &chapters)?,
+        slop: slop::Summary::of(&scan),
+        edits: edits::Summary::of(&chapters),
+        promises: continuity::promises(book)?,
+        qa: quality::verdicts(book)?,
+        chapters,
+        spending,
+    })
+}
+
+fn logline(book: &Book) -> Result<Option<String>> {
+    let premise = book.text(layout::PREMISE)?.unwrap_or_default();
+    let sections = Sections::of(&crate::text::without_notes(&premise));
+    let logline = sections.find("logline").map(|s| s.first_paragraph());
+    Ok(logline
+        .map(marked::plain)
+        .filter(|logline| !logline.is_empty()))
+}

@@ -1,0 +1,107 @@
+//! How near the book is to finished, what waits for a person, and what comes next.
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::gate::{self, Status};
+use crate::plan::{self, BookOptions, Decision, Job, Progress};
+use crate::progress::Unmet;
+use crate::progress::done::{self, Excuse};
+use crate::project::Book;
+use crate::state::Phase;
+
+#[derive(Serialize)]
+pub struct Outlook {
+    phase: Phase,
+    phases: Vec<Phase>,
+    /// `novel done` holds.
+    done: bool,
+    /// `novel done --strict` holds.
+    strictly_done: bool,
+    clauses: Vec<Clause>,
+    excuses: Vec<Excuse>,
+    decisions: Vec<Decision>,
+    next: Option<String>,
+    /// Why the planner cannot say what comes next. The rest of the page is still worth having.
+    obstacle: Option<[String; 2]>,
+}
+
+#[derive(Serialize)]
+struct Clause {
+    name: &'static str,
+    label: &'static str,
+    unmet: Vec<Unmet>,
+}
+
+impl Outlook {
+    pub fn of(book: &Book) -> Result<Self> {
+        let strict = done::done(book, true)?;
+        let (next, decisions, obstacle) = match agenda(book) {
+            Ok((next, decisions)) => (next, decisions, None),
+            Err(error) => (None, Vec::new(), Some(error)),
+        };
+        Ok(Self {
+            phase: book.state().phase.current,
+            phases: Phase::ALL.into(),
+            done: done::done(book, false)?.holds(),
+            strictly_done: strict.holds(),
+            clauses: (strict.clauses.into_iter())
+                .map(|judged| Clause {
+                    name: judged.clause,
+                    label: label(judged.clause),
+                    unmet: judged.unmet,
+                })
+                .collect(),
+            excuses: done::excuses(book)?,
+            decisions,
+            next,
+            obstacle: obstacle.map(|error| [error.located(), error.hint().to_owned()]),
+        })
+    }
+}
+
+/// The next task, and the decisions. The planner lists a chapter's only once no work is left, so
+/// the gate is asked too: an author can settle an escalation while later chapters are written.
+fn agenda(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
+    let standing = plan::next(book)?;
+    let (options, gate_is_at_work) = match standing.job {
+        Job::Book(options) => (options, false),
+        _ => (BookOptions::default(), true),
+    };
+    let mut decisions = standing.decisions;
+    for number in book.state().numbers() {
+        let may_wait = match gate::standing(book, number)?.status {
+            Status::Escalated => true,
+            Status::InRevision => !gate_is_at_work,
+            _ => false,
+        };
+        let is_listed = |decision: &Decision| decision.chapter == Some(number);
+        if may_wait
+            && !decisions.iter().any(is_listed)
+            && let Progress::Waiting(waiting) = plan::gate::chapter(book, number, &options)?
+        {
+            decisions.extend(waiting);
+        }
+    }
+    let next = standing.tasks.into_iter().next().map(|task| task.summary);
+    Ok((next, decisions))
+}
+
+pub(super) fn label(clause: &'static str) -> &'static str {
+    match clause {
+        "phase_is_done" => "Every phase complete",
+        "final_pass_complete" => "Final pass made",
+        "all_chapters_flagged" => "Every chapter finished",
+        "knitting_gates_passed" => "Read at 30, 50 and 80%",
+        "compile_consistent" => "Manuscript compiled",
+        "no_unresolved_blockers" => "No blocker left",
+        "state_coherent" => "Records match the files",
+        "length_in_band" => "Length on target",
+        "artefacts_complete" => "Plans and notes in place",
+        "slop_clean" => "Clean of slop",
+        "gate_verdicts_current" => "Every chapter through the gate",
+        "promises_paid" => "Every promise paid",
+        "qa_shipped" => "QA says ship",
+        other => other,
+    }
+}

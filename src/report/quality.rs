@@ -1,0 +1,45 @@
+//! What adversarial QA said of the book, and of any chapter that it judged alone.
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::project::Book;
+use crate::qa::findings::Finding;
+use crate::qa::verdict::Mark;
+use crate::qa::{self, Overall, Subject};
+
+#[derive(Serialize)]
+pub struct Verdict {
+    /// `None` for the whole book.
+    chapter: Option<u32>,
+    /// `None` when the present text has not been judged.
+    overall: Option<Overall>,
+    summary: String,
+    gates: Vec<(&'static str, Mark)>,
+    findings: Vec<Finding>,
+    commands: Vec<String>,
+}
+
+/// The book's verdict comes first, and is always there.
+pub fn verdicts(book: &Book) -> Result<Vec<Verdict>> {
+    let mut verdicts = vec![Verdict::of(book, None)?];
+    for number in book.state().numbers() {
+        verdicts.extend(Some(Verdict::of(book, Some(number))?).filter(|v| !v.gates.is_empty()));
+    }
+    Ok(verdicts)
+}
+
+impl Verdict {
+    fn of(book: &Book, chapter: Option<u32>) -> Result<Self> {
+        let standing = qa::standing(book, &chapter.map_or(Subject::Book, Subject::Chapter))?;
+        let verdict = standing.present().map(|report| &report.verdict);
+        Ok(Self {
+            chapter,
+            overall: standing.overall(),
+            summary: standing.summary(),
+            gates: verdict.map_or_else(Vec::new, |verdict| verdict.verdicts.rows().into()),
+            findings: verdict.map_or_else(Vec::new, |verdict| verdict.findings.clone()),
+            commands: standing.commands(),
+        })
+    }
+}

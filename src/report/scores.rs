@@ -1,0 +1,123 @@
+//! The gate's scores: where each chapter stands, and how it moved from one reading to the next.
+
+use serde::Serialize;
+
+use super::chapter::Chapter;
+use crate::error::Result;
+use crate::gate::check;
+use crate::gate::evaluation::Reading;
+use crate::gate::{self, Dimension, Score, Standing};
+use crate::project::Book;
+
+/// A line of movement has room for this many of the latest readings.
+const READINGS_DRAWN: usize = 8;
+
+#[derive(Serialize)]
+pub struct Summary {
+    dimensions: Vec<String>,
+    /// What every dimension must reach.
+    bar: Score,
+    judged: usize,
+    cleared: usize,
+    /// For each dimension, over the chapters that have a score in it.
+    means: Vec<Option<f64>>,
+}
+
+#[derive(Serialize)]
+pub struct Card {
+    /// One for each of the book's dimensions. An older reading may lack the chosen one.
+    marks: Vec<Option<Mark>>,
+    floor: Score,
+    floors: Vec<Point>,
+    /// Each test failed: its name, what was found and what is needed.
+    failures: Vec<[String; 3]>,
+}
+
+#[derive(Serialize)]
+struct Mark {
+    score: Score,
+    /// From -2, well under the bar, to 3, well over it. Only a failing score is negative.
+    shade: i8,
+    /// Since the first reading.
+    change: f64,
+    /// At every reading, oldest first.
+    course: Vec<Score>,
+    reason: String,
+}
+
+#[derive(Serialize)]
+struct Point {
+    floor: Score,
+    /// Above the bar, in points, and no more than the line has room for.
+    height: f64,
+    /// This is the reading that the card shows.
+    shown: bool,
+}
+
+impl Summary {
+    pub fn of(book: &Book, chapters: &[Chapter]) -> Result<Self> {
+        let policy = gate::policy(book)?;
+        let cards: Vec<&Card> = chapters.iter().filter_map(|c| c.scores.as_ref()).collect();
+        let mean = |column: usize| {
+            let marks = cards.iter().filter_map(|c| c.marks.get(column)?.as_ref());
+            let scores: Vec<f64> = marks.map(|mark| mark.score.value()).collect();
+            (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+        };
+        let dimensions = policy.dimensions();
+        Ok(Self {
+            means: (0..dimensions.len()).map(mean).collect(),
+            dimensions: dimensions.iter().map(title).collect(),
+            bar: policy.limits.genesis_floor,
+            judged: cards.len(),
+            cleared: chapters.iter().filter(|c| c.status.is_cleared()).count(),
+        })
+    }
+}
+
+impl Card {
+    /// `None` until the chapter has been evaluated.
+    pub fn of(standing: &Standing) -> Option<Self> {
+        let (shown, policy) = (&standing.latest()?.evaluation, &standing.policy);
+        let bar = policy.limits.genesis_floor;
+        let rounds = standing.history.rounds();
+        let readings: Vec<&Reading> = rounds.map(|round| &round.evaluation.reading).collect();
+        let mark = |dimension: &Dimension| {
+            let mut marks = shown.reading.dimensions.iter();
+            let mark = marks.find(|mark| mark.name == *dimension)?;
+            let course: Vec<Score> = readings.iter().filter_map(|r| r.score(dimension)).collect();
+            Some(Mark {
+                score: mark.score,
+                shade: shade(mark.score, bar),
+                change: mark.score.minus(*course.first()?).into(),
+                course,
+                reason: mark.reason.clone(),
+            })
+        };
+        let drawn = readings.iter().rev().take(READINGS_DRAWN).rev();
+        let failures = check::failures(shown, policy).into_iter();
+        Some(Self {
+            marks: policy.dimensions().iter().map(mark).collect(),
+            floor: shown.reading.floor(),
+            floors: drawn
+                .map(|&reading| Point {
+                    floor: reading.floor(),
+                    height: f64::from(reading.floor().minus(bar)).clamp(-2.0, 2.0),
+                    shown: std::ptr::eq(reading, &shown.reading),
+                })
+                .collect(),
+            failures: failures.map(|test| test.describe(shown, policy)).collect(),
+        })
+    }
+}
+
+fn shade(score: Score, bar: Score) -> i8 {
+    let half_points = f64::from(score.minus(bar)) * 2.0;
+    half_points.floor().clamp(-2.0, 3.0) as i8
+}
+
+pub fn title(dimension: &Dimension) -> String {
+    match dimension {
+        Dimension::ProseVoice => "Prose".to_owned(),
+        other => super::marked::sentence(&other.name().replace('_', " ")),
+    }
+}
