@@ -41,6 +41,8 @@ fn simplify(schema: &mut schemars::Schema) {
 pub fn conform(value: &mut Value, schema: &Value, path: &str, problems: &mut Vec<String>) {
     if let Some(mended) = value.as_str().and_then(|text| reread(text, schema)) {
         *value = mended;
+    } else if value.is_number() && schema["type"] == "string" {
+        *value = value.to_string().into();
     }
     match value {
         Value::Object(fields) => {

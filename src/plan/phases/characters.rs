@@ -175,9 +175,24 @@ impl Step for Profiles {
         } = form::read(reply)?;
         let mut pages = Vec::new();
         for Wanted { name, path, .. } in &self.people {
-            let found = cast::identify(name, profiles.iter().map(|profile| profile.name.as_str()));
-            let missing = || Refusal::because(format!("`characters` has no entry named {name}."));
-            pages.push((path, profiles.remove(found.ok_or_else(missing)?).page()));
+            let given = || profiles.iter().map(|profile| profile.name.as_str());
+            // A model may respell a name, so the next in order will do if it shares a part of it.
+            let respelt = || {
+                given()
+                    .next()
+                    .filter(|next| Mentions::of(next).has(name))
+                    .map(|_| 0)
+            };
+            let found = cast::identify(name, given())
+                .or_else(respelt)
+                .ok_or_else(|| {
+                    Refusal::because(format!("`characters` has no entry named exactly {name}."))
+                })?;
+            let mut profile = profiles.remove(found);
+            if name.starts_with(|c: char| !c.is_lowercase()) {
+                profile.name.clone_from(name);
+            }
+            pages.push((path, profile.page()));
         }
         self.brief.deliver(book, &pages)
     }

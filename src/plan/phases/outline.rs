@@ -58,6 +58,18 @@ enum Length {
     Long = 6,
 }
 
+impl Planned {
+    /// The title without the "Chapter 3:" that models like to put before it.
+    fn bare_title(&self) -> &str {
+        let numbered = self.title.strip_prefix(&format!("Chapter {}", self.number));
+        let bare =
+            numbered.and_then(|rest| rest.trim_start().strip_prefix([':', '.', '—', '–', '-']));
+        bare.map(str::trim)
+            .filter(|title| !title.is_empty())
+            .unwrap_or(&self.title)
+    }
+}
+
 struct Batch {
     brief: Brief,
     schedule: Schedule,
@@ -305,7 +317,7 @@ impl Step for Batch {
             .zip(self.targets(book, &outline, &planned))
             .map(|(chapter, words)| {
                 let number = chapter.number;
-                let title = Self::title(book, &outline, number).unwrap_or(&chapter.title);
+                let title = Self::title(book, &outline, number).unwrap_or(chapter.bare_title());
                 let recorded = book
                     .state()
                     .chapter(number)

@@ -376,3 +376,21 @@ fn the_plans_of_an_imported_book_are_derived_and_its_words_left_alone() {
         (1..=chapters).for_each(|n| assert_eq!(text(&project, &layout::draft(n)), prose(n)));
     }
 }
+
+#[test]
+fn slips_with_only_one_reading_cost_no_retry() {
+    let project = new_book(2_400);
+    tampered(&project, "characters", |reply| {
+        reply["characters"][2]["name"] = "Evgenia Pryce".into();
+        reply["characters"][2]["age"] = 54.into();
+    });
+    let file = text(&project, "characters/yevgenia-pryce.md");
+    assert!(
+        file.starts_with("# Yevgenia Pryce\n\n- **Age:** 54\n"),
+        "{file}"
+    );
+    tampered(&project, "outline", |reply| {
+        reply["chapters"][0]["title"] = "Chapter 1: Slip".into()
+    });
+    assert!(text(&project, layout::OUTLINE).contains("## Chapter 1: Slip\n"));
+}

@@ -70,16 +70,13 @@ impl Character {
 fn part(section: &str) -> (&str, String) {
     let (first, rest) = section.split_once('\n').unwrap_or((section, ""));
     let (title, body) = heading(first).map_or(("", section), |(_, title)| (title, rest));
-    let lines = body
-        .lines()
-        .map(|line| line.trim().trim_start_matches("- ").replace("**", ""));
-    (
-        title,
-        lines
-            .filter(|line| !line.is_empty())
-            .collect::<Vec<_>>()
-            .join(" "),
-    )
+    let mut joined = String::new();
+    for line in body.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let is_item = line.starts_with(['-', '*']) && joined.ends_with(char::is_alphanumeric);
+        joined += if is_item { "; " } else { " " };
+        joined += &line.trim_start_matches("- ").replace("**", "");
+    }
+    (title, joined.trim_start().to_owned())
 }
 
 /// Everyone who has a file, in the order of the cast list.

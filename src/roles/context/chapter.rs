@@ -46,6 +46,9 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
         .map(bullet)
         .collect();
     let people = undescribed(book, &mentions, &prompt)?;
+    let next = outline
+        .entry(chapter + 1)
+        .and_then(|entry| entry.field("premise"));
     let insisted = notes::clip(plan, PLAN_TOKENS);
 
     let prompt = prompt
@@ -66,6 +69,16 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             "Changes to this chapter's plan",
             adjustments(book, chapter)?,
             Keep::End,
+        )
+        .important(
+            "How the book is planned to end",
+            planned_ending(book, chapter)?,
+            Keep::End,
+        )
+        .optional(
+            "What to leave for the next chapter",
+            next.unwrap_or_default(),
+            Keep::Start,
         )
         .optional("People in this chapter", people, Keep::Start)
         .important(
@@ -195,6 +208,21 @@ fn fangirl(book: &Book, chapter: u32) -> Result<String> {
         _ => format!("After chapter {after}:\n{notes}"),
     });
     Ok(notes.collect())
+}
+
+/// The treatment's ending, for the last chapter only.
+fn planned_ending(book: &Book, chapter: u32) -> Result<String> {
+    if book.state().chapter(chapter + 1).is_some() {
+        return Ok(String::new());
+    }
+    let treatment = notes::read(book, layout::TREATMENT)?;
+    let ending = notes::sections(&treatment).into_iter().find_map(|section| {
+        let (first, body) = section.split_once('\n')?;
+        Mentions::of(heading(first)?.1)
+            .has("ending")
+            .then_some(body)
+    });
+    Ok(ending.unwrap_or_default().to_owned())
 }
 
 fn habits(book: &Book) -> Result<String> {

@@ -188,6 +188,10 @@ fn a_chapter_is_told_only_what_stands_as_of_it() {
             ADJUSTMENTS,
             "## Chapter 3\n\n- Slow down.\n\n## Chapter 4\n\n- Hurry.\n",
         ),
+        (
+            layout::TREATMENT,
+            "## Act I\n\nShe sets out.\n\n## Ending\n\nShe walks home.\n",
+        ),
         (HABITS, r#"["for a long moment"]"#),
     ];
     let mut book = book(12, &files);
@@ -243,9 +247,14 @@ fn a_chapter_is_told_only_what_stands_as_of_it() {
         &book,
         5,
         &["healed", "The map"],
-        &["broken", "repay", "gun"],
+        &["broken", "repay", "gun", "walks home"],
     );
-    told(&book, 12, &["pay each one", "gun"], &["repay"]);
+    told(
+        &book,
+        12,
+        &["pay each one", "gun", "walks home"],
+        &["repay"],
+    );
     book.write(&layout::draft(3), "Nothing happens on day 3.")
         .unwrap();
     told(&book, 5, &["broken"], &["healed"]);
