@@ -7,6 +7,7 @@ use crate::text;
 const WIDEST_WRAP: usize = 100;
 /// Nor shorter than this.
 const NARROWEST_WRAP: usize = 48;
+const WIDEST_VERSE: usize = 64;
 /// So many whole sentences, one to a line, are not one paragraph.
 const MANY_LINES: usize = 12;
 
@@ -32,7 +33,8 @@ pub fn paragraphs(block: &str) -> Vec<&str> {
         at += line.len() + 1;
         let ends = one_a_line
             || (indents_open && indented(next) && ends_sentence(line))
-            || next.starts_with("[^")
+            || (line.len() < NARROWEST_WRAP && ends_sentence(line) && next.len() > WIDEST_VERSE)
+|| next.starts_with("[^")
             || is_heading(index)
             || is_heading(index + 1);
         if ends && !line.ends_with('\\') {
@@ -98,6 +100,7 @@ mod tests {
 
     #[test]
     fn paragraphs_need_no_blank_line() {
+assert_eq!(paragraphs(&format!("No.\n{WRAPPED}")), ["No.", WRAPPED]);
         assert_eq!(paragraphs("She waited.\n“Well?”\nHe shrugged.").len(), 3);
         assert_eq!(
             paragraphs(&format!("{WRAPPED}\n    {WRAPPED}")),

@@ -5,6 +5,7 @@ use crate::progress::check::check;
 use crate::project::waivers::{self, Kind, Waiver};
 use crate::project::{NewBook, Project};
 use crate::state::Knitting;
+use crate::testing::Script;
 
 const SOURCE: &str = "# Prologue\n\nBefore the kiln.\n\n# Part One\n\n\
     # Chapter One: Ash\n\nThe kiln was cold. Nobody spoke.\n\n* * *\n\n“Light it,” said Wen.\n\n\
@@ -296,4 +297,30 @@ fn a_larger_target_plans_chapters_that_a_later_import_fills() {
             .sum::<usize>(),
         book.state().target()
     );
+}
+
+#[test]
+fn the_loop_drafts_only_what_is_missing_and_carries_out_a_rewrite() {
+    let script = Script::default();
+    let written = crate::testing::new_book(2400);
+    script.until(&written, |task| task.chapter == Some(3) && task.kind == "scene");
+    let drafts = |project: &Project| {
+        let drafts = |book: &Book| Ok([1, 2].map(|number| text(book, &layout::draft(number))));
+        project.read(drafts).unwrap()
+    };
+    let source = drafts(&written).join("\n\n");
+
+    let project = Project::in_memory();
+    let target = Some(crate::text::count_words(&source) * 3 / 2);
+    project.create(NewBook::default(), |book| bring(book, &source, target)).unwrap();
+    let imported = drafts(&project);
+    script.finish(&project);
+    let book = after(&project, |_| Ok(0));
+    assert!(book.draft(3).unwrap().has_prose() && book.is_flagged(3));
+    assert_eq!(drafts(&project), imported);
+
+    after(&project, |book| rewrite(book, 2, "Slower."));
+    script.until(&project, |task| task.kind == "rewrite");
+    let next = project.read(crate::plan::next).unwrap();
+    assert_eq!((next.tasks[0].kind, next.tasks[0].chapter), ("rewrite", Some(2)));
 }

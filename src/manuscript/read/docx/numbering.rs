@@ -15,19 +15,24 @@ struct Level {
     format: String,
     /// Such as "Chapter %1", where `%1` is the count at the first level.
     label: String,
-    count: Option<u32>,
+/// Its first paragraph starts the count again.
+restarts: bool,
 }
 
 #[derive(Default)]
 pub struct Numbering {
-    lists: HashMap<u32, [Level; LEVELS]>,
+    /// Each with the id of the definition that it is made from.
+lists: HashMap<u32, (u32, [Level; LEVELS])>,
+/// Lists made from one definition count together.
+counts: HashMap<u32, [Option<u32>; LEVELS]>,
 }
 
 impl Numbering {
     pub fn read(xml: &str) -> Result<Self> {
         let (mut definitions, mut lists) = (HashMap::new(), HashMap::new());
         let (mut levels, mut level, mut id) = (<[Level; LEVELS]>::default(), 0, 0);
-        xml::walk(
+        let mut definition = 0;
+xml::walk(
             "word/numbering.xml",
             xml,
             Syntax::Strict,
@@ -49,10 +54,14 @@ impl Numbering {
                         "abstractNum" => id = number("abstractNumId"),
                         "num" => id = number("numId"),
                         "abstractNumId" => {
-                            levels = definitions.get(&number("val")).cloned().unwrap_or_default()
+                            definition = number("val");
+levels = definitions.get(&definition).cloned().unwrap_or_default();
                         }
                         "lvl" | "lvlOverride" => level = (number("ilvl") as usize).min(LEVELS - 1),
-                        "start" | "startOverride" => levels[level].start = number("val"),
+                        "start" | "startOverride" => {
+levels[level].start = number("val");
+levels[level].restarts = tag.name() == "startOverride";
+}
                         "numFmt" => levels[level].format = text(),
                         "lvlText" => levels[level].label = text(),
                         _ => {}
@@ -61,31 +70,35 @@ impl Numbering {
                 Event::Close("abstractNum") => {
                     drop(definitions.insert(id, std::mem::take(&mut levels)))
                 }
-                Event::Close("num") => drop(lists.insert(id, std::mem::take(&mut levels))),
+                Event::Close("num") => drop(lists.insert(id, (definition, std::mem::take(&mut levels)))),
                 _ => {}
             },
         )?;
-        Ok(Self { lists })
+        Ok(Self { lists, counts: HashMap::new() })
     }
 
     /// The label of a list's next paragraph. A bullet has none.
     pub fn next(&mut self, list: u32, level: usize) -> Option<String> {
-        let levels = self.lists.get_mut(&list)?;
-        let (own, deeper) = levels.get_mut(level..)?.split_first_mut()?;
-        own.count = Some(own.count.map_or(own.start, |count| count.saturating_add(1)));
-        deeper.iter_mut().for_each(|level| level.count = None);
-        let label = Some(own.label.clone()).filter(|label| label.contains(char::is_alphanumeric));
-        let label = label.filter(|_| own.format != "bullet")?;
-        let fill = |label: String, (level, n): (&Level, usize)| {
-            label.replace(&format!("%{n}"), &level.written())
-        };
-        Some(levels.iter().zip(1..).fold(label, fill))
+        let (definition, levels) = self.lists.get_mut(&list)?;
+        let counts = self.counts.entry(*definition).or_default();
+        let own = levels.get_mut(level)?;
+        let last = counts[level].filter(|_| !own.restarts);
+        own.restarts = false;
+        counts[level] = Some(last.map_or(own.start, |count| count.saturating_add(1)));
+        counts[level + 1..].fill(None);
+        if own.format == "bullet" || !own.label.contains(char::is_alphanumeric) {
+            return None;
+        }
+        let mut label = own.label.clone();
+        for ((level, count), n) in levels.iter().zip(*counts).zip(1..) {
+            label = label.replace(&format!("%{n}"), &level.written(count.unwrap_or(level.start)));
+        }
+        Some(label)
     }
 }
 
 impl Level {
-    fn written(&self) -> String {
-        let count = self.count.unwrap_or(self.start);
+    fn written(&self, count: u32) -> String {
         let letter =
             |first: u8| char::from(first + (count.saturating_sub(1) % 26) as u8).to_string();
         let sample = match self.format.as_str() {
@@ -99,5 +112,20 @@ impl Level {
             _ => "1",
         };
         Numeral::read(sample).map_or(String::new(), |(numeral, _)| numeral.write(count))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_of_one_definition_count_together() {
+        let xml = r#"<n><abstractNum abstractNumId="1"><lvl ilvl="0"><start val="1"/><lvlText val="%1."/></lvl></abstractNum>
+            <num numId="1"><abstractNumId val="1"/></num>
+            <num numId="3"><abstractNumId val="1"/><lvlOverride ilvl="0"><startOverride val="1"/></lvlOverride></num></n>"#;
+        let mut numbering = Numbering::read(xml).unwrap();
+        let labels = [1, 1, 3, 1, 3].map(|list| numbering.next(list, 0).unwrap());
+        assert_eq!(labels, ["1.", "2.", "1.", "2.", "3."]);
     }
 }
