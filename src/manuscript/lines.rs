@@ -34,7 +34,7 @@ pub fn paragraphs(block: &str) -> Vec<&str> {
         let ends = one_a_line
             || (indents_open && indented(next) && ends_sentence(line))
             || (line.len() < NARROWEST_WRAP && ends_sentence(line) && next.len() > WIDEST_VERSE)
-|| next.starts_with("[^")
+            || next.starts_with("[^")
             || is_heading(index)
             || is_heading(index + 1);
         if ends && !line.ends_with('\\') {
@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn paragraphs_need_no_blank_line() {
-assert_eq!(paragraphs(&format!("No.\n{WRAPPED}")), ["No.", WRAPPED]);
+        assert_eq!(paragraphs(&format!("No.\n{WRAPPED}")), ["No.", WRAPPED]);
         assert_eq!(paragraphs("She waited.\n“Well?”\nHe shrugged.").len(), 3);
         assert_eq!(
             paragraphs(&format!("{WRAPPED}\n    {WRAPPED}")),

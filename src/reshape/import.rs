@@ -247,8 +247,8 @@ fn write_chapter(
     book.write(&layout::draft(number), draft.trim_end().to_owned() + "\n")?;
     let bare = text::without_notes(&chapter.body);
     let first = bare.trim_start().lines().next().unwrap_or_default();
-let first = inline::plain(&inline::parse(first.trim_end_matches('\\')));
-let opening: Vec<&str> = first.split_whitespace().take(OPENING_WORDS).collect();
+    let first = inline::plain(&inline::parse(first.trim_end_matches('\\')));
+    let opening: Vec<&str> = first.split_whitespace().take(OPENING_WORDS).collect();
     Ok(Arrival {
         number,
         heading: heading.clone(),

@@ -303,7 +303,9 @@ fn a_larger_target_plans_chapters_that_a_later_import_fills() {
 fn the_loop_drafts_only_what_is_missing_and_carries_out_a_rewrite() {
     let script = Script::default();
     let written = crate::testing::new_book(2400);
-    script.until(&written, |task| task.chapter == Some(3) && task.kind == "scene");
+    script.until(&written, |task| {
+        task.chapter == Some(3) && task.kind == "scene"
+    });
     let drafts = |project: &Project| {
         let drafts = |book: &Book| Ok([1, 2].map(|number| text(book, &layout::draft(number))));
         project.read(drafts).unwrap()
@@ -312,7 +314,9 @@ fn the_loop_drafts_only_what_is_missing_and_carries_out_a_rewrite() {
 
     let project = Project::in_memory();
     let target = Some(crate::text::count_words(&source) * 3 / 2);
-    project.create(NewBook::default(), |book| bring(book, &source, target)).unwrap();
+    project
+        .create(NewBook::default(), |book| bring(book, &source, target))
+        .unwrap();
     let imported = drafts(&project);
     script.finish(&project);
     let book = after(&project, |_| Ok(0));
@@ -322,5 +326,8 @@ fn the_loop_drafts_only_what_is_missing_and_carries_out_a_rewrite() {
     after(&project, |book| rewrite(book, 2, "Slower."));
     script.until(&project, |task| task.kind == "rewrite");
     let next = project.read(crate::plan::next).unwrap();
-    assert_eq!((next.tasks[0].kind, next.tasks[0].chapter), ("rewrite", Some(2)));
+    assert_eq!(
+        (next.tasks[0].kind, next.tasks[0].chapter),
+        ("rewrite", Some(2))
+    );
 }

@@ -212,7 +212,7 @@ fn story(sections: &[Section], method: Method) -> std::ops::Range<usize> {
         .filter(is_story)
         .map(|(index, _)| index);
     let first = story.next();
-    first.map_or(0..0, |first| first..story.last().unwrap_or(first) + 1)
+    first.map_or(0..0, |first| first..story.next_back().unwrap_or(first) + 1)
 }
 
 fn chapters(sections: Vec<Section>) -> Vec<Chapter> {

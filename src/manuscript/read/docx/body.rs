@@ -136,17 +136,15 @@ impl Reader {
                 paragraph.ends_page = true;
                 self.skipping = Some(self.depth);
             }
-            ("bottom", Some(paragraph)) if self.in_paragraph_properties => {
+            (name, Some(paragraph)) if self.in_paragraph_properties => match name {
                 // Word turns a typed row of asterisks into a border.
-                if !tag.has("val", "nil") && !tag.has("val", "none") {
+                "bottom" if !tag.has("val", "nil") && !tag.has("val", "none") => {
                     paragraph.boxed.push(Block::scene_break());
                 }
-            }
-            (_, Some(paragraph)) if self.in_paragraph_properties => {
-                if !matches!(tag.name(), "i" | "u" | "b" | "vanish") {
-                    paragraph.direct.set(tag);
-                }
-            }
+                // These describe the paragraph mark alone.
+                "i" | "u" | "b" | "vanish" => {}
+                _ => paragraph.direct.set(tag),
+            },
             ("r", _) => (self.run, self.run_style) = Default::default(),
             ("rPr", _) => self.in_run_properties = true,
             ("rStyle", _) => self.run_style = style(),

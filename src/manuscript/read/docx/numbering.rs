@@ -15,16 +15,16 @@ struct Level {
     format: String,
     /// Such as "Chapter %1", where `%1` is the count at the first level.
     label: String,
-/// Its first paragraph starts the count again.
-restarts: bool,
+    /// Its first paragraph starts the count again.
+    restarts: bool,
 }
 
 #[derive(Default)]
 pub struct Numbering {
     /// Each with the id of the definition that it is made from.
-lists: HashMap<u32, (u32, [Level; LEVELS])>,
-/// Lists made from one definition count together.
-counts: HashMap<u32, [Option<u32>; LEVELS]>,
+    lists: HashMap<u32, (u32, [Level; LEVELS])>,
+    /// Lists made from one definition count together.
+    counts: HashMap<u32, [Option<u32>; LEVELS]>,
 }
 
 impl Numbering {
@@ -32,7 +32,7 @@ impl Numbering {
         let (mut definitions, mut lists) = (HashMap::new(), HashMap::new());
         let (mut levels, mut level, mut id) = (<[Level; LEVELS]>::default(), 0, 0);
         let mut definition = 0;
-xml::walk(
+        xml::walk(
             "word/numbering.xml",
             xml,
             Syntax::Strict,
@@ -55,13 +55,13 @@ xml::walk(
                         "num" => id = number("numId"),
                         "abstractNumId" => {
                             definition = number("val");
-levels = definitions.get(&definition).cloned().unwrap_or_default();
+                            levels = definitions.get(&definition).cloned().unwrap_or_default();
                         }
                         "lvl" | "lvlOverride" => level = (number("ilvl") as usize).min(LEVELS - 1),
                         "start" | "startOverride" => {
-levels[level].start = number("val");
-levels[level].restarts = tag.name() == "startOverride";
-}
+                            levels[level].start = number("val");
+                            levels[level].restarts = tag.name() == "startOverride";
+                        }
                         "numFmt" => levels[level].format = text(),
                         "lvlText" => levels[level].label = text(),
                         _ => {}
@@ -70,11 +70,16 @@ levels[level].restarts = tag.name() == "startOverride";
                 Event::Close("abstractNum") => {
                     drop(definitions.insert(id, std::mem::take(&mut levels)))
                 }
-                Event::Close("num") => drop(lists.insert(id, (definition, std::mem::take(&mut levels)))),
+                Event::Close("num") => {
+                    drop(lists.insert(id, (definition, std::mem::take(&mut levels))))
+                }
                 _ => {}
             },
         )?;
-        Ok(Self { lists, counts: HashMap::new() })
+        Ok(Self {
+            lists,
+            counts: HashMap::new(),
+        })
     }
 
     /// The label of a list's next paragraph. A bullet has none.
@@ -91,7 +96,10 @@ levels[level].restarts = tag.name() == "startOverride";
         }
         let mut label = own.label.clone();
         for ((level, count), n) in levels.iter().zip(*counts).zip(1..) {
-            label = label.replace(&format!("%{n}"), &level.written(count.unwrap_or(level.start)));
+            label = label.replace(
+                &format!("%{n}"),
+                &level.written(count.unwrap_or(level.start)),
+            );
         }
         Some(label)
     }
