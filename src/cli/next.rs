@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let ahead = args.ahead(session.project().read(plan::next)?, session)?;
     let exit = Exit::finding_if(ahead.task.is_none() && !ahead.decisions.is_empty());
-    Ok(Outcome::new(exit, ahead.result())
+    Ok(Outcome::new(exit, ahead.after(json!({})))
         .messages(ahead.messages())
         .view(move |page| ahead.show(page)))
 }
@@ -74,8 +74,10 @@ impl Args {
 }
 
 impl Ahead {
-    pub fn result(&self) -> Value {
-        let mut result = json!({"task": self.task, "decisions": self.decisions});
+    /// Adds itself to the end of `result`, so that a long prompt buries nothing.
+    pub fn after(&self, mut result: Value) -> Value {
+        result["decisions"] = json!(self.decisions);
+        result["task"] = json!(self.task);
         if let Some(path) = &self.prompt_file {
             result["prompt_file"] = path.to_string_lossy().into();
         }

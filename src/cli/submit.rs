@@ -103,16 +103,14 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         }
     };
     let ahead = args.next.ahead(standing, session)?;
-    let mut result = ahead.result();
-    result["accepted"] = json!(exit == Exit::Success);
-    result["problems"] = json!(problems);
-    result["steps"] = json!(chores);
+    let mut result = json!({"accepted": exit == Exit::Success, "problems": problems, "steps": chores});
     if let Verdict::Rejected { tries_left, .. } = verdict {
         result["tries_left"] = json!(tries_left);
     }
     if let Some(outcome) = &outcome {
         result["outcome"] = outcome.embedded();
     }
+    let result = ahead.after(result);
     let messages = [headline.clone()]
         .into_iter()
         .chain(problems.clone())

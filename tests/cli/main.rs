@@ -11,6 +11,7 @@ mod history;
 mod manuscript;
 mod qa;
 mod report;
+mod layers;
 mod skill;
 mod state;
 mod storage;

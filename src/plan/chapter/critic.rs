@@ -169,7 +169,8 @@ impl Step for Criticise {
                 text::without_notes(&book.draft(self.chapter)?.source),
             )
             .var("chapter", self.chapter)
-            .json::<Critique>())
+            .var("most", critique::MOST_FINDINGS)
+.json::<Critique>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {

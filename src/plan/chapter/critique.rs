@@ -7,7 +7,7 @@ use crate::roles::Problems;
 use crate::state::FindingCounts;
 use crate::text::{Quotes, one_line};
 
-const MOST_FINDINGS: usize = 12;
+pub const MOST_FINDINGS: usize = 8;
 /// This many matters of taste with one label are a tic, which the editor should see.
 const TASTE_CLUSTER: usize = 5;
 const PRAISE: [&str; 14] = [
@@ -43,7 +43,7 @@ pub struct Finding {
     pub problem: String,
     /// Where the cure lies.
     pub fix: String,
-    /// The id of the recorded fact that the quote contradicts, if it does.
+    /// If recorded facts are listed above and the quote contradicts one, its id; else null.
     #[serde(default)]
     pub contradicts: Option<String>,
     pub severity: Severity,
