@@ -132,7 +132,7 @@ impl Status {
         page.gap();
         for gate in &self.due {
             page.line(Tone::Warn.on(format!(
-                "The knitting circle's reading at {}% is due.",
+                "The knitting circle's reading at {}% is due, after the chapter in hand.",
                 gate.percent()
             )));
         }

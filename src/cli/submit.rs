@@ -103,7 +103,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         }
     };
     let ahead = args.next.ahead(standing, session)?;
-    let mut result = json!({"accepted": exit == Exit::Success, "problems": problems, "steps": chores});
+    let mut result =
+        json!({"accepted": exit == Exit::Success, "problems": problems, "steps": chores});
     if let Verdict::Rejected { tries_left, .. } = verdict {
         result["tries_left"] = json!(tries_left);
     }

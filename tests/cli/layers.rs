@@ -8,15 +8,30 @@ use walkdir::WalkDir;
 fn no_module_imports_one_above_it() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let page = std::fs::read_to_string(root.join("docs/architecture.md")).unwrap();
-    let rows = page.split("## Modules").nth(1).unwrap().lines().filter(|line| line.starts_with("| `"));
+    let rows = page
+        .split("## Modules")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .filter(|line| line.starts_with("| `"));
     let layers: Vec<&str> = rows.map(|row| row.split('|').nth(1).unwrap()).collect();
-    let layer = |module: &str| layers.iter().position(|row| row.contains(&format!("`{module}`")));
+    let layer = |module: &str| {
+        layers
+            .iter()
+            .position(|row| row.contains(&format!("`{module}`")))
+    };
 
     let mut upward = Vec::new();
-    for entry in WalkDir::new(root.join("src")).into_iter().map(Result::unwrap) {
+    for entry in WalkDir::new(root.join("src"))
+        .into_iter()
+        .map(Result::unwrap)
+    {
         let path = entry.path().strip_prefix(root.join("src")).unwrap();
         let name = path.to_string_lossy();
-        if !name.ends_with(".rs") || name.contains("test") || ["lib.rs", "main.rs"].contains(&&*name) {
+        if !name.ends_with(".rs")
+            || name.contains("test")
+            || ["lib.rs", "main.rs"].contains(&&*name)
+        {
             continue;
         }
         let module = name.split(['/', '\\', '.']).next().unwrap();

@@ -330,7 +330,7 @@ pub fn instructions(feedback: &Feedback) -> String {
             tried.push(attempt);
         }
     }
-    page.section("Tried before, and not enough", tried);
+    page.section("Fixes already tried, which did not bring a pass", tried);
     page.0
 }
 

@@ -170,7 +170,7 @@ impl Step for Criticise {
             )
             .var("chapter", self.chapter)
             .var("most", critique::MOST_FINDINGS)
-.json::<Critique>())
+            .json::<Critique>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {

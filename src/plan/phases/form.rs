@@ -132,12 +132,9 @@ pub fn own_names(book: &Book, page: &str) -> Result<(), Refusal> {
 
 /// Initials for new names. They come from the seed, so different books start in different places.
 pub fn initials(book: &Book) -> Result<String> {
-    let seed = format!(
-        "{}{}",
-        book.state().novel.title,
-        context::read(book, layout::SEED)?
-    );
-    let mut letters: Vec<char> = "BCDFGHIJNOPRSTUWYZ".chars().collect();
+    // Not the title, which the premise may supply: every task must suggest the same letters.
+    let seed = context::read(book, layout::SEED)?;
+    let mut letters: Vec<char> = "BCDFGHIJNOPRSTW".chars().collect();
     letters.sort_by_cached_key(|letter| Fingerprint::of(&format!("{letter}{seed}")));
     Ok(letters
         .iter()
