@@ -19,7 +19,7 @@ const FLAT_SPREAD: usize = 4;
 #[serde(rename_all = "kebab-case")]
 pub enum Shape {
     FragmentRun,
-    SameShape,
+    Chant,
     EchoedOpening,
     FlatRhythm,
 }
@@ -28,7 +28,7 @@ impl Shape {
     pub fn find(self, document: &Document) -> Vec<Tokens> {
         let in_narration = match self {
             Self::FragmentRun => fragment_runs,
-            Self::SameShape => same_shapes,
+            Self::Chant => chants,
             Self::EchoedOpening => echoed_openings,
             Self::FlatRhythm => flat_runs,
         };
@@ -83,7 +83,7 @@ fn fragment_runs(document: &Document, sentences: &[Tokens], found: &mut Vec<Toke
 }
 
 /// Three or more sentences that open on the same two words.
-fn same_shapes(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
+fn chants(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
     let opening = |sentence: &Tokens| {
         (
             document.tokens[sentence.start].word,
@@ -91,8 +91,8 @@ fn same_shapes(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens
         )
     };
     let runs = sentences.chunk_by(|a, b| opening(a) == opening(b));
-    let chants = |run: &&[Tokens]| run.len() >= 3 && whole(run).len() <= LONGEST_CHANT * run.len();
-    found.extend(runs.filter(chants).map(whole));
+    let is_chant = |run: &&[Tokens]| run.len() >= 3 && whole(run).len() <= LONGEST_CHANT * run.len();
+    found.extend(runs.filter(is_chant).map(whole));
 }
 
 /// A sentence that ends in clauses strung on one opening word, with no conjunction. Short items
