@@ -14,7 +14,7 @@ use super::pack::{DEFAULT_PACKS, LEARNED_RULE, Pack};
 use super::rule::{Allowance, Basis, Finder, Level, Rule};
 use super::scan::{FileScore, Finding, Hit, Scan, Source};
 use super::settings::Settings;
-use super::{SCORE_INSTEAD, SCORE_RULE, SCORE_WHY, score};
+use super::{SCORE_INSTEAD, SCORE_RULE, SCORE_WHY, parallel, score};
 use crate::error::{Error, Result};
 
 /// How many of a file's heaviest hits the finding for its score lists.
@@ -122,10 +122,7 @@ impl Linter {
 
     /// Fails only when a user's pattern backtracks without end.
     pub fn scan(&self, sources: &[Source]) -> Result<Scan> {
-        let documents: Vec<Document> = sources
-            .iter()
-            .map(|source| Document::new(source.text))
-            .collect();
+        let documents = parallel::map(sources, |source| Ok(Document::new(source.text)))?;
         let english: Vec<bool> = documents.iter().map(is_english).collect();
         let locators: Vec<Locator> = (sources.iter().zip(&documents).enumerate())
             .map(|(index, (source, document))| Locator::new(index, source, document))
@@ -212,7 +209,8 @@ impl Linter {
         let is_on = |rule: &Rule| !self.settings.off.contains(&rule.id);
         let learned = self.rules().position(|rule| rule.id == LEARNED_RULE);
         let mut found: Vec<Spans> = self.rules().map(|_| Vec::new()).collect();
-        for (document, &is_english) in documents.iter().zip(english) {
+        let texts: Vec<_> = documents.iter().zip(english).collect();
+        let by_document = parallel::map(&texts, |&(document, &is_english)| {
             let (prose, mut by_rule) = (Prose::new(document), Vec::new());
             for pack in &self.packs {
                 by_rule.extend(pack.find(document, &prose, is_english, is_on)?);
@@ -220,10 +218,12 @@ impl Linter {
             if let Some(learned) = learned {
                 yield_to_other_rules(&mut by_rule, learned);
             }
-            found
-                .iter_mut()
-                .zip(by_rule)
-                .for_each(|(all, spans)| all.push(spans));
+            Ok(by_rule)
+        })?;
+        for by_rule in by_document {
+            for (all, spans) in found.iter_mut().zip(by_rule) {
+                all.push(spans);
+            }
         }
         for (rule, spans) in self.rules().zip(&mut found) {
             match rule.finder {

@@ -12,6 +12,7 @@ mod lexicon;
 mod linter;
 mod locate;
 mod pack;
+mod parallel;
 mod phrase;
 #[cfg(test)]
 mod reference;

@@ -91,7 +91,8 @@ fn chants(document: &Document, sentences: &[Tokens], found: &mut Vec<Tokens>) {
         )
     };
     let runs = sentences.chunk_by(|a, b| opening(a) == opening(b));
-    let is_chant = |run: &&[Tokens]| run.len() >= 3 && whole(run).len() <= LONGEST_CHANT * run.len();
+    let is_chant =
+        |run: &&[Tokens]| run.len() >= 3 && whole(run).len() <= LONGEST_CHANT * run.len();
     found.extend(runs.filter(is_chant).map(whole));
 }
 
