@@ -41,8 +41,6 @@ impl Fault {
     }
 
     fn kind_and_hint(self) -> (ErrorKind, &'static str) {
-        const ANOTHER_WRITER: &str = "Give this role another model with `--role-provider ROLE=SPEC`, \
-            or answer this one task yourself with `novel next` and `novel submit`.";
         match self {
             Self::Auth => (
                 ErrorKind::ProviderAuth,
@@ -79,8 +77,10 @@ impl Fault {
                 "Pass a `--window` no larger than the model really has, or give the server a \
                  larger context.",
             ),
-            Self::Refused => (ErrorKind::ModelRefused, ANOTHER_WRITER),
-            Self::Filtered => (ErrorKind::ContentFiltered, ANOTHER_WRITER),
+            Self::Refused => (ErrorKind::ModelRefused, "Repeat the command to ask again, give this role another model with \
+                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`."),
+            Self::Filtered => (ErrorKind::ContentFiltered, "The filter is the vendor's. Give this role another vendor with \
+                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`."),
             Self::Truncated => (
                 ErrorKind::Truncated,
                 "A model that reasons needs more room: name the provider in your config file and \

@@ -18,6 +18,8 @@ use serde_json::Value;
 pub use self::catalogue::{Catalogue, Model, Terms};
 pub use self::environment::Environment;
 pub use self::failure::{Failure, Fault};
+#[cfg(test)]
+pub use self::http::stub;
 pub use self::price::{Money, Price, Usage};
 pub use self::spec::Spec;
 

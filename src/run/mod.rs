@@ -11,6 +11,8 @@ mod rulings;
 mod seam;
 pub mod spend;
 mod staff;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;

@@ -1,0 +1,167 @@
+//! Whole runs over a disk in memory, answered by the scripted model.
+
+mod cost;
+mod local_models;
+mod recovery;
+mod replies;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::spend::{self, Tally};
+use super::{Caps, Event, Observer, Pause, Report, Run, Staff, Stop};
+use crate::config::Role;
+use crate::error::{ErrorKind, Result};
+use crate::plan::{self, BookOptions, Job, Task};
+use crate::project::{NewBook, Project};
+use crate::provider::{Caller, Ending, Failure, Fault, Model, Provider, Reply, Request};
+use crate::testing::{Asked, Script};
+use crate::workspace::{FixedClock, MemDisk};
+
+type Files = BTreeMap<String, Vec<u8>>;
+
+/// A provider made of a closure.
+struct Stand<F>(F);
+
+impl<F: Fn(&Request) -> Result<Reply, Failure> + Send + Sync> Provider for Stand<F> {
+    fn complete(&self, request: &Request, _: &dyn Caller) -> Result<Reply, Failure> {
+        self.0(request)
+    }
+}
+
+fn id_of(request: &Request) -> String {
+    request.task["id"].as_str().unwrap().to_owned()
+}
+
+fn scripted(script: &Script, request: &Request) -> Reply {
+    let task = &request.task;
+    Reply::complete(script.answer(&Asked {
+        id: task["id"].as_str().unwrap(),
+        kind: task["kind"].as_str().unwrap(),
+        chapter: task["chapter"].as_u64().map(|number| number as u32),
+        target_words: task["target_words"].as_u64().map(|words| words as usize),
+        prompt: &request.prompt(),
+    }))
+}
+
+fn everyone(model: Model) -> Staff {
+    let model = Arc::new(model);
+    Staff { models: Role::ALL.map(|role| (role, Arc::clone(&model))).into(), window: None }
+}
+
+fn staff_of(answer: impl Fn(&Request) -> Result<Reply, Failure> + Send + Sync + 'static) -> Staff {
+    let price = Some("2,10".parse().unwrap());
+    everyone(Model { price, ..Model::new("stand-in", Stand(answer)) })
+}
+
+/// The scripted model, and every request that it is sent.
+fn logged(script: Script) -> (Staff, Arc<Mutex<Vec<Request>>>) {
+    let requests = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&requests);
+    let staff = staff_of(move |request| {
+        log.lock().unwrap().push(request.clone());
+        Ok(scripted(&script, request))
+    });
+    (staff, requests)
+}
+
+#[derive(Default)]
+struct Quiet {
+    stop: Arc<AtomicBool>,
+}
+
+impl Observer for Quiet {
+    fn notice(&self, _: Event) {}
+
+    fn wants_to_stop(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    fn sleep(&self, _: Duration) {}
+}
+
+struct Bench {
+    disk: MemDisk,
+    observer: Quiet,
+    caps: Caps,
+    max_tasks: Option<usize>,
+    jobs: usize,
+}
+
+impl Bench {
+    fn new(target_words: usize) -> Self {
+        let bench = Self::holding(&Files::new());
+        let premise = Some("A ferry pilot hides a debt from her crew.".to_owned());
+        let new = NewBook { premise, ..NewBook::new("Slack Water", target_words) };
+        bench.project().create(new, |_| Ok(())).unwrap();
+        bench
+    }
+
+    fn holding(files: &Files) -> Self {
+        let disk = MemDisk::new();
+        files.iter().for_each(|(path, bytes)| disk.put(path, bytes));
+        Self { disk, observer: Quiet::default(), caps: Caps::default(), max_tasks: None, jobs: 1 }
+    }
+
+    /// A short book whose next task is its first of this kind.
+    fn at(kind: &str) -> Self {
+        let bench = Self::new(2_400);
+        Script::default().until(&bench.project(), |task| task.kind == kind);
+        bench
+    }
+
+    /// Remembers nothing of the last, like a new process.
+    fn project(&self) -> Project {
+        Project::with(self.disk.clone(), FixedClock)
+    }
+
+    fn run(&self, staff: &Staff) -> Result<Report> {
+        let Self { caps, max_tasks, jobs, .. } = *self;
+        let run = Run { project: &self.project(), staff, caps, max_tasks, jobs, observer: &self.observer };
+        run.drive(Job::Book(BookOptions::default()))
+    }
+
+    #[track_caller]
+    fn finish(&self, staff: &Staff) {
+        let stop = self.run(staff).unwrap().stop;
+        assert!(matches!(stop, Stop::Finished), "{stop:?}");
+    }
+
+    #[track_caller]
+    fn pause(&self, staff: &Staff) -> Pause {
+        match self.run(staff).unwrap().stop {
+            Stop::Paused(pause, _) => pause,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    fn next(&self) -> Task {
+        self.project().read(plan::next).unwrap().tasks.remove(0)
+    }
+
+    fn spent(&self) -> Tally {
+        self.project().read(spend::of).unwrap().total
+    }
+
+    fn files(&self, wanted: impl Fn(&str) -> bool) -> Files {
+        self.disk.files().into_iter().filter(|(path, _)| wanted(path)).collect()
+    }
+
+    /// What an author would call the book.
+    fn book(&self) -> Files {
+        self.files(|path| !path.starts_with(".novel/") && path != "log.md")
+    }
+
+    fn holds(&self, folder: &str, text: &str) -> bool {
+        let files = self.files(|path| path.starts_with(folder));
+        files.values().any(|bytes| String::from_utf8_lossy(bytes).contains(text))
+    }
+}
+
+#[track_caller]
+fn assert_same(ours: &Files, theirs: &Files) {
+    let differing = ours.keys().chain(theirs.keys()).find(|path| ours.get(*path) != theirs.get(*path));
+    assert_eq!(differing, None);
+}

@@ -1,0 +1,203 @@
+//! However a run is driven, interrupted or replayed, it makes the same book.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Condvar, LazyLock};
+
+use super::*;
+use crate::plan::decisions::{Ruling, rule};
+use crate::provider::{Catalogue, Environment, Spec, Terms};
+
+const SHORT: usize = 2_400;
+
+static UNBROKEN: LazyLock<Bench> = LazyLock::new(|| {
+    let bench = Bench::new(SHORT);
+    bench.finish(&logged(Script::default()).0);
+    bench
+});
+
+#[test]
+fn a_run_makes_the_book_that_next_and_submit_make() {
+    let by_hand = Bench::new(SHORT);
+    Script::default().finish(&by_hand.project());
+    assert_same(&by_hand.book(), &UNBROKEN.book());
+    assert!(UNBROKEN.book().contains_key("manuscript/compiled.md"));
+}
+
+/// Fails the test if it is asked for a reply that the disk already holds.
+fn never_paid_twice(disk: &MemDisk) -> Staff {
+    let disk = disk.clone();
+    staff_of(move |request| {
+        let id = id_of(request);
+        let stored = format!(".novel/calls/{}@{}", request.name, id.rsplit('@').next().unwrap());
+        assert!(!disk.files().keys().any(|path| path.starts_with(&stored)), "{id} was paid for twice");
+        Ok(scripted(&Script::default(), request))
+    })
+}
+
+#[test]
+fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
+    let start = Bench::at("scene").disk.files();
+    let one_task = || Bench { max_tasks: Some(1), ..Bench::holding(&start) };
+    let whole = one_task();
+    let scene = whole.next().id;
+    let before = whole.disk.calls();
+    whole.pause(&never_paid_twice(&whole.disk));
+
+    let mut reused = 0;
+    for spared in 0..whole.disk.calls() - before {
+        let bench = one_task();
+        bench.disk.fail_after(spared);
+        let _ = bench.run(&never_paid_twice(&bench.disk));
+        bench.disk.crash();
+        if bench.next().id == scene {
+            reused += bench.spent().calls;
+            bench.pause(&never_paid_twice(&bench.disk));
+        }
+        // The next writer finishes a commit that was cut short.
+        bench.project().change(|_| Ok(())).unwrap();
+        assert_same(&bench.book(), &whole.book());
+        assert_eq!(bench.spent(), whole.spent(), "after {spared} disk calls");
+    }
+    assert!(reused > 0, "no crash fell between storing a reply and using it");
+}
+
+#[test]
+fn a_run_that_keeps_losing_power_ends_with_the_same_book_and_bill() {
+    let bench = Bench::new(SHORT);
+    let staff = never_paid_twice(&bench.disk);
+    let mut crashes = 0;
+    loop {
+        bench.disk.fail_after(300 + crashes * 137 % 1_500 + crashes * 10);
+        let outcome = bench.run(&staff);
+        bench.disk.crash();
+        match outcome {
+            Ok(_) => break,
+            Err(error) => assert_eq!(error.kind(), ErrorKind::Io, "{error}"),
+        }
+        crashes += 1;
+    }
+    bench.finish(&staff);
+    assert!(crashes > 10, "only {crashes} crashes");
+    assert_same(&bench.book(), &UNBROKEN.book());
+    assert_eq!(bench.spent(), UNBROKEN.spent());
+}
+
+#[test]
+fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book() {
+    let bench = Bench { jobs: 3, ..Bench::new(SHORT) };
+    let (seen, stop) = (Mutex::new(BTreeSet::new()), Arc::clone(&bench.observer.stop));
+    let staff = staff_of(move |request| {
+        let mut seen = seen.lock().unwrap();
+        let half = |ending| Ok(Reply { ending, ..Reply::complete("Half a reply that") });
+        match (seen.insert(request.name.clone()), seen.len() % 3) {
+            (false, _) => Ok(scripted(&Script::default(), request)),
+            (true, 0) => Err(Fault::Unreachable.because("the network is down")),
+            (true, 1) => half(Ending::Filtered),
+            (true, _) => {
+                stop.store(true, Relaxed);
+                half(Ending::Interrupted)
+            }
+        }
+    });
+    let finished = (0..1_000).any(|_| {
+        bench.observer.stop.store(false, Relaxed);
+        matches!(bench.run(&staff), Ok(Report { stop: Stop::Finished, .. }))
+    });
+    assert!(finished);
+    assert_same(&bench.book(), &UNBROKEN.book());
+    assert!(bench.spent().calls > UNBROKEN.spent().calls, "half replies are billed too");
+}
+
+#[test]
+fn parallel_calls_that_return_backwards_change_nothing() {
+    let bench = Bench { jobs: 64, ..Bench::new(SHORT) };
+    let (project, overtaken) = (bench.project(), Arc::new(AtomicUsize::new(0)));
+    let (returned, changed) = (Mutex::new(BTreeSet::new()), Condvar::new());
+    let count = Arc::clone(&overtaken);
+    bench.finish(&staff_of(move |request| {
+        let open = std::iter::repeat_with(|| project.read(plan::next)).find_map(Result::ok).unwrap().tasks;
+        let behind = open.iter().skip_while(|task| task.id != id_of(request)).nth(1);
+        let mut returned = returned.lock().unwrap();
+        while behind.is_some_and(|task| !returned.contains(&task.id)) {
+            returned = changed.wait(returned).unwrap();
+        }
+        count.fetch_add(behind.is_some().into(), Relaxed);
+        returned.insert(id_of(request));
+        changed.notify_all();
+        Ok(scripted(&Script::default(), request))
+    }));
+    assert!(overtaken.load(Relaxed) > 0, "no calls ran together");
+    assert_same(&bench.book(), &UNBROKEN.book());
+    assert_eq!(bench.spent(), UNBROKEN.spent());
+}
+
+#[test]
+fn an_edit_made_while_a_call_is_out_survives_and_the_stale_reply_is_kept() {
+    const DRAFT: &str = "manuscript/chapter-01/draft.md";
+    const EDIT: &str = "\nShe bolted the wheelhouse door.\n";
+    let bench = Bench { max_tasks: Some(1), ..Bench::at("critique") };
+    let (disk, asked) = (bench.disk.clone(), bench.next());
+    bench.pause(&staff_of(move |request| {
+        disk.put(DRAFT, [&disk.files()[DRAFT], EDIT.as_bytes()].concat());
+        Ok(scripted(&Script::default(), request))
+    }));
+    assert!(bench.holds(DRAFT, EDIT));
+    assert!(bench.holds(".novel/unused/", &Script::default().reply(&asked)));
+    assert_ne!(bench.next().id, asked.id);
+}
+
+#[test]
+fn a_second_run_is_refused_while_the_first_holds_the_book() {
+    let bench = Bench::new(SHORT);
+    let _first = bench.project().claim_run().unwrap();
+    assert_eq!(bench.run(&Staff::default()).unwrap_err().kind(), ErrorKind::Busy);
+}
+
+fn replay_of(files: Files) -> (tempfile::TempDir, Staff) {
+    let root = tempfile::tempdir().unwrap();
+    let replies = root.path().join("working/.novel/replies");
+    std::fs::create_dir_all(&replies).unwrap();
+    for (path, bytes) in files {
+        if let Some(name) = path.strip_prefix(".novel/replies/") {
+            std::fs::write(replies.join(name), bytes).unwrap();
+        }
+    }
+    let catalogue = Catalogue::load(Environment::default()).unwrap();
+    let model = catalogue.model(&Spec::Replay(root.path().into()), Terms::default());
+    (root, everyone(model.unwrap().unwrap()))
+}
+
+#[test]
+fn a_replay_is_free_and_hands_off_what_it_lacks_or_has_wrong() {
+    let scene = Bench::at("scene").next();
+    let recorded = format!(".novel/replies/{}.txt", scene.recording);
+    let bench = Bench::new(SHORT);
+    let mut damaged = UNBROKEN.files(|path| path != recorded);
+    for _ in ["missing", "empty"] {
+        assert_eq!(bench.pause(&replay_of(damaged.clone()).1), Pause::HandOff);
+        assert_eq!(bench.next().id, scene.id);
+        damaged.insert(recorded.clone(), Vec::new());
+    }
+    bench.finish(&replay_of(UNBROKEN.disk.files()).1);
+    assert_same(&bench.book(), &UNBROKEN.book());
+    assert_eq!(bench.spent(), Tally::default());
+}
+
+#[test]
+fn a_replay_repeats_the_decisions_that_a_person_made() {
+    let first = Bench::new(SHORT);
+    let staff = logged(Script { never_satisfied: true, ..Script::default() }).0;
+    let mut rulings = 0;
+    while let Stop::Decisions(open) = first.run(&staff).unwrap().stop {
+        let why = "It reads well to me.".to_owned();
+        let ruling = Ruling { kind: open[0].kind, subject: open[0].subject.clone(), why };
+        first.project().change(|book| rule(book, &ruling)).unwrap();
+        rulings += 1;
+        assert!(rulings < 50, "{open:?}");
+    }
+    assert!(rulings > 0);
+    let second = Bench::new(SHORT);
+    second.finish(&replay_of(first.disk.files()).1);
+    assert_same(&second.book(), &first.book());
+}
