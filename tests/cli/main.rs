@@ -16,3 +16,4 @@ mod skill;
 mod state;
 mod storage;
 mod support;
+mod run;
