@@ -36,7 +36,7 @@ pub struct Models {
 
     /// Dollars for a million tokens; a third figure is the price of cached input
     #[arg(long, value_name = "IN,OUT")]
-    price: Option<Price>,
+    pub price: Option<Price>,
 }
 
 #[derive(clap::Args, Default, PartialEq)]

@@ -11,6 +11,7 @@ mod done;
 mod drive;
 mod export;
 mod gate;
+mod estimate;
 mod history;
 mod import;
 mod next;

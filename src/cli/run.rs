@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::drive;
 use super::outcome::Outcome;
 use super::session::{Session, read_premise};
+use super::{drive, estimate};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{BookOptions, Job, OnEscalation};
 use crate::project::{Author, Book, DEFAULT_TARGET, NewBook, layout};
@@ -27,6 +27,10 @@ pub struct Args {
     /// The length of a new book [default: 80000]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     target_word_count: Option<i64>,
+
+    /// Forecast the calls, tokens and cost of the rest of the book, and make no call
+    #[arg(long)]
+    estimate: bool,
 
     /// Skip the quality gate and QA
     #[arg(long)]
@@ -56,6 +60,14 @@ enum Escalation {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let target = args.target_word_count.map(checked_target).transpose()?;
+    if args.estimate {
+        return estimate::run(
+            &args.drive.models,
+            session,
+            target.unwrap_or(DEFAULT_TARGET),
+            !args.no_gate,
+        );
+    }
     let options = BookOptions {
         no_gate: args.no_gate,
         on_escalation: match args.on_escalation {

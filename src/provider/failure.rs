@@ -77,10 +77,16 @@ impl Fault {
                 "Pass a `--window` no larger than the model really has, or give the server a \
                  larger context.",
             ),
-            Self::Refused => (ErrorKind::ModelRefused, "Repeat the command to ask again, give this role another model with \
-                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`."),
-            Self::Filtered => (ErrorKind::ContentFiltered, "The filter is the vendor's. Give this role another vendor with \
-                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`."),
+            Self::Refused => (
+                ErrorKind::ModelRefused,
+                "Repeat the command to ask again, give this role another model with \
+                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`.",
+            ),
+            Self::Filtered => (
+                ErrorKind::ContentFiltered,
+                "The filter is the vendor's. Give this role another vendor with \
+                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`.",
+            ),
             Self::Truncated => (
                 ErrorKind::Truncated,
                 "A model that reasons needs more room: name the provider in your config file and \

@@ -7,6 +7,7 @@
 mod budget;
 mod calls;
 mod desk;
+pub mod estimate;
 mod rulings;
 mod seam;
 pub mod spend;

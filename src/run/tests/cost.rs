@@ -6,36 +6,155 @@ use super::*;
 use crate::provider::{Money, Usage};
 use crate::roles::tokens;
 use crate::run::Shortfall;
+use crate::run::estimate::{Estimator, Remaining};
 
 #[test]
 fn a_cap_holds_even_when_every_reply_uses_all_it_may_and_across_restarts() {
     let greedy = staff_of(|request| {
-        let usage = Some(Usage::uncached(tokens(&request.prompt()) as u64, request.max_output_tokens));
-        Ok(Reply { usage, ..scripted(&Script::default(), request) })
+        let usage = Some(Usage::uncached(
+            tokens(&request.prompt()) as u64,
+            request.max_output_tokens,
+        ));
+        Ok(Reply {
+            usage,
+            ..scripted(&Script::default(), request)
+        })
     });
-    let mut bench = Bench { jobs: 4, ..Bench::new(2_400) };
+    let mut bench = Bench {
+        jobs: 4,
+        ..Bench::new(2_400)
+    };
     for dollars in [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0] {
         bench.caps.cost = Some(Money::from(dollars));
-        assert!(matches!(bench.pause(&greedy), Pause::Cap(Shortfall::Cost { .. })));
+        assert!(matches!(
+            bench.pause(&greedy),
+            Pause::Cap(Shortfall::Cost { .. })
+        ));
         let spent = bench.spent();
-        assert!((dollars - 0.25..=dollars).contains(&spent.cost.into()), "{spent:?}");
+        assert!(
+            (dollars - 0.25..=dollars).contains(&spent.cost.into()),
+            "{spent:?}"
+        );
         bench.pause(&greedy);
         assert_eq!(bench.spent(), spent);
     }
     let cap = bench.spent().usage.total() + 50_000;
-    bench.caps = Caps { cost: None, tokens: Some(cap) };
-    assert!(matches!(bench.pause(&greedy), Pause::Cap(Shortfall::Tokens { .. })));
+    bench.caps = Caps {
+        cost: None,
+        tokens: Some(cap),
+    };
+    assert!(matches!(
+        bench.pause(&greedy),
+        Pause::Cap(Shortfall::Tokens { .. })
+    ));
     assert!((cap - 30_000..=cap).contains(&bench.spent().usage.total()));
 }
 
 #[test]
 fn the_ledger_splits_the_bill_by_role_and_chapter() {
-    let bench = Bench { max_tasks: Some(1), ..Bench::at("scene") };
-    let usage = Usage { cached_tokens: 600, ..Usage::uncached(1_000, 500) };
-    bench.pause(&staff_of(move |request| Ok(Reply { usage: Some(usage), ..scripted(&Script::default(), request) })));
+    let bench = Bench {
+        max_tasks: Some(1),
+        ..Bench::at("scene")
+    };
+    let usage = Usage {
+        cached_tokens: 600,
+        ..Usage::uncached(1_000, 500)
+    };
+    bench.pause(&staff_of(move |request| {
+        Ok(Reply {
+            usage: Some(usage),
+            ..scripted(&Script::default(), request)
+        })
+    }));
     let spend = bench.project().read(spend::of).unwrap();
-    let tally = Tally { calls: 1, usage, cost: Money::from(0.007), ..Tally::default() };
+    let tally = Tally {
+        calls: 1,
+        usage,
+        cost: Money::from(0.007),
+        ..Tally::default()
+    };
     assert_eq!(spend.total, tally);
     assert_eq!(spend.by_role, [(Role::Writer, tally)].into());
     assert_eq!(spend.by_chapter, [("01".to_owned(), tally)].into());
+}
+
+/// Finishes the book as far as the script can, and checks the bill against the forecast.
+fn assert_within_estimate(bench: &Bench, staff: &Staff) {
+    let remaining = bench.project().read(Remaining::of).unwrap();
+    let range = Estimator {
+        staff,
+        price: None,
+        gated: true,
+    }
+    .range(&remaining);
+    let [low, high] = range.map(|end| end.into_values().fold(bench.spent(), Tally::plus));
+    bench.run(staff).unwrap();
+    let measures = |tally: Tally| {
+        let millionths = (f64::from(tally.cost) * 1e6) as u64;
+        [
+            tally.calls,
+            tally.usage.input_tokens,
+            tally.usage.output_tokens,
+            millionths,
+        ]
+    };
+    let [low, real, high] = [low, bench.spent(), high].map(measures);
+    println!(
+        "calls, tokens in, tokens out, millionths of a dollar: {low:?} <= {real:?} <= {high:?}"
+    );
+    assert!((0..4).all(|n| (low[n]..=high[n]).contains(&real[n])));
+}
+
+#[test]
+fn a_novel_stays_within_its_estimate_and_most_of_its_drafting_prompts_can_be_cached() {
+    let bench = Bench::new(80_000);
+    let (staff, requests) = logged(Script {
+        chapters: Some(25),
+        ..Script::default()
+    });
+    assert_within_estimate(&bench, &staff);
+    assert_eq!(bench.files(|path| path.ends_with("/done.flag")).len(), 25);
+
+    let (mut bytes, mut repeated, mut marked) = (0, 0, 0);
+    let (mut prompts, mut prefixes) = (Vec::<String>::new(), BTreeSet::new());
+    for request in requests
+        .lock()
+        .unwrap()
+        .iter()
+        .filter(|request| request.task["kind"] == "scene")
+    {
+        let prompt = request.prompt();
+        let shared = |earlier: &String| {
+            earlier
+                .bytes()
+                .zip(prompt.bytes())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        repeated += prompts.last().map_or(0, shared);
+        if !prefixes.insert(request.prefix.clone()) {
+            marked += request.prefix.len();
+        }
+        bytes += prompt.len();
+        prompts.push(prompt);
+    }
+    println!(
+        "of {bytes} bytes in {} drafting prompts, {repeated} repeat a prefix; {marked} are marked for caching",
+        prompts.len()
+    );
+    assert!(repeated * 100 >= bytes * 60);
+    assert!(marked > 0 && marked <= repeated);
+}
+
+#[test]
+fn short_rough_and_half_written_books_stay_within_their_estimates() {
+    for never_satisfied in [false, true] {
+        let staff = logged(Script {
+            never_satisfied,
+            ..Script::default()
+        })
+        .0;
+        assert_within_estimate(&Bench::new(2_400), &staff);
+        assert_within_estimate(&Bench::at("evaluate"), &staff);
+    }
 }

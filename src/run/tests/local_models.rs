@@ -21,30 +21,56 @@ impl Caller for Impatient {
 #[test]
 #[ignore = "needs running servers: NOVEL_TEST_OLLAMA and NOVEL_TEST_LLAMA_CPP"]
 fn real_local_servers_speak_the_protocol_and_a_run_stops_cleanly() {
-    let url = |name| std::env::var(name).unwrap_or_else(|_| panic!("{name} must hold a server's URL"));
+    let url =
+        |name| std::env::var(name).unwrap_or_else(|_| panic!("{name} must hold a server's URL"));
     let (ollama, llama) = (url("NOVEL_TEST_OLLAMA"), url("NOVEL_TEST_LLAMA_CPP"));
     let compatible = format!("{llama}/v1");
-    let environment = Environment::of(&[("OLLAMA_HOST", &ollama), ("OPENAI_BASE_URL", &compatible), ("ANTHROPIC_BASE_URL", &llama)]);
+    let environment = Environment::of(&[
+        ("OLLAMA_HOST", &ollama),
+        ("OPENAI_BASE_URL", &compatible),
+        ("ANTHROPIC_BASE_URL", &llama),
+    ]);
     let catalogue = Catalogue::load(environment).unwrap();
     let model = |spec: &str, window| {
-        let terms = Terms { window: Some(window), price: None };
-        catalogue.model(&spec.parse().unwrap(), terms).unwrap().unwrap()
+        let terms = Terms {
+            window: Some(window),
+            price: None,
+        };
+        catalogue
+            .model(&spec.parse().unwrap(), terms)
+            .unwrap()
+            .unwrap()
     };
     let ask = |model: &Model, prompt: &str, max_output_tokens, schema| {
-        let request = Request { prefix: "Be brief. ".into(), rest: prompt.into(), schema, max_output_tokens, ..Request::default() };
+        let request = Request {
+            prefix: "Be brief. ".into(),
+            rest: prompt.into(),
+            schema,
+            max_output_tokens,
+            ..Request::default()
+        };
         model.provider.complete(&request, &Impatient)
     };
 
     for spec in ["ollama:smollm2", "openai:smollm2", "anthropic:smollm2"] {
-        let model = model(spec, 2_048);
+        let model = model(spec, 4_096);
         model.probe(&Impatient).unwrap();
 
         let cut = ask(&model, "Tell a long story about a ferry.", 4, None).unwrap();
-        assert_eq!((cut.ending, cut.usage.unwrap().output_tokens), (Ending::Truncated, 4), "{spec}");
+        assert_eq!(
+            (cut.ending, cut.usage.unwrap().output_tokens),
+            (Ending::Truncated, 4),
+            "{spec}"
+        );
         assert!(cut.usage.unwrap().input_tokens > 10, "{spec}");
 
-        let overflow = ask(&model, &"The tide turned. ".repeat(1_000), 4, None).unwrap_err();
-        assert_eq!(overflow.fault, Fault::ContextOverflow, "{spec}: {}", overflow.message);
+        let overflow = ask(&model, &"The tide turned. ".repeat(1_500), 4, None).unwrap_err();
+        assert_eq!(
+            overflow.fault,
+            Fault::ContextOverflow,
+            "{spec}: {}",
+            overflow.message
+        );
 
         // llama.cpp ignores a schema on its Messages route.
         if spec != "anthropic:smollm2" {
@@ -53,20 +79,38 @@ fn real_local_servers_speak_the_protocol_and_a_run_stops_cleanly() {
             let reply = ask(&model, "How is the sea? Answer in JSON.", 80, Some(schema)).unwrap();
             let answer: Value = serde_json::from_str(&reply.text).unwrap();
             assert_eq!(reply.ending, Ending::Complete, "{spec}");
-            assert!(answer["sea"] == "calm" || answer["sea"] == "rough", "{spec}: {answer}");
+            assert!(
+                answer["sea"] == "calm" || answer["sea"] == "rough",
+                "{spec}: {answer}"
+            );
         }
     }
-    assert_eq!(model("ollama:absent", 2_048).probe(&Impatient).unwrap_err().fault, Fault::UnknownModel);
+    assert_eq!(
+        model("ollama:absent", 4_096)
+            .probe(&Impatient)
+            .unwrap_err()
+            .fault,
+        Fault::UnknownModel
+    );
 
     for spec in ["ollama:smollm2", "openai:smollm2"] {
         let bench = Bench::new(2_400);
         let before = bench.book();
-        let staff = everyone(Model { max_output_tokens: Some(12), ..model(spec, 2_048) });
+        let staff = everyone(Model {
+            max_output_tokens: Some(12),
+            ..model(spec, 4_096)
+        });
         let stop = bench.run(&staff).unwrap().stop;
         assert!(matches!(stop, Stop::Decisions(_)), "{spec}: {stop:?}");
         assert_same(&bench.book(), &before);
         let spent = bench.spent();
-        assert!(spent.calls >= 3 && spent.estimated_calls == 0, "{spec}: {spent:?}");
-        assert_eq!(bench.files(|path| path.starts_with(".novel/calls/")).len(), 3);
+        assert!(
+            spent.calls >= 3 && spent.estimated_calls == 0,
+            "{spec}: {spent:?}"
+        );
+        assert_eq!(
+            bench.files(|path| path.starts_with(".novel/calls/")).len(),
+            3
+        );
     }
 }

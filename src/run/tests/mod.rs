@@ -48,12 +48,18 @@ fn scripted(script: &Script, request: &Request) -> Reply {
 
 fn everyone(model: Model) -> Staff {
     let model = Arc::new(model);
-    Staff { models: Role::ALL.map(|role| (role, Arc::clone(&model))).into(), window: None }
+    Staff {
+        models: Role::ALL.map(|role| (role, Arc::clone(&model))).into(),
+        window: None,
+    }
 }
 
 fn staff_of(answer: impl Fn(&Request) -> Result<Reply, Failure> + Send + Sync + 'static) -> Staff {
     let price = Some("2,10".parse().unwrap());
-    everyone(Model { price, ..Model::new("stand-in", Stand(answer)) })
+    everyone(Model {
+        price,
+        ..Model::new("stand-in", Stand(answer))
+    })
 }
 
 /// The scripted model, and every request that it is sent.
@@ -94,7 +100,10 @@ impl Bench {
     fn new(target_words: usize) -> Self {
         let bench = Self::holding(&Files::new());
         let premise = Some("A ferry pilot hides a debt from her crew.".to_owned());
-        let new = NewBook { premise, ..NewBook::new("Slack Water", target_words) };
+        let new = NewBook {
+            premise,
+            ..NewBook::new("Slack Water", target_words)
+        };
         bench.project().create(new, |_| Ok(())).unwrap();
         bench
     }
@@ -102,7 +111,13 @@ impl Bench {
     fn holding(files: &Files) -> Self {
         let disk = MemDisk::new();
         files.iter().for_each(|(path, bytes)| disk.put(path, bytes));
-        Self { disk, observer: Quiet::default(), caps: Caps::default(), max_tasks: None, jobs: 1 }
+        Self {
+            disk,
+            observer: Quiet::default(),
+            caps: Caps::default(),
+            max_tasks: None,
+            jobs: 1,
+        }
     }
 
     /// A short book whose next task is its first of this kind.
@@ -118,8 +133,20 @@ impl Bench {
     }
 
     fn run(&self, staff: &Staff) -> Result<Report> {
-        let Self { caps, max_tasks, jobs, .. } = *self;
-        let run = Run { project: &self.project(), staff, caps, max_tasks, jobs, observer: &self.observer };
+        let Self {
+            caps,
+            max_tasks,
+            jobs,
+            ..
+        } = *self;
+        let run = Run {
+            project: &self.project(),
+            staff,
+            caps,
+            max_tasks,
+            jobs,
+            observer: &self.observer,
+        };
         run.drive(Job::Book(BookOptions::default()))
     }
 
@@ -146,7 +173,11 @@ impl Bench {
     }
 
     fn files(&self, wanted: impl Fn(&str) -> bool) -> Files {
-        self.disk.files().into_iter().filter(|(path, _)| wanted(path)).collect()
+        self.disk
+            .files()
+            .into_iter()
+            .filter(|(path, _)| wanted(path))
+            .collect()
     }
 
     /// What an author would call the book.
@@ -156,12 +187,17 @@ impl Bench {
 
     fn holds(&self, folder: &str, text: &str) -> bool {
         let files = self.files(|path| path.starts_with(folder));
-        files.values().any(|bytes| String::from_utf8_lossy(bytes).contains(text))
+        files
+            .values()
+            .any(|bytes| String::from_utf8_lossy(bytes).contains(text))
     }
 }
 
 #[track_caller]
 fn assert_same(ours: &Files, theirs: &Files) {
-    let differing = ours.keys().chain(theirs.keys()).find(|path| ours.get(*path) != theirs.get(*path));
+    let differing = ours
+        .keys()
+        .chain(theirs.keys())
+        .find(|path| ours.get(*path) != theirs.get(*path));
     assert_eq!(differing, None);
 }

@@ -29,8 +29,15 @@ fn never_paid_twice(disk: &MemDisk) -> Staff {
     let disk = disk.clone();
     staff_of(move |request| {
         let id = id_of(request);
-        let stored = format!(".novel/calls/{}@{}", request.name, id.rsplit('@').next().unwrap());
-        assert!(!disk.files().keys().any(|path| path.starts_with(&stored)), "{id} was paid for twice");
+        let stored = format!(
+            ".novel/calls/{}@{}",
+            request.name,
+            id.rsplit('@').next().unwrap()
+        );
+        assert!(
+            !disk.files().keys().any(|path| path.starts_with(&stored)),
+            "{id} was paid for twice"
+        );
         Ok(scripted(&Script::default(), request))
     })
 }
@@ -38,7 +45,10 @@ fn never_paid_twice(disk: &MemDisk) -> Staff {
 #[test]
 fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
     let start = Bench::at("scene").disk.files();
-    let one_task = || Bench { max_tasks: Some(1), ..Bench::holding(&start) };
+    let one_task = || Bench {
+        max_tasks: Some(1),
+        ..Bench::holding(&start)
+    };
     let whole = one_task();
     let scene = whole.next().id;
     let before = whole.disk.calls();
@@ -59,7 +69,10 @@ fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
         assert_same(&bench.book(), &whole.book());
         assert_eq!(bench.spent(), whole.spent(), "after {spared} disk calls");
     }
-    assert!(reused > 0, "no crash fell between storing a reply and using it");
+    assert!(
+        reused > 0,
+        "no crash fell between storing a reply and using it"
+    );
 }
 
 #[test]
@@ -68,7 +81,9 @@ fn a_run_that_keeps_losing_power_ends_with_the_same_book_and_bill() {
     let staff = never_paid_twice(&bench.disk);
     let mut crashes = 0;
     loop {
-        bench.disk.fail_after(300 + crashes * 137 % 1_500 + crashes * 10);
+        bench
+            .disk
+            .fail_after(300 + crashes * 137 % 1_500 + crashes * 10);
         let outcome = bench.run(&staff);
         bench.disk.crash();
         match outcome {
@@ -85,11 +100,22 @@ fn a_run_that_keeps_losing_power_ends_with_the_same_book_and_bill() {
 
 #[test]
 fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book() {
-    let bench = Bench { jobs: 3, ..Bench::new(SHORT) };
-    let (seen, stop) = (Mutex::new(BTreeSet::new()), Arc::clone(&bench.observer.stop));
+    let bench = Bench {
+        jobs: 3,
+        ..Bench::new(SHORT)
+    };
+    let (seen, stop) = (
+        Mutex::new(BTreeSet::new()),
+        Arc::clone(&bench.observer.stop),
+    );
     let staff = staff_of(move |request| {
         let mut seen = seen.lock().unwrap();
-        let half = |ending| Ok(Reply { ending, ..Reply::complete("Half a reply that") });
+        let half = |ending| {
+            Ok(Reply {
+                ending,
+                ..Reply::complete("Half a reply that")
+            })
+        };
         match (seen.insert(request.name.clone()), seen.len() % 3) {
             (false, _) => Ok(scripted(&Script::default(), request)),
             (true, 0) => Err(Fault::Unreachable.because("the network is down")),
@@ -102,22 +128,40 @@ fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book(
     });
     let finished = (0..1_000).any(|_| {
         bench.observer.stop.store(false, Relaxed);
-        matches!(bench.run(&staff), Ok(Report { stop: Stop::Finished, .. }))
+        matches!(
+            bench.run(&staff),
+            Ok(Report {
+                stop: Stop::Finished,
+                ..
+            })
+        )
     });
     assert!(finished);
     assert_same(&bench.book(), &UNBROKEN.book());
-    assert!(bench.spent().calls > UNBROKEN.spent().calls, "half replies are billed too");
+    assert!(
+        bench.spent().calls > UNBROKEN.spent().calls,
+        "half replies are billed too"
+    );
 }
 
 #[test]
 fn parallel_calls_that_return_backwards_change_nothing() {
-    let bench = Bench { jobs: 64, ..Bench::new(SHORT) };
+    let bench = Bench {
+        jobs: 64,
+        ..Bench::new(SHORT)
+    };
     let (project, overtaken) = (bench.project(), Arc::new(AtomicUsize::new(0)));
     let (returned, changed) = (Mutex::new(BTreeSet::new()), Condvar::new());
     let count = Arc::clone(&overtaken);
     bench.finish(&staff_of(move |request| {
-        let open = std::iter::repeat_with(|| project.read(plan::next)).find_map(Result::ok).unwrap().tasks;
-        let behind = open.iter().skip_while(|task| task.id != id_of(request)).nth(1);
+        let open = std::iter::repeat_with(|| project.read(plan::next))
+            .find_map(Result::ok)
+            .unwrap()
+            .tasks;
+        let behind = open
+            .iter()
+            .skip_while(|task| task.id != id_of(request))
+            .nth(1);
         let mut returned = returned.lock().unwrap();
         while behind.is_some_and(|task| !returned.contains(&task.id)) {
             returned = changed.wait(returned).unwrap();
@@ -136,7 +180,10 @@ fn parallel_calls_that_return_backwards_change_nothing() {
 fn an_edit_made_while_a_call_is_out_survives_and_the_stale_reply_is_kept() {
     const DRAFT: &str = "manuscript/chapter-01/draft.md";
     const EDIT: &str = "\nShe bolted the wheelhouse door.\n";
-    let bench = Bench { max_tasks: Some(1), ..Bench::at("critique") };
+    let bench = Bench {
+        max_tasks: Some(1),
+        ..Bench::at("critique")
+    };
     let (disk, asked) = (bench.disk.clone(), bench.next());
     bench.pause(&staff_of(move |request| {
         disk.put(DRAFT, [&disk.files()[DRAFT], EDIT.as_bytes()].concat());
@@ -151,7 +198,10 @@ fn an_edit_made_while_a_call_is_out_survives_and_the_stale_reply_is_kept() {
 fn a_second_run_is_refused_while_the_first_holds_the_book() {
     let bench = Bench::new(SHORT);
     let _first = bench.project().claim_run().unwrap();
-    assert_eq!(bench.run(&Staff::default()).unwrap_err().kind(), ErrorKind::Busy);
+    assert_eq!(
+        bench.run(&Staff::default()).unwrap_err().kind(),
+        ErrorKind::Busy
+    );
 }
 
 fn replay_of(files: Files) -> (tempfile::TempDir, Staff) {
@@ -187,11 +237,19 @@ fn a_replay_is_free_and_hands_off_what_it_lacks_or_has_wrong() {
 #[test]
 fn a_replay_repeats_the_decisions_that_a_person_made() {
     let first = Bench::new(SHORT);
-    let staff = logged(Script { never_satisfied: true, ..Script::default() }).0;
+    let staff = logged(Script {
+        never_satisfied: true,
+        ..Script::default()
+    })
+    .0;
     let mut rulings = 0;
     while let Stop::Decisions(open) = first.run(&staff).unwrap().stop {
         let why = "It reads well to me.".to_owned();
-        let ruling = Ruling { kind: open[0].kind, subject: open[0].subject.clone(), why };
+        let ruling = Ruling {
+            kind: open[0].kind,
+            subject: open[0].subject.clone(),
+            why,
+        };
         first.project().change(|book| rule(book, &ruling)).unwrap();
         rulings += 1;
         assert!(rulings < 50, "{open:?}");

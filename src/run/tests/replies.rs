@@ -21,9 +21,17 @@ struct Trial {
 
 fn trials(files: &Files) -> [Trial; 3] {
     Wire::ALL.map(|wire| {
-        let bench = Bench { max_tasks: Some(1), ..Bench::holding(files) };
+        let bench = Bench {
+            max_tasks: Some(1),
+            ..Bench::holding(files)
+        };
         let task = bench.next();
-        Trial { good: Script::default().reply(&task).trim().to_owned(), bench, task, wire }
+        Trial {
+            good: Script::default().reply(&task).trim().to_owned(),
+            bench,
+            task,
+            wire,
+        }
     })
 }
 
@@ -32,13 +40,25 @@ impl Trial {
         let stub = Stub::start(responses);
         let (spec, variable) = self.wire.spec_and_variable();
         let catalogue = Catalogue::load(Environment::of(&[(variable, &stub.url)])).unwrap();
-        let terms = Terms { window: Some(100_000), price: None };
-        (stub, everyone(catalogue.model(&spec.parse().unwrap(), terms).unwrap().unwrap()))
+        let terms = Terms {
+            window: Some(100_000),
+            price: None,
+        };
+        (
+            stub,
+            everyone(
+                catalogue
+                    .model(&spec.parse().unwrap(), terms)
+                    .unwrap()
+                    .unwrap(),
+            ),
+        )
     }
 
     /// Runs one task, and returns the stub that answered it.
     fn hear(&self, replies: &[(&str, End)]) -> Stub {
-        let (stub, staff) = self.serve(replies.iter().map(|(text, end)| self.wire.says(text, *end)));
+        let (stub, staff) =
+            self.serve(replies.iter().map(|(text, end)| self.wire.says(text, *end)));
         self.bench.run(&staff).unwrap();
         stub
     }
@@ -54,7 +74,10 @@ impl Trial {
     fn assert_sent_back(&self, files: &Files, problem: &str) {
         let again = self.bench.next();
         assert_eq!((&again.id, again.attempt), (&self.task.id, 1));
-        assert!(again.prompt.as_ref().unwrap().contains(problem), "{problem}");
+        assert!(
+            again.prompt.as_ref().unwrap().contains(problem),
+            "{problem}"
+        );
         assert_same(&self.bench.book(), &Bench::holding(files).book());
     }
 }
@@ -64,9 +87,18 @@ fn a_scene_that_is_cut_off_is_continued_and_saved_whole() {
     for end in [End::AtCap, End::Never] {
         for trial in trials(&AT_SCENE) {
             let head = trial.good[..trial.good.floor_char_boundary(300)].trim_end();
-            let rest = format!("{}{}", crate::run::seam::last_words(head), &trial.good[head.len()..]);
+            let rest = format!(
+                "{}{}",
+                crate::run::seam::last_words(head),
+                &trial.good[head.len()..]
+            );
             let stub = trial.hear(&[(head, end), (&rest, End::Normal)]);
-            assert!(stub.received()[1].body.to_string().contains("Your reply so far"));
+            assert!(
+                stub.received()[1]
+                    .body
+                    .to_string()
+                    .contains("Your reply so far")
+            );
             assert_same(&trial.bench.book(), &trial.deserved(&AT_SCENE));
             assert_eq!(trial.bench.spent().calls, 2);
         }
@@ -92,20 +124,31 @@ fn a_reply_that_never_reaches_its_end_is_not_saved_however_whole_it_looks() {
 #[test]
 fn a_continuation_fits_a_small_window_and_resumes_after_a_failure() {
     const WINDOW: u64 = 8_000;
-    let bench = Bench { max_tasks: Some(1), ..Bench::holding(&AT_SCENE) };
+    let bench = Bench {
+        max_tasks: Some(1),
+        ..Bench::holding(&AT_SCENE)
+    };
     let requests = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&requests);
-    let long: String = (0..700).map(|n| format!("She counted gull number {n} on the rail. ")).collect();
+    let long: String = (0..700)
+        .map(|n| format!("She counted gull number {n} on the rail. "))
+        .collect();
     let provider = Stand(move |request: &Request| {
         let mut log = log.lock().unwrap();
         log.push(request.clone());
         match log.len() {
-            1 => Ok(Reply { ending: Ending::Truncated, ..Reply::complete(format!("{long}Then")) }),
+            1 => Ok(Reply {
+                ending: Ending::Truncated,
+                ..Reply::complete(format!("{long}Then"))
+            }),
             2 => Err(Fault::NoCredit.because("no credit")),
             _ => Ok(Reply::complete("she stopped.")),
         }
     });
-    let staff = everyone(Model { window: WINDOW, ..Model::new("small", provider) });
+    let staff = everyone(Model {
+        window: WINDOW,
+        ..Model::new("small", provider)
+    });
     assert_eq!(bench.run(&staff).unwrap_err().kind(), ErrorKind::NoCredit);
     bench.pause(&staff);
     assert!(bench.holds(".novel/", "699 on the rail. Then she stopped."));
@@ -120,7 +163,10 @@ fn reasoning_and_chat_around_a_scene_are_not_saved() {
     for (before, after) in [
         ("<think>Open on the quay.</think>\n", ""),
         ("Open on the quay.</think>\n", ""),
-        ("Sure! Here is the scene:\n\n", "\n\nLet me know if you want changes.\n\n(Word count: 412)"),
+        (
+            "Sure! Here is the scene:\n\n",
+            "\n\nLet me know if you want changes.\n\n(Word count: 412)",
+        ),
     ] {
         for trial in trials(&AT_SCENE) {
             trial.hear(&[(&format!("{before}{}{after}", trial.good), End::Normal)]);
@@ -132,7 +178,9 @@ fn reasoning_and_chat_around_a_scene_are_not_saved() {
 #[test]
 fn what_is_no_scene_is_asked_for_again_and_never_continued() {
     let looping = "The tide came in over the flats again.\n\n".repeat(60);
-    let foreign = (0..60).map(|n| format!("Паром отошёл от пристани номер {n}. ")).collect::<String>();
+    let foreign = (0..60)
+        .map(|n| format!("Паром отошёл от пристани номер {n}. "))
+        .collect::<String>();
     for (text, end, problem) in [
         ("<think>Open on the quay.", End::Normal, "reasoning"),
         ("", End::Normal, "empty"),
@@ -150,7 +198,10 @@ fn what_is_no_scene_is_asked_for_again_and_never_continued() {
 #[test]
 fn a_verdict_is_found_among_chat_and_asked_again_when_its_stream_breaks() {
     for trial in trials(&AT_VERDICT) {
-        let chatty = format!("My settings are {{\"mode\": 1}}. The verdict:\n```json\n{}\n```", trial.good);
+        let chatty = format!(
+            "My settings are {{\"mode\": 1}}. The verdict:\n```json\n{}\n```",
+            trial.good
+        );
         trial.hear(&[("{\"sco", End::Never), (&chatty, End::Normal)]);
         assert_same(&trial.bench.book(), &trial.deserved(&AT_VERDICT));
         assert_ne!(trial.bench.next().id, trial.task.id);
@@ -161,7 +212,9 @@ fn a_verdict_is_found_among_chat_and_asked_again_when_its_stream_breaks() {
 fn a_verdict_that_lacks_a_field_costs_only_another_verdict() {
     for trial in trials(&AT_VERDICT) {
         let mut verdict: serde_json::Value = serde_json::from_str(&trial.good).unwrap();
-        let field = trial.task.schema.as_ref().unwrap()["required"][0].as_str().unwrap();
+        let field = trial.task.schema.as_ref().unwrap()["required"][0]
+            .as_str()
+            .unwrap();
         verdict.as_object_mut().unwrap().remove(field);
         trial.hear(&[(&verdict.to_string(), End::Normal)]);
         trial.assert_sent_back(&AT_VERDICT, field);
@@ -173,10 +226,17 @@ fn junk_gets_three_tries_across_restarts_and_fresh_ones_after_a_retry() {
     for trial in trials(&AT_SCENE) {
         let (stub, staff) = trial.serve([trial.wire.says("{}", End::Normal)]);
         let stop = (0..5).map(|_| trial.bench.run(&staff).unwrap().stop).last();
-        assert!(matches!(&stop, Some(Stop::Decisions(open)) if open[0].kind == DecisionKind::Retry), "{stop:?}");
+        assert!(
+            matches!(&stop, Some(Stop::Decisions(open)) if open[0].kind == DecisionKind::Retry),
+            "{stop:?}"
+        );
         assert_eq!(stub.received().len(), 3);
 
-        trial.bench.project().change(|book| plan::decisions::retry(book, &trial.task.id)).unwrap();
+        trial
+            .bench
+            .project()
+            .change(|book| plan::decisions::retry(book, &trial.task.id))
+            .unwrap();
         trial.hear(&[(&trial.good, End::Normal)]);
         assert_same(&trial.bench.book(), &trial.deserved(&AT_SCENE));
     }
@@ -193,12 +253,20 @@ fn each_failure_has_its_own_kind_and_hint_and_saves_nothing() {
             (failing(402, "Pay."), ErrorKind::NoCredit),
             (failing(429, "Slow."), ErrorKind::RateLimited),
             (failing(503, "Later."), ErrorKind::ProviderUnavailable),
-            (failing(400, "Over the context length."), ErrorKind::ContextOverflow),
-            (wire.says("<think>Open on", End::AtCap), ErrorKind::Truncated),
+            (
+                failing(400, "Over the context length."),
+                ErrorKind::ContextOverflow,
+            ),
+            (
+                wire.says("<think>Open on", End::AtCap),
+                ErrorKind::Truncated,
+            ),
         ];
         let stopped = |reason| {
             let mut response = wire.says(&trial.good, End::Never);
-            response.body.extend(wire.ending(reason).iter().map(|event| wire.frame(event)));
+            response
+                .body
+                .extend(wire.ending(reason).iter().map(|event| wire.frame(event)));
             response
         };
         match wire {
