@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+const SHORTEST_KEY: usize = 5;
 const LONGEST_QUOTATION: usize = 600;
 
 /// Has no `Debug`, since it holds keys.
@@ -28,7 +29,7 @@ impl Environment {
         };
         let names = self.variables.keys().filter(|name| secret(name));
         let values = names.filter_map(|name| self.get(name));
-        let mut keys: Vec<String> = (values.filter(|value| !is_placeholder(value)))
+        let mut keys: Vec<String> = (values.filter(|value| value.len() >= SHORTEST_KEY))
             .map(str::to_owned)
             .collect();
         // One key may contain another.
@@ -39,26 +40,31 @@ impl Environment {
 
 /// Local servers are given keys such as `none` or `anything`, and hiding a word would damage prose.
 fn is_placeholder(value: &str) -> bool {
-    value.len() < 6 || (value.len() < 12 && value.chars().all(|c| c.is_ascii_lowercase()))
+    value.len() < 12 && value.chars().all(|c| c.is_ascii_alphabetic())
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Redactor(Vec<String>);
 
 impl Redactor {
+    /// For a reply, in which a placeholder is left alone.
     pub fn hide(&self, text: &str) -> String {
-        (self.0.iter()).fold(text.to_owned(), |text, key| text.replace(key, "[redacted]"))
+        without(text, self.0.iter().filter(|key| !is_placeholder(key)))
     }
 
     /// Someone else's message as one short line. Keys go first, so that no cut leaves half of one.
     pub fn quote(&self, message: &str) -> String {
-        let hidden = self.hide(message);
+        let hidden = without(message, self.0.iter());
         let line = hidden.split_whitespace().collect::<Vec<_>>().join(" ");
         match line.char_indices().nth(LONGEST_QUOTATION) {
             Some((end, _)) => format!("{}…", &line[..end]),
             None => line,
         }
     }
+}
+
+fn without<'a>(text: &str, keys: impl Iterator<Item = &'a String>) -> String {
+    keys.fold(text.to_owned(), |text, key| text.replace(key, "[redacted]"))
 }
 
 #[cfg(test)]

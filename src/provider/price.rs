@@ -31,7 +31,7 @@ impl From<Money> for f64 {
 
 impl fmt::Display for Money {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let places = if (1..100_000).contains(&self.0) { 4 } else { 2 };
+        let places = if (1..10_000).contains(&self.0) { 4 } else { 2 };
         write!(formatter, "${:.places$}", f64::from(*self))
     }
 }

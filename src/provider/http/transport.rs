@@ -146,6 +146,9 @@ fn lost(server: &str, cause: ureq::Error) -> Trouble {
         ureq::Error::Timeout(phase) if !matches!(phase, Connect | Resolve) => {
             Fault::Stalled.because(format!("timed out waiting for {server}"))
         }
+        ureq::Error::Io(cause) if cause.kind() == std::io::ErrorKind::InvalidData => {
+            Fault::Rejected.because(format!("no secure connection to {server}: {cause}"))
+        }
         // This one would repeat the URL.
         ureq::Error::BadUri(_) => Fault::Rejected.because("the base URL is not valid"),
         cause => Fault::Unreachable.because(format!("the connection to {server} failed: {cause}")),

@@ -1,0 +1,268 @@
+//! Errors, retries, stalls and limits.
+
+use super::*;
+
+#[test]
+fn what_will_not_pass_with_time_is_classified_and_not_retried() {
+    use Wire::*;
+    let invalid = "invalid_request_error";
+    let array = |error: Value| json!([{ "error": error }]);
+    for (wire, response, fault) in [
+        (
+            Anthropic,
+            fails(Anthropic, 400, invalid, "Your credit balance is too low"),
+            Fault::NoCredit,
+        ),
+        (
+            Anthropic,
+            fails(Anthropic, 400, invalid, "prompt is too long: 9 > 8"),
+            Fault::ContextOverflow,
+        ),
+        (
+            Anthropic,
+            fails(
+                Anthropic,
+                400,
+                invalid,
+                "Output blocked by content filtering",
+            ),
+            Fault::Filtered,
+        ),
+        (
+            Anthropic,
+            fails(Anthropic, 400, invalid, "temperature is deprecated"),
+            Fault::Rejected,
+        ),
+        (
+            Anthropic,
+            fails(Anthropic, 404, "not_found_error", "model: stub"),
+            Fault::UnknownModel,
+        ),
+        (
+            Anthropic,
+            Response::new(
+                429,
+                json!({ "error": { "type": "rate_limit_error",
+            "details": { "error_code": "enforced_spend_limit_reached" } } }),
+            ),
+            Fault::NoCredit,
+        ),
+        (
+            OpenAi,
+            fails(OpenAi, 429, "insufficient_quota", "Out"),
+            Fault::NoCredit,
+        ),
+        (
+            OpenAi,
+            fails(OpenAi, 400, "context_length_exceeded", "Long"),
+            Fault::ContextOverflow,
+        ),
+        (OpenAi, fails(OpenAi, 401, invalid, "Who?"), Fault::Auth),
+        (
+            OpenAi,
+            Response::new(200, json!({ "error": { "code": 402, "message": "Pay" } })),
+            Fault::NoCredit,
+        ),
+        (
+            OpenAi,
+            Response::new(
+                429,
+                array(json!({ "status": "RESOURCE_EXHAUSTED", "message": "RequestsPerDay" })),
+            ),
+            Fault::NoCredit,
+        ),
+        (
+            OpenAi,
+            Response::new(200, "<html>Welcome</html>"),
+            Fault::Rejected,
+        ),
+        (
+            OpenAi,
+            with_header(Response::new(503, ""), "x-should-retry: false"),
+            Fault::Unavailable,
+        ),
+        (
+            Ollama,
+            fails(
+                Ollama,
+                400,
+                "",
+                "the input length exceeds the context length",
+            ),
+            Fault::ContextOverflow,
+        ),
+        (
+            Ollama,
+            fails(Ollama, 404, "", "model 'stub' not found"),
+            Fault::UnknownModel,
+        ),
+    ] {
+        let rig = Rig::new(wire, [response.clone()]);
+        assert_eq!(rig.call().unwrap_err().fault, fault, "{}", response.body);
+        assert_eq!(rig.stub.received().len(), 1, "{}", response.body);
+    }
+}
+
+#[test]
+fn retry_after_is_obeyed_in_each_of_its_forms() {
+    for wire in Wire::ALL {
+        let limited = |header| with_header(fails(wire, 429, "rate_limit_error", "Slow"), header);
+        let rig = Rig::new(
+            wire,
+            [
+                limited("Retry-After: 7.5"),
+                limited("retry-after-ms: 250\r\nretry-after: 9"),
+                limited(
+                    "Date: Tue, 01 Dec 2026 10:00:00 GMT\r\nRetry-After: Tue, 01 Dec 2026 10:00:40 GMT",
+                ),
+                wire.says(TEXT, Stop::Normal),
+            ],
+        );
+        assert_eq!(rig.call().unwrap().text, TEXT);
+        assert_eq!(rig.waits(), [7500, 250, 40_000].map(Duration::from_millis));
+
+        for far_off in ["Retry-After: 86400", "Retry-After: 1e300"] {
+            let rig = Rig::new(wire, [limited(far_off)]);
+            assert_eq!(rig.call().unwrap_err().fault, Fault::RateLimited);
+            assert_eq!(rig.waits(), []);
+        }
+    }
+}
+
+#[test]
+fn retries_back_off_and_end() {
+    for wire in Wire::ALL {
+        let mid_stream = followed_by(wire, "", &[wire.error("overloaded_error", "Overloaded")]);
+        let rig = Rig::new(
+            wire,
+            [
+                mid_stream,
+                wire.says("", Stop::Never),
+                Response::new(500, "<h1>Oops</h1>"),
+            ],
+        );
+        assert_eq!(rig.call().unwrap_err().fault, Fault::Unavailable);
+        assert_eq!(rig.stub.received().len(), 6);
+        assert!(rig.waits().is_sorted_by(|shorter, longer| shorter < longer));
+    }
+}
+
+#[test]
+fn a_silent_server_times_out_and_what_it_had_sent_is_kept() {
+    for wire in Wire::ALL {
+        let rig = |text| {
+            Rig::configured(
+                wire.spec_and_variable().0,
+                "timeout_seconds = 0.3",
+                [hanging(wire.says(text, Stop::Never))],
+            )
+        };
+        assert_eq!(rig("").call().unwrap_err().fault, Fault::Stalled);
+        assert_eq!(rig(TEXT).call().unwrap().ending, Ending::Broken);
+    }
+}
+
+#[test]
+fn a_caller_can_leave_in_the_middle_of_a_stream() {
+    for wire in Wire::ALL {
+        let mut rig = Rig::new(wire, [hanging(wire.says(TEXT, Stop::Never))]);
+        rig.caller.stops_at_first_text = true;
+        assert_eq!(rig.call().unwrap().ending, Ending::Interrupted);
+    }
+}
+
+#[test]
+fn a_reply_over_the_cap_is_refused() {
+    let text = "a".repeat(MAX_REPLY_BYTES + 1);
+    for wire in Wire::ALL {
+        let mut response = wire.says("@@@@@", Stop::Normal);
+        response.body = response.body.replacen("@@", &text, 1);
+        assert_eq!(
+            Rig::new(wire, [response]).call().unwrap_err().fault,
+            Fault::TooLarge
+        );
+    }
+}
+
+#[test]
+fn a_key_that_the_server_repeats_is_hidden() {
+    for wire in Wire::ALL {
+        let echo = format!("Bad key {KEY}.");
+        let rig = Rig::new(
+            wire,
+            [
+                fails(wire, 500, "x", &echo),
+                fails(wire, 401, "x", &echo),
+                wire.says(&echo, Stop::Normal),
+            ],
+        );
+        assert_eq!(
+            rig.call().unwrap_err().message,
+            "HTTP 401: Bad key [redacted]."
+        );
+        assert_eq!(rig.call().unwrap().text, "Bad key [redacted].");
+    }
+}
+
+#[test]
+fn a_redirect_is_not_followed() {
+    let elsewhere = Stub::start([Wire::Anthropic.says(TEXT, Stop::Normal)]);
+    let moved = with_header(
+        Response::new(307, ""),
+        &format!("location: {}", elsewhere.url),
+    );
+    assert_eq!(
+        Rig::new(Wire::Anthropic, [moved]).call().unwrap_err().fault,
+        Fault::Rejected
+    );
+    assert!(elsewhere.received().is_empty());
+}
+
+#[test]
+fn a_rejected_cap_name_or_schema_is_changed_at_once() {
+    let wire = Wire::OpenAi;
+    let rig = Rig::new(
+        wire,
+        [
+            fails(
+                wire,
+                400,
+                "unsupported_parameter",
+                "Use 'max_completion_tokens' instead.",
+            ),
+            fails(
+                wire,
+                400,
+                "invalid_request_error",
+                "response_format is not supported",
+            ),
+            wire.says("{}", Stop::Normal),
+        ],
+    )
+    .with_schema();
+    assert_eq!(rig.call().unwrap().text, "{}");
+    assert_eq!(rig.sent(0)["max_tokens"], 900);
+    assert_eq!(rig.sent(2)["max_completion_tokens"], 900);
+    assert_eq!(
+        [
+            rig.sent(2).get("max_tokens"),
+            rig.sent(2).get("response_format")
+        ],
+        [None, None]
+    );
+    assert_eq!(rig.waits(), []);
+}
+
+#[test]
+fn a_server_that_cuts_the_prompt_in_silence_is_caught() {
+    for wire in [Wire::Anthropic, Wire::OpenAi] {
+        let mut cut = wire.says(TEXT, Stop::Normal);
+        cut.body = cut.body.replace(":700", ":512").replace(":300", ":112");
+        let mut rig = Rig::new(wire, [cut]);
+        rig.request.rest = "word ".repeat(450);
+        assert_eq!(rig.call().unwrap().ending, Ending::Complete);
+        rig.request.rest = "word ".repeat(4000);
+        assert_eq!(rig.call().unwrap().ending, Ending::PromptCut);
+    }
+}
+
