@@ -33,9 +33,9 @@ pub struct Task {
     /// How many replies to this id have been rejected, counting those before a `retry`.
     #[serde(skip)]
     pub attempt: u32,
-    /// The length in bytes of the prompt's cacheable opening.
+    /// Where the prompt's cacheable openings end, in bytes.
     #[serde(skip)]
-    pub cacheable: usize,
+    pub cacheable: [usize; 2],
     #[serde(skip)]
     pub reply_tokens: usize,
 }
@@ -148,7 +148,7 @@ impl Open {
             target_words: header.target_words,
             clean_context: header.clean_context,
             schema: None,
-            cacheable: 0,
+            cacheable: [0; 2],
             reply_tokens: 0,
         };
         if let Some(packed) = packed {

@@ -50,6 +50,8 @@ pub struct Request {
     pub name: String,
     /// The opening of the prompt, which other requests repeat and a provider may cache.
     pub prefix: String,
+    /// What follows it in a few requests in a row, and is cached apart.
+    pub context: String,
     pub rest: String,
     pub schema: Option<Value>,
     pub max_output_tokens: u64,
@@ -59,7 +61,7 @@ pub struct Request {
 
 impl Request {
     pub fn prompt(&self) -> String {
-        [self.prefix.as_str(), &self.rest].concat()
+        [self.prefix.as_str(), &self.context, &self.rest].concat()
     }
 }
 

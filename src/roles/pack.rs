@@ -16,8 +16,8 @@ const CUT_MARK: &str = "[…]";
 #[derive(Clone, Debug)]
 pub struct Packed {
     pub text: String,
-    /// The length in bytes of the opening that other prompts share.
-    pub cacheable: usize,
+    /// Where the openings end that other prompts share: the whole book's, then the chapter's.
+    pub cacheable: [usize; 2],
     /// The hash of the frozen block, if the text opens with one.
     pub frozen: Option<Fingerprint>,
     /// The titles of the sections that were cut or dropped.
@@ -93,9 +93,9 @@ impl Prompt {
             return Err(overflow(self.template, used, window));
         }
 
-        let cacheable = text.len();
+        let mut cacheable = [text.len(); 2];
         let allowances = share(&self.sections, comfortable.saturating_sub(used));
-        for (section, allowance) in self.sections.iter().zip(allowances) {
+        for (index, (section, allowance)) in self.sections.iter().zip(allowances).enumerate() {
             match (section.need, allowance) {
                 (Need::Optional { keep, .. }, Some(allowance)) => {
                     left_out.push(section.title.clone());
@@ -105,6 +105,9 @@ impl Prompt {
                     }
                 }
                 _ => text += &enclose(&section.title, &section.text),
+            }
+            if index < self.shared {
+                cacheable[1] = text.len();
             }
         }
         text += closing;
@@ -234,7 +237,7 @@ mod tests {
             assert!(packed.text.contains(kept), "{kept}");
         }
         assert_eq!(packed.left_out, ["Facts", "Before"]);
-        assert!(packed.text[..packed.cacheable].contains("Premise."));
+        assert!(packed.text[..packed.cacheable[0]].contains("Premise."));
     }
 
     #[test]

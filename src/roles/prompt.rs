@@ -16,6 +16,8 @@ pub struct Prompt {
     pub(super) template: &'static str,
     pub(super) opening: Option<Opening>,
     pub(super) sections: Vec<Section>,
+    /// How many of the first sections other prompts repeat.
+    pub(super) shared: usize,
     pub(super) variables: Map<String, Value>,
     pub(super) schema: Option<Value>,
     pub(super) reply_tokens: usize,
@@ -58,6 +60,7 @@ impl Prompt {
             template,
             opening: None,
             sections: Vec::new(),
+            shared: 0,
             variables: Map::new(),
             schema: None,
             reply_tokens: DEFAULT_REPLY_TOKENS,
@@ -76,6 +79,12 @@ impl Prompt {
 
     fn opening(mut self, block: String, essential: bool) -> Self {
         self.opening = (!block.trim().is_empty()).then_some(Opening { block, essential });
+        self
+    }
+
+    /// Marks the material so far as worth caching, because the next few prompts repeat it.
+    pub fn shared_so_far(mut self) -> Self {
+        self.shared = self.sections.len();
         self
     }
 

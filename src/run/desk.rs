@@ -117,10 +117,12 @@ impl<'a> Desk<'a> {
             prompt: Some(prompt.clone()),
             ..task.clone()
         });
-        let rest = prompt.split_off(prompt.floor_char_boundary(task.cacheable));
+        let rest = prompt.split_off(prompt.floor_char_boundary(task.cacheable[1]));
+        let context = prompt.split_off(prompt.floor_char_boundary(task.cacheable[0]));
         Ok(Request {
             name: task.recording.clone(),
             prefix: prompt,
+            context,
             rest,
             schema: task.schema.clone(),
             max_output_tokens,
@@ -129,9 +131,9 @@ impl<'a> Desk<'a> {
     }
 
     fn call(&self, task: &Task, model: &Model, request: &Request) -> Result<Call, Halt> {
-        let prompt_tokens = (tokens(&request.prefix) + tokens(&request.rest)) as u64;
+        let prompt_tokens = tokens(&request.prompt()) as u64;
         let usage = Usage {
-            cache_write_tokens: tokens(&request.prefix) as u64,
+            cache_write_tokens: (tokens(&request.prefix) + tokens(&request.context)) as u64,
             ..Usage::uncached(prompt_tokens, request.max_output_tokens)
         };
         let cost = model.price.map(|price| price.of(usage)).unwrap_or_default();

@@ -13,6 +13,8 @@ use crate::project::Book;
 use crate::provider::{Price, Usage};
 use crate::state::Phase;
 
+const SHORTEST_CHAPTER: f64 = 800.0;
+
 /// What is left to do.
 #[derive(Default)]
 pub struct Remaining {
@@ -72,6 +74,10 @@ impl Remaining {
 /// One way that a book may go. Sizes are in tokens.
 struct Course {
     chapter_words: f64,
+    /// A short book has shorter chapters rather than fewer than this.
+    fewest_chapters: f64,
+    /// The share of the work on the chapter in hand that is still to come.
+    left_in_hand: f64,
     scene_words: f64,
     tokens_a_word: f64,
     frozen_block: f64,
@@ -95,6 +101,8 @@ struct Course {
 
 const SMOOTH: Course = Course {
     chapter_words: 4_000.0,
+    fewest_chapters: 1.0,
+    left_in_hand: 0.0,
     scene_words: 1_500.0,
     tokens_a_word: 1.25,
     frozen_block: 1_500.0,
@@ -113,6 +121,8 @@ const SMOOTH: Course = Course {
 
 const ROUGH: Course = Course {
     chapter_words: 3_000.0,
+    fewest_chapters: 8.0,
+    left_in_hand: 1.0,
     scene_words: 600.0,
     tokens_a_word: 1.6,
     frozen_block: 8_000.0,
@@ -197,7 +207,12 @@ struct Sheet<'a> {
 impl Sheet<'_> {
     fn book(&mut self, remaining: &Remaining) {
         let course = self.course;
-        let unplanned = (remaining.unplanned_words / course.chapter_words).ceil();
+        let fewest = course
+            .fewest_chapters
+            .min(remaining.unplanned_words / SHORTEST_CHAPTER);
+        let unplanned = (remaining.unplanned_words / course.chapter_words)
+            .max(fewest)
+            .ceil();
         let planning_calls = remaining.planning * course.planning_calls + unplanned / 10.0;
         self.briefed(Architect, planning_calls, 0.0, course.plan);
         if unplanned > 0.0 {
@@ -209,10 +224,10 @@ impl Sheet<'_> {
                 },
             );
         }
-        remaining
-            .chapters
-            .iter()
-            .for_each(|chapter| self.chapters(1.0, *chapter));
+        for (index, chapter) in remaining.chapters.iter().enumerate() {
+            let in_hand = index == 0 && chapter.drafted;
+            self.chapters(if in_hand { course.left_in_hand } else { 1.0 }, *chapter);
+        }
 
         let whole = remaining.book_words * course.tokens_a_word;
         remaining

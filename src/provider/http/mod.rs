@@ -17,7 +17,7 @@ mod tests;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub(super) use self::address::Address;
 use self::events::Events;
@@ -213,7 +213,7 @@ fn add_missing(body: &mut Value, extra: &Map<String, Value>) {
 /// bytes a token.
 fn looks_cut(request: &Request, usage: Usage) -> bool {
     let counted = usage.input_tokens;
-    let bytes = (request.prefix.len() + request.rest.len()) as u64;
+    let bytes = request.prompt().len() as u64;
     counted > 256 && counted.saturating_add(8) % 512 <= 16 && bytes / 6 > counted
 }
 
@@ -221,16 +221,19 @@ fn count(value: &Value) -> u64 {
     value.as_u64().unwrap_or(0)
 }
 
-/// Text blocks in which the prefix is marked for caching.
+/// Text blocks in which what other requests repeat is marked for caching.
 fn cached_blocks(request: &Request) -> Value {
-    use serde_json::json;
-    if request.prefix.trim().is_empty() || request.rest.trim().is_empty() {
+    let shared = [&request.prefix, &request.context]
+        .into_iter()
+        .filter(|text| !text.trim().is_empty());
+    let mut blocks: Vec<Value> = shared
+        .map(|text| json!({ "type": "text", "text": text, "cache_control": { "type": "ephemeral" } }))
+        .collect();
+    if blocks.is_empty() {
         return request.prompt().into();
     }
-    json!([
-        { "type": "text", "text": request.prefix, "cache_control": { "type": "ephemeral" } },
-        { "type": "text", "text": request.rest },
-    ])
+    blocks.push(json!({ "type": "text", "text": request.rest }));
+    blocks.into()
 }
 
 /// The answer in a content field: a string, or blocks of which only some are text.

@@ -101,7 +101,8 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             "How the previous chapter ends",
             previous_ending(book, chapter)?,
             Keep::End,
-        ))
+        )
+        .shared_so_far())
 }
 
 fn bullet(cited: &Cited) -> String {

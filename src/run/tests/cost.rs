@@ -116,34 +116,33 @@ fn a_novel_stays_within_its_estimate_and_most_of_its_drafting_prompts_can_be_cac
     assert_eq!(bench.files(|path| path.ends_with("/done.flag")).len(), 25);
 
     let (mut bytes, mut repeated, mut marked) = (0, 0, 0);
-    let (mut prompts, mut prefixes) = (Vec::<String>::new(), BTreeSet::new());
-    for request in requests
-        .lock()
-        .unwrap()
-        .iter()
-        .filter(|request| request.task["kind"] == "scene")
-    {
+    let (mut previous, mut cached) = (String::new(), BTreeSet::new());
+    for request in requests.lock().unwrap().iter() {
         let prompt = request.prompt();
-        let shared = |earlier: &String| {
-            earlier
+        let openings = [
+            request.prefix.clone(),
+            format!("{}{}", request.prefix, request.context),
+        ];
+        if request.task["kind"] == "scene" {
+            bytes += prompt.len();
+            repeated += previous
                 .bytes()
                 .zip(prompt.bytes())
                 .take_while(|(a, b)| a == b)
-                .count()
-        };
-        repeated += prompts.last().map_or(0, shared);
-        if !prefixes.insert(request.prefix.clone()) {
-            marked += request.prefix.len();
+                .count();
+            marked += openings
+                .iter()
+                .rfind(|opening| cached.contains(*opening))
+                .map_or(0, String::len);
         }
-        bytes += prompt.len();
-        prompts.push(prompt);
+        cached.extend(openings);
+        previous = prompt;
     }
     println!(
-        "of {bytes} bytes in {} drafting prompts, {repeated} repeat a prefix; {marked} are marked for caching",
-        prompts.len()
+        "of {bytes} bytes of scene prompts, {repeated} repeat a prefix; {marked} hit a cache mark"
     );
     assert!(repeated * 100 >= bytes * 60);
-    assert!(marked > 0 && marked <= repeated);
+    assert!(marked * 100 >= bytes * 50);
 }
 
 #[test]

@@ -8,7 +8,14 @@ use crate::provider::stub::{Response, Stop as End, Stub, Wire};
 use crate::provider::{Catalogue, Environment, Terms};
 use crate::roles::tokens;
 
-static AT_SCENE: LazyLock<Files> = LazyLock::new(|| Bench::at("scene").disk.files());
+/// In the second chapter, so that the book has a language.
+static AT_SCENE: LazyLock<Files> = LazyLock::new(|| {
+    let bench = Bench::at("scene");
+    Script::default().until(&bench.project(), |task| {
+        task.kind == "scene" && task.chapter == Some(2)
+    });
+    bench.disk.files()
+});
 static AT_VERDICT: LazyLock<Files> = LazyLock::new(|| Bench::at("evaluate").disk.files());
 
 /// One task at a time against a stub, and the reply that the task deserves.

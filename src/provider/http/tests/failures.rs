@@ -265,4 +265,3 @@ fn a_server_that_cuts_the_prompt_in_silence_is_caught() {
         assert_eq!(rig.call().unwrap().ending, Ending::PromptCut);
     }
 }
-

@@ -75,6 +75,7 @@ impl Rig {
             caller: Patient::default(),
             request: Request {
                 prefix: "Frozen. ".into(),
+                context: "Plan. ".into(),
                 rest: "Write.".into(),
                 max_output_tokens: 900,
                 ..Request::default()
@@ -125,4 +126,3 @@ fn hanging(response: Response) -> Response {
         ..response
     }
 }
-

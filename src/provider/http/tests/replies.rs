@@ -43,6 +43,7 @@ fn anthropic_is_sent_a_marked_prefix_and_a_schema_without_bounds() {
             "output_config": { "format": { "type": "json_schema", "schema": schema } },
             "messages": [{ "role": "user", "content": [
                 { "type": "text", "text": "Frozen. ", "cache_control": { "type": "ephemeral" } },
+                { "type": "text", "text": "Plan. ", "cache_control": { "type": "ephemeral" } },
                 { "type": "text", "text": "Write." }] }] })
     );
 }
