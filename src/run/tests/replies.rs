@@ -193,7 +193,7 @@ fn what_is_no_scene_is_asked_for_again_and_never_continued() {
         ("", End::Normal, "empty"),
         ("# Chapter 1", End::Normal, "no prose"),
         (&looping, End::AtCap, "repeated itself"),
-        (&foreign, End::Normal, "language"),
+        (&foreign, End::Normal, "Cyrillic"),
     ] {
         for trial in trials(&AT_SCENE) {
             assert_eq!(trial.hear(&[(text, end)]).received().len(), 1);
