@@ -232,7 +232,10 @@ fn a_verdict_that_lacks_a_field_costs_only_another_verdict() {
 fn junk_gets_three_tries_across_restarts_and_fresh_ones_after_a_retry() {
     for trial in trials(&AT_SCENE) {
         let (stub, staff) = trial.serve([trial.wire.says("{}", End::Normal)]);
-        let stop = (0..5).map(|_| trial.bench.run(&staff).unwrap().stop).last();
+        let stop = (0..5)
+            .map(|_| trial.bench.run(&staff).unwrap().stop)
+            .collect::<Vec<_>>()
+            .pop();
         assert!(
             matches!(&stop, Some(Stop::Decisions(open)) if open[0].kind == DecisionKind::Retry),
             "{stop:?}"
