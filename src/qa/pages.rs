@@ -1,5 +1,5 @@
 //! How a work is divided for judges who cannot hold it all. Sizes are fixed to suit a window of
-//! 8,000 tokens, so that the tasks are the same whatever model answers them.
+//! 8,000 tokens, so that notes on a part stay valid whatever model comes next.
 
 use crate::roles::tokens;
 
@@ -15,6 +15,11 @@ pub struct Spread<'a> {
     pub opening: &'a str,
     pub middle: Vec<&'a str>,
     pub ending: &'a str,
+}
+
+/// Whether `window` holds the text with room to spare for the evidence beside it and the reply.
+pub fn fits(text: &str, window: usize) -> bool {
+    tokens(text) + SITTING <= window - window / 4
 }
 
 /// The parts in which every word of a long work is read. A work that fits one sitting has none.

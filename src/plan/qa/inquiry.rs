@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::config::Role;
 use crate::error::{Error, Result};
-use crate::plan::Header;
+use crate::plan::{Header, window};
 use crate::project::{Book, layout};
 use crate::qa::case::{Round, RoundKey, Setup};
 use crate::qa::plates::{Control, plain};
@@ -23,6 +23,8 @@ pub struct Inquiry {
     pub work: Work,
     pub case: Arc<Case>,
     pub key: RoundKey,
+    /// Every judge's window holds the whole text, so nobody need be paid to take notes on it.
+    fits: bool,
 }
 
 /// Stores what the command line supplied. Controls given earlier stay in force until others are
@@ -102,7 +104,9 @@ impl Inquiry {
             text: work.fingerprint,
             profile: Fingerprint::of(case.setup.profile.source()),
         };
+        let window = window(book, Role::Judge)?.min(window(book, Role::Skeptic)?);
         Ok(Self {
+            fits: pages::fits(&work.text, window),
             subject: subject.clone(),
             profile,
             controls,
@@ -118,10 +122,15 @@ impl Inquiry {
 
     /// The parts of a long work, each with the hash under which its notes are kept.
     pub fn parts(&self) -> Vec<(Fingerprint, &str)> {
-        let parts = pages::parts(&self.work.text).into_iter();
-        parts
+        let parts = if self.fits { Vec::new() } else { pages::parts(&self.work.text) };
+        parts.into_iter()
             .map(|part| (Fingerprint::of(part.trim()), part))
             .collect()
+    }
+
+    /// `None` when the judges are given the text in one piece.
+    pub fn spread(&self) -> Option<pages::Spread<'_>> {
+        if self.fits { None } else { pages::spread(&self.work.text) }
     }
 
     pub fn header(&self, kind: &'static str, role: Role, summary: String) -> Header {

@@ -211,7 +211,7 @@ fn with_evidence(prompt: Prompt, book: &Book, inquiry: &Inquiry) -> Result<Promp
     let prompt = (prompt.var("intended", !intended.trim().is_empty()))
         .optional("What is intended (not evidence)", intended, Keep::Start)
         .optional("Measurements", measured, Keep::Start);
-    let Some(spread) = pages::spread(&inquiry.work.text) else {
+    let Some(spread) = inquiry.spread() else {
         return Ok(prompt.essential("The text", &inquiry.work.text));
     };
 

@@ -192,15 +192,14 @@ fn two_hundred_chapters_are_judged_in_a_window_of_eight_thousand_tokens() {
         report.read
     );
 
-    edit(&project, 200);
-    open(&project, Subject::Book, 100_000);
-    assert_eq!(
-        answer(&project, |_, _| {})
-            .iter()
-            .filter(|task| task.kind == "qa-notes")
-            .count(),
-        1
-    );
+    let parts_read_after_an_edit = |window| {
+        edit(&project, 200);
+        open(&project, Subject::Book, window);
+        let asked = answer(&project, |_, _| {});
+        asked.iter().filter(|task| task.kind == "qa-notes").count()
+    };
+    assert_eq!(parts_read_after_an_edit(8_000), 1);
+    assert_eq!(parts_read_after_an_edit(100_000), 0);
     assert!(verdict(&project).read.contains("the whole text"));
 }
 
