@@ -37,6 +37,8 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Verb {
+    /// Replay a model-written book through the real engine, with no key
+    Demo(super::demo::Args),
     /// Write the book with a model, from a premise or from where it stands
     Run(super::run::Args),
     /// Show the next task, for an agent or a person to answer

@@ -12,7 +12,7 @@ use super::spend::grouped;
 use crate::error::{Error, Result};
 use crate::manuscript::{Cover, Division, Edition, Stored, write};
 use crate::progress;
-use crate::project::{Book, layout};
+use crate::project::{Book, Project, layout};
 use crate::text;
 
 /// A folder of its own, so that an export never lands on the file that was imported.
@@ -128,6 +128,15 @@ pub fn run(args: &Args, format: Format, session: &Session) -> Result<Outcome> {
             grouped(edition.words as u64)
         ))
         .messages(notes.into_iter().flatten()))
+}
+
+/// Writes the book as an EPUB with no cover.
+pub fn epub(project: &Project, path: &Path) -> Result<()> {
+    save(
+        path,
+        &write::epub::write(&project.read(edition)?)?,
+        Format::Epub,
+    )
 }
 
 fn edition(book: &Book) -> Result<Edition> {

@@ -5,6 +5,7 @@ mod chapter;
 mod compile;
 mod completions;
 mod console;
+mod demo;
 mod desloppify;
 mod doctor;
 mod done;
@@ -18,6 +19,8 @@ mod next;
 mod outcome;
 mod page;
 mod qa;
+#[cfg(test)]
+mod reference;
 mod report;
 mod retry;
 mod run;
@@ -103,6 +106,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Chapter(args) => chapter::run(&args, session),
         Verb::History(args) => history::run(&args, session),
         Verb::State(args) => state::run(&args, session),
+        Verb::Demo(args) => demo::run(&args, session),
         Verb::Skill(verb) => skill::run(&verb),
         Verb::Completions(args) => Ok(completions::run(&args)),
     }

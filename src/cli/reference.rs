@@ -11,7 +11,8 @@ fn page() -> String {
                     `NOVEL_BLESS=1 cargo test --lib reference`.\n\nEvery command takes:\n"
         .to_owned();
     page += &table(root.get_arguments().filter(|arg| arg.is_global_set()));
-    root.get_subcommands().for_each(|command| describe(command, &mut page));
+    root.get_subcommands()
+        .for_each(|command| describe(command, &mut page));
     page
 }
 
@@ -21,17 +22,38 @@ fn describe(command: &Command, page: &mut String) {
     }
     let name = command.get_bin_name().unwrap();
     let level = "#".repeat(name.split(' ').count());
-    let usage = command.clone().render_usage().to_string().replace("Usage: ", "").replace("\n       ", "\n    ");
-    *page += &format!("\n{level} {name}\n\n{}.\n\n    {usage}\n", command.get_about().unwrap());
-    *page += &table(command.get_arguments().filter(|arg| !arg.is_global_set() && !arg.is_hide_set() && arg.get_id() != "help"));
-    command.get_subcommands().for_each(|inner| describe(inner, page));
+    let usage = command
+        .clone()
+        .render_usage()
+        .to_string()
+        .replace("Usage: ", "")
+        .replace("\n       ", "\n    ");
+    *page += &format!(
+        "\n{level} {name}\n\n{}.\n\n    {usage}\n",
+        command.get_about().unwrap()
+    );
+    *page += &table(
+        command
+            .get_arguments()
+            .filter(|arg| !arg.is_global_set() && !arg.is_hide_set() && arg.get_id() != "help"),
+    );
+    command
+        .get_subcommands()
+        .for_each(|inner| describe(inner, page));
 }
 
 fn table<'a>(arguments: impl Iterator<Item = &'a Arg>) -> String {
     let rows = arguments.map(|arg| {
-        let mut help = arg.get_help().unwrap_or_else(|| panic!("{arg} has no help")).to_string();
+        let mut help = arg
+            .get_help()
+            .unwrap_or_else(|| panic!("{arg} has no help"))
+            .to_string();
         if arg.get_action().takes_values() {
-            let choices: Vec<String> = arg.get_possible_values().iter().map(|v| v.get_name().to_owned()).collect();
+            let choices: Vec<String> = arg
+                .get_possible_values()
+                .iter()
+                .map(|v| v.get_name().to_owned())
+                .collect();
             if !choices.is_empty() {
                 help += &format!(" [one of: {}]", choices.join(", "));
             }

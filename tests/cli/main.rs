@@ -2,6 +2,7 @@
 
 mod books;
 mod continuity;
+mod demo;
 mod desloppify;
 mod done;
 mod envelope;

@@ -146,7 +146,7 @@ pub fn show_chapters(page: &mut Page, chapters: &[Summary]) {
     let row = |chapter: &Summary| {
         vec![
             chapter.number.to_string().into(),
-            chapter.title.chars().take(30).collect::<String>().into(),
+            chapter.title.clone().into(),
             cell(chapter.genesis_floor),
             cell(chapter.weakest.as_ref()),
             cell(chapter.anti_ai),

@@ -122,15 +122,24 @@ impl Inquiry {
 
     /// The parts of a long work, each with the hash under which its notes are kept.
     pub fn parts(&self) -> Vec<(Fingerprint, &str)> {
-        let parts = if self.fits { Vec::new() } else { pages::parts(&self.work.text) };
-        parts.into_iter()
+        let parts = if self.fits {
+            Vec::new()
+        } else {
+            pages::parts(&self.work.text)
+        };
+        parts
+            .into_iter()
             .map(|part| (Fingerprint::of(part.trim()), part))
             .collect()
     }
 
     /// `None` when the judges are given the text in one piece.
     pub fn spread(&self) -> Option<pages::Spread<'_>> {
-        if self.fits { None } else { pages::spread(&self.work.text) }
+        if self.fits {
+            None
+        } else {
+            pages::spread(&self.work.text)
+        }
     }
 
     pub fn header(&self, kind: &'static str, role: Role, summary: String) -> Header {
