@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Asked, Script, passage};
-use crate::gate::Policy;
+
+const DIMENSIONS: &str = "originality theme characters prose_voice pacing emotion market";
 
 pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
     let mut dice = asked.dice();
@@ -49,14 +50,14 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
 /// An evaluation with these scores, and 8.0 for the rest.
 pub fn evaluation(asked: &Asked, scores: &[(&str, f64)]) -> Value {
     let quote = asked.sentences("Chapter")[0];
-    let mark = |name: crate::gate::Dimension| {
+    let mark = |name: &str| {
         let score = scores
             .iter()
-            .find(|(given, _)| *given == name.name())
+            .find(|(given, _)| *given == name)
             .map_or(8.0, |(_, score)| *score);
         json!({"name": name, "quote": quote, "reason": "It dawdles on the slip.", "score": score})
     };
     json!({
-        "dimensions": Vec::from_iter(Policy::default().dimensions().into_iter().map(mark)),
+        "dimensions": Vec::from_iter(DIMENSIONS.split(' ').map(mark)),
         "patterns": [], "issues": [], "strengths": [], "fulfils_outline": true, "casual_reader": "keep reading"})
 }

@@ -1,21 +1,13 @@
 //! Scripted replies for QA's judges and its editor.
 
-use std::sync::LazyLock;
-
 use serde_json::{Value, json};
 
 use super::{Asked, Script};
-use crate::qa::plates::first_words;
-use crate::qa::profile::{Choice, shipped_names};
 
-static DECOYS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let read = |name| Choice::Shipped(name).load().unwrap().first_read;
-    shipped_names()
-        .into_iter()
-        .filter_map(read)
-        .map(|read| read.decoy)
-        .collect()
-});
+const PROFILES: [&str; 2] = [
+    include_str!("../../references/qa/story.toml"),
+    include_str!("../../references/qa/music.toml"),
+];
 
 pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
     let fault =
@@ -59,9 +51,8 @@ pub fn ranking(asked: &Asked, place: impl Fn(&str) -> usize) -> Value {
     let plate = |letter| Some((letter, asked.material(&format!("Passage {letter}"))?));
     let mut plates: Vec<(char, &str)> = ('A'..='E').filter_map(plate).collect();
     let is_decoy = |text: &str| {
-        DECOYS
-            .iter()
-            .any(|decoy| decoy.starts_with(first_words(text, 5)))
+        let opening = format!("decoy = '''\n{}", first_words(text, 5));
+        PROFILES.iter().any(|profile| profile.contains(&opening))
     };
     plates.sort_by_key(|(_, text)| if is_decoy(text) { 50 } else { place(text) });
     let receipts = plates.iter().map(|(letter, text)| {
@@ -76,4 +67,9 @@ pub fn ranking(asked: &Asked, place: impl Fn(&str) -> usize) -> Value {
 
 fn quote<'a>(asked: &Asked<'a>) -> &'a str {
     asked.sentences("The text")[0]
+}
+
+fn first_words(text: &str, words: usize) -> &str {
+    let end = text.match_indices(' ').nth(words - 1);
+    end.map_or(text, |(end, _)| &text[..end])
 }
