@@ -159,7 +159,7 @@ impl Overrides {
             regression_tolerance: self.regression_tolerance.unwrap_or_default(),
             compare: self.compare.unwrap_or(true),
             dimension: (self.dimension.clone().filter(is_own_dimension))
-                .unwrap_or_else(|| Dimension::named("market")),
+                .unwrap_or_else(|| Dimension::Chosen("market".to_owned())),
         }
     }
 

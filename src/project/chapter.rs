@@ -16,6 +16,7 @@ pub struct Draft {
     /// The decoded file, private notes included.
     pub source: Arc<str>,
     words: OnceLock<usize>,
+    has_prose: OnceLock<bool>,
     fingerprint: OnceLock<Fingerprint>,
 }
 
@@ -34,7 +35,7 @@ impl Draft {
     pub fn has_prose(&self) -> bool {
         match self.words.get() {
             Some(&words) => words > 0,
-            None => text::has_words(&self.source),
+            None => *self.has_prose.get_or_init(|| text::has_words(&self.source)),
         }
     }
 }
