@@ -182,7 +182,7 @@ impl Evaluation {
     pub fn anti_ai(&self, unit: Unit) -> usize {
         match unit {
             Unit::Patterns => self.patterns().len(),
-            Unit::Instances => self.patterns().values().sum(),
+            Unit::Instances => self.patterns().into_values().fold(0, usize::saturating_add),
         }
     }
 

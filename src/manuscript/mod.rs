@@ -13,7 +13,7 @@ pub mod prose;
 pub mod read;
 mod split;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 pub mod typography;
 pub mod write;
 mod xml;

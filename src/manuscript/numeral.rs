@@ -2,6 +2,7 @@
 
 /// Larger numbers at the head of a chapter are years.
 const LARGEST: u32 = 999;
+const WIDEST_PADDING: usize = 8;
 const CARDINALS: &str = "Zero One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve \
     Thirteen Fourteen Fifteen Sixteen Seventeen Eighteen Nineteen Twenty Thirty Forty Fifty Sixty \
     Seventy Eighty Ninety Hundred";
@@ -50,7 +51,11 @@ impl Numeral {
     pub fn read(text: &str) -> Option<(Self, usize)> {
         let word = first_word(text);
         let (value, script, length) = if word.starts_with(|c: char| c.is_ascii_digit()) {
-            let padded_to = if word.starts_with('0') { word.len() } else { 0 };
+            let padded_to = if word.starts_with('0') {
+                word.len().min(WIDEST_PADDING)
+            } else {
+                0
+            };
             let value = word.parse().ok().filter(|value| *value <= LARGEST)?;
             (value, Script::Digits { padded_to }, word.len())
         } else if let Some(value) = from_roman(word) {

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+pub use super::archive::pack;
 use super::inline::{Inline, Style};
 use super::read::folder;
 use super::*;
@@ -15,7 +16,7 @@ const STYLES: &str = r#"<w:styles>
 <w:style w:styleId="Ring"><w:basedOn w:val="Ring"/></w:style>
 </w:styles>"#;
 
-const BODY: &str = r#"
+pub const BODY: &str = r#"
 <w:sdt><w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/></w:docPartObj></w:sdtPr>
 <w:sdtContent><w:p><w:r><w:t>Chapter One</w:t><w:tab/><w:t>3</w:t></w:r></w:p></w:sdtContent></w:sdt>
 <w:p><w:pPr><w:pStyle w:val="Mine"/></w:pPr><w:r><w:t>Chapter One</w:t><w:br/><w:t>Ash &amp; Salt</w:t></w:r></w:p>
@@ -38,7 +39,7 @@ const NUMBERING: &str = r#"<w:numbering><w:abstractNum w:abstractNumId="4"><w:lv
 <w:start w:val="1"/><w:numFmt w:val="cardinalText"/><w:lvlText w:val="Chapter %1"/></w:lvl></w:abstractNum>
 <w:num w:numId="2"><w:abstractNumId w:val="4"/></w:num></w:numbering>"#;
 
-const PAGE: &str = r##"<html><head><title>Not prose</title></head><body>
+pub const PAGE: &str = r##"<html><head><title>Not prose</title></head><body>
 <p class="big">Ash</p><p>The <span class="slant">kiln</span>&nbsp;cr&#xE2;cked<span epub:type="pagebreak">12</span>.<a epub:type="noteref" href="#n">*</a>
 <hr><blockquote><p>Rope,<br>salt.</p></blockquote>
 <aside id="n" epub:type="footnote"><p>Twice.</p></aside></body></html>"##;
@@ -47,10 +48,10 @@ fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
     let files = files
         .iter()
         .map(|(name, text)| (name.to_string(), text.as_bytes().to_vec()));
-    archive::pack(&files.collect::<Vec<_>>()).unwrap()
+    pack(&files.collect::<Vec<_>>()).unwrap()
 }
 
-fn docx(body: &str) -> Vec<u8> {
+pub fn docx(body: &str) -> Vec<u8> {
     zipped(&[
         (
             "word/document.xml",
@@ -69,7 +70,7 @@ fn docx(body: &str) -> Vec<u8> {
     ])
 }
 
-fn epub(page: &str, sealed: &str) -> Vec<u8> {
+pub fn epub(page: &str, sealed: &str) -> Vec<u8> {
     zipped(&[
         (
             "META-INF/container.xml",

@@ -126,8 +126,8 @@ pub(super) fn accept(book: &mut Book, receipt: Receipt, reply: &str) -> Result<(
 /// Spends a try, and returns how many have been spent.
 pub(super) fn reject(book: &mut Book, id: &str, problems: &[String]) -> Result<u32> {
     amend_rejected(book, id, |rejected| {
-        rejected.tries += 1;
-        rejected.ever += 1;
+        rejected.tries = rejected.tries.saturating_add(1);
+        rejected.ever = rejected.ever.saturating_add(1);
         rejected.problems = problems.to_vec();
     })
 }

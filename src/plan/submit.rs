@@ -132,6 +132,7 @@ fn do_chores(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {
             Refusal::Error(error) => error,
             Refusal::Problems(problems) => Error::bug(problems.0.join(" ")),
         })?;
+        whole_book::keep_derived_files_fresh(book)?;
         done.push(header.summary);
     }
 }

@@ -5,6 +5,10 @@ use crate::text;
 
 /// The longest run of words before a colon or dash that still reads as a label.
 const LONGEST_LABEL: usize = 9;
+/// A line is copied into each section around it, and a column's name into each row. These bounds
+/// keep that linear.
+const DEEPEST_NESTING: usize = 16;
+const LONGEST_COLUMN_NAME: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section {
@@ -69,10 +73,15 @@ impl Sections {
             }
             match (label, cells(line)) {
                 (Some((rank, label, rest)), _) => {
-                    open.push((rank, sections.len()));
+                    open.extend((open.len() < DEEPEST_NESTING).then_some((rank, sections.len())));
                     sections.push(Section::new(label, format!("{rest}\n")));
                 }
-                (None, Some(header)) if is_rule(next) && next.contains('|') => columns = header,
+                (None, Some(header)) if is_rule(next) && next.contains('|') => {
+                    let names = header.into_iter();
+                    columns = Vec::from_iter(
+                        names.map(|name| &name[..name.floor_char_boundary(LONGEST_COLUMN_NAME)]),
+                    );
+                }
                 (None, Some(row)) if !is_rule(line) => sections.extend(of_row(&columns, &row)),
                 _ => {}
             }

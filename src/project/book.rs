@@ -178,8 +178,13 @@ impl Book {
         outcome
     }
 
+    /// What is written can always be read back as text.
     pub fn write(&mut self, path: &str, text: impl AsRef<str>) -> Result<()> {
-        self.write_bytes(path, text.as_ref().as_bytes().to_vec())
+        let text = match text.as_ref() {
+            text if text::is_binary(text) => text::without_controls(text),
+            text => text.to_owned(),
+        };
+        self.write_bytes(path, text.into_bytes())
     }
 
     pub fn write_bytes(&mut self, path: &str, bytes: impl Into<Bytes>) -> Result<()> {

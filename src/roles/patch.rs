@@ -199,10 +199,19 @@ impl<'s> Guarded<'s> {
         let (mut places, mut from) = (Vec::new(), 0);
         while let Some(at) = self.source[from..].find(find) {
             let span = from + at..from + at + find.len();
-            from = span.start + first.len_utf8();
-            let hidden = |note: &Range<usize>| note.start <= span.start && span.end <= note.end;
-            if !self.notes.iter().any(hidden) {
-                places.push(span);
+            // Two places prove it ambiguous, and from there whole steps keep the search linear.
+            from = match places.len() {
+                0 | 1 => span.start + first.len_utf8(),
+                _ => span.end,
+            };
+            let nearest = self.notes.partition_point(|note| note.end < span.end);
+            match self
+                .notes
+                .get(nearest)
+                .filter(|note| note.start <= span.start)
+            {
+                Some(note) => from = self.source.ceil_char_boundary(note.end - find.len() + 1),
+                None => places.push(span),
             }
         }
         places

@@ -5,6 +5,9 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
+/// Each entry may cost a search of a chapter, and no task needs nearly so many.
+const MOST_ENTRIES: usize = 1_000;
+
 /// A self-contained schema: no references, and choices as plain enums.
 pub fn of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12()
@@ -36,9 +39,12 @@ fn simplify(schema: &mut schemars::Schema) {
     }
 }
 
-/// Mends what has only one reading (`"MAJOR"` for `"major"`, `"7.5"` for `7.5`), and lists the
-/// numbers that are out of range.
+/// Mends what has only one reading (`"MAJOR"` for `"major"`, `"7.5"` for `7.5`, a stray control
+/// character), and lists the numbers that are out of range and the lists that run away.
 pub fn conform(value: &mut Value, schema: &Value, path: &str, problems: &mut Vec<String>) {
+    if schema.is_null() {
+        return;
+    }
     if let Some(mended) = value.as_str().and_then(|text| reread(text, schema)) {
         *value = mended;
     } else if value.is_number() && schema["type"] == "string" {
@@ -55,6 +61,11 @@ pub fn conform(value: &mut Value, schema: &Value, path: &str, problems: &mut Vec
                 );
             }
         }
+        Value::Array(items) if items.len() > MOST_ENTRIES => problems.push(format!(
+            "`{}` has {} entries; give only those that matter.",
+            path.trim_start_matches('.'),
+            items.len()
+        )),
         Value::Array(items) => {
             for (index, item) in items.iter_mut().enumerate() {
                 conform(
@@ -65,6 +76,7 @@ pub fn conform(value: &mut Value, schema: &Value, path: &str, problems: &mut Vec
                 );
             }
         }
+        Value::String(text) => *text = crate::text::without_controls(text),
         Value::Number(number) => {
             let (number, path) = (
                 number.as_f64().unwrap_or_default(),

@@ -1,6 +1,7 @@
 //! A scripted stand-in for a model, which answers every task from its prompt alone.
 
 mod drafting;
+mod fuzz;
 pub mod gate;
 mod planning;
 pub mod prose;

@@ -121,9 +121,17 @@ fn mixed_utf8(bytes: &[u8]) -> Result<String, DecodeError> {
     Ok(text)
 }
 
+/// The text without the control characters that could make [`decode`] refuse it.
+pub fn without_controls(text: &str) -> String {
+    text.replace(|c| u8::try_from(c).is_ok_and(is_control), "")
+}
+
+fn is_control(byte: u8) -> bool {
+    byte < 0x20 && !(0x09..=0x0D).contains(&byte) && byte != 0x1B
+}
+
 /// Text may hold the odd control character, but never a NUL, and never many.
-fn is_binary(text: &str) -> bool {
-    let is_control = |byte: u8| byte < 0x20 && !(0x09..=0x0D).contains(&byte) && byte != 0x1B;
+pub fn is_binary(text: &str) -> bool {
     // Summing a byte per chunk lets the compiler use vector instructions.
     let in_chunk = |chunk: &[u8]| chunk.iter().map(|&b| u8::from(is_control(b))).sum::<u8>();
     let chunks = text.as_bytes().chunks(128);

@@ -17,7 +17,7 @@ mod tests;
 mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
-pub use decode::decode;
+pub use decode::{decode, is_binary, without_controls};
 pub use figures::grouped;
 pub use fingerprint::Fingerprint;
 pub use markup::markup_spans;

@@ -105,6 +105,10 @@ fn detect(blocks: &[Block]) -> (Method, Vec<Start>) {
     let candidates: Vec<Candidate> = blocks.iter().enumerate().filter_map(candidate).collect();
     let level = chapter_level(blocks, &candidates);
     let (method, mut starts) = chapters(blocks, &candidates, level);
+    let mut peers = BTreeMap::<Option<u8>, usize>::new();
+    for candidate in &candidates {
+        *peers.entry(candidate.level).or_default() += 1;
+    }
 
     let (first, last) = (starts.keys().next().copied(), starts.keys().last().copied());
     for Candidate {
@@ -129,14 +133,7 @@ fn detect(blocks: &[Block]) -> (Method, Vec<Start>) {
             let mut start = Start::headed(*at, blocks);
             let titles_a_part =
                 above && opens_chapters && matches!(heading.form, Form::Title | Form::Number);
-            let peers = || {
-                candidates
-                    .iter()
-                    .filter(|other| other.level == *own)
-                    .take(2)
-                    .count()
-            };
-            if titles_a_part && peers() > 1 {
+            if titles_a_part && peers[own] > 1 {
                 start.heading.form = Form::Part;
             }
             starts.insert(*at, start);

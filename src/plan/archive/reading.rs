@@ -103,7 +103,7 @@ impl Step for Reading {
         if self.is_whole() {
             header
         } else {
-            header.numbered(self.so_far.sittings + 1)
+            header.numbered(self.so_far.sittings.saturating_add(1))
         }
     }
 
@@ -165,7 +165,7 @@ impl Step for Reading {
             .var("n", self.chapter)
             .var(
                 "part",
-                (!self.is_whole()).then_some(self.so_far.sittings + 1),
+                (!self.is_whole()).then_some(self.so_far.sittings.saturating_add(1)),
             )
             .var("revised", self.is_revision)
             .var("kept", !kept.is_empty())
@@ -192,7 +192,7 @@ impl Step for Reading {
         if self.end < self.text.len() {
             let so_far = SoFar {
                 record,
-                sittings: self.so_far.sittings + 1,
+                sittings: self.so_far.sittings.saturating_add(1),
                 read: self.end,
             };
             return Ok(book.write_record(&unfinished, &so_far)?);

@@ -17,7 +17,7 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
         true => Progress::Settled,
         false => Progress::step(BackEdit {
             chapter,
-            round: record.back_edits + 1,
+            round: record.back_edits.saturating_add(1),
             orders: record.orders.clone(),
         }),
     })

@@ -52,7 +52,7 @@ fn turn(so_far: &CriticLoop, seen: Seen) -> Turn {
         afresh
     } else if seen.changed || !worst.is_some_and(Severity::is_serious) {
         Turn::Criticise {
-            pass: so_far.passes + 1,
+            pass: so_far.passes.saturating_add(1),
         }
     } else if !seen.editable {
         Turn::Done
@@ -195,7 +195,7 @@ impl Step for Criticise {
             Record::of(book, chapter)?.critic.clean_in_a_row
         };
         let clean = !findings.iter().any(|finding| finding.severity.is_serious());
-        let clean_in_a_row = if clean { earlier + 1 } else { 0 };
+        let clean_in_a_row = if clean { earlier.saturating_add(1) } else { 0 };
         let converged =
             i64::from(clean_in_a_row) >= book.state().drafting.critic.convergence_target.max(1);
         self.show_in_state(book, clean_in_a_row, &findings);

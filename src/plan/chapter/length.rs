@@ -31,8 +31,8 @@ impl Steering {
     pub fn note_reply(book: &mut Book, asked: usize, delivered: usize) -> Result<()> {
         let old = Self::of(book)?;
         let new = Self {
-            asked: old.asked + asked,
-            delivered: old.delivered + delivered,
+            asked: old.asked.saturating_add(asked),
+            delivered: old.delivered.saturating_add(delivered),
             ..old
         };
         book.write_record(FILE, &new)
@@ -41,8 +41,8 @@ impl Steering {
     pub fn note_cuts(book: &mut Book, before: usize, after: usize) -> Result<()> {
         let old = Self::of(book)?;
         let new = Self {
-            before_cuts: old.before_cuts + before,
-            after_cuts: old.after_cuts + after,
+            before_cuts: old.before_cuts.saturating_add(before),
+            after_cuts: old.after_cuts.saturating_add(after),
             ..old
         };
         book.write_record(FILE, &new)

@@ -33,7 +33,7 @@ pub fn in_chapter(book: &Book, chapter: u32) -> Result<Progress> {
     Desloppify::of(
         book,
         chapter,
-        Round::Chapter(record.lint_rounds + 1),
+        Round::Chapter(record.lint_rounds.saturating_add(1)),
         &scan.heaviest(TELLS_AT_ONCE),
     )
 }

@@ -8,8 +8,9 @@ use crate::config::Role;
 use crate::error::Result;
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
-use crate::roles::{Keep, Problems, Prompt, context, reply};
-use crate::text::{self, one_line};
+use crate::roles::reply::{self, one_line};
+use crate::roles::{Keep, Problems, Prompt, context};
+use crate::text;
 
 const MOST_SCENES: usize = 12;
 const MOST_BEATS: usize = 12;

@@ -1,6 +1,6 @@
 //! The `- **Label:** text` lines that outline entries and scene plans are made of.
 
-use crate::text::one_line;
+use crate::roles::reply::one_line;
 
 pub fn field(label: &str, text: &str) -> String {
     format!("- **{label}:** {}", one_line(text))

@@ -201,7 +201,9 @@ impl GateJob {
 }
 
 fn lost_track(chapter: u32) -> Error {
-    Error::bug(format!("the gate has lost track of chapter {chapter}"))
+    let message = format!("the gate's record of chapter {chapter} contradicts itself");
+    let hint = "Bring it back from version control, or remove it to have the chapter judged again.";
+    Error::state(message, hint).at(layout::shown(&layout::chapter_record(chapter, "gate.json")))
 }
 
 /// The tests that the chapter fails, as "Floor 6.0, Em dashes 12".

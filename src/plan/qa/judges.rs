@@ -103,7 +103,9 @@ impl Step for PartReader {
         raise_holds(book, &self.inquiry, &notes.real_people)?;
         Ok(Case::amend(book, &self.inquiry.subject, |case| {
             case.notes.insert(self.key, notes);
-            case.amend_round(self.inquiry.key, |round| round.invented_quotes += invented);
+            case.amend_round(self.inquiry.key, |round| {
+                round.invented_quotes = round.invented_quotes.saturating_add(invented)
+            });
         })?)
     }
 }
@@ -172,7 +174,7 @@ impl Step for Skeptic {
         let invented = ballot.check(&Quotes::new(&self.inquiry.work.text))?;
         Ok(record(self, Role::Skeptic, book, &self.inquiry, |round| {
             round.ballots.insert(self.seat.to_string(), ballot);
-            round.invented_quotes += invented;
+            round.invented_quotes = round.invented_quotes.saturating_add(invented);
         })?)
     }
 }

@@ -78,7 +78,10 @@ pub fn begin(book: &Book, options: &BookOptions) -> Result<Progress> {
     if errands.is_empty() {
         return Ok(Progress::Settled);
     }
-    let (attempt, turn) = (report.attempt(), report.evidence.repairs_spent + 1);
+    let (attempt, turn) = (
+        report.attempt(),
+        report.evidence.repairs_spent.saturating_add(1),
+    );
     let header = Header::mechanical(
         "qa-brief",
         format!("Begin QA's repair {turn} of {MOST_REPAIRS}"),

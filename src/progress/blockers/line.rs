@@ -160,6 +160,7 @@ impl<'a> Line<'a> {
         if !self.has_any(BLOCKER) {
             return false;
         }
+        let has_colon = self.text.contains(':');
         self.text
             .split(['.', ',', ';'])
             .map(words)
@@ -171,7 +172,7 @@ impl<'a> Line<'a> {
                         .map_or("", String::as_str)
                 };
                 (0..clause.len()).any(|at| {
-                    let counted = is_number(word(at, -1)) && !self.text.contains(':');
+                    let counted = is_number(word(at, -1)) && !has_colon;
                     let denied = is(word(at, -1), NEGATIONS)
                         || word(at, -2) == "no"
                         || (!counted && is(word(at, 1), "0 none zero nil n"));
@@ -181,15 +182,11 @@ impl<'a> Line<'a> {
     }
 
     /// Whether this row has something in a column that is headed "Blockers".
-    pub fn fills_a_blocker_column(&self, columns: &[&str]) -> bool {
+    pub fn fills_a_blocker_column(&self, columns: &[bool]) -> bool {
         columns
             .iter()
             .zip(cells(self.text).unwrap_or_default())
-            .any(|(name, cell)| {
-                words(name).iter().any(|word| is(word, BLOCKER))
-                    && !words(cell).is_empty()
-                    && !says_none(cell)
-            })
+            .any(|(of_blockers, cell)| *of_blockers && !words(cell).is_empty() && !says_none(cell))
     }
 
     fn has_any(&self, list: &str) -> bool {
@@ -216,6 +213,10 @@ pub fn says_none(text: &str) -> bool {
         .iter()
         .find(|word| is(word, NEGATIONS) || is_number(word));
     telling.is_some_and(|word| is(word, NEGATIONS) && word != "not") && clause.iter().all(idle)
+}
+
+pub fn names_blockers(column: &str) -> bool {
+    words(column).iter().any(|word| is(word, BLOCKER))
 }
 
 pub fn is_resolved(label: &str) -> bool {

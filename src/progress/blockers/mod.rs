@@ -5,6 +5,7 @@ mod notes;
 #[cfg(test)]
 mod tests;
 
+pub use self::notes::live_blockers;
 use super::Unmet;
 use crate::error::{Error, Result};
 use crate::project::waivers::{self, Kind, Waiver};
@@ -21,7 +22,7 @@ pub struct Blocker {
 /// The blockers in a chapter's notes that are neither resolved nor waived.
 pub fn live(book: &Book, chapter: u32) -> Result<Vec<Blocker>> {
     let path = layout::chapter_file(chapter, layout::CRITIC_NOTES);
-    let found = book.parsed(&path, |text| Ok(notes::live_blockers(text)))?;
+    let found = book.parsed(&path, |text| Ok(live_blockers(text)))?;
     let mut live = Vec::clone(&found.unwrap_or_default());
     if !live.is_empty() {
         let mut waivers = waivers::list(book)?;

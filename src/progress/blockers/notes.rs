@@ -4,17 +4,20 @@
 //! speaks of a blocker counts too, unless it could be speaking of those findings.
 
 use super::Blocker;
-use super::line::{Form, Line, Severity, is_resolved, says_none};
+use super::line::{Form, Line, Severity, is_resolved, names_blockers, says_none};
 use crate::progress::sections::{cells, is_rule};
 
 #[derive(Default)]
-struct Reader<'a> {
+struct Reader {
     /// The open section, and the form of its label.
     section: Option<(Severity, Form)>,
     /// The finding that the present line is part of.
     owner: Option<(Form, Blocker)>,
     said_none: bool,
-    columns: Vec<&'a str>,
+    /// The line of the last finding that a bare grade made a blocker.
+    graded: usize,
+    /// For each column of the open table, whether it is headed "Blockers".
+    columns: Vec<bool>,
     findings: Vec<Blocker>,
     /// Each with whether it says that a blocker is still open.
     mentions: Vec<(Blocker, bool)>,
@@ -26,7 +29,9 @@ pub fn live_blockers(notes: &str) -> Vec<Blocker> {
     for (index, raw) in lines.iter().enumerate() {
         let next = lines.get(index + 1).copied().unwrap_or_default();
         if is_rule(next) && next.contains('|') {
-            reader.columns = cells(raw).unwrap_or_default();
+            reader.columns = (cells(raw).into_iter().flatten())
+                .map(names_blockers)
+                .collect();
         } else if raw.contains(char::is_alphanumeric) {
             let line = Line::new(raw, next, index == 0 || lines[index - 1].trim().is_empty());
             reader.read(
@@ -52,7 +57,7 @@ pub fn live_blockers(notes: &str) -> Vec<Blocker> {
     live
 }
 
-impl Reader<'_> {
+impl Reader {
     fn read(&mut self, line: &Line, this: Blocker) {
         let owner = self.owner.as_ref().map(|(form, _)| *form);
         let under_a_title = self.section.is_some() && matches!(owner, Some(Form::Heading(_)));
@@ -79,9 +84,14 @@ impl Reader<'_> {
         match self.section.map(|(severity, _)| severity) {
             section if line.is_tagged() && !(is_quote && owned && section.is_some()) => {
                 // A bare grade belongs to the finding that it stands in, which may be resolved.
-                let graded = self.owner.as_ref().filter(|_| line.is_a_grade());
-                self.findings
-                    .push(graded.map_or(this, |(_, owner)| owner.clone()));
+                match self.owner.as_ref().filter(|_| line.is_a_grade()) {
+                    Some((_, owner)) if owner.line == self.graded => {}
+                    Some((_, owner)) => {
+                        self.graded = owner.line;
+                        self.findings.push(owner.clone());
+                    }
+                    None => self.findings.push(this),
+                }
             }
             Some(Severity::Blocker) if !owned => self.read_item(line, this),
             None if !is_quote => self.read_ungraded(line, this),

@@ -86,15 +86,15 @@ pub fn characters(book: &Book, report: &mut ExitReport) -> Result<()> {
 /// names one under a heading that names the other.
 fn unconnected<'a>(cast: &'a [Character], relationships: &str) -> Vec<&'a Character> {
     let mut group: Vec<usize> = (0..cast.len()).collect();
-    let mut title = "";
+    let mut in_title = vec![false; cast.len()];
     for line in relationships.lines().filter(|line| !line.trim().is_empty()) {
-        title = heading(line, "").map_or(title, |(_, title)| title);
-        let folded = fold(&format!("{title} {line}"));
-        let named = cast
-            .iter()
-            .zip(&group)
-            .filter(|(character, _)| character.is_in(&folded));
-        let joined: BTreeSet<usize> = named.map(|(_, group)| *group).collect();
+        let folded = fold(line);
+        let in_line = Vec::from_iter(cast.iter().map(|character| character.is_in(&folded)));
+        if heading(line, "").is_some() {
+            in_title.clone_from(&in_line);
+        }
+        let named = (0..cast.len()).filter(|&at| in_title[at] || in_line[at]);
+        let joined: BTreeSet<usize> = named.map(|at| group[at]).collect();
         if let Some(&first) = joined.first() {
             group
                 .iter_mut()
@@ -141,7 +141,9 @@ pub fn setting(book: &Book, report: &mut ExitReport) -> Result<()> {
     known += &fold(&book.text(layout::CHARACTER_INDEX)?.unwrap_or_default());
     let treatment = book.text(layout::TREATMENT)?.unwrap_or_default();
     let mut unknown = recurring_names(&treatment);
-    unknown.retain(|name| !mentions(&known, name));
+    let known: BTreeSet<&str> = known.split_whitespace().collect();
+    let is_known = |word: &str| known.contains(word) || known.contains(&*format!("{word}s"));
+    unknown.retain(|name| !fold(name).split_whitespace().all(is_known));
     if report.hold() && !unknown.is_empty() {
         report.warn(
             layout::TREATMENT,

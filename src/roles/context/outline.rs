@@ -10,6 +10,8 @@ use crate::error::Result;
 use crate::project::{Book, layout};
 use crate::text;
 
+/// A column's label is copied into the entry of every row.
+const LONGEST_LABEL: usize = 80;
 const TITLE: &str = "# Chapter outline\n";
 
 #[derive(Debug, Default)]
@@ -184,7 +186,10 @@ fn table(lines: &[(usize, &str)]) -> Outline {
         let [(start, head), _, rows @ ..] = table else {
             return None;
         };
-        let labels = cells(head);
+        let mut labels = cells(head);
+        for label in &mut labels {
+            label.truncate(label.floor_char_boundary(LONGEST_LABEL));
+        }
         let titles = labels
             .iter()
             .position(|label| label.to_lowercase().contains("title"));

@@ -55,7 +55,8 @@ fn pattern(source: &str) -> Regex {
 
 /// The story in a reply, without fences, headings or chat.
 pub fn prose(raw: &str) -> Result<String, Problems> {
-    let answer = super::answer(raw)?.replace("\r\n", "\n");
+    let answer = text::without_controls(super::answer(raw)?);
+    let answer = answer.replace("\r\n", "\n").replace('\r', "\n");
     let story = without_chat(&answer);
     let first_line = story.lines().next().unwrap_or_default();
     let problem = if text::count_words(&story) == 0 {

@@ -1,0 +1,157 @@
+//! Inputs that once broke a reader. The large ones took quadratic time or memory.
+
+use serde_json::{Value, json};
+
+use crate::manuscript::{self, read};
+use crate::plan::{self, Task, Verdict};
+use crate::progress::{self, blockers::live_blockers, sections::Sections};
+use crate::project::{Project, layout};
+use crate::reshape::{self, import};
+use crate::roles::patch::{self, Edit, Fault, Placement};
+use crate::testing::{Script, new_book, submit};
+use crate::text;
+
+/// A book whose next task is of this kind, and that task's good reply.
+fn reach(kind: &str) -> (Project, Task, Value) {
+    let script = Script {
+        chapters: Some(2),
+        ..Script::default()
+    };
+    let project = new_book(4_000);
+    let task = script
+        .until(&project, |task| task.kind == kind)
+        .tasks
+        .remove(0);
+    let reply = serde_json::from_str(&script.reply(&task)).unwrap();
+    (project, task, reply)
+}
+
+fn text_of(project: &Project, path: &str) -> String {
+    project
+        .read(|book| book.text(path))
+        .unwrap()
+        .unwrap()
+        .to_string()
+}
+
+#[test]
+fn control_characters_never_make_a_file_unreadable() {
+    let (project, task, mut reply) = reach("treatment");
+    reply["ending"] = "She\0 sells\u{1}.".into();
+    submit(&project, &task, &reply.to_string());
+    assert!(text_of(&project, layout::TREATMENT).contains("She sells."));
+    assert_eq!(
+        crate::roles::reply::prose("She\0 left.\rHe stayed.").unwrap(),
+        "She left.\nHe stayed."
+    );
+
+    project
+        .change(|book| book.write(layout::SEED, "A\0 debt."))
+        .unwrap();
+    assert_eq!(text_of(&project, layout::SEED), "A debt.");
+}
+
+#[test]
+fn a_scene_plan_cannot_hide_its_own_scenes_or_run_away() {
+    let (project, task, mut reply) = reach("scenes");
+    let runaway = json!({"scenes": vec![&reply["scenes"][0]; 1_001]});
+    let verdict = submit(&project, &task, &runaway.to_string());
+    assert!(
+        matches!(verdict, Verdict::Rejected { problems, .. } if problems[0].contains("1001 entries"))
+    );
+
+    reply["scenes"] = json!([reply["scenes"][0], reply["scenes"][0]]);
+    reply["scenes"][0]["goal"] = "Credit <!--".into();
+    reply["scenes"][1]["goal"] = "--> Credit".into();
+    submit(&project, &task, &reply.to_string());
+    let plan = text_of(&project, &layout::chapter_file(1, layout::SCENES));
+    assert!(text::without_notes(&plan).contains("## Scene 2"));
+}
+
+#[test]
+fn a_count_at_its_limit_does_not_overflow() {
+    let (project, task, reply) = reach("scenes");
+    submit(&project, &task, &reply.to_string());
+    let full = json!({"asked": usize::MAX, "delivered": usize::MAX});
+    project
+        .change(|book| book.write_record(".novel/length.json", &full))
+        .unwrap();
+    let task = project.read(plan::next).unwrap().tasks.remove(0);
+    let verdict = submit(&project, &task, &Script::default().reply(&task));
+    assert!(matches!(verdict, Verdict::Accepted));
+}
+
+#[test]
+fn a_draft_restored_by_an_escalation_is_compiled() {
+    let script = Script {
+        chapters: Some(2),
+        never_satisfied: true,
+        ..Script::default()
+    };
+    let project = new_book(1_000);
+    script.until(&project, |task| task.kind == "evaluate");
+    project.change(progress::compile).unwrap();
+    script.until(&project, |task| {
+        assert_eq!(project.read(progress::check::check).unwrap(), []);
+        task.chapter == Some(2)
+    });
+}
+
+#[test]
+fn a_number_padded_without_end_can_be_renumbered() {
+    let source = format!(
+        "# Chapter {}1\n\nShe left.\n\n# Chapter 2\n\nHe came.\n",
+        "0".repeat(70_000)
+    );
+    let manuscript = manuscript::split(read::file(source.as_bytes(), "md").unwrap(), None);
+    let moved = new_book(1_000).change(|book| {
+        import::import(book, &manuscript, &import::Wishes::default())?;
+        reshape::relocate(book, 1, 2)?;
+        book.draft(2)
+    });
+    assert!(moved.unwrap().source.starts_with("# Chapter 00000002\n"));
+}
+
+#[test]
+fn a_plan_is_not_copied_once_for_each_line() {
+    let nested = String::from_iter((0..200).map(|depth| format!("{}- a: b\n", " ".repeat(depth))));
+    let table = format!("| a | {} | c |\n|--|--|--|\n", "word ".repeat(2_000));
+    for plan in [
+        nested + &"x\n".repeat(5_000),
+        table + &"| a | b | c |\n".repeat(500),
+    ] {
+        let sections = Sections::of(&plan);
+        let copied: usize = sections.iter().map(|s| s.label.len() + s.body.len()).sum();
+        assert!(copied < 20 * plan.len());
+    }
+}
+
+#[test]
+fn long_lines_above_many_short_ones_are_read_once() {
+    let long = "word ".repeat(10_000);
+    let graded = format!(
+        "## MINOR\n### {long}\n{}",
+        "BLOCKER: x\nSeverity: BLOCKER\n".repeat(100)
+    );
+    assert_eq!(
+        live_blockers(&graded)
+            .iter()
+            .filter(|b| b.line == 2)
+            .count(),
+        1
+    );
+    let table = format!("| {long} | b |\n|--|--|\n{}", "| a | b |\n".repeat(2_000));
+    assert_eq!(live_blockers(&table), []);
+}
+
+#[test]
+fn an_edit_of_repeated_text_is_not_sought_at_every_letter() {
+    let edit = Edit {
+        issue: 1,
+        find: "a".repeat(1_000),
+        replace: String::new(),
+    };
+    let source = format!("<!-- {0} -->{0}", "a".repeat(10_002));
+    let placed = patch::place(&source, [&edit], &[], |_, _| Vec::new());
+    assert_eq!(placed, [Placement::Refused(Fault::Ambiguous(12))]);
+}
