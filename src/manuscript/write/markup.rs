@@ -4,7 +4,6 @@ use super::put;
 use crate::manuscript::edition::{Division, Edition, Section};
 use crate::manuscript::inline::Inline;
 use crate::manuscript::prose::{Passage, Prose};
-use crate::manuscript::typography::Quotes;
 use crate::manuscript::xml::Escaped;
 
 pub const BOOK_CSS: &str = include_str!("../../../references/export/book.css");
@@ -23,16 +22,6 @@ impl Medium {
             Self::Web => format!(" role=\"doc-{meaning}\""),
         }
     }
-}
-
-/// A draft's paragraphs as HTML in which everything the author typed is text. Notes are left out,
-/// and so is an opening chapter heading. `id` keeps its footnotes apart from other drafts'.
-pub fn draft_html(source: &str, language: &str, id: &str) -> String {
-    let mut prose = Prose::parse(source, Quotes::of(language));
-    prose.take_heading(|level, _| level == 1);
-    let mut out = String::new();
-    push_prose(&mut out, &prose, id, Medium::Web);
-    out
 }
 
 /// The `lang` attribute, and the direction where it is right to left.
@@ -143,7 +132,7 @@ pub fn section(section: &Section, index: usize, medium: Medium) -> String {
     out + "</section>\n"
 }
 
-fn push_prose(out: &mut String, prose: &Prose, id: &str, medium: Medium) {
+pub(super) fn push_prose(out: &mut String, prose: &Prose, id: &str, medium: Medium) {
     let id = Escaped(id);
     let mut cited = 0;
     let mut push_inlines = |out: &mut String, inlines: &[Inline]| {

@@ -7,7 +7,8 @@ mod markup;
 #[cfg(test)]
 mod tests;
 
-pub use markup::draft_html;
+#[cfg(test)]
+pub use tests::draft_html;
 
 const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 

@@ -8,7 +8,7 @@ mod tests;
 
 pub use json::json;
 pub use language::keeps_language;
-pub use prose::{ends_mid_sentence, prose, repeats_itself};
+pub use prose::{prose, repeats_itself};
 
 const REASONING_TAGS: [&str; 3] = ["think", "thinking", "reasoning"];
 

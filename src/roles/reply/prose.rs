@@ -76,7 +76,7 @@ pub fn prose(raw: &str) -> Result<String, Problems> {
 }
 
 /// True if the text ends on a word or a comma. Thai and Lao mark no sentence ends.
-pub fn ends_mid_sentence(text: &str) -> bool {
+fn ends_mid_sentence(text: &str) -> bool {
     let text = text.trim_end();
     let unmarked = |c: char| ('\u{0E00}'..='\u{0EFF}').contains(&c);
     text.ends_with(|c: char| (c.is_alphanumeric() && !unmarked(c)) || ",;，、“(".contains(c))
