@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
-use super::spend::grouped;
 use crate::error::Result;
 use crate::project::{Author, Book, layout};
 use crate::reshape::{self, NewChapter};
 use crate::state::{Chapter, Phase};
+use crate::text::grouped;
 
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]

@@ -4,11 +4,11 @@ use serde_json::json;
 
 use super::outcome::Outcome;
 use super::session::Session;
-use super::spend::grouped;
 use crate::envelope::Exit;
 use crate::error::Result;
 use crate::progress::{self, Compiled};
 use crate::project::{Book, layout};
+use crate::text::grouped;
 
 #[derive(clap::Args)]
 pub struct Args {

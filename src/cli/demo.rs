@@ -9,7 +9,6 @@ use super::console::Console;
 use super::outcome::Outcome;
 use super::page::{Tone, mark};
 use super::session::Session;
-use super::spend::grouped;
 use super::{export, report};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -19,6 +18,7 @@ use crate::project::{Book, NewBook, Project, layout};
 use crate::provider::{Catalogue, Environment, Spec};
 use crate::references;
 use crate::run::{Caps, Choices, Run, Staff, Stop};
+use crate::text::grouped;
 
 const NOTICE: &str = "This is a replay of a model-written book. No model was called: its recorded replies \
                       and decisions went through the real engine, and every check was made again.";

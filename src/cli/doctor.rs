@@ -10,12 +10,12 @@ use super::drive::{self, Models};
 use super::outcome::Outcome;
 use super::page::{Page, Tone, mark};
 use super::session::Session;
-use super::spend::grouped;
 use crate::config::Role;
 use crate::envelope::Exit;
 use crate::error::{Error, ErrorKind, Result};
 use crate::provider::{Caller, Catalogue, Model, Spec, Terms};
 use crate::run::Staff;
+use crate::text::{grouped, listed};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -196,12 +196,7 @@ impl Checked {
 
 fn roles(roles: &[Role]) -> String {
     match roles.len() {
-        0 => "none".to_owned(),
         count if count == Role::ALL.len() => "every role".to_owned(),
-        _ => roles
-            .iter()
-            .map(|role| role.name())
-            .collect::<Vec<_>>()
-            .join(", "),
+        _ => listed(roles.iter().map(|role| role.name())),
     }
 }

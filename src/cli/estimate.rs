@@ -8,11 +8,11 @@ use super::drive::Models;
 use super::outcome::Outcome;
 use super::page::{Span, Tone};
 use super::session::Session;
-use super::spend::grouped;
 use crate::config::Role;
 use crate::error::Result;
 use crate::run::estimate::{Estimator, Remaining};
 use crate::run::spend::Tally;
+use crate::text::grouped;
 
 const CAVEAT: &str = "The low end has every reader satisfied at once, and the high end has most \
     chapters revised to their limit. Hidden reasoning is extra. `--max-cost` sets a firm cap.";

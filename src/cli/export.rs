@@ -8,12 +8,11 @@ use serde_json::json;
 
 use super::outcome::Outcome;
 use super::session::{Cap, Session, read_input};
-use super::spend::grouped;
 use crate::error::{Error, Result};
 use crate::manuscript::{Cover, Division, Edition, Stored, write};
 use crate::progress;
 use crate::project::{Book, Project, layout};
-use crate::text;
+use crate::text::{self, grouped};
 
 /// A folder of its own, so that an export never lands on the file that was imported.
 const FOLDER: &str = "exports";

@@ -2,10 +2,9 @@
 
 use super::page::{Page, Span, Tone};
 use crate::run::spend::{Spend, Tally};
-pub use crate::text::grouped;
+use crate::text::{counted, grouped};
 
 pub fn summary(tally: Tally) -> String {
-    let calls = if tally.calls == 1 { "call" } else { "calls" };
     let about = if tally.estimated_calls > 0 {
         "about "
     } else {
@@ -13,8 +12,8 @@ pub fn summary(tally: Tally) -> String {
     };
     let tokens = grouped(tally.usage.total());
     format!(
-        "{} {calls}, {about}{tokens} tokens, {}",
-        grouped(tally.calls),
+        "{}, {about}{tokens} tokens, {}",
+        counted(tally.calls, "call"),
         cost(tally)
     )
 }

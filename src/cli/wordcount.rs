@@ -6,11 +6,11 @@ use serde_json::json;
 use super::outcome::Outcome;
 use super::page::{Page, Span, Tone, bar};
 use super::session::Session;
-use super::spend::grouped;
 use crate::error::Result;
 use crate::progress::{self, Length};
 use crate::project::Book;
 use crate::state::Knitting;
+use crate::text::grouped;
 
 #[derive(Serialize)]
 pub struct ChapterLength {

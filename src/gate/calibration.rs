@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::edits::{Preference, Vote};
 use super::evaluation::Reading;
 use super::score::Score;
-use crate::text::{self, BlockKind, Fingerprint};
+use crate::text::{self, Fingerprint};
 
 /// How often the intact passage is scored, to show how much scores vary by themselves.
 pub const REPEATS: usize = 3;
@@ -40,7 +40,7 @@ pub enum Damage {
 /// The paragraphs of a source, without its notes, headings and scene breaks.
 pub fn paragraphs(source: &str) -> Vec<String> {
     (text::blocks(source).into_iter())
-        .filter(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::Quote))
+        .filter(|block| block.is_prose())
         .map(|block| text::without_notes(&source[block.span]).trim().to_owned())
         .collect()
 }

@@ -9,7 +9,7 @@ use super::evaluation::{Excess, Measures, Place};
 use super::pattern::Pattern;
 use super::reply::Locator;
 use crate::slop::Scan;
-use crate::text::{self, BlockKind};
+use crate::text;
 
 /// `scan` is the linter's scan of this source alone.
 pub fn measure(source: &str, scan: &Scan) -> Measures {
@@ -58,7 +58,7 @@ fn dashed_sentences(source: &str) -> Vec<Range<usize>> {
     };
     let mut found = Vec::new();
     for block in text::blocks(source) {
-        if matches!(block.kind, BlockKind::Paragraph | BlockKind::Quote) {
+        if block.is_prose() {
             let (start, prose) = (block.span.start, &source[block.span]);
             let sentences = text::sentences(prose);
             for at in DASH.find_iter(prose).map(|dash| dash.start()) {

@@ -11,7 +11,7 @@ use super::evaluation::{
 };
 use super::pattern::Pattern;
 use super::score::{Dimension, Score};
-use crate::text::{self, BlockKind, Quotes};
+use crate::text::{self, Quotes};
 
 /// Findings come before scores, so that a model has looked before it judges.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -85,7 +85,7 @@ pub struct Locator<'s> {
 impl<'s> Locator<'s> {
     pub fn new(source: &'s str) -> Self {
         let paragraph_starts = (text::blocks(source).into_iter())
-            .filter(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::Quote))
+            .filter(|block| block.is_prose())
             .map(|block| block.span.start)
             .collect();
         Self {

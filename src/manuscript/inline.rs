@@ -5,6 +5,8 @@
 
 use std::fmt::Write;
 
+use crate::text::one_line;
+
 /// How far back a closing mark looks for its partner. The bound keeps parsing linear.
 const OPEN_MARKS_SEARCHED: usize = 8;
 const LONGEST_LINK: usize = 600;
@@ -42,7 +44,7 @@ pub fn plain(inlines: &[Inline]) -> String {
             Inline::Footnote(_) => "",
         })
         .collect();
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(&text)
 }
 
 enum Token<'a> {

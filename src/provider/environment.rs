@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::text::{one_line, shortened};
+
 const SHORTEST_KEY: usize = 5;
 const LONGEST_QUOTATION: usize = 600;
 
@@ -55,11 +57,7 @@ impl Redactor {
     /// Someone else's message as one short line. Keys go first, so that no cut leaves half of one.
     pub fn quote(&self, message: &str) -> String {
         let hidden = without(message, self.0.iter());
-        let line = hidden.split_whitespace().collect::<Vec<_>>().join(" ");
-        match line.char_indices().nth(LONGEST_QUOTATION) {
-            Some((end, _)) => format!("{}…", &line[..end]),
-            None => line,
-        }
+        shortened(&one_line(&hidden), LONGEST_QUOTATION).into_owned()
     }
 }
 

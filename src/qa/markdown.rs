@@ -7,6 +7,7 @@ use super::ledger::Lesson;
 use super::repair::MOST_REPAIRS;
 use super::verdict::word;
 use super::{Overall, Report, Subject};
+use crate::text::one_line;
 
 const NOT_RUN: &str = "Not run.";
 
@@ -55,12 +56,7 @@ pub fn render(report: &Report, subject: &Subject, name: &str) -> String {
 /// Someone else's words, on one line and unable to open a tag, a link or a table cell.
 pub(super) fn inline(words: &str) -> String {
     let mut line = String::new();
-    for c in words
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .chars()
-    {
+    for c in one_line(words).chars() {
         if matches!(c, '\\' | '|' | '<' | '[') {
             line.push('\\');
         }

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{critic, marked, scores};
+use super::{critic, scores};
 use crate::error::Result;
 use crate::gate::Standing;
 use crate::gate::evaluation::{Class, Place, Reading};
 use crate::project::{Book, layout};
 use crate::slop::Tell;
-use crate::text::Quotes;
+use crate::text::{Quotes, capitalised};
 
 /// In bytes. A longer hit is the shape of a sentence, and may hold other tells.
 const LONGEST_PHRASE: usize = 60;
@@ -94,7 +94,7 @@ fn of_gate(reading: &Reading, quotes: &Quotes) -> Vec<Note> {
         }
     });
     let patterns = reading.patterns.iter().map(|(pattern, places)| Note {
-        label: marked::sentence(pattern.name()),
+        label: capitalised(pattern.name()),
         ..note(Kind::Tell, "pattern", places, pattern.remedy())
     });
     let strengths = (reading.strengths.iter())

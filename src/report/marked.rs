@@ -216,10 +216,3 @@ pub fn typeset(words: &str, language: &str) -> String {
     typography::set(&mut inlines, Quotes::of(language));
     inline::plain(&inlines)
 }
-
-/// The words with a capital first letter, and the rest as they are.
-pub fn sentence(words: &str) -> String {
-    let mut letters = words.chars();
-    let first = letters.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(letters).collect()
-}

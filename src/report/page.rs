@@ -40,10 +40,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
         let share = if whole > 0.0 { part / whole } else { 0.0 };
         format!("{:.1}%", 100.0 * share.clamp(0.0, 1.0))
     });
-    engine.add_filter("counted", |count: u64, noun: &str| {
-        let ending = if count == 1 { "" } else { "s" };
-        format!("{} {noun}{ending}", text::grouped(count))
-    });
-    engine.add_filter("sentence", |words: &str| super::marked::sentence(words));
+    engine.add_filter("counted", text::counted);
+    engine.add_filter("sentence", text::capitalised);
     Ok(engine)
 }

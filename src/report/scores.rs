@@ -8,6 +8,7 @@ use crate::gate::check;
 use crate::gate::evaluation::Reading;
 use crate::gate::{self, Dimension, Score, Standing};
 use crate::project::Book;
+use crate::text::capitalised;
 
 /// A line of movement has room for this many of the latest readings.
 const READINGS_DRAWN: usize = 8;
@@ -118,6 +119,6 @@ fn shade(score: Score, bar: Score) -> i8 {
 pub fn title(dimension: &Dimension) -> String {
     match dimension {
         Dimension::ProseVoice => "Prose".to_owned(),
-        other => super::marked::sentence(&other.name().replace('_', " ")),
+        other => capitalised(&other.name().replace('_', " ")),
     }
 }

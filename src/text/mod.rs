@@ -14,6 +14,7 @@ mod sentences;
 mod slug;
 #[cfg(test)]
 mod tests;
+mod wording;
 mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
@@ -25,4 +26,5 @@ pub use notes::{locked_spans, note_spans, without_notes};
 pub use quotes::Quotes;
 pub use sentences::{is_abbreviation, sentences};
 pub use slug::slug;
+pub use wording::{capitalised, counted, listed, shortened};
 pub use words::{count_words, has_words, is_han_or_kana, one_line};

@@ -9,10 +9,10 @@ use crate::cli::session::Session;
 use crate::config::Role;
 use crate::error::{Error, Result};
 use crate::gate::calibration::Models;
-use crate::gate::report::listed;
 use crate::plan::Job;
 use crate::plan::gate::calibrate;
 use crate::project::Book;
+use crate::text::listed;
 
 #[derive(clap::Args)]
 pub struct Args {

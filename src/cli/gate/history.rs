@@ -9,9 +9,9 @@ use crate::cli::page::{Page, Span, Tone, mark};
 use crate::error::Result;
 use crate::gate::edits::{Entry, Fate, Ledger, Revision, Tally};
 use crate::gate::history::{Cycle, Round};
-use crate::gate::report::listed;
 use crate::gate::{self, Opening, Policy, Standing, check};
 use crate::project::Book;
+use crate::text::{listed, shortened};
 
 /// Longer passages are cut short for people. The JSON has them whole.
 const EXCERPT_CHARS: usize = 240;
@@ -165,10 +165,9 @@ fn show_cycle(page: &mut Page, cycle: &Cycle, first: usize, policy: &Policy) {
 }
 
 fn show_edit(page: &mut Page, edit: &Entry) {
-    let excerpt = |text: &str| match text.char_indices().nth(EXCERPT_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None if text.trim().is_empty() => "(cut)".to_owned(),
-        None => text.to_owned(),
+    let excerpt = |text: &str| match shortened(text, EXCERPT_CHARS) {
+        shown if shown.trim().is_empty() => "(cut)".to_owned(),
+        shown => shown.into_owned(),
     };
     let tone = match edit.fate {
         Fate::Won => Tone::Good,

@@ -9,11 +9,11 @@ use crate::error::Result;
 use crate::gate::check::{self, Test};
 use crate::gate::edits::{Ledger, Tally};
 use crate::gate::evaluation::CasualReader;
-use crate::gate::report::listed;
 use crate::gate::systemic::{Finding, Spread};
 use crate::gate::{self, Dimension, Reason, Score, Status};
 use crate::plan::gate::Mended;
 use crate::project::Book;
+use crate::text::listed;
 
 /// One chapter's standing. The scores are those of its latest evaluation.
 #[derive(Clone, Serialize)]

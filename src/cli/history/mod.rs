@@ -9,11 +9,10 @@ use serde_json::json;
 use super::outcome::Outcome;
 use super::page::{Span, Tone};
 use super::session::Session;
-use super::spend::grouped;
 use crate::error::{Error, Result};
 use crate::project::history::{self, Version};
 use crate::project::{Author, Book, layout};
-use crate::text;
+use crate::text::{self, grouped};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -10,13 +10,13 @@ use serde::Serialize;
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
-use super::spend::grouped;
 use crate::error::{Error, Result};
 use crate::manuscript::{self, Conversion, Conversions, Method};
 use crate::progress::chapter_list;
 use crate::project::{Book, NewBook};
 use crate::reshape::import::{self, Imported, Wishes};
 use crate::state;
+use crate::text::{counted, grouped};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -146,7 +146,7 @@ impl Report {
         format!(
             "{verb} {} words in {} into \"{title}\".",
             grouped(*words as u64),
-            counted(chapters.len(), "chapter")
+            counted(chapters.len() as u64, "chapter")
         )
     }
 
@@ -163,7 +163,7 @@ impl Report {
                 "Not a chapter, and kept in {}: {} ({}).",
                 kept.path,
                 kept.name,
-                counted(kept.words, "word")
+                counted(kept.words as u64, "word")
             )
         }));
         notes.extend(
@@ -172,26 +172,33 @@ impl Report {
                 .iter()
                 .map(|(conversion, count)| match conversion {
                     Conversion::TrackedChanges => {
-                        format!("Accepted {}.", counted(*count, "tracked change"))
+                        format!("Accepted {}.", counted(*count as u64, "tracked change"))
                     }
                     Conversion::Comments => {
-                        format!("Kept {} as private notes.", counted(*count, "comment"))
+                        format!(
+                            "Kept {} as private notes.",
+                            counted(*count as u64, "comment")
+                        )
                     }
-                    Conversion::Footnotes => format!("Kept {}.", counted(*count, "footnote")),
+                    Conversion::Footnotes => {
+                        format!("Kept {}.", counted(*count as u64, "footnote"))
+                    }
                     Conversion::Tables => {
-                        format!("Read {} cell by cell.", counted(*count, "table"))
+                        format!("Read {} cell by cell.", counted(*count as u64, "table"))
                     }
                     Conversion::TextBoxes => {
                         "Moved the words of text boxes into the text.".to_owned()
                     }
-                    Conversion::Pictures => format!("Left out {}.", counted(*count, "picture")),
+                    Conversion::Pictures => {
+                        format!("Left out {}.", counted(*count as u64, "picture"))
+                    }
                 }),
         );
         if !self.skipped.is_empty() {
             let names = self.skipped[..self.skipped.len().min(5)].join(", ");
             notes.push(format!(
                 "Skipped {} of other kinds: {names}.",
-                counted(self.skipped.len(), "file")
+                counted(self.skipped.len() as u64, "file")
             ));
         }
         if !self.imported.to_draft.is_empty() {
@@ -229,12 +236,4 @@ impl Report {
             page.command("novel gate all --evaluate-only");
         }
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count as u64),
-        if count == 1 { "" } else { "s" }
-    )
 }

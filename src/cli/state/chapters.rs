@@ -8,9 +8,9 @@ use serde_json::json;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::Tone;
 use crate::cli::session::{Cap, Session, read_input};
-use crate::cli::spend::grouped;
 use crate::error::{Error, Result};
 use crate::state::Chapter;
+use crate::text::grouped;
 use crate::{progress, text};
 
 const PLAN: Cap = Cap {

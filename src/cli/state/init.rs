@@ -7,10 +7,10 @@ use serde_json::json;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::Tone;
 use crate::cli::session::{Session, read_premise};
-use crate::cli::spend::grouped;
 use crate::error::Result;
 use crate::project::{DEFAULT_TARGET, NewBook};
 use crate::state::checked_target;
+use crate::text::grouped;
 
 #[derive(clap::Args)]
 pub struct Args {

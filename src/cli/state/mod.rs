@@ -10,11 +10,11 @@ use serde_json::json;
 
 use super::outcome::Outcome;
 use super::session::Session;
-use super::spend::grouped;
 use crate::error::{Error, Result};
 use crate::progress::{self, reconcile::Counts};
 use crate::project::Book;
 use crate::state::checked_target;
+use crate::text::grouped;
 
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]

@@ -1,10 +1,11 @@
 //! The report on all the chapters together.
 
-use super::{Markdown, listed};
+use super::Markdown;
 use crate::gate::check;
 use crate::gate::evaluation::Evaluation;
 use crate::gate::systemic::{Fault, Finding, Spread};
 use crate::gate::{Policy, Standing, Status};
+use crate::text::listed;
 
 /// The report without its title, which carries the date. `mended` are the faults already dealt
 /// with at their source.
@@ -24,7 +25,7 @@ pub fn batch(
         _ if check::near_miss(evaluation, policy).is_some() => "NEAR-MISS",
         _ => "FAIL",
     };
-    let counted = |title: &str, label: &str| {
+    let tally = |title: &str, label: &str| {
         let numbers: Vec<u32> = (read.iter().filter(|(_, s, e)| result(s, e) == label))
             .map(|(number, ..)| *number)
             .collect();
@@ -33,11 +34,11 @@ pub fn batch(
     let mut page = Markdown::default();
     page.list([
         format!("**Chapters evaluated:** {}", read.len()),
-        counted("Passed", "PASS"),
-        counted("Near-miss", "NEAR-MISS"),
-        counted("Failed", "FAIL"),
-        counted("Escalated", "ESCALATED"),
-        counted("Accepted", "ACCEPTED"),
+        tally("Passed", "PASS"),
+        tally("Near-miss", "NEAR-MISS"),
+        tally("Failed", "FAIL"),
+        tally("Escalated", "ESCALATED"),
+        tally("Accepted", "ACCEPTED"),
     ]);
 
     page.heading(2, format!("Scores ({})", policy.genre));

@@ -1,6 +1,6 @@
 //! The reports on one chapter: each iteration's log, its feedback, and the final record.
 
-use super::{Markdown, listed, pass_or_fail};
+use super::{Markdown, pass_or_fail};
 use crate::gate::check::{self, Test};
 use crate::gate::edits::{Ledger, Tally};
 use crate::gate::evaluation::{Issue, Mark, Place};
@@ -8,6 +8,7 @@ use crate::gate::feedback::Feedback;
 use crate::gate::history::{Cycle, Round, Route};
 use crate::gate::movement::{self, Track};
 use crate::gate::{Licence, Policy, Verdict};
+use crate::text::listed;
 
 /// For one issue. With more, the feedback would repeat the chapter.
 const MOST_QUOTES: usize = 24;

@@ -1,9 +1,10 @@
 //! The report on a chapter that the gate could not mend, and the four ways on from it.
 
-use super::{Dossier, Markdown, instructions, listed};
+use super::{Dossier, Markdown, instructions};
 use crate::gate::evaluation::Issue;
 use crate::gate::feedback::Feedback;
 use crate::gate::{Reason, movement};
+use crate::text::listed;
 
 /// The commands that settle an escalation. `neighbour` is a chapter that this one could join.
 pub fn options(chapter: u32, neighbour: Option<u32>) -> Vec<String> {

@@ -30,16 +30,6 @@ pub fn batch_path(date: &str) -> String {
     format!("evaluations/quality-gate-batch-{date}.md")
 }
 
-/// "1, 2, 5", or "none".
-pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.is_empty() {
-        "none".to_owned()
-    } else {
-        items.join(", ")
-    }
-}
-
 /// A page in the making. All text is put on one line, so a model's words cannot add structure.
 #[derive(Default)]
 struct Markdown(String);

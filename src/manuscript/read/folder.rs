@@ -2,6 +2,7 @@
 
 use crate::manuscript::document::{Block, Document, Kind, Opens};
 use crate::manuscript::heading::{Form, Heading};
+use crate::text::capitalised;
 
 /// A file that has been read, with the steps of its path inside the folder. The last has no extension.
 pub struct File {
@@ -107,11 +108,7 @@ fn heading_from(name: &str) -> String {
     {
         return format!("Chapter {number}");
     }
-    let mut chars = name.chars();
-    chars
-        .next()
-        .map(|first| first.to_uppercase().chain(chars).collect())
-        .unwrap_or_default()
+    capitalised(&name)
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -11,7 +11,7 @@ use super::archive::{self, Archive};
 use super::document::Document;
 use super::xml::{self, Event, Syntax};
 use crate::error::{Error, Result};
-use crate::text;
+use crate::text::{self, one_line};
 
 /// The extensions of the files that are read from a folder.
 pub const EXTENSIONS: [&str; 6] = ["md", "markdown", "txt", "text", "docx", "epub"];
@@ -84,7 +84,7 @@ fn dublin_core(part: &str, xml: &str, document: &mut Document) -> Result<()> {
                 _ => return,
             };
             let value = std::mem::take(&mut value);
-            let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
+            let value = one_line(&value);
             if !value.is_empty() && !PLACEHOLDERS.contains(&value.to_lowercase().as_str()) {
                 field.get_or_insert(value);
             }

@@ -9,7 +9,7 @@ use crate::continuity::{Archive, Claim, Draws, Entry, Kind, Ledger, Link};
 use crate::plan::Refusal;
 use crate::project::Book;
 use crate::roles::context::clip;
-use crate::roles::reply::one_line;
+use crate::roles::reply::inert_line;
 use crate::text::{self, Quotes};
 
 const GIST_TOKENS: usize = 50;
@@ -72,7 +72,7 @@ struct Sieve {
 
 impl Sieve {
     fn quote(&mut self, quote: &str) -> Option<String> {
-        let quote = quote.split_whitespace().collect::<Vec<_>>().join(" ");
+        let quote = text::one_line(quote);
         if text::count_words(&quote) >= 2 && self.quotes.contains(&quote) {
             self.kept += 1;
             return Some(quote);
@@ -85,7 +85,7 @@ impl Sieve {
         let text = Some(short(text, NOTE_TOKENS)).filter(|text| !text.is_empty())?;
         let mut about: Vec<String> = about
             .iter()
-            .map(|name| one_line(name))
+            .map(|name| inert_line(name))
             .filter(|name| !name.is_empty())
             .collect();
         if about.is_empty() {
@@ -132,7 +132,7 @@ fn bare(id: &str) -> &str {
 }
 
 fn short(text: &str, tokens: usize) -> String {
-    clip(&one_line(text), tokens).to_owned()
+    clip(&inert_line(text), tokens).to_owned()
 }
 
 impl Notes {

@@ -8,7 +8,7 @@ use crate::config::Role;
 use crate::error::Result;
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
-use crate::roles::reply::{self, one_line};
+use crate::roles::reply::{self, inert_line};
 use crate::roles::{Keep, Problems, Prompt, context};
 use crate::text;
 
@@ -178,7 +178,7 @@ impl Step for PlanScenes {
             let words = (scene.words * self.words / total).max(1);
             page += &format!(
                 "\n## Scene {number} (about {words} words): {}\n\n",
-                one_line(&scene.title)
+                inert_line(&scene.title)
             );
             for (label, value) in [
                 ("POV", &scene.pov),
@@ -193,7 +193,7 @@ impl Step for PlanScenes {
                         "Scene {number} leaves {label} empty."
                     )));
                 }
-                page += &format!("- **{label}:** {}\n", one_line(value));
+                page += &format!("- **{label}:** {}\n", inert_line(value));
             }
         }
         book.write(&layout::chapter_file(self.chapter, layout::SCENES), page)?;
@@ -286,7 +286,7 @@ fn write_beats(
         page.extend(
             (1..)
                 .zip(&beats)
-                .map(|(n, beat)| format!("{n}. {}\n", one_line(beat))),
+                .map(|(n, beat)| format!("{n}. {}\n", inert_line(beat))),
         );
     }
     problems.check()?;

@@ -1,9 +1,9 @@
 //! The `- **Label:** text` lines that outline entries and scene plans are made of.
 
-use crate::roles::reply::one_line;
+use crate::roles::reply::inert_line;
 
 pub fn field(label: &str, text: &str) -> String {
-    format!("- **{label}:** {}", one_line(text))
+    format!("- **{label}:** {}", inert_line(text))
 }
 
 /// The entry with one field replaced, or added at its end. Its other lines stay as they are.

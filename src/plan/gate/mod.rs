@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::gate::history::Route;
 use crate::gate::{self, Licence, Standing, Status, Verdict, check, report};
 use crate::project::{Book, layout};
+use crate::text::listed;
 
 /// What `novel gate` was asked to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -213,7 +214,7 @@ fn shortfall(standing: &Standing) -> String {
         let tests = check::failures(evaluation, &standing.policy).into_iter();
         tests.map(|test| test.describe(evaluation, &standing.policy))
     });
-    report::listed(failed.map(|[name, found, _]| format!("{}: {found}", name.to_lowercase())))
+    listed(failed.map(|[name, found, _]| format!("{}: {found}", name.to_lowercase())))
 }
 
 fn neighbour(book: &Book, chapter: u32) -> Option<u32> {
@@ -230,7 +231,7 @@ fn escalation(book: &Book, chapter: u32, standing: &Standing) -> Decision {
     let reason = format!(
         "Chapter {chapter} fails the gate ({}), and {}. See {}.",
         shortfall(standing),
-        report::listed(reasons.map(|reason| reason.explanation())),
+        listed(reasons.map(|reason| reason.explanation())),
         layout::shown(&report::escalation_path(chapter)),
     );
     let mut commands = report::options(chapter, neighbour(book, chapter));

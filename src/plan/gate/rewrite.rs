@@ -310,7 +310,7 @@ impl NewPlan {
         let mut scenes = format!("# Chapter {chapter}: scenes\n");
         let mut beats = format!("# Chapter {chapter}: beats\n");
         for (number, scene) in (1..).zip(&self.scenes) {
-            let heading = format!("\n## Scene {number}: {}", reply::one_line(&scene.title));
+            let heading = format!("\n## Scene {number}: {}", reply::inert_line(&scene.title));
             let _ = writeln!(scenes, "{heading} (~{} words)\n", words / self.scenes.len());
             for (label, text) in [
                 ("POV", &scene.pov),
@@ -324,7 +324,7 @@ impl NewPlan {
             }
             let _ = writeln!(beats, "{heading}\n");
             for (number, beat) in (1..).zip(&scene.beats) {
-                let _ = writeln!(beats, "{number}. {}", reply::one_line(beat));
+                let _ = writeln!(beats, "{number}. {}", reply::inert_line(beat));
             }
         }
         Plan {

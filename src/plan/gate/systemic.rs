@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::fields;
 use crate::config::Role;
 use crate::error::Result;
+use crate::gate;
 use crate::gate::systemic::{Fault, Finding, Source, Spread};
-use crate::gate::{self, report};
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Problems, Prompt, context, reply};
-use crate::text::Fingerprint;
+use crate::text::{Fingerprint, listed};
 
 /// More than this is a new plan, not an amendment, and would swell every later prompt.
 const LONGEST_AMENDMENT: usize = 250;
@@ -237,7 +237,7 @@ impl Step for Amend {
             .important("What the readers found", evidence, Keep::Start)
             .var(
                 "fault",
-                report::listed(self.findings.iter().map(|finding| &finding.name)),
+                listed(self.findings.iter().map(|finding| &finding.name)),
             )
             .var("source", self.source)
             .var(

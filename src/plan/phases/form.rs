@@ -65,7 +65,7 @@ fn tidy(value: &mut Value, path: &str, blanks: &mut Vec<String>) {
         Value::String(text) => {
             let paragraphs = text
                 .lines()
-                .map(reply::one_line)
+                .map(reply::inert_line)
                 .filter(|line| !line.is_empty());
             let is_passage = PASSAGES.iter().any(|name| path.starts_with(name));
             *text = paragraphs

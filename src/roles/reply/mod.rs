@@ -10,6 +10,8 @@ pub use json::json;
 pub use language::keeps_language;
 pub use prose::{prose, repeats_itself};
 
+use crate::text::one_line;
+
 const REASONING_TAGS: [&str; 3] = ["think", "thinking", "reasoning"];
 
 /// Why a reply is sent back, in words that tell the model what to do instead.
@@ -32,8 +34,8 @@ impl Problems {
 }
 
 /// A field of a reply on one line, unable to open a heading or a private note on a page.
-pub fn one_line(field: &str) -> String {
-    let line = field.split_whitespace().collect::<Vec<_>>().join(" ");
+pub fn inert_line(field: &str) -> String {
+    let line = one_line(field);
     let line = line.trim_start_matches(['#', ' ']);
     line.replace("<!--", "<! --").replace("%%", "% % ")
 }

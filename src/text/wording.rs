@@ -1,0 +1,53 @@
+//! Small turns of phrase that messages, reports and pages share.
+
+use std::borrow::Cow;
+
+use super::grouped;
+
+/// "1 call", or "1,200 calls".
+pub fn counted(count: u64, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+/// "1, 2, 5", or "none".
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.is_empty() {
+        "none".to_owned()
+    } else {
+        items.join(", ")
+    }
+}
+
+/// The words with a capital first letter, and the rest as they are.
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
+}
+
+/// The first `most` characters, with an ellipsis if there were more.
+pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_one_of_a_thing_is_singular() {
+        let counts = [0, 1, 1_200].map(|count| counted(count, "call"));
+        assert_eq!(counts, ["0 calls", "1 call", "1,200 calls"]);
+    }
+
+    #[test]
+    fn text_is_shortened_by_characters_and_only_when_it_must_be() {
+        assert_eq!(shortened("éèê", 2), "éè…");
+        assert_eq!(shortened("éèê", 3), "éèê");
+    }
+}
