@@ -6,8 +6,9 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::json;
 
+use super::files::{Cap, read_input, write_output};
 use super::outcome::Outcome;
-use super::session::{Cap, Session, read_input};
+use super::session::Session;
 use crate::error::{Error, Result};
 use crate::manuscript::{Cover, Division, Edition, Stored, write};
 use crate::progress;
@@ -203,7 +204,5 @@ fn save(path: &Path, bytes: &[u8], format: Format) -> Result<()> {
         return Err(Error::refused("an export would replace this file", hint)
             .at(path.display().to_string()));
     }
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let written = fs_err::create_dir_all(folder).and_then(|()| fs_err::write(path, bytes));
-    written.map_err(|cause| Error::io(path, &cause))
+    write_output(path, bytes)
 }

@@ -12,6 +12,7 @@ mod done;
 mod drive;
 mod estimate;
 mod export;
+mod files;
 mod gate;
 mod history;
 mod import;
@@ -49,7 +50,7 @@ use crate::error::{Error, Result};
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     let human = args::wants_human(&words, std::env::var_os("NOVEL_OUTPUT").as_deref());
-    let outcome = catching_panics(|| run(&words, human)).unwrap_or_else(Outcome::from);
+    let outcome = catching_panics(|| run(&words)).unwrap_or_else(Outcome::from);
     let exit = outcome.exit();
     let text = outcome.render(&args::command_name(&words), human);
 
@@ -70,7 +71,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(words: &[OsString], human: bool) -> Result<Outcome> {
+fn run(words: &[OsString]) -> Result<Outcome> {
     let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) => return args::help_or_usage(&error, words),
@@ -79,7 +80,7 @@ fn run(words: &[OsString], human: bool) -> Result<Outcome> {
         let help = Arguments::command().render_help();
         return Ok(Outcome::plain(help.to_string()));
     };
-    let session = Session::new(arguments.directory, human)?;
+    let session = Session::new(arguments.directory)?;
     let outcome = dispatch(verb, &session).unwrap_or_else(Outcome::from);
     let notices = session.project().take_notices();
     notices.iter().for_each(|notice| session.progress(notice));

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::files::read_premise;
 use super::outcome::Outcome;
-use super::session::{Session, read_premise};
+use super::session::Session;
 use super::{drive, estimate};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{BookOptions, Job, OnEscalation};

@@ -1,9 +1,10 @@
 //! `novel skill install`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::files::write_output;
 use super::outcome::Outcome;
 use crate::error::{Error, Result};
 use crate::references;
@@ -49,7 +50,7 @@ pub fn run(Verb::Install { dir, force }: &Verb) -> Result<Outcome> {
         }
     }
     for (name, text) in &files {
-        write(&folder.join(name), text)?;
+        write_output(&folder.join(name), text)?;
     }
     let names: Vec<&String> = files.iter().map(|(name, _)| name).collect();
     let skill = folder.join("SKILL.md").display().to_string();
@@ -58,11 +59,4 @@ pub fn run(Verb::Install { dir, force }: &Verb) -> Result<Outcome> {
         .message(
             "Ask your agent to write a novel from a premise, or to continue the novel until done.",
         ))
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    let folder = path.parent().map_or(Ok(()), fs_err::create_dir_all);
-    folder
-        .and_then(|()| fs_err::write(path, text))
-        .map_err(|cause| Error::io(path, &cause))
 }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::files::{Cap, read_text_of};
 use super::next;
 use super::outcome::Outcome;
 use super::page::{Tone, mark};
-use super::session::{Cap, Session, read_input};
+use super::session::Session;
 use crate::envelope::Exit;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{self, Job, Standing, Submitted, Verdict};
-use crate::text;
 
 const REPLY: Cap = Cap {
     mebibytes: 8,
@@ -166,8 +166,5 @@ fn read_reply(args: &Args, session: &Session) -> Result<String> {
         }
         None => Path::new("-"),
     };
-    text::decode(&read_input(path, REPLY)?).map_err(|cause| {
-        Error::input(cause.to_string(), "Save the reply as UTF-8 text.")
-            .at(path.display().to_string())
-    })
+    read_text_of("the reply", path, REPLY)
 }

@@ -7,16 +7,11 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cli::session::{Cap, read_input};
+use crate::cli::files::{Cap, read_text};
 use crate::error::{Error, Result};
 use crate::project::{Book, layout};
 use crate::slop::Source;
-use crate::text;
 
-const DRAFT: Cap = Cap {
-    mebibytes: 16,
-    of: "a draft",
-};
 const RULES: Cap = Cap {
     mebibytes: 1,
     of: "a pack or a ledger",
@@ -58,7 +53,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Text>> {
         };
         for file in files {
             if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
-                let text = decoded(&file, DRAFT)?.into();
+                let text = read_text(&file, Cap::DRAFT)?.into();
                 texts.push(Text {
                     path: file.display().to_string(),
                     chapter: chapter_of(&file),
@@ -75,7 +70,7 @@ pub fn read_rules(path: &Path) -> Result<String> {
         let hint = "Give a file's path, or for a pack one of offenders, tells, book and ai-isms.";
         return Err(Error::input("there is no such file", hint).at(path.display().to_string()));
     }
-    decoded(path, RULES)
+    read_text(path, RULES)
 }
 
 pub fn is_prose_file(path: &Path) -> bool {
@@ -85,10 +80,6 @@ pub fn is_prose_file(path: &Path) -> bool {
             .any(|known| ending.eq_ignore_ascii_case(known))
     };
     path.extension().is_some_and(is_prose)
-}
-
-fn decoded(path: &Path, cap: Cap) -> Result<String> {
-    text::decode(&read_input(path, cap)?).map_err(|cause| cause.at(path.display().to_string()))
 }
 
 /// A folder that holds a book's drafts gives only those: its plans and notes are not prose, and

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::cli::session::{Cap, read_input};
+use crate::cli::files::{Cap, read_input};
 use crate::error::{Error, Result};
 use crate::manuscript::read::{self, EXTENSIONS, folder};
 use crate::manuscript::{Document, UNPACKED_MEBIBYTES, too_large};

@@ -2,28 +2,19 @@
 
 use std::path::Path;
 
-use crate::cli::session::{Cap, read_input};
+use crate::cli::files::{Cap, read_text};
 use crate::error::{Error, Result};
 use crate::plan;
 use crate::qa::plates::Control;
 use crate::qa::profile::{Choice, Profile, shipped_names};
-use crate::text;
 
-const PIECE: Cap = Cap {
-    mebibytes: 16,
-    of: "a draft",
-};
 const PROFILE: Cap = Cap {
     mebibytes: 1,
     of: "a profile",
 };
 
 pub fn text(path: &Path) -> Result<String> {
-    read(path, PIECE)
-}
-
-fn read(path: &Path, cap: Cap) -> Result<String> {
-    text::decode(&read_input(path, cap)?).map_err(|cause| cause.at(path.display().to_string()))
+    read_text(path, Cap::DRAFT)
 }
 
 /// One name for a file however its path is typed, so that its record is found again.
@@ -42,7 +33,7 @@ pub fn profile(given: &Path) -> Result<(Choice, Profile)> {
     let choice = if shipped.contains(&name) {
         Choice::Shipped(name.clone())
     } else if given.exists() {
-        Choice::Own(read(given, PROFILE)?)
+        Choice::Own(read_text(given, PROFILE)?)
     } else {
         let hint = format!(
             "Give one of {}, or the path of a profile.",

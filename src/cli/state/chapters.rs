@@ -5,13 +5,14 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::cli::files::{Cap, read_text_of};
 use crate::cli::outcome::Outcome;
 use crate::cli::page::Tone;
-use crate::cli::session::{Cap, Session, read_input};
+use crate::cli::session::Session;
 use crate::error::{Error, Result};
+use crate::progress;
 use crate::state::Chapter;
 use crate::text::grouped;
-use crate::{progress, text};
 
 const PLAN: Cap = Cap {
     mebibytes: 1,
@@ -80,8 +81,6 @@ fn entries(argument: &str) -> Result<Vec<Entry>> {
     else {
         return serde_json::from_str(argument).map_err(|cause| malformed(&cause));
     };
-    let json = text::decode(&read_input(Path::new(path), PLAN)?).map_err(|cause| {
-        Error::input(cause.to_string(), "Save the plan as UTF-8 text.").at(path)
-    })?;
+    let json = read_text_of("the plan", Path::new(path), PLAN)?;
     serde_json::from_str(&json).map_err(|cause| malformed(&cause).at(path).on_line(cause.line()))
 }

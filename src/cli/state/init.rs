@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use crate::cli::files::read_premise;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::Tone;
-use crate::cli::session::{Session, read_premise};
+use crate::cli::session::Session;
 use crate::error::Result;
 use crate::project::{DEFAULT_TARGET, NewBook};
 use crate::state::checked_target;
