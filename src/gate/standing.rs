@@ -63,10 +63,7 @@ impl History {
         chapter: u32,
         change: impl FnOnce(&mut Self) -> T,
     ) -> Result<T> {
-        let mut history = Self::clone(&*Self::of(book, chapter)?);
-        let outcome = change(&mut history);
-        book.write_record(&layout::chapter_record(chapter, Self::FILE), &history)?;
-        Ok(outcome)
+        book.amend_record(&layout::chapter_record(chapter, Self::FILE), change)
     }
 }
 

@@ -130,9 +130,7 @@ pub fn rule(book: &mut Book, ruling: &Ruling) -> Result<()> {
             return Err(Error::refused("a reason cannot settle this decision", hint));
         }
     }
-    let mut rulings = Vec::clone(&*book.record::<Vec<Ruling>>(RULINGS)?);
-    rulings.push(ruling.clone());
-    book.write_record(RULINGS, &rulings)
+    book.amend_record(RULINGS, |all: &mut Vec<Ruling>| all.push(ruling.clone()))
 }
 
 /// Gives a task that was sent back its tries again.

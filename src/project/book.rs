@@ -165,6 +165,17 @@ impl Book {
         self.write(path, json + "\n")
     }
 
+    /// Changes a record, or its default when it is missing, and stages the result.
+    pub fn amend_record<T, R>(&mut self, path: &str, change: impl FnOnce(&mut T) -> R) -> Result<R>
+    where
+        T: Serialize + DeserializeOwned + Default + Clone + Any + Send + Sync,
+    {
+        let mut record = T::clone(&*self.record::<T>(path)?);
+        let outcome = change(&mut record);
+        self.write_record(path, &record)?;
+        Ok(outcome)
+    }
+
     /// Names who the history credits with later writes. It starts as the tool.
     pub fn set_author(&mut self, author: Author) {
         self.author = author;

@@ -88,9 +88,7 @@ impl Case {
 
     /// Changes a subject's case, and stages the result.
     pub fn amend(book: &mut Book, subject: &Subject, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut case = Self::clone(&*Self::of(book, subject)?);
-        change(&mut case);
-        book.write_record(&subject.record(), &case)
+        book.amend_record(&subject.record(), change)
     }
 
     /// The stored first read of these plates. One that was altered after sealing is no read at all.

@@ -29,23 +29,17 @@ impl Steering {
     }
 
     pub fn note_reply(book: &mut Book, asked: usize, delivered: usize) -> Result<()> {
-        let old = Self::of(book)?;
-        let new = Self {
-            asked: old.asked.saturating_add(asked),
-            delivered: old.delivered.saturating_add(delivered),
-            ..old
-        };
-        book.write_record(FILE, &new)
+        book.amend_record(FILE, |steering: &mut Self| {
+            steering.asked = steering.asked.saturating_add(asked);
+            steering.delivered = steering.delivered.saturating_add(delivered);
+        })
     }
 
     pub fn note_cuts(book: &mut Book, before: usize, after: usize) -> Result<()> {
-        let old = Self::of(book)?;
-        let new = Self {
-            before_cuts: old.before_cuts.saturating_add(before),
-            after_cuts: old.after_cuts.saturating_add(after),
-            ..old
-        };
-        book.write_record(FILE, &new)
+        book.amend_record(FILE, |steering: &mut Self| {
+            steering.before_cuts = steering.before_cuts.saturating_add(before);
+            steering.after_cuts = steering.after_cuts.saturating_add(after);
+        })
     }
 
     /// The words to ask for so that this writer delivers `wanted`.

@@ -59,8 +59,6 @@ impl Record {
     }
 
     pub fn amend(book: &mut Book, chapter: u32, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut record = Self::clone(&*Self::of(book, chapter)?);
-        change(&mut record);
-        book.write_record(&layout::chapter_record(chapter, FILE), &record)
+        book.amend_record(&layout::chapter_record(chapter, FILE), change)
     }
 }

@@ -100,9 +100,7 @@ pub fn progress(book: &Book) -> Result<Progress> {
 }
 
 fn amend(book: &mut Book, change: impl FnOnce(&mut Trial)) -> Result<(), Refusal> {
-    let mut trial = Trial::clone(&*trial(book)?);
-    change(&mut trial);
-    Ok(book.write_record(RECORD, &trial)?)
+    Ok(book.amend_record(RECORD, change)?)
 }
 
 enum Subject {

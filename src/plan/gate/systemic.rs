@@ -36,9 +36,7 @@ impl Mended {
     }
 
     pub(super) fn amend(book: &mut Book, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut mended = Self::clone(&*Self::of(book)?);
-        change(&mut mended);
-        book.write_record(Self::PATH, &mended)
+        book.amend_record(Self::PATH, change)
     }
 }
 

@@ -47,11 +47,7 @@ impl Table {
     }
 
     fn text(&self, path: &str) -> String {
-        self.project
-            .read(|book| book.text(path))
-            .unwrap()
-            .unwrap_or_default()
-            .to_string()
+        plan::tests::text(&self.project, path)
     }
 
     fn draft(&self) -> String {

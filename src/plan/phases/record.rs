@@ -37,8 +37,6 @@ impl Planning {
     }
 
     pub fn amend(book: &mut Book, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut planning = Self::clone(&*Self::of(book)?);
-        change(&mut planning);
-        book.write_record(PATH, &planning)
+        book.amend_record(PATH, change)
     }
 }

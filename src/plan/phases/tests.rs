@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::plan::{self, BookOptions, Job, Task, Verdict, Windows};
+use crate::plan::tests::{open, text};
+use crate::plan::{self, BookOptions, Task, Verdict};
 use crate::progress::{exit_rules, set_chapters};
 use crate::project::{Book, ChapterMeta, NewBook, Project, layout};
 use crate::roles::{context, tokens};
@@ -19,13 +20,7 @@ fn with_files(project: Project, files: &[(&str, &str)]) -> Project {
 }
 
 fn small_window(project: &Project) {
-    let windows = Windows {
-        default: 8_000,
-        ..Windows::default()
-    };
-    project
-        .change(|book| plan::open(book, Job::Book(BookOptions::default()), Some(windows)))
-        .unwrap();
+    open(project, BookOptions::default(), 8_000);
 }
 
 /// Plans the book, and returns the tasks that took a model and the book as it then stands.
@@ -51,14 +46,6 @@ fn kinds(tasks: &[Task]) -> String {
         .map(|task| task.kind)
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-fn text(project: &Project, path: &str) -> String {
-    project
-        .read(|book| book.text(path))
-        .unwrap()
-        .unwrap_or_default()
-        .to_string()
 }
 
 fn targets(book: &Book) -> Vec<usize> {

@@ -49,7 +49,7 @@ fn calls(script: &Script, project: &Project) -> Vec<String> {
     names
 }
 
-fn open(project: &Project, options: BookOptions, window: usize) {
+pub(super) fn open(project: &Project, options: BookOptions, window: usize) {
     let windows = Windows {
         default: window,
         ..Windows::default()
@@ -59,7 +59,7 @@ fn open(project: &Project, options: BookOptions, window: usize) {
         .unwrap();
 }
 
-fn text(project: &Project, path: &str) -> String {
+pub(super) fn text(project: &Project, path: &str) -> String {
     project
         .read(|book| book.text(path))
         .unwrap()

@@ -9,6 +9,7 @@ use super::*;
 use crate::config::Role;
 use crate::gate::{self, History, Licence};
 use crate::plan::receipts::Receipt;
+use crate::plan::tests::text as file;
 use crate::plan::{self, Header, Job, Task, Verdict, Windows};
 use crate::progress::done;
 use crate::project::{ChapterMeta, Project, layout};
@@ -153,14 +154,6 @@ fn standing(project: &Project) -> Standing {
 
 fn verdict(project: &Project) -> Report {
     standing(project).present().unwrap().clone()
-}
-
-fn file(project: &Project, path: &str) -> String {
-    project
-        .read(|book| book.text(path))
-        .unwrap()
-        .unwrap_or_default()
-        .to_string()
 }
 
 /// Whether `no_unresolved_blockers` and `qa_shipped` find nothing to say of QA.
