@@ -64,32 +64,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         .map_err(|error| problems.push(error.into()))
         .unwrap_or_default();
 
-    let mut providers: Vec<Checked> = Vec::new();
-    for (role, model) in &staff.models {
-        match providers
-            .iter_mut()
-            .find(|known| Arc::ptr_eq(&known.model, model))
-        {
-            Some(known) => known.roles.push(*role),
-            None => providers.push(Checked {
-                model: Arc::clone(model),
-                roles: vec![*role],
-                probed: None,
-            }),
-        }
-    }
-    for name in catalogue.names() {
-        if providers.iter().all(|known| known.model.label != name) {
-            match catalogue.model(&Spec::Named(name.to_owned()), Terms::default()) {
-                Ok(model) => providers.extend(model.map(|model| Checked {
-                    model: model.into(),
-                    roles: Vec::new(),
-                    probed: None,
-                })),
-                Err(error) => problems.push(error.into()),
-            }
-        }
-    }
+    let mut providers = providers(&staff, &catalogue, &mut problems);
     let interrupted = Console::watch(|console| {
         for checked in &mut providers {
             problems.extend(checked.check(args.probe, console).err().map(Problem::from));
@@ -145,6 +120,37 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
                 page.paragraph(2, Tone::Accent.on(hint));
             }
         }))
+}
+
+/// Each model once: those that have roles, then the rest of the catalogue.
+fn providers(staff: &Staff, catalogue: &Catalogue, problems: &mut Vec<Problem>) -> Vec<Checked> {
+    let mut providers: Vec<Checked> = Vec::new();
+    for (role, model) in &staff.models {
+        match providers
+            .iter_mut()
+            .find(|known| Arc::ptr_eq(&known.model, model))
+        {
+            Some(known) => known.roles.push(*role),
+            None => providers.push(Checked {
+                model: Arc::clone(model),
+                roles: vec![*role],
+                probed: None,
+            }),
+        }
+    }
+    for name in catalogue.names() {
+        if providers.iter().all(|known| known.model.label != name) {
+            match catalogue.model(&Spec::Named(name.to_owned()), Terms::default()) {
+                Ok(model) => providers.extend(model.map(|model| Checked {
+                    model: model.into(),
+                    roles: Vec::new(),
+                    probed: None,
+                })),
+                Err(error) => problems.push(error.into()),
+            }
+        }
+    }
+    providers
 }
 
 impl Checked {

@@ -42,43 +42,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         ended,
     } = project.change(|book| plan::submit(book, &args.id, &reply))?;
 
-    let (exit, headline, problems) = match &verdict {
-        Verdict::Accepted => (Exit::Success, format!("Accepted {}.", args.id), Vec::new()),
-        Verdict::Repeated => (
-            Exit::Success,
-            "This reply was accepted earlier.".to_owned(),
-            Vec::new(),
-        ),
-        Verdict::Rejected {
-            problems,
-            tries_left,
-        } => (
-            Exit::Finding,
-            format!("The reply was sent back. Tries left: {tries_left}."),
-            problems.clone(),
-        ),
-        Verdict::Stale { kept } => {
-            let message = format!(
-                "{} is not an open task: it is done, or its inputs have changed",
-                args.id
-            );
-            let hint = format!(
-                "Run `novel next` for the task as it now stands. Your reply is kept in {kept}."
-            );
-            return Err(Error::new(ErrorKind::Stale, message, hint).with("kept", kept));
-        }
-        Verdict::Stuck { decision, kept } => {
-            let hint = format!(
-                "Run `novel retry {}`, then submit again. Your reply is kept in {kept}.",
-                args.id
-            );
-            let error = Error::refused(
-                "this task has had its three tries, and waits for a person",
-                hint,
-            );
-            return Err(error.with("kept", kept).with("decisions", [decision]));
-        }
-    };
+    let (exit, headline, problems) = told(&verdict, &args.id)?;
 
     // A job that has just ended hands over no task, so that a critique never runs on into an edit.
     let (standing, outcome) = match ended {
@@ -132,6 +96,43 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
                 None => ahead.show(page),
             }
         }))
+}
+
+/// The exit, the headline and the problems. A reply that could not be considered is an error.
+fn told(verdict: &Verdict, id: &str) -> Result<(Exit, String, Vec<String>)> {
+    Ok(match verdict {
+        Verdict::Accepted => (Exit::Success, format!("Accepted {id}."), Vec::new()),
+        Verdict::Repeated => (
+            Exit::Success,
+            "This reply was accepted earlier.".to_owned(),
+            Vec::new(),
+        ),
+        Verdict::Rejected {
+            problems,
+            tries_left,
+        } => (
+            Exit::Finding,
+            format!("The reply was sent back. Tries left: {tries_left}."),
+            problems.clone(),
+        ),
+        Verdict::Stale { kept } => {
+            let message =
+                format!("{id} is not an open task: it is done, or its inputs have changed");
+            let hint = format!(
+                "Run `novel next` for the task as it now stands. Your reply is kept in {kept}."
+            );
+            return Err(Error::new(ErrorKind::Stale, message, hint).with("kept", kept));
+        }
+        Verdict::Stuck { decision, kept } => {
+            let hint =
+                format!("Run `novel retry {id}`, then submit again. Your reply is kept in {kept}.");
+            let error = Error::refused(
+                "this task has had its three tries, and waits for a person",
+                hint,
+            );
+            return Err(error.with("kept", kept).with("decisions", [decision]));
+        }
+    })
 }
 
 /// What the command that opened the job would say of it now.

@@ -7,6 +7,9 @@ use crate::gate::systemic::{Fault, Finding, Spread};
 use crate::gate::{Policy, Standing, Status};
 use crate::text::listed;
 
+/// A chapter that has been evaluated, with its latest evaluation.
+type Read<'a> = (u32, &'a Standing, &'a Evaluation);
+
 /// The report without its title, which carries the date. `mended` are the faults already dealt
 /// with at their source.
 pub fn batch(
@@ -15,9 +18,17 @@ pub fn batch(
     mended: &[Fault],
     policy: &Policy,
 ) -> String {
-    let read: Vec<(u32, &Standing, &Evaluation)> = (chapters.iter())
+    let read: Vec<Read> = (chapters.iter())
         .filter_map(|(number, standing)| Some((*number, standing, &standing.latest()?.evaluation)))
         .collect();
+    let mut page = Markdown::default();
+    scores(&mut page, &read, policy);
+    shared_faults(&mut page, findings, mended);
+    open_chapters(&mut page, &read, policy);
+    page.0
+}
+
+fn scores(page: &mut Markdown, read: &[Read], policy: &Policy) {
     let result = |standing: &Standing, evaluation: &Evaluation| match standing.status {
         Status::Passing => "PASS",
         Status::Accepted => "ACCEPTED",
@@ -31,7 +42,6 @@ pub fn batch(
             .collect();
         format!("**{title}:** {} ({})", numbers.len(), listed(numbers))
     };
-    let mut page = Markdown::default();
     page.list([
         format!("**Chapters evaluated:** {}", read.len()),
         tally("Passed", "PASS"),
@@ -42,7 +52,7 @@ pub fn batch(
     ]);
 
     page.heading(2, format!("Scores ({})", policy.genre));
-    let row = |&(number, standing, evaluation): &(u32, &Standing, &Evaluation)| {
+    let row = |&(number, standing, evaluation): &Read| {
         let Evaluation { reading, .. } = evaluation;
         vec![
             number.to_string(),
@@ -64,7 +74,9 @@ pub fn batch(
         ],
         read.iter().map(row),
     );
+}
 
+fn shared_faults(page: &mut Markdown, findings: &[Finding], mended: &[Fault]) {
     let at = |level| {
         findings
             .iter()
@@ -87,7 +99,9 @@ pub fn batch(
     });
     page.section("First: systemic issues, at their source", systemic);
     page.section("To watch", at(Spread::Watch).map(shared));
+}
 
+fn open_chapters(page: &mut Markdown, read: &[Read], policy: &Policy) {
     let open: Vec<_> = read
         .iter()
         .filter(|(_, standing, _)| !standing.status.is_cleared())
@@ -126,5 +140,4 @@ pub fn batch(
             left.iter().sum::<usize>()
         ));
     }
-    page.0
 }

@@ -80,9 +80,30 @@ impl Dossier<'_> {
             });
         page.section("Oscillating dimensions", swinging);
 
+        let damaged = tracks.iter().any(|track| track.was_damaged());
+        self.ways_on(&mut page, reasons, damaged, neighbour);
+        page.block(
+            feedback
+                .map(instructions)
+                .iter()
+                .flat_map(|text| text.lines())
+                .map(str::to_owned),
+        );
+        page.0
+    }
+
+    /// `damaged` is whether a revision lowered any score by more than noise.
+    fn ways_on(
+        &self,
+        page: &mut Markdown,
+        reasons: &[Reason],
+        damaged: bool,
+        neighbour: Option<u32>,
+    ) {
+        let (chapter, reading) = (self.chapter, &self.round.evaluation.reading);
         let commands = options(chapter, neighbour);
         let [accept, rewrite, reshape @ ..] = commands.as_slice() else {
-            return page.0;
+            return;
         };
         let reshape: Vec<String> = reshape
             .iter()
@@ -94,13 +115,14 @@ impl Dossier<'_> {
             "The gate does not choose. Its advice: {}",
             advice(reasons)
         ));
-        if reasons == [Reason::Regression] && !tracks.iter().any(|track| track.was_damaged()) {
+        if reasons == [Reason::Regression] && !damaged {
             page.paragraph(format!(
                 "No score fell by more than 0.5, so this may be the evaluator's noise. To go on regardless: \
                  `novel gate set regression_tolerance 0.5`, then `novel gate reset {chapter}`."
             ));
         }
-        page.list([ format!("**Accept it as it is.** This costs nothing more. What a reader meets at its weakest: {risk} `{accept}`"),
+        page.list([
+            format!("**Accept it as it is.** This costs nothing more. What a reader meets at its weakest: {risk} `{accept}`"),
             format!("**Write it again.** Your note says what must differ. This costs a plan, a draft and a new cycle. `{rewrite}`"),
             format!("**Change its job in the book.** Edit its entry in `plan/chapter-outline.md`, then rewrite it to match. `{rewrite}`"),
             format!("**Split or merge it,** if it attempts too much or too little. {}", reshape.join(" or ")),
@@ -108,14 +130,6 @@ impl Dossier<'_> {
         page.paragraph(format!(
             "Or edit the draft yourself and run `novel gate {chapter}`, which starts a new budget."
         ));
-        page.block(
-            feedback
-                .map(instructions)
-                .iter()
-                .flat_map(|text| text.lines())
-                .map(str::to_owned),
-        );
-        page.0
     }
 }
 
