@@ -10,7 +10,7 @@ use super::score::Score;
 use crate::text::{self, Fingerprint};
 
 /// How often the intact passage is scored, to show how much scores vary by themselves.
-pub const REPEATS: usize = 3;
+const REPEATS: usize = 3;
 /// With fewer, there is too little to shuffle or cut.
 pub const FEWEST_PARAGRAPHS: usize = 6;
 

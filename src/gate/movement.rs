@@ -36,7 +36,7 @@ impl Track {
         self.scores.windows(2).map(|pair| pair[1].minus(pair[0]))
     }
 
-    pub fn last_delta(&self) -> Delta {
+    fn last_delta(&self) -> Delta {
         self.deltas().next_back().unwrap_or_default()
     }
 

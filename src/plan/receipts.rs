@@ -9,7 +9,7 @@ use crate::text::Fingerprint;
 
 const RECEIPTS: &str = ".novel/tasks";
 /// Accepted replies, in the layout that `replay:` reads.
-pub const REPLIES: &str = ".novel/replies";
+const REPLIES: &str = ".novel/replies";
 const UNUSED_REPLIES: &str = ".novel/unused";
 
 /// What was known of a task when its reply was accepted.

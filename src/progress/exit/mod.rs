@@ -17,7 +17,7 @@ use crate::project::{Book, layout};
 use crate::state::Phase;
 use crate::text;
 
-pub const LONGEST_LOGLINE: usize = 30;
+const LONGEST_LOGLINE: usize = 30;
 
 #[derive(Clone, Debug, Default)]
 pub struct ExitReport {
