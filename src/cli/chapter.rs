@@ -27,7 +27,10 @@ enum Verb {
     Change(Change),
     /// List the later passages that relied on what chapter N no longer says
     #[command(allow_negative_numbers = true)]
-    Impact { n: i64 },
+    Impact {
+        /// The chapter's number
+        n: i64,
+    },
 }
 
 #[derive(Subcommand)]
@@ -49,10 +52,16 @@ enum Change {
     },
     /// Make chapter N chapter TO
     #[command(allow_negative_numbers = true)]
-    Move { n: i64, to: i64 },
+    Move {
+        /// The chapter's number
+        n: i64,
+        /// The number that it is to have
+        to: i64,
+    },
     /// Cut chapter N in two
     #[command(allow_negative_numbers = true)]
     Split {
+        /// The chapter's number
         n: i64,
         /// The first words of the new chapter
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -63,16 +72,30 @@ enum Change {
     },
     /// Add chapter M to the end of chapter N, after a scene break
     #[command(allow_negative_numbers = true)]
-    Merge { n: i64, m: i64 },
+    Merge {
+        /// The chapter's number
+        n: i64,
+        /// The chapter that joins its end
+        m: i64,
+    },
     /// Take chapter N out of the book; the history keeps it
     #[command(allow_negative_numbers = true)]
-    Remove { n: i64 },
+    Remove {
+        /// The chapter's number
+        n: i64,
+    },
     /// Give chapter N another title
     #[command(allow_negative_numbers = true)]
-    Retitle { n: i64, title: String },
+    Retitle {
+        /// The chapter's number
+        n: i64,
+        /// The new title
+        title: String,
+    },
     /// Have the loop plan and write chapter N again
     #[command(allow_negative_numbers = true)]
     Rewrite {
+        /// The chapter's number
         n: i64,
         /// What must change
         #[arg(long, value_name = "TEXT")]
@@ -80,10 +103,16 @@ enum Change {
     },
     /// Forbid every model to change chapter N
     #[command(allow_negative_numbers = true)]
-    Lock { n: i64 },
+    Lock {
+        /// The chapter's number
+        n: i64,
+    },
     /// Let models change chapter N again
     #[command(allow_negative_numbers = true)]
-    Unlock { n: i64 },
+    Unlock {
+        /// The chapter's number
+        n: i64,
+    },
 }
 
 #[derive(Serialize)]

@@ -4,6 +4,8 @@ use clap::{Arg, Command, CommandFactory};
 
 use super::args::Arguments;
 
+const UNEXPLAINED: &str = "UNEXPLAINED";
+
 fn page() -> String {
     let mut root = Arguments::command();
     root.build();
@@ -44,10 +46,7 @@ fn describe(command: &Command, page: &mut String) {
 
 fn table<'a>(arguments: impl Iterator<Item = &'a Arg>) -> String {
     let rows = arguments.map(|arg| {
-        let mut help = arg
-            .get_help()
-            .unwrap_or_else(|| panic!("{arg} has no help"))
-            .to_string();
+        let mut help = arg.get_help().map_or(UNEXPLAINED.to_owned(), ToString::to_string);
         if arg.get_action().takes_values() {
             let choices: Vec<String> = arg
                 .get_possible_values()
@@ -75,6 +74,7 @@ fn the_command_reference_is_current() {
     if std::env::var_os("NOVEL_BLESS").is_some() {
         std::fs::write(path, page()).unwrap();
     }
+    assert!(!page().contains(UNEXPLAINED), "an argument has no help");
     let stale = std::fs::read_to_string(path).unwrap() != page();
     assert!(!stale, "run `NOVEL_BLESS=1 cargo test --lib reference`");
 }

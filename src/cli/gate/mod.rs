@@ -55,18 +55,25 @@ enum Command {
     /// Change a threshold for this book
     Set(settings::Args),
     /// Show a chapter's evaluations, and what became of each edit
-    History { chapter: u32 },
+    History {
+        /// The chapter's number
+        chapter: u32,
+    },
     /// Show the faults that several chapters share
     Systemic,
     /// Let a failed chapter through as it stands
     Accept {
+        /// The chapter's number
         chapter: u32,
         /// The reason, which `novel done --strict` shows
         #[arg(long, value_name = "TEXT")]
         why: String,
     },
     /// Give a chapter a new budget of revisions; its history is kept
-    Reset { chapter: u32 },
+    Reset {
+        /// The chapter's number
+        chapter: u32,
+    },
     /// Test whether your models notice a damaged passage (15 calls)
     Calibrate(calibrate::Args),
 }

@@ -113,7 +113,11 @@ impl Step for WriteScene {
         } else {
             book.draft(self.chapter.saturating_sub(1))?
         };
-        check_new_prose(&before.source, &prose)?;
+        match before.has_prose() {
+            true => check_new_prose(&before.source, &prose)?,
+            // The book's first words have only the voice samples to be held against.
+            false => reply::keeps_language(&context::read(book, context::VOICE_SAMPLES)?, &prose)?,
+        }
         let words = text::count_words(&prose);
         check_size(book, &self.header(), words)?;
 

@@ -93,6 +93,16 @@ fn a_scene_far_from_its_length_is_sent_back_once_and_then_reported() {
 }
 
 #[test]
+fn the_first_scene_must_be_in_the_language_of_the_voice_samples() {
+    let (script, project) = short_story();
+    reach(&script, &project, "chapter-01/scene/1");
+    let samples = "She took the oar and the bucket, and that was the end of it. ".repeat(3);
+    write_by_hand(&project, crate::roles::context::VOICE_SAMPLES, &samples);
+    let reply: String = (1..200).map(|n| format!("潮水第{n}次退去以后她才回来。")).collect();
+    assert!(problems(submit(&project, &next_task(&project), &reply)).contains("Chinese"));
+}
+
+#[test]
 fn a_tell_goes_to_the_editor_before_the_critic_reads() {
     let (script, project) = short_story();
     let task = reach(&script, &project, "chapter-01/scene/1");
