@@ -46,7 +46,9 @@ fn describe(command: &Command, page: &mut String) {
 
 fn table<'a>(arguments: impl Iterator<Item = &'a Arg>) -> String {
     let rows = arguments.map(|arg| {
-        let mut help = arg.get_help().map_or(UNEXPLAINED.to_owned(), ToString::to_string);
+        let mut help = arg
+            .get_help()
+            .map_or(UNEXPLAINED.to_owned(), ToString::to_string);
         if arg.get_action().takes_values() {
             let choices: Vec<String> = arg
                 .get_possible_values()

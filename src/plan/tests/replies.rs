@@ -98,7 +98,9 @@ fn the_first_scene_must_be_in_the_language_of_the_voice_samples() {
     reach(&script, &project, "chapter-01/scene/1");
     let samples = "She took the oar and the bucket, and that was the end of it. ".repeat(3);
     write_by_hand(&project, crate::roles::context::VOICE_SAMPLES, &samples);
-    let reply: String = (1..200).map(|n| format!("潮水第{n}次退去以后她才回来。")).collect();
+    let reply: String = (1..200)
+        .map(|n| format!("潮水第{n}次退去以后她才回来。"))
+        .collect();
     assert!(problems(submit(&project, &next_task(&project), &reply)).contains("Chinese"));
 }
 
