@@ -14,10 +14,10 @@ use crate::text;
 /// `scan` is the linter's scan of this source alone.
 pub fn measure(source: &str, scan: &Scan) -> Measures {
     let locator = Locator::new(source);
-    let sentences = |spans: Vec<Range<usize>>| {
-        let mut places: Vec<Place> = spans.into_iter().map(|span| locator.at(span)).collect();
-        places.dedup();
-        places
+    let sentences = |mut spans: Vec<Range<usize>>| -> Vec<Place> {
+        // Before any is copied out, since one endless sentence may hold every dash.
+        spans.dedup();
+        spans.into_iter().map(|span| locator.at(span)).collect()
     };
     let excess = scan
         .measured()
