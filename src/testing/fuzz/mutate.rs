@@ -144,7 +144,7 @@ fn spoil(dice: &mut Dice, value: &mut Value) -> String {
         Value::Bool(truth) => *truth = !*truth,
         Value::Null if dice.roll(2) == 0 => *value = noise(dice, 3).into(),
         Value::Array(items) => items.push(noise(dice, 3).into()),
-        _ => *value = serde_json::from_str(*pick(dice, NUMBERS)).unwrap(),
+        _ => *value = pick(dice, NUMBERS).parse().unwrap(),
     }
     value.to_string()
 }
