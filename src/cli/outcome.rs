@@ -66,6 +66,10 @@ impl Outcome {
         self.exit
     }
 
+    pub fn said(&self) -> &[String] {
+        &self.messages
+    }
+
     /// This outcome as a part of another's result: its own result, with its exit code.
     pub fn embedded(&self) -> Value {
         let mut result = match &self.body {

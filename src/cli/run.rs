@@ -80,7 +80,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     };
     let premise = read_premise(args.premise.as_deref(), args.premise_file.as_deref())?;
     let staff = args.drive.ready_staff(session)?;
-    let notes = match session.project().exists() {
+    let notes = match session.project().is_taken() {
         true => session
             .project()
             .change(|book| args.resume(book, premise, target))?,

@@ -79,7 +79,10 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let messages = [headline.clone()]
         .into_iter()
         .chain(problems.clone())
-        .chain(ahead.messages());
+        .chain(match &outcome {
+            Some(outcome) => outcome.said().to_vec(),
+            None => ahead.messages(),
+        });
     Ok(Outcome::new(exit, result)
         .messages(messages)
         .view(move |page| {

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::numeral::Numeral;
+use super::{inline, prose};
+use crate::text::{self, BlockKind};
 
 const CHAPTER_WORDS: &str = "chapter chap ch chapitre kapitel capítulo capitulo capitolo hoofdstuk \
     rozdział глава";
@@ -210,6 +212,14 @@ fn han_designation(text: &str) -> Option<(Form, (Numeral, Range<usize>))> {
         _ => Form::Chapter,
     };
     Some((form, (Numeral::read(digits.as_str())?.0, digits.range())))
+}
+
+/// Where a text's opening heading is, and what it says.
+pub fn opening(source: &str) -> Option<(Range<usize>, Heading)> {
+    let first = text::blocks(source).into_iter().next()?;
+    let words = || prose::heading(&text::without_notes(&source[first.span.clone()]));
+    matches!(first.kind, BlockKind::Heading(_))
+        .then(|| (first.span.clone(), Heading::parse(&inline::plain(&words()))))
 }
 
 /// Whether a line ends as a sentence does, closing quotes and emphasis aside.

@@ -8,13 +8,18 @@ use super::whole_book::{advance, coherent, mend};
 use super::{BookOptions, Decision, DecisionKind, Header, Progress, qa, readers};
 use crate::error::Result;
 use crate::progress::{self, Compiled, Length};
-use crate::project::{Book, waivers};
+use crate::project::{Book, history, layout, waivers};
+use crate::state::Phase;
 
 const MOST_RESIZES: usize = 2;
 /// One step changes a chapter by no more than a third, so that it keeps its shape.
 const LARGEST_RESIZE: usize = 3;
 
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
+    // With a chapter left out, the others would be padded and judged for nothing.
+    if !progress::unlisted_folders(book)?.is_empty() {
+        return coherent(book);
+    }
     let unread = !book.state().final_pass_complete();
     let once = |read: fn(&Book, &BookOptions) -> Result<Progress>| match unread {
         true => read(book, options),
@@ -28,7 +33,7 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
         .meanwhile(|| super::archive::promises(book))?
         .then(|| {
             if options.no_gate {
-                Ok(Progress::Settled)
+                qa::blocking(book, |_| true)
             } else {
                 qa::final_pass(book, options)
             }
@@ -70,7 +75,33 @@ fn finish(book: &Book) -> Result<Progress> {
             Ok(Progress::waiting_on(Vec::from_iter(
                 (!unmet.is_empty()).then(|| mend(&unmet, "novel done")),
             )))
-        })
+        })?
+        .then(|| lost_plans(book))
+}
+
+/// No task goes back to a planning phase, so a plan that has since been spoiled waits for a person.
+fn lost_plans(book: &Book) -> Result<Progress> {
+    let unmet = progress::done::unmet_before(book, Phase::Drafting)?;
+    if unmet.is_empty() {
+        return Ok(Progress::Settled);
+    }
+    let mut decision = mend(&unmet, "novel done --strict");
+    for (path, versions) in history::all_versions(book)? {
+        let shown = layout::shown(&path);
+        let is_faulted = unmet
+            .iter()
+            .any(|unmet| unmet.path.as_ref() == Some(&shown));
+        let mut earlier = versions.iter().rev().skip(1).filter(|_| is_faulted);
+        if let Some(last) = earlier.find(|version| version.hash.is_some()) {
+            let file = shlex::try_quote(&shown).unwrap_or_default();
+            let restore = format!("novel history restore {file} {}", last.version);
+            decision.commands.insert(0, restore);
+        }
+    }
+    Ok(Progress::waiting(Decision {
+        blocking: false,
+        ..decision
+    }))
 }
 
 /// A chapter that the final pass may still lengthen or shorten.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Decision, Progress, whole_book};
 use crate::config::Role;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::project::Book;
 
 const AGENDA: &str = ".novel/job.json";
@@ -96,7 +96,17 @@ struct Agenda {
     book: BookOptions,
     /// A job that has set the book's own aside until it ends.
     aside: Option<Job>,
+    /// The last such job that a reply brought to its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ended: Option<Ended>,
     windows: Windows,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Ended {
+    job: Job,
+    /// The id of its last task.
+    by: String,
 }
 
 /// Makes `job` the one that `next` and `submit` continue. Without `windows`, the last ones stand.
@@ -114,7 +124,39 @@ pub fn open(book: &mut Book, job: Job, windows: Option<Windows>) -> Result<()> {
 
 /// Returns to the book's own job.
 pub fn close(book: &mut Book) -> Result<()> {
-    amend(book, |agenda| agenda.aside = None)
+    amend(book, |agenda| (agenda.aside, agenda.ended) = (None, None))
+}
+
+/// Refuses to go on with a job that another command has closed.
+pub fn require_open(book: &Book, job: &Job) -> Result<()> {
+    if book.record::<Agenda>(AGENDA)?.aside.as_ref() == Some(job) {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::Stale,
+        "another command ended this job while it ran, by moving chapters or answering its last task",
+        "Check the chapters with `novel status`, and repeat the command. No reply was lost.",
+    ))
+}
+
+/// Remembers which reply ended a job, so that handing it in twice gives the same answer.
+pub(super) fn note_end(book: &mut Book, job: &Job, id: &str) -> Result<()> {
+    let (job, by) = (job.clone(), id.to_owned());
+    amend(book, |agenda| agenda.ended = Some(Ended { job, by }))
+}
+
+pub(super) fn ended_by(book: &Book, id: &str) -> Result<Option<Job>> {
+    let agenda = book.record::<Agenda>(AGENDA)?;
+    let ended = agenda.ended.as_ref().filter(|ended| ended.by == id);
+    Ok(ended.map(|ended| ended.job.clone()))
+}
+
+/// Closes a job that was left with no work by something other than a reply, such as `gate accept`.
+pub(super) fn close_if_spent(book: &mut Book) -> Result<()> {
+    match book.record::<Agenda>(AGENDA)?.aside.clone() {
+        Some(job) if !matches!(job.progress(book)?, Progress::Work(_)) => close(book),
+        _ => Ok(()),
+    }
 }
 
 fn amend(book: &mut Book, change: impl FnOnce(&mut Agenda)) -> Result<()> {
@@ -128,8 +170,19 @@ fn amend(book: &mut Book, change: impl FnOnce(&mut Agenda)) -> Result<()> {
     }
 }
 
-/// The open job, and how far it has come.
+/// The job to go on with, and how far it has come. One with no work left gives way to the book's.
 pub(super) fn current(book: &Book) -> Result<(Job, Progress)> {
+    let (job, progress) = last_opened(book)?;
+    if matches!(job, Job::Book(_)) || matches!(progress, Progress::Work(_)) {
+        return Ok((job, progress));
+    }
+    let own = Job::Book(book.record::<Agenda>(AGENDA)?.book.clone());
+    let progress = own.progress(book)?;
+    Ok((own, progress))
+}
+
+/// The open job, even if it has no work left.
+pub(super) fn last_opened(book: &Book) -> Result<(Job, Progress)> {
     let agenda = book.record::<Agenda>(AGENDA)?;
     let job = agenda
         .aside

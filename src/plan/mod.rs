@@ -22,7 +22,7 @@ mod tests;
 mod whole_book;
 
 pub use decisions::{Decision, DecisionKind};
-pub use job::{BookOptions, Job, OnEscalation, Windows, close, frozen, open, window};
+pub use job::{BookOptions, Job, OnEscalation, Windows, close, frozen, open, require_open, window};
 pub use step::{Header, Progress, Refusal, Step};
 pub use submit::{Submitted, Verdict, is_mechanical, send_back, settle, submit};
 pub use task::{Standing, Task, next};

@@ -53,11 +53,16 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
         })
     };
     let mut trial = book.clone();
+    job::close_if_spent(&mut trial)?;
     let mut chores = Vec::new();
     let mut found = find(&trial, id)?;
     if found.is_none() {
         if receipts::has_accepted(book, id, Fingerprint::of(reply))? {
-            return only(Verdict::Repeated);
+            return Ok(Submitted {
+                verdict: Verdict::Repeated,
+                chores,
+                ended: job::ended_by(book, id)?,
+            });
         }
         // An edit by hand may have put mechanical steps ahead of a task that it left untouched.
         chores = do_chores(&mut trial)?.0;
@@ -80,6 +85,9 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
         Err(Refusal::Problems(problems)) => return only(reject(book, id, reply, problems.0)?),
     }
     let (more, ended) = settle(book)?;
+    if let Some(job) = &ended {
+        job::note_end(book, job, id)?;
+    }
     chores.extend(more);
     Ok(Submitted {
         verdict: Verdict::Accepted,
@@ -112,7 +120,7 @@ fn do_chores(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {
     let mut done = Vec::new();
     let mut seen = BTreeSet::new();
     loop {
-        let (job, progress) = job::current(book)?;
+        let (job, progress) = job::last_opened(book)?;
         let steps = match progress {
             Progress::Work(steps) => steps,
             _ if matches!(job, Job::Book(_)) => return Ok((done, None)),

@@ -5,10 +5,16 @@ use super::{archive, chapter, final_pass, phases, readers};
 use crate::error::Result;
 use crate::progress::reconcile::{self, Action};
 use crate::progress::{self, Compiled, Unmet};
-use crate::project::Book;
+use crate::project::{self, Book};
 use crate::state::Phase;
 
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
+    if project::is_stand_in(book) {
+        let reason = "There is no book here yet: working/ holds only QA's judgments.";
+        let commands = ["novel state init --title TITLE", "novel import PATH"].map(str::to_owned);
+        let decision = Decision::new(DecisionKind::Mend, "", reason, commands);
+        return Ok(Progress::waiting(decision));
+    }
     let phase = book.state().phase.current;
     if phase < Phase::Drafting {
         return phases::work(book)?.then(|| advance(book));
@@ -75,10 +81,11 @@ pub(super) fn coherent(book: &Book) -> Result<Progress> {
         let unmet = violations
             .iter()
             .map(|found| Unmet::new(format!("{}. {}", found.reason, found.hint), ""));
-        return Ok(Progress::waiting(mend(
-            &unmet.collect::<Vec<_>>(),
-            "novel state reconcile",
-        )));
+        let mut decision = mend(&unmet.collect::<Vec<_>>(), "novel state reconcile");
+        if progress::next_folder_waits(book) {
+            (decision.commands).insert(0, "novel chapter add TITLE".to_owned());
+        }
+        return Ok(Progress::waiting(decision));
     }
     let header = Header::mechanical("reconcile", "Bring the state into line with the files");
     Ok(Progress::chore(header, |book| {

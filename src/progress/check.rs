@@ -185,7 +185,14 @@ fn folders(book: &Book, found: &mut Found) -> Result<()> {
     let (state, invariant) = (book.state(), Invariant::ManifestDiskBijection);
     for (_, folder) in unlisted_folders(book)? {
         let reason = format!("{} is not in the list of chapters", layout::shown(&folder));
-        let hint = "Move that folder out of working/manuscript, or give it the number of a listed chapter.";
+        let hint = match super::next_folder_waits(book) {
+            true => {
+                "List the next chapter with `novel chapter add TITLE`, or move that folder out of working/manuscript."
+            }
+            false => {
+                "Move that folder out of working/manuscript, or give it the number of a listed chapter."
+            }
+        };
         found.add(invariant, reason, hint);
     }
     if let Some(reason) = misnumbering(&state.chapters) {

@@ -284,13 +284,19 @@ fn unpaid_promises(book: &Book) -> Result<Vec<Unmet>> {
     Ok(unmet.collect())
 }
 
-fn missing_artefacts(book: &Book) -> Result<Vec<Unmet>> {
+/// The exit rules of the phases before `end` that neither hold nor were forced.
+pub fn unmet_before(book: &Book, end: Phase) -> Result<Vec<Unmet>> {
     let mut unmet = Vec::new();
-    for &phase in Phase::FinalPass.earlier() {
+    for &phase in end.earlier() {
         if !waivers::covers(book, waivers::Kind::Phase, phase.name())? {
             unmet.extend(exit::exit_rules(book, phase)?.unmet);
         }
     }
+    Ok(unmet)
+}
+
+fn missing_artefacts(book: &Book) -> Result<Vec<Unmet>> {
+    let mut unmet = unmet_before(book, Phase::FinalPass)?;
     for name in [
         layout::SCENES,
         layout::BEATS,

@@ -70,7 +70,7 @@ pub(super) fn misnumbering(chapters: &[Chapter]) -> Option<String> {
 }
 
 /// Folders that look like a chapter's and belong to none in the manifest, with their numbers.
-pub(super) fn unlisted_folders(book: &Book) -> Result<Vec<(u32, String)>> {
+pub fn unlisted_folders(book: &Book) -> Result<Vec<(u32, String)>> {
     let unlisted = book
         .list(layout::MANUSCRIPT)?
         .into_iter()
@@ -81,6 +81,13 @@ pub(super) fn unlisted_folders(book: &Book) -> Result<Vec<(u32, String)>> {
                 .then_some((number, path))
         });
     Ok(unlisted.collect())
+}
+
+/// Whether the chapter after the last already has a folder, which adding it would take in.
+pub fn next_folder_waits(book: &Book) -> bool {
+    let state = book.state();
+    let next = state.chapters.len() as u32 + 1;
+    state.numbers().eq(1..next) && book.is_dir(&layout::chapter_dir(next))
 }
 
 fn is_listed(state: &State, folder: &str, number: u32) -> bool {

@@ -22,7 +22,7 @@ pub use self::compiled::{Compiled, compile, compiled, require_manifest};
 pub use self::exit::{advance_phase, exit_rules};
 pub use self::gates::{complete_final_pass, due_gates, set_gate};
 pub use self::length::{Length, length, recount};
-pub use self::manifest::set_chapters;
+pub use self::manifest::{next_folder_waits, set_chapters, unlisted_folders};
 use crate::error::{Error, Result};
 use crate::project::{Book, layout};
 

@@ -27,8 +27,12 @@ pub(super) fn overridden(book: &Book) -> Result<Vec<Excuse>> {
 }
 
 /// Only a hold for a human leads straight to the override; the rest should first be mended.
+/// `novel qa` never edits, so a book that needs repair is sent to the loop, which does.
 fn unmet(standing: &Standing) -> Unmet {
+    let needs_repair =
+        standing.subject == Subject::Book && standing.overall().is_some_and(Overall::blocks);
     let command = match standing.holds.is_empty() {
+        true if needs_repair => "novel next".to_owned(),
         true => standing.subject.command("novel qa"),
         false => standing.subject.override_command(),
     };

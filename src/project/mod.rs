@@ -15,12 +15,27 @@ pub use self::book::Book;
 pub use self::chapter::ChapterMeta;
 pub use self::history::Author;
 use crate::error::{Error, ErrorKind, Result};
-use crate::state::StateFile;
+use crate::state::{Phase, StateFile};
 use crate::workspace::{
     self, Clock, Disk, Guard, Kept, RealDisk, Snapshot, SystemClock, Workspace,
 };
 
 pub const DEFAULT_TARGET: usize = 80_000;
+const STAND_IN: &str = ".novel/stand-in";
+
+/// Marks a book that was made only to hold the judgments of a loose file.
+pub fn mark_stand_in(book: &mut Book) -> Result<()> {
+    book.write(STAND_IN, "")
+}
+
+/// Such a book gives way to a real one, unless someone has since begun work in it.
+pub fn is_stand_in(book: &Book) -> bool {
+    book.exists(STAND_IN)
+        && book.state().phase.current == Phase::Premise
+        && book.state().chapters.is_empty()
+        && !book.exists(layout::SEED)
+        && !book.exists(layout::PREMISE)
+}
 
 /// What is known of a book before any work on it.
 #[derive(Clone, Debug)]
@@ -105,6 +120,11 @@ impl Project {
         !matches!(state, Ok(None))
     }
 
+    /// Whether someone has begun a book here, so that no other can be started.
+    pub fn is_taken(&self) -> bool {
+        self.exists() && !self.read(|book| Ok(is_stand_in(book))).unwrap_or(false)
+    }
+
     pub fn read<T>(&self, look: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
         let (files, _lock) = self.workspace.read()?;
         let book = self.load(files)?;
@@ -187,7 +207,10 @@ impl Project {
     }
 
     fn found(&self, mut files: Snapshot, new: NewBook) -> Result<Book> {
-        if files.kind(layout::STATE)?.is_some() {
+        let gives_way = |book: Book| is_stand_in(&book);
+        if files.kind(layout::STATE)?.is_some()
+            && !Book::load(files.clone(), self.clock.now()).is_ok_and(gives_way)
+        {
             let hint =
                 "See where it stands with `novel status`, or start the new book in another folder.";
             return Err(Error::refused("there is already a book here", hint)
@@ -209,6 +232,7 @@ impl Project {
         layout::FOLDERS
             .into_iter()
             .try_for_each(|folder| book.make_dir(folder))?;
+        book.remove(STAND_IN)?;
         book.set_author(Author::Person);
         for (key, value) in [
             ("author", new.author),

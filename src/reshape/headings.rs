@@ -1,20 +1,10 @@
 //! The heading that a draft opens with, and how it changes without disturbing the chapter's verdicts.
 
-use std::ops::Range;
-
 use crate::error::Result;
-use crate::manuscript::heading::Heading;
-use crate::manuscript::{inline, prose};
+pub use crate::manuscript::heading::opening;
+use crate::manuscript::inline;
 use crate::project::{Book, layout};
-use crate::text::{self, BlockKind, Fingerprint};
-
-/// Where a text's opening heading is, and what it says.
-pub fn opening(source: &str) -> Option<(Range<usize>, Heading)> {
-    let first = text::blocks(source).into_iter().next()?;
-    let words = || prose::heading(&text::without_notes(&source[first.span.clone()]));
-    matches!(first.kind, BlockKind::Heading(_))
-        .then(|| (first.span.clone(), Heading::parse(&inline::plain(&words()))))
-}
+use crate::text::Fingerprint;
 
 /// The text after the opening heading.
 pub fn body(source: &str) -> &str {

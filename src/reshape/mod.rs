@@ -36,11 +36,15 @@ pub struct NewChapter<'a> {
     pub premise: Option<&'a str>,
 }
 
-/// Adds an empty chapter for the pipeline or the author to write, and returns its number.
+/// Adds a chapter for the pipeline or the author to write, and returns its number. A last chapter
+/// takes the folder of its number, if the author has already made one.
 pub fn add(book: &mut Book, new: &NewChapter) -> Result<u32> {
-    let mut order = Order::of(book)?;
-    let count = order.slots.len();
+    let count = book.state().chapters.len();
     let index = new.at.map_or(Ok(count), |at| order::place(at, count + 1))?;
+    let mut order = match index == count && progress::next_folder_waits(book) {
+        true => Order::as_listed(book)?,
+        false => Order::of(book)?,
+    };
     let usual = median(order.slots.iter().map(|slot| slot.entry.target_words));
     let words = new.target_words.map_or(Ok(usual), state::checked_target)?;
     let (label, title) = label_and_title(new.title)?;

@@ -23,6 +23,8 @@ pub struct Slot {
     pub meta: ChapterMeta,
     /// The printed numbering starts afresh here, at this number.
     restart: Option<u32>,
+    /// Its draft is headed by a number alone. Otherwise a title such as "1984" is only a title.
+    bare_number: bool,
 }
 
 pub struct Order {
@@ -44,6 +46,7 @@ impl Slot {
             entry,
             meta,
             restart: None,
+            bare_number: false,
         }
     }
 
@@ -71,6 +74,11 @@ impl Order {
         {
             return Err(Error::refused(&found.reason, &found.hint));
         }
+        Self::as_listed(book)
+    }
+
+    /// The present order, for a change that moves no folder.
+    pub fn as_listed(book: &Book) -> Result<Self> {
         let mut slots: Vec<Slot> = Vec::new();
         for entry in &book.state().chapters {
             let mut meta = ChapterMeta::clone(&*book.meta(entry.number)?);
@@ -82,6 +90,8 @@ impl Order {
             {
                 meta.label.get_or_insert(heading.designation.clone());
             }
+            let bare_number = (heading.as_ref())
+                .is_some_and(|heading| heading.form == Form::Number && heading.title.is_empty());
             let first = slots.iter().all(|slot| slot.meta.label.is_some());
             let restart = heading
                 .and_then(|h| h.chapter_number())
@@ -91,6 +101,7 @@ impl Order {
                 entry: entry.clone(),
                 meta,
                 restart,
+                bare_number,
             });
         }
         Ok(Self {
@@ -204,6 +215,7 @@ impl Order {
                     .unwrap_or(format!("Chapter {printed}"));
             } else if self.renumbers
                 && heading.title.is_empty()
+                && (heading.form == Form::Chapter || slot.bare_number)
                 && heading.chapter_number().is_some()
             {
                 entry.title = heading.designation_for(printed);

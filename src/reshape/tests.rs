@@ -331,3 +331,36 @@ fn the_loop_drafts_only_what_is_missing_and_carries_out_a_rewrite() {
         ("rewrite", Some(2))
     );
 }
+
+fn titled(title: &str) -> NewChapter<'_> {
+    NewChapter {
+        title,
+        at: None,
+        target_words: None,
+        premise: None,
+    }
+}
+
+#[test]
+fn a_title_that_reads_as_a_number_is_not_renumbered() {
+    let project = finished();
+    after(&project, |book| add(book, &titled("X")));
+    after(&project, |book| retitle(book, 3, "Seven"));
+    let book = after(&project, |book| relocate(book, 3, 2));
+    let title = |number| book.state().chapter(number).unwrap().title.as_str();
+    assert_eq!([title(2), title(5)], ["Seven", "X"]);
+}
+
+#[test]
+fn adding_a_last_chapter_takes_in_the_folder_that_its_author_made() {
+    let project = finished();
+    let by_hand = |book: &mut Book| {
+        book.write(&layout::draft(5), "The jug came back.")?;
+        book.write(&layout::draft(6), "It had a crack.")
+    };
+    project.change(by_hand).unwrap();
+    project.change(|book| add(book, &titled("Return"))).unwrap();
+    let book = after(&project, |book| add(book, &titled("Crack")));
+    assert_eq!(book.state().chapters.len(), 6);
+    assert_eq!(text(&book, &layout::draft(5)), "The jug came back.");
+}

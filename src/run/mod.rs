@@ -104,10 +104,17 @@ impl Run<'_> {
         let desk = Desk::new(self)?;
         let mut memory = Memory::default();
         let stop = loop {
-            let (tasks, decisions) = self.project.read(|book| match ended {
-                true => Ok((Vec::new(), job.decisions(book)?)),
-                false => plan::next(book).map(|standing| (standing.tasks, standing.decisions)),
+            let ahead = self.project.read(|book| match ended {
+                true => Ok(Some((Vec::new(), job.decisions(book)?))),
+                false => plan::next(book).map(|standing| {
+                    (standing.job == job).then_some((standing.tasks, standing.decisions))
+                }),
             })?;
+            // Another command has finished or closed this job. The book's own is not ours to do.
+            let Some((tasks, decisions)) = ahead else {
+                ended = self.settle(|book| plan::require_open(book, &job))?;
+                continue;
+            };
             let Some(task) = tasks.first() else {
                 match self.replay_ruling(&job, &decisions)? {
                     Some(now_ended) => ended = now_ended,

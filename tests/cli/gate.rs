@@ -182,3 +182,31 @@ fn calibration_exposes_readers_who_notice_nothing() {
     assert_eq!(figures, [Some(0.0), Some(0.0), Some(1.0)]);
     book.run("gate calibrate --again").expect(1);
 }
+
+#[test]
+fn a_critiques_last_reply_handed_in_twice_still_leads_to_no_edit() {
+    let book = book();
+    let task = book.run("gate 1 --evaluate-only").expect(1)["task"].clone();
+    let line = format!("submit {}", task["id"].as_str().unwrap());
+    let reply = evaluation("one whole cup", 6.0).to_string();
+    let [first, second] = [(); 2].map(|()| book.feed(&line, &reply));
+    assert!(!first.stdout.contains("Nothing is left to do"));
+    assert_eq!(second.expect(0)["task"], Value::Null);
+    assert_eq!(second.expect(0)["outcome"], first.expect(0)["outcome"]);
+}
+
+/// The model is a script that moves the chapter while its call is out.
+#[cfg(unix)]
+#[test]
+fn a_critique_whose_chapter_is_moved_meanwhile_stops_and_takes_up_no_other_job() {
+    let book = book();
+    let (novel, root) = (env!("CARGO_BIN_EXE_novel"), book.root().display());
+    let script = format!(
+        "echo call >> '{root}/calls'\n'{novel}' -C '{root}' chapter move 1 2 >&2\necho '{}'\n",
+        evaluation("one whole cup", 6.0)
+    );
+    book.write("model.sh", script);
+    let line = format!("gate 1 --evaluate-only --provider 'command:/bin/sh {root}/model.sh'");
+    assert_eq!(book.run(&line).expect(3)["error"]["kind"], "stale");
+    assert_eq!(book.read("calls"), "call\n");
+}

@@ -183,3 +183,24 @@ fn bad_input_names_its_cause_and_starts_nothing() {
     scratch.run("qa --chapter 1").expect(3);
     assert_eq!(scratch.run("qa").expect(4)["overall"], "FAIL");
 }
+
+#[test]
+fn a_book_can_be_started_where_a_file_was_judged_and_the_verdict_is_kept() {
+    for (line, code) in [
+        ("state init --title Jugs", 0),
+        ("import note.md --title Jugs", 0),
+        ("run --premise 'A potter.' --title Jugs", 1),
+    ] {
+        let scratch = lone_file();
+        judge_file(&scratch, "yes");
+        assert_eq!(scratch.run("run").expect(4)["decisions"][0]["kind"], "mend");
+        scratch.run(line).expect(code);
+        assert_eq!(scratch.run("status").expect(0)["title"], "Jugs");
+        assert_eq!(scratch.run("next").expect(0)["task"]["kind"], "premise");
+        assert_eq!(
+            scratch.run("qa status note.md").expect(0)["overall"],
+            "SHIP"
+        );
+        scratch.run("state init --title Another").expect(3);
+    }
+}

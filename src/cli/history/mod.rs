@@ -239,9 +239,15 @@ fn restore(book: &mut Book, file: &File, number: usize) -> Result<Outcome> {
     let outcome = Outcome::success(
         json!({"path": path, "restored": number, "changed": changed, "undo": undo}),
     );
+    let strays = crate::progress::unlisted_folders(book)?;
+    let stray = (strays.iter()).find(|(_, folder)| file.path.starts_with(&format!("{folder}/")));
+    let stray = stray.map(|(number, _)| {
+        format!("The book has no chapter {number} now; `novel chapter add TITLE` lists one more.")
+    });
     Ok(match undo {
         Some(undo) => outcome
             .message(format!("Restored version {number} of {path}."))
+            .messages(stray)
             .message(format!("To undo: {undo}")),
         None => outcome.message(format!("{path} already matches version {number}.")),
     })

@@ -102,7 +102,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         ..NewBook::default()
     };
     let project = session.project();
-    let imported = match (project.exists(), args.dry_run) {
+    let imported = match (project.is_taken(), args.dry_run) {
         (true, false) => project.change(bring_in),
         (true, true) => project.read(|book| bring_in(&mut book.clone())),
         (false, false) => project.create(new, bring_in),

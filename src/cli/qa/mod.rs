@@ -202,7 +202,7 @@ fn judge(args: &Args, setup: Setup, session: &Session) -> Result<Outcome> {
                     title,
                     ..NewBook::default()
                 },
-                prepare,
+                |book| crate::project::mark_stand_in(book).and_then(|()| prepare(book)),
             )?;
             session.progress("There is no book here, so working/ was made to hold the judgments.");
             subject

@@ -4,6 +4,7 @@ use super::length::{self, Steering};
 use super::{Record, scene_plan};
 use crate::config::Role;
 use crate::error::Result;
+use crate::manuscript::heading::{self, Form};
 use crate::plan::{self, Header, Progress, Refusal, Step, receipts};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Prompt, context, patch, reply};
@@ -170,11 +171,10 @@ impl WriteScene {
         {
             return Ok(source.to_owned());
         }
-        let label = book
-            .meta(self.chapter)?
-            .label
-            .clone()
-            .unwrap_or(format!("Chapter {}", self.chapter));
+        let label = match book.meta(self.chapter)?.label.clone() {
+            Some(label) => label,
+            None => format!("Chapter {}", printed_number(book, self.chapter)?),
+        };
         let title = book
             .state()
             .chapter(self.chapter)
@@ -185,6 +185,22 @@ impl WriteScene {
         };
         Ok(format!("{source}\n\n{heading}").trim_start().to_owned())
     }
+}
+
+/// The number that readers see: a prologue or an interlude takes none, and a part may start at 1.
+fn printed_number(book: &Book, chapter: u32) -> Result<u32> {
+    let mut printed: u32 = 0;
+    for earlier in book.state().numbers().take_while(|n| *n < chapter) {
+        let opening = heading::opening(&book.draft(earlier)?.source).map(|(_, heading)| heading);
+        let labelled = opening.as_ref().is_some_and(|h| h.form == Form::Label);
+        if labelled || book.meta(earlier)?.label.is_some() {
+            continue;
+        }
+        let restart = opening.and_then(|heading| heading.chapter_number());
+        printed = (restart.filter(|number| printed == 0 || *number == 1))
+            .unwrap_or(printed.saturating_add(1));
+    }
+    Ok(printed.saturating_add(1))
 }
 
 fn without_count(part: &scene_plan::Part) -> String {

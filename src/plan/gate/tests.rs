@@ -67,19 +67,15 @@ impl Table {
             plan::settle(book).map(drop)
         });
         loop {
-            let is_open = |book: &Book| {
-                Ok(book
-                    .text(".novel/job.json")?
-                    .is_some_and(|job| job.contains("\"gate\"")))
-            };
-            if !self.project.read(is_open).unwrap() {
+            let standing = self.project.read(plan::next).unwrap();
+            if !matches!(standing.job, Job::Gate(_)) {
                 return self.asked[start..]
                     .iter()
                     .map(|task| task.kind)
                     .collect::<Vec<_>>()
                     .join(" ");
             }
-            let mut tasks = self.project.read(plan::next).unwrap().tasks;
+            let mut tasks = standing.tasks;
             if self.last_first {
                 tasks.reverse();
             }

@@ -42,16 +42,23 @@ pub fn progress(book: &Book, subject: &Subject) -> Result<Progress> {
 /// Settled means SHIP. A plain HOLD waits on a decision that is not `blocking`.
 pub fn final_pass(book: &Book, options: &BookOptions) -> Result<Progress> {
     let verdict = repairs::in_hand(book, options)?.then(|| progress(book, &Subject::Book))?;
-    verdict
-        .meanwhile(|| repairs::begin(book, options))?
-        .meanwhile(|| {
-            let chapters = qa::blockers(book)?
-                .into_iter()
-                .filter(|s| s.subject != Subject::Book);
-            Ok(Progress::waiting_on(
-                chapters.filter_map(|s| decision(&s)).collect(),
-            ))
-        })
+    let mut progress = verdict.meanwhile(|| repairs::begin(book, options))?;
+    if let Progress::Waiting(decisions) = &mut progress {
+        let permissions = repairs::permissions(book, options)?;
+        for decision in decisions {
+            decision.commands.extend(permissions.clone());
+        }
+    }
+    progress.meanwhile(|| blocking(book, |subject| *subject != Subject::Book))
+}
+
+/// The verdicts already given on these subjects that keep the book from being done.
+pub fn blocking(book: &Book, wanted: fn(&Subject) -> bool) -> Result<Progress> {
+    let standings = qa::blockers(book)?;
+    let standings = standings.iter().filter(|s| wanted(&s.subject));
+    Ok(Progress::waiting_on(
+        standings.filter_map(decision).collect(),
+    ))
 }
 
 fn decision(standing: &Standing) -> Option<Decision> {
@@ -65,6 +72,9 @@ fn decision(standing: &Standing) -> Option<Decision> {
         .flat_map(|report| &report.repairs);
     if let Some(redirect) = repairs.find_map(|repair| repair.redirect.as_ref()) {
         reason += &format!(" REDIRECT: {}", redirect.proposal);
+    }
+    if standing.holds.is_empty() {
+        reason += " QA gives the same verdict until you change what it judged.";
     }
     let chapter = standing.subject.chapter();
     let subject = subject_name(&standing.subject);

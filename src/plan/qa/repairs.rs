@@ -1,6 +1,6 @@
 //! Carrying out a repair brief as patches. A turn is spent when it begins, whatever comes of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::Role;
 use crate::error::Result;
@@ -92,6 +92,22 @@ pub fn begin(book: &Book, options: &BookOptions) -> Result<Progress> {
             case.errands.clone_from(&errands);
         })
     }))
+}
+
+/// The commands that would let a model make the repairs that it may not make now.
+pub fn permissions(book: &Book, options: &BookOptions) -> Result<Vec<String>> {
+    let standing = qa::standing(book, &Subject::Book)?;
+    let report = (standing.present()).filter(|_| standing.overall() == Some(Overall::Repair));
+    let repairs = report.into_iter().flat_map(|report| &report.repairs);
+    let mut commands = BTreeSet::new();
+    for chapter in repairs.filter_map(|repair| repair.chapter) {
+        if book.meta(chapter)?.locked {
+            commands.insert(format!("novel chapter unlock {chapter}"));
+        } else if !options.may_edit(book, chapter)? {
+            commands.insert("novel run --allow-edits".to_owned());
+        }
+    }
+    Ok(Vec::from_iter(commands))
 }
 
 struct Mend {

@@ -107,3 +107,92 @@ fn a_book_may_override_a_prompt() {
             .starts_with("working/prompts/scene.md:1")
     );
 }
+
+#[test]
+fn a_job_settled_by_a_person_gives_way_to_the_books_own() {
+    let (script, project) = short_story();
+    script.finish(&project);
+    let mine = text(&project, &layout::draft(1)) + "\nShe kept it.\n";
+    write_by_hand(&project, &layout::draft(1), &mine);
+    let gate = Job::Gate(plan::gate::GateJob {
+        chapter: Some(1),
+        ..Default::default()
+    });
+    let settle = |book: &mut crate::project::Book| {
+        plan::open(book, gate, None)?;
+        plan::gate::accept(book, 1, "It is mine.")
+    };
+    project.change(settle).unwrap();
+    script.finish(&project);
+    assert_done(&project);
+}
+
+#[test]
+fn a_prologue_takes_no_number_from_the_chapters_after_it() {
+    let (script, project) = short_story();
+    reach(&script, &project, "chapter-01/scenes");
+    (project.change(|book| crate::reshape::retitle(book, 1, "Prologue: Ash"))).unwrap();
+    reach(&script, &project, "chapter-03/critique/1");
+    for (chapter, heading) in (1..).zip(["# Prologue: Ash", "# Chapter 1:", "# Chapter 2:"]) {
+        let draft = text(&project, &layout::draft(chapter));
+        assert!(draft.starts_with(heading), "{draft:.40}");
+    }
+}
+
+#[test]
+fn a_plan_spoiled_after_its_phase_is_a_decision_with_a_way_back() {
+    let (script, project) = short_story();
+    script.finish(&project);
+    let treatment = text(&project, layout::TREATMENT);
+    write_by_hand(&project, layout::TREATMENT, "# Treatment\n");
+    let decisions = script.finish(&project).decisions;
+    assert_eq!(
+        decisions[0].commands[0],
+        "novel history restore working/treatment.md 1"
+    );
+    assert_eq!(unmet(&project, false), [""; 0]);
+    write_by_hand(&project, layout::TREATMENT, &treatment);
+    script.finish(&project);
+    assert_done(&project);
+}
+
+#[test]
+fn a_repair_that_a_lock_forbids_names_the_lock_and_binds_an_ungated_run_too() {
+    let (script, project) = short_story();
+    reach(&script, &project, "qa-");
+    let lock = |locked| project.change(|book| crate::reshape::set_locked(book, 1, locked));
+    lock(true).unwrap();
+    let harsh = Script {
+        never_satisfied: true,
+        ..script
+    };
+    let commands = harsh.finish(&project).decisions.remove(0).commands;
+    assert!(commands.contains(&"novel chapter unlock 1".to_owned()));
+    let verdict = project.read(|book| done(book, false)).unwrap();
+    let mut blockers = verdict.unmet().filter(|(_, u)| u.reason.starts_with("QA"));
+    assert_eq!(blockers.next().unwrap().1.command, "novel next");
+
+    let ungated = BookOptions {
+        no_gate: true,
+        ..BookOptions::default()
+    };
+    open(&project, ungated, 100_000);
+    let decision = harsh.finish(&project).decisions.remove(0);
+    assert_eq!(decision.kind, plan::DecisionKind::Qa);
+
+    open(&project, BookOptions::default(), 100_000);
+    lock(false).unwrap();
+    reach(&harsh, &project, "chapter-01/qa-repair/1");
+}
+
+#[test]
+fn a_chapter_missing_from_the_list_is_asked_about_before_the_rest_are_padded() {
+    let (script, project) = short_story();
+    script.finish(&project);
+    let last = text(&project, &layout::draft(3));
+    (project.change(|book| crate::reshape::remove(book, 3))).unwrap();
+    write_by_hand(&project, &layout::draft(3), &last);
+    assert_eq!(calls(&script, &project), [""; 0]);
+    let commands = &script.finish(&project).decisions[0].commands;
+    assert_eq!(commands[0], "novel chapter add TITLE");
+}
