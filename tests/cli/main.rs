@@ -17,4 +17,5 @@ mod run;
 mod skill;
 mod state;
 mod storage;
+mod stored;
 mod support;
