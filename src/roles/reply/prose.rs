@@ -17,14 +17,17 @@ static PREAMBLE: LazyLock<Regex> = LazyLock::new(|| {
         r"^((sure|certainly|of course|absolutely|okay|ok|alright|understood|got it)\b.{{0,80}})?
           (here('s| is| are| you go)|below is|i('ve| have) (written|drafted|revised)|i('ll| will) (write|continue))\b
           (.{{0,60}}\b{WRITING}\b(.{{0,200}}:|.{{0,12}}[.!]|.*\b(requested|asked for|words)\b.*)| ?:)$
-        |^(sure|certainly|of course|absolutely)( thing)?!$
+        |^(sure|certainly|of course|absolutely)(( thing)?!|\b.{{0,20}}\bhere('s| is)\b.{{0,120}}:)$
         |^(scene \d+|chapter \d+)( ?[:,—–-].{{0,80}})?$"
     ))
 });
 static POSTAMBLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r"^(let me know (if|whether|what|how)|would you like|do you want me|shall i|i hope this|hope this|feel free to|i can|happy to|if you'd like)\b
+        r"^(let me know (if|whether|what|how)|would you like|do you want me|shall i|i hope this|hope this|i hope you (enjoy|like)|feel free to|if you'd like)\b
           .*\b({WRITING}|changes?|revis\w+|adjust\w*|edits?|tweaks?|expand\w*|continue|helps|tone|anything else)\b
+        |^(i can|(i'm |i'd be )?happy to) (also )?(revise|adjust|expand|tweak|shorten|rewrite)\b
+        |^i hope you (enjoy(ed)?|liked?) (it|this)!$
+        |^(author's )?note:.*\b({WRITING}|beats?|word count)\b
         |^let me know (if\b.{{0,120}}|what you think.?)$
         |^(total |approximate |final )?word count\b
         |^(about |approx\w*\.? |~)?\d[\d,]* words\.?$
@@ -57,7 +60,7 @@ fn pattern(source: &str) -> Regex {
 pub fn prose(raw: &str) -> Result<String, Problems> {
     let answer = text::without_controls(super::answer(raw)?);
     let answer = answer.replace("\r\n", "\n").replace('\r', "\n");
-    let story = without_chat(&answer);
+    let story = without_chat(fenced(&answer).unwrap_or(&answer));
     let first_line = story.lines().next().unwrap_or_default();
     let problem = if text::count_words(&story) == 0 {
         "The reply holds no prose."
@@ -80,6 +83,13 @@ fn ends_mid_sentence(text: &str) -> bool {
     let text = text.trim_end();
     let unmarked = |c: char| ('\u{0E00}'..='\u{0EFF}').contains(&c);
     text.ends_with(|c: char| (c.is_alphanumeric() && !unmarked(c)) || ",;，、“(".contains(c))
+}
+
+/// The inside of a fence that holds most of the reply. Whatever is said around it is chat.
+fn fenced(answer: &str) -> Option<&str> {
+    let (_, inside) = answer.split_once("```")?.1.split_once('\n')?;
+    let (inside, _) = inside.rsplit_once("\n```")?;
+    (inside.len() * 3 > answer.len() * 2 && !inside.contains("```")).then_some(inside)
 }
 
 fn without_chat(answer: &str) -> String {

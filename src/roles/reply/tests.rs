@@ -42,6 +42,9 @@ fn only_the_story_is_kept() {
             "\n\n---\n\n*Word count: 312*",
         ),
         ("```markdown\n", "\n```\nWould you like me to continue?"),
+        ("So:\n```\n", "\n```\nTense."),
+        ("Sure, here's the opening of the story:\n", "\n\nI hope you enjoy it!"),
+        ("", "\n\n*Note: I moved one beat.*\nI can also shorten it."),
         ("## Scene 2: The ferry\n\n", "\n\n(312 words)"),
         ("**Scene 2 — The ferry**\n", "\n\n**Word count:** 7\r\n"),
     ] {
@@ -58,6 +61,7 @@ fn a_narrator_may_sound_like_a_chat() {
     for story in [
         "Sure, I knew the ferry was late.\n\nI can still see her face.",
         "Here is the thing about ferries: they sink.\n\n\"Let me know if you change your mind.\"",
+        "The bell stopped.\n\nI can still hear the tone.",
         "I can't help it. I count the waves.\n\nWould you like that, Odile?",
     ] {
         assert_eq!(prose(story).unwrap(), story);
