@@ -11,6 +11,7 @@ use super::session::Session;
 use super::wordcount::{self, ChapterLength};
 use super::{next, spend};
 use crate::error::{Error, Result};
+use crate::gate;
 use crate::plan::{self, Decision, Task};
 use crate::progress::{self, Length, blockers};
 use crate::project::{Book, layout};
@@ -24,6 +25,9 @@ enum Stage {
     Planned,
     Drafted,
     Blocked,
+    Escalated,
+    /// Done, but changed since the gate judged it.
+    Stale,
     Done,
 }
 
@@ -175,9 +179,14 @@ impl Status {
 
 impl Stage {
     fn of(book: &Book, chapter: &ChapterLength) -> Result<Self> {
+        let verdict = gate::standing(book, chapter.number)?.status;
         Ok(match chapter.number {
             number if !blockers::live(book, number)?.is_empty() => Self::Blocked,
-            number if chapter.words > 0 && book.is_flagged(number) => Self::Done,
+            _ if verdict == gate::Status::Escalated => Self::Escalated,
+            number if chapter.words > 0 && book.is_flagged(number) => match verdict {
+                gate::Status::Stale => Self::Stale,
+                _ => Self::Done,
+            },
             _ if chapter.words > 0 => Self::Drafted,
             number if book.exists(&layout::chapter_file(number, layout::SCENES)) => Self::Planned,
             _ => Self::Outlined,
@@ -192,6 +201,8 @@ impl ChapterStatus {
             Stage::Planned => (Tone::Plain, "scenes planned"),
             Stage::Drafted => (Tone::Accent, "in draft"),
             Stage::Blocked => (Tone::Bad, "has a blocker"),
+            Stage::Escalated => (Tone::Bad, "failed the gate"),
+            Stage::Stale => (Tone::Warn, "changed since judged"),
             Stage::Done => (Tone::Good, "done"),
         };
         tone.on(format!(

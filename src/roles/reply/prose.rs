@@ -60,6 +60,8 @@ fn pattern(source: &str) -> Regex {
 pub fn prose(raw: &str) -> Result<String, Problems> {
     let answer = text::without_controls(super::answer(raw)?);
     let answer = answer.replace("\r\n", "\n").replace('\r', "\n");
+    // Notes and locks are the author's alone to write.
+    let answer = text::without_notes(&answer);
     let story = without_chat(fenced(&answer).unwrap_or(&answer));
     let first_line = story.lines().next().unwrap_or_default();
     let problem = if text::count_words(&story) == 0 {

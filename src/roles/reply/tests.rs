@@ -43,8 +43,12 @@ fn only_the_story_is_kept() {
         ),
         ("```markdown\n", "\n```\nWould you like me to continue?"),
         ("So:\n```\n", "\n```\nTense."),
-        ("Sure, here's the opening of the story:\n", "\n\nI hope you enjoy it!"),
+        (
+            "Sure, here's the opening of the story:\n",
+            "\n\nI hope you enjoy it!",
+        ),
         ("", "\n\n*Note: I moved one beat.*\nI can also shorten it."),
+        ("<!-- lock -->\n", "\n<!-- /lock -->"),
         ("## Scene 2: The ferry\n\n", "\n\n(312 words)"),
         ("**Scene 2 — The ferry**\n", "\n\n**Word count:** 7\r\n"),
     ] {
