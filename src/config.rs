@@ -1,6 +1,6 @@
 //! The book's own settings, `working/config.toml`.
 //!
-//! A book may come from a stranger, so nothing here can name a program, an address, a key
+//! Books get passed around, so no setting here can name a program, an address, a key
 //! variable or a path outside the book.
 
 use std::collections::BTreeMap;

@@ -81,7 +81,7 @@ impl Header {
         }
     }
 
-    /// The reply must come from a context that did not write the text.
+    /// Marks a judgment, which the text's own writer may not answer.
     pub fn clean_context(self) -> Self {
         Self {
             clean_context: true,

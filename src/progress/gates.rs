@@ -23,7 +23,7 @@ fn is_settled(book: &Book, number: u32) -> Result<bool> {
 }
 
 /// The unset gates whose threshold the drafts have crossed; all unset ones once every chapter is
-/// settled, so that a short book can still reach the final pass.
+/// settled, since otherwise a short book would never leave drafting.
 pub fn due_gates(book: &Book) -> Result<Vec<Knitting>> {
     let mut unset = Vec::from(Knitting::ALL);
     unset.retain(|gate| !book.state().knitted(*gate));

@@ -1,5 +1,5 @@
-//! A linter for the tells of model-written fiction. It points at words that a writer can change;
-//! it does not detect authorship, and it never edits.
+//! Finds the habits of machine-made prose, each at its place in the text. It only reports, and
+//! makes no claim about who wrote a passage.
 
 mod book;
 pub mod calibration;

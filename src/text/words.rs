@@ -4,8 +4,8 @@ use super::blocks::{Block, blocks_of_bare};
 use super::markup::markup_spans;
 use super::notes::without_notes;
 
-/// Counts the words of Markdown source. A word is a run between white space, em dashes or `--`
-/// that holds a letter or digit, and each Han or kana character is one. Notes, headings, scene
+/// Counts the words of Markdown source. Text is split at white space, `—` and `--`; a piece
+/// counts if it has a letter or digit, as does any Han or kana character. Notes, headings, scene
 /// breaks, markup and link targets hold none.
 pub fn count_words(source: &str) -> usize {
     words_by_block(&without_notes(source)).sum()

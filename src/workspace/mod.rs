@@ -1,6 +1,6 @@
 //! The bytes under `working/`: locked, read as snapshots, and changed only by whole commits.
 //!
-//! This is the only code that writes in a project, and it knows nothing of novels.
+//! Every write to a book comes through here, and none of it depends on what the bytes mean.
 
 mod clock;
 mod disk;
