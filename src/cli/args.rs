@@ -35,7 +35,9 @@ pub struct Arguments {
     pub verb: Option<Verb>,
 }
 
+// Deferred, so that a quick verb does not wait for the whole grammar to be built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Replay a model-written book through the real engine, with no key
     Demo(super::demo::Args),

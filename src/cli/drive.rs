@@ -15,7 +15,7 @@ use crate::plan::Job;
 use crate::provider::{Catalogue, Environment, Money, Price, Spec, Terms};
 use crate::run::{self, Caps, Choices, Pause, Report, Run, Staff, Stop};
 
-/// The flags that choose models.
+// The flags that choose models. Clap would show a doc comment as the verb's own description.
 #[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 #[command(next_help_heading = "Models")]

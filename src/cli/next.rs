@@ -20,7 +20,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let ahead = args.ahead(session.project().read(plan::next)?, session)?;
+    let standing = session
+        .project()
+        .read(|book| book.counting_ahead(|| plan::next(book)))?;
+    let ahead = args.ahead(standing, session)?;
     let exit = Exit::finding_if(ahead.task.is_none() && !ahead.decisions.is_empty());
     Ok(Outcome::new(exit, ahead.after(json!({})))
         .messages(ahead.messages())

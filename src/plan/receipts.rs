@@ -66,11 +66,13 @@ fn load(book: &Book, name: &str) -> Result<TaskRecord> {
     Ok(TaskRecord::clone(&*book.record(&path(name))?))
 }
 
-/// Every accepted task, in order of name.
-pub fn all(book: &Book) -> Result<Vec<Receipt>> {
+/// Every accepted task of these kinds, in order of name.
+pub fn of_kinds(book: &Book, kinds: &[&str]) -> Result<Vec<Receipt>> {
     let mut receipts = Vec::new();
     for file in book.list(RECEIPTS)? {
-        if let Some(name) = file.strip_suffix(".json") {
+        if let Some(name) = file.strip_suffix(".json")
+            && name.split('.').any(|word| kinds.contains(&word))
+        {
             receipts.extend(load(book, name)?.accepted);
         }
     }

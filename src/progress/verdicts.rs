@@ -3,13 +3,16 @@
 use super::done::Excuse;
 use super::{Unmet, chapters_where};
 use crate::error::Result;
-use crate::gate::{self, Status};
+use crate::gate::{self, History, Status};
 use crate::project::Book;
 
 /// Escalations that no later pass or acceptance has answered.
 pub(super) fn escalated(book: &Book) -> Result<Vec<Unmet>> {
+    let policy = gate::policy(book)?;
     let chapters = chapters_where(book, |number| {
-        Ok(gate::standing(book, number)?.escalation().is_some())
+        Ok(History::of(book, number)?
+            .open_escalation(&policy)
+            .is_some())
     })?;
     let command = format!("novel gate {}", chapters.first().unwrap_or(&1));
     Ok(Vec::from_iter(Unmet::among(
@@ -32,16 +35,26 @@ pub(super) fn uncleared(book: &Book) -> Result<Vec<Unmet>> {
 }
 
 pub(super) fn accepted(book: &Book) -> Result<Vec<Excuse>> {
-    let standings = gate::standings(book)?;
-    let excuses = standings.iter().filter_map(|(number, standing)| {
-        let why = standing.acceptance()?.why.clone();
-        Some(Excuse {
-            kind: "gate".to_owned(),
-            id: number.to_string(),
-            why,
-        })
-    });
-    Ok(excuses.collect())
+    let ever_accepted = |number| {
+        let history = History::of(book, number)?;
+        Ok(history
+            .cycles
+            .iter()
+            .any(|cycle| cycle.acceptance.is_some()))
+    };
+    let mut excuses = Vec::new();
+    for number in chapters_where(book, ever_accepted)? {
+        excuses.extend(
+            gate::standing(book, number)?
+                .acceptance()
+                .map(|acceptance| Excuse {
+                    kind: "gate".to_owned(),
+                    id: number.to_string(),
+                    why: acceptance.why.clone(),
+                }),
+        );
+    }
+    Ok(excuses)
 }
 
 /// Whether the gate has failed this chapter and left it to a person.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::evidence::{Evidence, Stage};
-use super::measure::measure;
+use super::measure::{Measurement, measure};
 use super::profile::Profile;
 use super::repair::{self, Attempt, Repair};
 use super::verdict::{Verdict, decide};
@@ -31,9 +31,14 @@ pub struct Report {
 impl Evidence {
     /// What can be known of a work with no judge.
     pub fn measured(profile: &Profile, work: &Work) -> Self {
+        Self::of(profile, work, measure(profile, &work.text))
+    }
+
+    /// The same, from measurements that have already been taken.
+    pub fn of(profile: &Profile, work: &Work, measurements: Vec<Measurement>) -> Self {
         Self {
             unwritten: work.unwritten.clone(),
-            measurements: measure(profile, &work.text),
+            measurements,
             first_read: profile
                 .first_read
                 .as_ref()

@@ -80,12 +80,19 @@ fn manuscript(book: &Book) -> impl Iterator<Item = Subject> {
 /// The verdicts that keep the book from being done: an open hold, or a REPAIR or FAIL on the
 /// present text of the book or a chapter.
 pub fn blockers(book: &Book) -> Result<Vec<Standing>> {
+    if Holds::load(book)?.open(None).next().is_some() {
+        return Ok(vec![standing(book, &Subject::Book)?]);
+    }
     let mut blocking = Vec::new();
     for subject in manuscript(book) {
-        let standing = standing(book, &subject)?;
-        if !standing.holds.is_empty() {
-            return Ok(vec![standing]);
+        // Hashing the text is the slow part, and is needless if no verdict on any text blocks.
+        if !Case::of(book, &subject)?
+            .reports()
+            .any(|report| report.verdict.overall.blocks())
+        {
+            continue;
         }
+        let standing = standing(book, &subject)?;
         if standing.overall().is_some_and(Overall::blocks) {
             blocking.push(standing);
         }
@@ -101,7 +108,10 @@ pub fn overrides(book: &Book) -> Result<Vec<(String, String)>> {
         .filter_map(|hold| Some((hold.who.clone(), hold.decision.clone()?)));
     let mut all: Vec<(String, String)> = decided.collect();
     for subject in manuscript(book) {
-        if let Some(report) = standing(book, &subject)?.present() {
+        let ever_overridden = Case::of(book, &subject)?
+            .reports()
+            .any(|report| !report.evidence.overrides.is_empty());
+        if ever_overridden && let Some(report) = standing(book, &subject)?.present() {
             all.extend(
                 report
                     .evidence

@@ -45,16 +45,27 @@ pub fn progress(book: &Book, inquiry: &Rc<Inquiry>) -> Result<Progress> {
     }))
 }
 
-fn unjudged(book: &Book, subject: &Subject, profile: &Profile, work: &Work) -> Result<Evidence> {
+fn unjudged(book: &Book, subject: &Subject, measured: Evidence) -> Result<Evidence> {
     Ok(Evidence {
         integrity: integrity::of(book, subject)?,
         holds: Holds::load(book)?.of(subject.file()).cloned().collect(),
-        ..Evidence::measured(profile, work)
+        ..measured
     })
 }
 
 fn evidence(book: &Book, inquiry: &Rc<Inquiry>) -> Result<Evidence> {
-    let unjudged = unjudged(book, &inquiry.subject, &inquiry.profile, &inquiry.work)?;
+    let Inquiry {
+        subject,
+        profile,
+        work,
+        ..
+    } = &**inquiry;
+    // A round is keyed by its text and its profile, so its measurements need taking only once.
+    let measured = match inquiry.round().and_then(|round| round.report.as_ref()) {
+        Some(report) => Evidence::of(profile, work, report.evidence.measurements.clone()),
+        None => Evidence::measured(profile, work),
+    };
+    let unjudged = unjudged(book, subject, measured)?;
     let Some(round) = inquiry
         .round()
         .filter(|_| inquiry.work.unwritten.is_empty())
@@ -230,7 +241,12 @@ pub fn measure_only(
     profile: &Profile,
     work: &Work,
 ) -> Result<Report> {
-    let report = Report::new(profile, work, unjudged(book, subject, profile, work)?, &[]);
+    let report = Report::new(
+        profile,
+        work,
+        unjudged(book, subject, Evidence::measured(profile, work))?,
+        &[],
+    );
     if !Case::of(book, subject)?
         .reports()
         .any(|judged| judged.text == work.fingerprint)

@@ -11,6 +11,9 @@ use crate::project::{Book, layout};
 use crate::qa::Subject;
 use crate::qa::evidence::{Integrity, Thread};
 
+/// The tasks in which the writer adds to a chapter.
+const WRITING: [&str; 3] = ["scene", "expand", "rewrite"];
+
 /// `None` for a lone file.
 pub fn of(book: &Book, subject: &Subject) -> Result<Option<Integrity>> {
     if subject.file().is_some() {
@@ -37,7 +40,7 @@ pub fn of(book: &Book, subject: &Subject) -> Result<Option<Integrity>> {
             missing.push(layout::shown(&layout::chapter_record(number, "gate.json")));
         }
     }
-    let thread = thread(&receipts::all(book)?, &chapters);
+    let thread = thread(&receipts::of_kinds(book, &WRITING)?, &chapters);
     // A book with no premise, voice, cast or world has no block to lose.
     let thread = match !thread.lost.is_empty() && plan::frozen(book)?.trim().is_empty() {
         true => Thread::default(),
