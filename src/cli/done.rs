@@ -8,9 +8,7 @@ use super::page::{Page, Tone, mark};
 use super::session::Session;
 use crate::envelope::Exit;
 use crate::error::Result;
-use crate::gate::History;
 use crate::progress::Unmet;
-use crate::progress::blockers;
 use crate::progress::done::{self, Done, Excuse};
 
 /// The human view lists no more than this for one clause.
@@ -33,9 +31,7 @@ struct Entry<'a> {
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let (title, done, excuses) = session.project().read(|book| {
         let title = book.state().novel.title.clone();
-        let ahead = |n| (book.draft(n), blockers::live(book, n), History::of(book, n));
-        let done = book.reading_ahead(ahead, || done::done(book, args.strict))?;
-        Ok((title, done, done::excuses(book)?))
+        Ok((title, done::done(book, args.strict)?, done::excuses(book)?))
     })?;
     let exit = match done.holds() {
         true => Exit::Success,

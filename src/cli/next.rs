@@ -20,10 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let standing = session
-        .project()
-        .read(|book| book.counting_ahead(|| plan::next(book)))?;
-    let ahead = args.ahead(standing, session)?;
+    let ahead = args.ahead(session.project().read(plan::next)?, session)?;
     let exit = Exit::finding_if(ahead.task.is_none() && !ahead.decisions.is_empty());
     Ok(Outcome::new(exit, ahead.after(json!({})))
         .messages(ahead.messages())

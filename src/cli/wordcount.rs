@@ -24,12 +24,9 @@ pub struct ChapterLength {
 }
 
 pub fn run(session: &Session) -> Result<Outcome> {
-    let (chapters, length) = session.project().read(|book| {
-        Ok((
-            book.counting_ahead(|| chapters(book))?,
-            progress::length(book)?,
-        ))
-    })?;
+    let (chapters, length) = session
+        .project()
+        .read(|book| Ok((chapters(book)?, progress::length(book)?)))?;
     let Length { words, target } = length;
     let crossed = |gate: Knitting| words >= gate.threshold(target);
     let next_gate = Knitting::ALL.into_iter().find(|gate| !crossed(*gate));

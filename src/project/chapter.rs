@@ -110,33 +110,6 @@ impl Book {
         self.exists(&layout::chapter_file(number, layout::DONE_FLAG))
     }
 
-    /// Does `work`, while a second thread reads the chapters from the far end with `ahead` and so
-    /// has them ready. An error that it meets is left for `work` to meet and report.
-    pub fn reading_ahead<T, U>(
-        &self,
-        ahead: impl Fn(u32) -> U + Send,
-        work: impl FnOnce() -> T,
-    ) -> T {
-        let numbers = self.state().numbers();
-        let later_half = numbers.len() / 2;
-        std::thread::scope(|scope| {
-            let read = move || {
-                numbers
-                    .rev()
-                    .take(later_half)
-                    .for_each(|number| drop(ahead(number)))
-            };
-            // Without the thread, `work` is only slower.
-            drop(std::thread::Builder::new().spawn_scoped(scope, read));
-            work()
-        })
-    }
-
-    /// [`Self::reading_ahead`], for work that counts the words of every draft.
-    pub fn counting_ahead<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.reading_ahead(|number| self.draft(number).map(|draft| draft.words()), work)
-    }
-
     /// The words of every draft in the manifest, as they are now.
     pub fn words(&self) -> Result<usize> {
         self.state()

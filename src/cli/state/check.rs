@@ -15,7 +15,7 @@ const COHERENT: &str = "The state matches the files.";
 
 pub fn check(session: &Session) -> Result<Outcome> {
     let (violations, due, reconciliation) = session.project().read(|book| {
-        let violations = book.counting_ahead(|| check::check(book))?;
+        let violations = check::check(book)?;
         let rehearsal = (!violations.is_empty()).then(|| reconcile::reconcile(&mut book.clone()));
         Ok((violations, due_gates(book)?, rehearsal.transpose()?))
     })?;

@@ -115,7 +115,11 @@ fn report(book: &Book, inquiry: &Inquiry, evidence: Evidence) -> Result<Report> 
     let attempts = inquiry.case.attempts_before(inquiry.key.text);
     let mut report = Report::new(&inquiry.profile, &inquiry.work, evidence, &attempts);
     if report.evidence.is_judged() {
-        report.read = coverage(inquiry, &report.evidence.first_read);
+        // Counting the parts means cutting up the whole book, so it is done once for a verdict.
+        report.read = match inquiry.round().and_then(|round| round.report.as_ref()) {
+            Some(earlier) if earlier.evidence == report.evidence => earlier.read.clone(),
+            _ => coverage(inquiry, &report.evidence.first_read),
+        };
     }
     if inquiry.subject != Subject::Book {
         return Ok(report);
