@@ -23,6 +23,17 @@ pub struct Submitted {
     pub ended: Option<Job>,
 }
 
+impl Submitted {
+    /// A verdict that moved nothing else on.
+    fn only(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            chores: Vec::new(),
+            ended: None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Verdict {
     Accepted,
@@ -45,13 +56,7 @@ pub enum Verdict {
 
 pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     check_form(id)?;
-    let only = |verdict| {
-        Ok(Submitted {
-            verdict,
-            chores: Vec::new(),
-            ended: None,
-        })
-    };
+    let only = |verdict| Ok(Submitted::only(verdict));
     let mut trial = book.clone();
     job::close_if_spent(&mut trial)?;
     let mut chores = Vec::new();
@@ -98,11 +103,7 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
 
 /// Spends a try on a reply that is known to be unfinished, however whole it may look.
 pub fn send_back(book: &mut Book, id: &str, reply: &str, problem: &str) -> Result<Submitted> {
-    Ok(Submitted {
-        verdict: reject(book, id, reply, vec![problem.to_owned()])?,
-        chores: Vec::new(),
-        ended: None,
-    })
+    reject(book, id, reply, vec![problem.to_owned()]).map(Submitted::only)
 }
 
 /// Does every mechanical step that is due, and returns their summaries. A job other than the

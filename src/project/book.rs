@@ -261,12 +261,7 @@ impl Book {
 
     /// Adds a receipt to `log.md`.
     pub fn log(&mut self, line: impl AsRef<str>) {
-        self.receipts.push(
-            line.as_ref()
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" "),
-        );
+        self.receipts.push(text::one_line(line.as_ref()));
     }
 
     /// Everything to commit: the staged files, the state, their history and a receipt.

@@ -87,9 +87,7 @@ pub fn most_used(hits: &[Hit]) -> Vec<String> {
             .to_lowercase()
             .replace(['*', '_'], "")
             .replace('’', "'");
-        *counts
-            .entry(plain.split_whitespace().collect::<Vec<_>>().join(" "))
-            .or_default() += 1;
+        *counts.entry(crate::text::one_line(&plain)).or_default() += 1;
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|(_, count)| Reverse(*count));

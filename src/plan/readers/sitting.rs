@@ -219,8 +219,8 @@ impl Step for ReadPart {
                 ));
             }
         }
-        let mut all = Notes::clone(&*book.record(NOTES)?);
-        all.insert(self.sitting.key(&self.part), notes);
-        Ok(book.write_record(NOTES, &all)?)
+        let key = self.sitting.key(&self.part);
+        book.amend_record(NOTES, |all: &mut Notes| all.insert(key, notes))?;
+        Ok(())
     }
 }
