@@ -84,6 +84,8 @@ fn run(words: &[OsString]) -> Result<Outcome> {
     let outcome = dispatch(verb, &session).unwrap_or_else(Outcome::from);
     let notices = session.project().take_notices();
     notices.iter().for_each(|notice| session.progress(notice));
+    // The process ends next, and returns the book's memory faster than dropping it would.
+    std::mem::forget(session);
     Ok(outcome.messages(notices))
 }
 

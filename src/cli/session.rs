@@ -20,7 +20,7 @@ impl Session {
             std::env::set_current_dir(&directory).map_err(|cause| Error::io(directory, &cause))?;
         }
         let root = std::env::current_dir().map_err(|cause| Error::io(".", &cause))?;
-        let project = Project::open(&root);
+        let project = Project::here(&root);
         Ok(Self { root, project })
     }
 

@@ -14,39 +14,33 @@ pub enum Compiled {
     Current,
 }
 
-fn joined(book: &Book) -> Result<String> {
+/// Calls `look` with the pieces of the compiled book, so that `done` need not build a copy of it.
+fn with_pieces<T>(book: &Book, look: impl FnOnce(&[&str]) -> Result<T>) -> Result<T> {
     let drafts = book.state().numbers().map(|number| book.draft(number));
     let drafts = drafts.collect::<Result<Vec<_>>>()?;
-    let prose: Vec<_> = drafts
-        .iter()
-        .map(|draft| text::without_notes(&draft.source))
-        .collect();
-    Ok(prose.join(BETWEEN_CHAPTERS))
-}
-
-/// Compares piece by piece, so that `done` need not build a second copy of the book.
-fn is_joined(book: &Book, mut rest: &[u8]) -> Result<bool> {
-    for (index, number) in book.state().numbers().enumerate() {
-        let draft = book.draft(number)?;
-        let gap = if index == 0 { "" } else { BETWEEN_CHAPTERS };
-        for piece in [gap, &text::without_notes(&draft.source)] {
-            let Some(after) = rest.strip_prefix(piece.as_bytes()) else {
-                return Ok(false);
-            };
-            rest = after;
-        }
-    }
-    Ok(rest.is_empty())
+    let prose = Vec::from_iter(
+        drafts
+            .iter()
+            .map(|draft| text::without_notes(&draft.source)),
+    );
+    let pieces = prose.iter().flat_map(|prose| [BETWEEN_CHAPTERS, prose]);
+    look(&Vec::from_iter(pieces.skip(1)))
 }
 
 /// Whether `compiled.md` is what [`compile`] would write, encoding and line ends aside.
 pub fn compiled(book: &Book) -> Result<Compiled> {
-    let Some(bytes) = book.bytes(layout::COMPILED)? else {
+    if !book.exists(layout::COMPILED) {
         return Ok(Compiled::Absent);
-    };
-    let same = is_joined(book, &bytes)?
-        || text::decode(&bytes).map_or(Ok(false), |text| is_joined(book, text.as_bytes()))?;
-    Ok(if same {
+    }
+    let is_current = with_pieces(book, |pieces| {
+        let as_bytes = Vec::from_iter(pieces.iter().map(|piece| piece.as_bytes()));
+        if book.holds(layout::COMPILED, &as_bytes)? {
+            return Ok(true);
+        }
+        let saved = book.bytes(layout::COMPILED)?.unwrap_or_default();
+        Ok(text::decode(&saved).is_ok_and(|text| text == pieces.concat()))
+    })?;
+    Ok(if is_current {
         Compiled::Current
     } else {
         Compiled::Stale
@@ -56,7 +50,7 @@ pub fn compiled(book: &Book) -> Result<Compiled> {
 /// Writes `compiled.md`, refreshes the counts, and returns the size in bytes.
 pub fn compile(book: &mut Book) -> Result<usize> {
     require_manifest(book)?;
-    let text = joined(book)?;
+    let text = with_pieces(book, |pieces| Ok(pieces.concat()))?;
     book.credited_to(Author::Tool, |book| book.write(layout::COMPILED, &text))?;
     recount(book)?;
     Ok(text.len())

@@ -119,6 +119,11 @@ impl Book {
         Ok(self.files.file(path)?.map(|blob| blob.bytes().clone()))
     }
 
+    /// Whether the file is exactly these pieces, end to end.
+    pub fn holds(&self, path: &str, pieces: &[&[u8]]) -> Result<bool> {
+        self.files.holds(path, pieces)
+    }
+
     /// The file decoded, with LF line ends.
     pub fn text(&self, path: &str) -> Result<Option<Arc<str>>> {
         self.files
@@ -191,11 +196,11 @@ impl Book {
 
     /// What is written can always be read back as text.
     pub fn write(&mut self, path: &str, text: impl AsRef<str>) -> Result<()> {
-        let text = match text.as_ref() {
-            text if text::is_binary(text) => text::without_controls(text),
-            text => text.to_owned(),
+        let bytes = match text.as_ref() {
+            text if text::is_binary(text) => Bytes::new(text::without_controls(text)),
+            text => Bytes::new(text),
         };
-        self.write_bytes(path, text.into_bytes())
+        self.write_bytes(path, bytes)
     }
 
     pub fn write_bytes(&mut self, path: &str, bytes: impl Into<Bytes>) -> Result<()> {
@@ -290,7 +295,7 @@ impl Book {
         if !changes.is_empty() || self.files.has_appends() {
             for (path, rules) in GIT_FILES {
                 if self.files.kind(path)?.is_none() {
-                    self.files.put(path, Blob::new(rules.as_bytes().to_vec()))?;
+                    self.files.put(path, Blob::new(Bytes::new(rules)))?;
                 }
             }
         }
@@ -300,7 +305,7 @@ impl Book {
 
 /// Stages the state with its parsed form attached, so that the next snapshot need not parse it.
 pub(super) fn put_state(files: &mut Snapshot, state: StateFile) -> Result<()> {
-    let blob = Blob::new(state.text().as_bytes().to_vec());
+    let blob = Blob::new(Bytes::new(state.text()));
     blob.derive(|| Ok(state))?;
     files.put(layout::STATE, blob)
 }
@@ -317,12 +322,15 @@ fn parsed<T: Any + Send + Sync>(
 }
 
 fn decoded(blob: &Blob, path: &str) -> Result<Arc<str>> {
-    let decoded = blob.derive(|| match text::decode(blob.bytes()) {
-        Ok(text) => Ok(Decoded(text.into())),
-        Err(cause) => {
-            let hint = "Save it as plain text in UTF-8, or bring back an earlier version.";
-            Err(Error::state(cause.to_string(), hint).at(shown(path)))
+    let decoded = blob.derive(|| {
+        if let Some(text) = blob.bytes().as_utf8().filter(|text| text::is_decoded(text)) {
+            return Ok(Decoded(text.clone()));
         }
+        let text = text::decode(blob.bytes()).map_err(|cause| {
+            let hint = "Save it as plain text in UTF-8, or bring back an earlier version.";
+            Error::state(cause.to_string(), hint).at(shown(path))
+        })?;
+        Ok(Decoded(text.into()))
     })?;
     Ok(decoded.0.clone())
 }

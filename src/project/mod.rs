@@ -88,11 +88,19 @@ pub struct Project {
 impl Project {
     /// The book in `root/working`. Nothing is read yet.
     pub fn open(root: impl AsRef<Path>) -> Self {
-        let root = root.as_ref();
-        let disk = RealDisk::new(root.join("working"));
+        Self::reached_by(root.as_ref(), root.as_ref())
+    }
+
+    /// The book in the current directory, which is `root`. The system finds its files sooner by
+    /// their relative paths, and a quick command is mostly such lookups.
+    pub fn here(root: &Path) -> Self {
+        Self::reached_by(Path::new("."), root)
+    }
+
+    fn reached_by(way: &Path, root: &Path) -> Self {
         Self {
             root: Some(root.to_owned()),
-            ..Self::with(disk, SystemClock)
+            ..Self::with(RealDisk::new(way.join("working")), SystemClock)
         }
     }
 

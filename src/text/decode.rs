@@ -31,7 +31,7 @@ impl DecodeError {
 
 /// Decodes a file. The result has no byte-order mark, and its lines end in LF.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
-    if CONTAINERS.iter().any(|magic| bytes.starts_with(magic)) {
+    if is_container(bytes) {
         return Err(DecodeError::Binary);
     }
     let text = match Encoding::for_bom(bytes) {
@@ -46,6 +46,18 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
         Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
         None => text.into_owned(),
     })
+}
+
+/// Whether [`decode`] would return this text as it is.
+pub fn is_decoded(text: &str) -> bool {
+    !is_container(text.as_bytes())
+        && !text.starts_with('\u{FEFF}')
+        && memchr::memchr(b'\r', text.as_bytes()).is_none()
+        && !is_binary(text)
+}
+
+fn is_container(bytes: &[u8]) -> bool {
+    CONTAINERS.iter().any(|magic| bytes.starts_with(magic))
 }
 
 fn strictly<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Result<Cow<'a, str>, DecodeError> {

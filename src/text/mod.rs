@@ -4,8 +4,8 @@
 //! span is a byte range of the text that was passed in, and every function takes linear time.
 
 mod blocks;
+mod counter;
 mod decode;
-mod figures;
 mod fingerprint;
 mod markup;
 mod notes;
@@ -18,13 +18,12 @@ mod wording;
 mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
-pub use decode::{decode, is_binary, without_controls};
-pub use figures::grouped;
+pub use decode::{decode, is_binary, is_decoded, without_controls};
 pub use fingerprint::Fingerprint;
 pub use markup::markup_spans;
 pub use notes::{locked_spans, note_spans, without_notes};
 pub use quotes::Quotes;
 pub use sentences::{is_abbreviation, sentences};
 pub use slug::slug;
-pub use wording::{capitalised, counted, listed, shortened};
+pub use wording::{capitalised, counted, grouped, listed, shortened};
 pub use words::{count_words, has_words, is_han_or_kana, one_line};

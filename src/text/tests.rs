@@ -33,6 +33,23 @@ fn every_common_encoding_reads_the_same() {
 }
 
 #[test]
+fn only_text_that_decoding_would_not_change_is_taken_as_it_is() {
+    for text in [
+        "",
+        "“Go.”\n",
+        "a\u{1}b",
+        "\u{FEFF}a",
+        "a\r\n",
+        "a\0 \0",
+        "%PDF-1",
+        "\u{1}\u{2}\u{3}",
+    ] {
+        let is_unchanged = decode(text.as_bytes()).as_deref() == Ok(text);
+        assert_eq!(is_decoded(text), is_unchanged, "{text:?}");
+    }
+}
+
+#[test]
 fn a_pasted_byte_does_not_garble_the_rest() {
     let bytes = ["“Café” ".as_bytes(), b"it\x92s"].concat();
     assert_eq!(decode(&bytes).as_deref(), Ok("“Café” it’s"));

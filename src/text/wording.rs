@@ -2,7 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::grouped;
+/// With a comma between thousands.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
 
 /// "1 call", or "1,200 calls".
 pub fn counted(count: u64, noun: &str) -> String {

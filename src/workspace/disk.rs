@@ -1,9 +1,8 @@
 //! The calls that storage is built from. Paths are relative to `working/`, which is `""`.
 
 use std::io;
-use std::sync::Arc;
 
-pub type Bytes = Arc<Vec<u8>>;
+use super::Bytes;
 
 /// A held lock, released when dropped.
 pub type Guard = Box<dyn Send + Sync>;
@@ -36,6 +35,8 @@ pub trait Disk: Send + Sync {
     fn kind(&self, path: &str) -> io::Result<Option<Kind>>;
     /// Fails with `FileTooLarge` above `limit` bytes.
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Bytes>>;
+    /// Whether the file is there and is exactly these pieces, end to end.
+    fn holds(&self, path: &str, pieces: &[&[u8]]) -> io::Result<bool>;
     /// The names in a folder, in any order; none if it is missing.
     fn list(&self, dir: &str) -> io::Result<Vec<String>>;
     /// Makes a new file, unlinking whatever had the name.

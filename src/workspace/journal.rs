@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::disk::{Bytes, Disk};
+use super::disk::Disk;
 use super::path::{self, parent};
-use super::{Kept, MACHINERY, Snapshot, failed};
+use super::{Bytes, Kept, MACHINERY, Snapshot, failed};
 use crate::error::{Error, Result};
 use crate::text::Fingerprint;
 
@@ -148,7 +148,7 @@ impl Journal {
         for step in &mut steps {
             path::validate(&step.path).ok()?;
             let (payload, later) = rest.split_at_checked(step.len)?;
-            (step.payload, rest) = (Bytes::new(payload.to_vec()), later);
+            (step.payload, rest) = (Bytes::new(payload), later);
         }
         rest.is_empty().then_some(Self(steps))
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::disk::{Bytes, Disk, Guard, Kind, Lock, not_plain};
-use super::locked;
+use super::disk::{Disk, Guard, Kind, Lock, not_plain};
 use super::path::{folders_above, parent};
+use super::{Bytes, locked};
 
 /// Clones share one disk.
 #[derive(Clone, Default)]
@@ -49,10 +49,7 @@ impl MemDisk {
     pub fn put(&self, path: &str, content: impl AsRef<[u8]>) {
         let mut machine = locked(&self.0);
         let content = content.as_ref();
-        let file = (
-            path,
-            Node::file(Bytes::new(content.to_vec()), content.len()),
-        );
+        let file = (path, Node::file(Bytes::new(content), content.len()));
         for (path, node) in folders_above(path)
             .map(|dir| (dir, Node::Dir))
             .chain([file])
@@ -109,7 +106,7 @@ impl MemDisk {
                 let unsynced = inode.bytes.len() - inode.synced;
                 if unsynced > 0 {
                     inode.synced += if lucky() { unsynced / 2 } else { 0 };
-                    inode.bytes = Bytes::new(inode.bytes[..inode.synced].to_vec());
+                    inode.bytes = Bytes::new(&inode.bytes[..inode.synced]);
                 }
             }
             if parent(&path).is_empty() || survivors.contains_key(parent(&path)) {
@@ -193,6 +190,11 @@ impl Disk for MemDisk {
         }
     }
 
+    fn holds(&self, path: &str, pieces: &[&[u8]]) -> io::Result<bool> {
+        let bytes = self.read(path, u64::MAX)?;
+        Ok(bytes.is_some_and(|bytes| bytes.is_made_of(pieces)))
+    }
+
     fn list(&self, dir: &str) -> io::Result<Vec<String>> {
         Ok(self.call()?.names_in(dir))
     }
@@ -204,10 +206,11 @@ impl Disk for MemDisk {
     fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
         let mut machine = self.call()?;
         if let Some(inode) = machine.inode(path)? {
-            Arc::make_mut(&mut locked(inode).bytes).extend_from_slice(bytes);
+            let mut inode = locked(inode);
+            inode.bytes = Bytes::new([&inode.bytes, bytes].concat());
             return Ok(());
         }
-        machine.link(path, Some(Node::file(Bytes::new(bytes.to_vec()), 0)))
+        machine.link(path, Some(Node::file(Bytes::new(bytes), 0)))
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {

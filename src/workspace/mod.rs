@@ -2,6 +2,7 @@
 //!
 //! Every write to a book comes through here, and none of it depends on what the bytes mean.
 
+mod bytes;
 mod clock;
 mod disk;
 mod journal;
@@ -15,10 +16,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use self::bytes::Bytes;
 #[cfg(test)]
 pub use self::clock::FixedClock;
 pub use self::clock::{Clock, SystemClock};
-pub use self::disk::{Bytes, Disk, Guard, Kind, Lock};
+pub use self::disk::{Disk, Guard, Kind, Lock};
 use self::journal::Journal;
 #[cfg(test)]
 pub use self::memory::MemDisk;
@@ -131,7 +133,7 @@ impl Workspace {
             let hint = "Wait for it to end, or stop it; `novel status` shows how far it has come.";
             return Err(Error::new(ErrorKind::Busy, message, hint));
         };
-        let holder = Bytes::new(holder.into());
+        let holder = Bytes::new(holder);
         self.disk
             .write(RUN_HOLDER, &holder)
             .map_err(failed(RUN_HOLDER))?;
@@ -168,7 +170,7 @@ impl Workspace {
             return Ok(None);
         };
         let mut memo = locked(&self.memo);
-        if let Some(known) = memo.get(path).filter(|known| known.holds(&bytes)) {
+        if let Some(known) = memo.get(path).filter(|known| *known.bytes() == bytes) {
             return Ok(Some(known.clone()));
         }
         let blob = Blob::new(bytes);

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use super::disk::{Bytes, Disk, Guard, Kind, Lock, not_plain};
-use super::locked;
+use super::disk::{Disk, Guard, Kind, Lock, not_plain};
 use super::path::folders_above;
+use super::{Bytes, locked};
+
+const COMPARED_AT_ONCE: usize = 32 << 10;
 
 pub struct RealDisk {
     root: PathBuf,
@@ -45,6 +47,17 @@ impl RealDisk {
     fn resolve_file(&self, path: &str) -> io::Result<PathBuf> {
         match self.kind(path)? {
             None | Some(Kind::File { .. }) => Ok(self.root.join(path)),
+            Some(_) => Err(not_plain(path, "file")),
+        }
+    }
+
+    /// An ordinary file and its length, if it is there.
+    fn open(&self, path: &str) -> io::Result<Option<(File, u64)>> {
+        match self.kind(path)? {
+            None => Ok(None),
+            Some(Kind::File { len }) => {
+                Ok(unless_missing(File::open(self.root.join(path)))?.map(|file| (file, len)))
+            }
             Some(_) => Err(not_plain(path, "file")),
         }
     }
@@ -91,20 +104,43 @@ impl Disk for RealDisk {
     }
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Bytes>> {
-        let len = match self.kind(path)? {
-            None => return Ok(None),
-            Some(Kind::File { len }) if len > limit => return Err(ErrorKind::FileTooLarge.into()),
-            Some(Kind::File { len }) => len,
-            Some(_) => return Err(not_plain(path, "file")),
-        };
-        let Some(file) = unless_missing(File::open(self.root.join(path)))? else {
+        let Some((mut file, len)) = self.open(path)? else {
             return Ok(None);
         };
-        let mut bytes = Vec::with_capacity(len as usize + 1);
-        if file.take(limit.saturating_add(1)).read_to_end(&mut bytes)? as u64 > limit {
+        if len > limit {
+            return Err(ErrorKind::FileTooLarge.into());
+        }
+        // With room for a byte more, one call both reads the file and shows that it has not grown.
+        let mut bytes = vec![0; len as usize + 1];
+        let first = file.read(&mut bytes)?;
+        bytes.truncate(first);
+        if first as u64 != len {
+            file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+        }
+        if bytes.len() as u64 > limit {
             return Err(ErrorKind::FileTooLarge.into());
         }
         Ok(Some(Bytes::new(bytes)))
+    }
+
+    fn holds(&self, path: &str, pieces: &[&[u8]]) -> io::Result<bool> {
+        let whole: u64 = pieces.iter().map(|piece| piece.len() as u64).sum();
+        let Some((file, _)) = self.open(path)?.filter(|(_, len)| *len == whole) else {
+            return Ok(false);
+        };
+        let mut file = BufReader::with_capacity(COMPARED_AT_ONCE, file);
+        for mut piece in pieces.iter().copied() {
+            while !piece.is_empty() {
+                let found = file.fill_buf()?;
+                let shared = found.len().min(piece.len());
+                if shared == 0 || found[..shared] != piece[..shared] {
+                    return Ok(false);
+                }
+                file.consume(shared);
+                piece = &piece[shared..];
+            }
+        }
+        Ok(true)
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<String>> {
@@ -226,5 +262,30 @@ fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         outcome => outcome.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_holds_its_pieces_and_nothing_that_differs_by_a_byte() {
+        let folder = tempfile::tempdir().unwrap();
+        let disk = RealDisk::new(folder.path().to_owned());
+        let whole = Vec::from_iter((0..COMPARED_AT_ONCE * 3).map(|at| (at % 251) as u8));
+        let holds = |bytes: &[u8]| {
+            let pieces = Vec::from_iter([&[][..]].into_iter().chain(bytes.chunks(40_001)));
+            disk.holds("book", &pieces).unwrap()
+        };
+        assert!(!holds(&[]));
+        disk.write("book", &Bytes::new(&whole)).unwrap();
+        assert!(holds(&whole));
+        assert!(!holds(&whole[..whole.len() - 1]) && !holds(&[&whole[..], b"\n"].concat()));
+        for at in [0, COMPARED_AT_ONCE, 40_001, whole.len() - 1] {
+            let mut changed = whole.clone();
+            changed[at] ^= 1;
+            assert!(!holds(&changed), "{at}");
+        }
     }
 }

@@ -4,10 +4,10 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::disk::{Bytes, Kind, not_plain};
+use super::disk::{Kind, not_plain};
 use super::journal::{Action, Journal, Step};
 use super::path::{self, folders_above, parent};
-use super::{Workspace, failed, locked};
+use super::{Bytes, Workspace, failed, locked};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::Fingerprint;
 
@@ -54,10 +54,6 @@ impl Blob {
 
     pub(super) fn has_derived(&self) -> bool {
         !locked(&self.derived).is_empty()
-    }
-
-    pub(super) fn holds(&self, bytes: &Bytes) -> bool {
-        Arc::ptr_eq(&self.bytes, bytes) || self.bytes == *bytes
     }
 }
 
@@ -107,6 +103,15 @@ impl Snapshot {
             Some(Staged::Dir) => Err(failed(path)(not_plain(path, "file"))),
             Some(Staged::Gone) => Ok(None),
         }
+    }
+
+    /// Whether the file is exactly these pieces. It is not kept in memory for the asking.
+    pub fn holds(&self, path: &str, pieces: &[&[u8]]) -> Result<bool> {
+        if self.staged.contains_key(path) || locked(&self.seen).contains_key(path) {
+            return Ok((self.file(path)?).is_some_and(|blob| blob.bytes.is_made_of(pieces)));
+        }
+        path::validate(path)?;
+        (self.workspace.disk.holds(path, pieces)).map_err(failed(path))
     }
 
     fn unchanged(&self, path: &str) -> Result<Option<Arc<Blob>>> {
@@ -291,11 +296,7 @@ impl Snapshot {
                         Some(Kind::File { len }) => len,
                         Some(_) => return Err(failed(path)(not_plain(path, "file"))),
                     };
-                    steps.push(Step::new(
-                        path,
-                        Action::Append { at },
-                        Bytes::new(tail.clone()),
-                    ));
+                    steps.push(Step::new(path, Action::Append { at }, Bytes::new(tail)));
                 }
                 Staged::Gone if self.kind_on_disk(path)? == Some(Kind::Dir) => {
                     emptied.push(step(path, Action::RemoveDir));
