@@ -57,7 +57,7 @@ pub(super) fn advance(book: &Book) -> Result<Progress> {
     let Some(next) = phase.next() else {
         return Ok(Progress::Settled);
     };
-    let unmet = progress::exit_rules(book, phase)?.unmet;
+    let unmet = progress::unmet_in(book, phase)?;
     if !unmet.is_empty() {
         return Ok(Progress::waiting(mend(
             &unmet,

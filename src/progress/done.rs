@@ -184,7 +184,7 @@ fn unfinished_phase(book: &Book) -> Result<Vec<Unmet>> {
     if phase == Phase::Done {
         return Ok(Vec::new());
     }
-    let may_leave = exit::exit_rules(book, phase)?.hold();
+    let may_leave = exit::unmet_in(book, phase)?.is_empty();
     let command = if may_leave {
         "novel state advance-phase"
     } else {
@@ -226,7 +226,7 @@ pub(super) fn unflagged(book: &Book) -> Result<Vec<Unmet>> {
         let draft = book
             .text(&format!("{folder}/{}", layout::DRAFT))?
             .unwrap_or_default();
-        unlisted.extend((text::count_words(&draft) > 0).then_some(number));
+        unlisted.extend(text::has_words(&draft).then_some(number));
     }
     let unmet = [
         Unmet::among(unwritten, "no prose", "novel next"),
@@ -289,7 +289,7 @@ pub fn unmet_before(book: &Book, end: Phase) -> Result<Vec<Unmet>> {
     let mut unmet = Vec::new();
     for &phase in end.earlier() {
         if !waivers::covers(book, waivers::Kind::Phase, phase.name())? {
-            unmet.extend(exit::exit_rules(book, phase)?.unmet);
+            unmet.extend(exit::unmet_in(book, phase)?);
         }
     }
     Ok(unmet)

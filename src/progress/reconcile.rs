@@ -11,9 +11,9 @@ use crate::error::Result;
 use crate::project::{Book, layout};
 use crate::state::PendingTurn;
 
+/// Of several, the earliest is the one reported as `action`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-/// Of several, the earliest is the one reported as `action`.
 pub enum Action {
     Refuse,
     CompletePendingTurn,

@@ -42,11 +42,6 @@ impl Section {
         }
     }
 
-    /// Whether the label holds `name`, or its plural, as whole words.
-    pub fn is_named(&self, name: &str) -> bool {
-        mentions(&self.folded, name)
-    }
-
     pub fn is_empty(&self) -> bool {
         !self.body.chars().any(char::is_alphanumeric)
     }
@@ -93,18 +88,17 @@ impl Sections {
         self.0.iter()
     }
 
-    /// The sections that are not empty and bear one of these names.
-    pub fn named<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Section> {
-        self.iter().filter(|section| {
-            names.iter().any(|name| section.is_named(name)) && !section.is_empty()
+    /// The sections that are not empty and bear one of these names, or its plural, as whole words.
+    pub fn named<'a>(&'a self, names: &[&str]) -> impl Iterator<Item = &'a Section> + use<'a> {
+        let names = Vec::from_iter(names.iter().map(|name| Name::new(name)));
+        self.iter().filter(move |section| {
+            names.iter().any(|name| name.is_in(&section.folded)) && !section.is_empty()
         })
     }
 
     /// The best section for a name: the one whose label says least besides.
     pub fn find(&self, name: &str) -> Option<&Section> {
-        let named = self
-            .iter()
-            .filter(|section| section.is_named(name) && !section.is_empty());
+        let named = self.named(&[name]);
         named.min_by_key(|section| section.folded.len())
     }
 }
@@ -120,9 +114,23 @@ pub fn fold(text: &str) -> String {
 
 /// Whether [`fold`]ed text holds `name`, or its plural.
 pub fn mentions(folded: &str, name: &str) -> bool {
-    let name = fold(name);
-    let stem = name.trim_end();
-    !stem.is_empty() && (folded.contains(&name) || folded.contains(&format!("{stem}s ")))
+    Name::new(name).is_in(folded)
+}
+
+/// A name and its plural, [`fold`]ed. One with no letters is never found.
+struct Name(Option<[String; 2]>);
+
+impl Name {
+    fn new(name: &str) -> Self {
+        let name = fold(name);
+        let stem = name.trim_end();
+        let plural = (!stem.is_empty()).then(|| format!("{stem}s "));
+        Self(plural.map(|plural| [name, plural]))
+    }
+
+    fn is_in(&self, folded: &str) -> bool {
+        self.0.iter().flatten().any(|form| folded.contains(form))
+    }
 }
 
 /// The trimmed cells of a table row.

@@ -229,7 +229,7 @@ fn words(text: &str) -> Vec<String> {
 }
 
 fn is(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 fn is_number(word: &str) -> bool {

@@ -71,7 +71,9 @@ pub fn characters(book: &Book, report: &mut ExitReport) -> Result<()> {
             report.fail(&path, "is in the index, but missing");
         }
     }
-    if let Some(relationships) = report.require(book, layout::RELATIONSHIPS)? {
+    if let Some(relationships) = report.require(book, layout::RELATIONSHIPS)?
+        && report.is_thorough
+    {
         for loner in unconnected(&cast, &relationships) {
             report.warn(
                 &loner.path,
@@ -114,7 +116,8 @@ fn unconnected<'a>(cast: &'a [Character], relationships: &str) -> Vec<&'a Charac
 }
 
 pub fn conflicts(book: &Book, report: &mut ExitReport) -> Result<()> {
-    let Some(map) = report.require(book, layout::CONFLICT_MAP)? else {
+    let map = report.require(book, layout::CONFLICT_MAP)?;
+    let Some(map) = map.filter(|_| report.is_thorough) else {
         return Ok(());
     };
     let map = fold(&map);
@@ -134,17 +137,21 @@ pub fn conflicts(book: &Book, report: &mut ExitReport) -> Result<()> {
 }
 
 pub fn setting(book: &Book, report: &mut ExitReport) -> Result<()> {
-    let mut known = String::new();
+    let mut world = Vec::new();
     for path in layout::WORLD {
-        known += &fold(&report.require(book, path)?.unwrap_or_default());
+        world.extend(report.require(book, path)?);
     }
+    if !report.hold() || !report.is_thorough {
+        return Ok(());
+    }
+    let mut known: String = world.iter().map(|text| fold(text)).collect();
     known += &fold(&book.text(layout::CHARACTER_INDEX)?.unwrap_or_default());
     let treatment = book.text(layout::TREATMENT)?.unwrap_or_default();
     let mut unknown = recurring_names(&treatment);
     let known: BTreeSet<&str> = known.split_whitespace().collect();
     let is_known = |word: &str| known.contains(word) || known.contains(&*format!("{word}s"));
     unknown.retain(|name| !fold(name).split_whitespace().all(is_known));
-    if report.hold() && !unknown.is_empty() {
+    if !unknown.is_empty() {
         report.warn(
             layout::TREATMENT,
             format!(

@@ -23,6 +23,8 @@ const LONGEST_LOGLINE: usize = 30;
 pub struct ExitReport {
     pub unmet: Vec<Unmet>,
     pub warnings: Vec<String>,
+    /// Whether to make the slow checks that can only warn. The planner has no use for them.
+    is_thorough: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -50,15 +52,28 @@ impl ExitReport {
         let text = book.text(path)?;
         match &text {
             None => self.fail(path, "is missing"),
-            Some(text) if text::count_words(text) == 0 => self.fail(path, "has nothing in it yet"),
+            Some(text) if !text::has_words(text) => self.fail(path, "has nothing in it yet"),
             Some(_) => return Ok(text),
         }
         Ok(None)
     }
 }
 
+/// What keeps the book in `phase`, and what is only doubtful.
 pub fn exit_rules(book: &Book, phase: Phase) -> Result<ExitReport> {
-    let mut report = ExitReport::default();
+    examine(book, phase, true)
+}
+
+/// What keeps the book in `phase`.
+pub fn unmet_in(book: &Book, phase: Phase) -> Result<Vec<Unmet>> {
+    Ok(examine(book, phase, false)?.unmet)
+}
+
+fn examine(book: &Book, phase: Phase, is_thorough: bool) -> Result<ExitReport> {
+    let mut report = ExitReport {
+        is_thorough,
+        ..ExitReport::default()
+    };
     match phase {
         Phase::Premise => premise(book, &mut report)?,
         Phase::Treatment => treatment(book, &mut report)?,
@@ -88,12 +103,14 @@ pub fn advance_phase(book: &mut Book, force: Option<&str>) -> Result<Advanced> {
         ));
     };
     if to == Phase::Drafting && book.state().chapters.is_empty() {
-        let unmet = exit_rules(book, from)?.unmet;
+        let unmet = unmet_in(book, from)?;
         let hint =
             "Plan them with `novel next`, or record your own with `novel state set-chapters`.";
         return Err(refusal("drafting cannot begin with no chapters", &unmet).with_hint(hint));
     }
-    let ExitReport { unmet, warnings } = exit_rules(book, from)?;
+    let ExitReport {
+        unmet, warnings, ..
+    } = exit_rules(book, from)?;
     if !unmet.is_empty() {
         let why =
             force.ok_or_else(|| refusal(&format!("the {from} phase is not finished"), &unmet))?;

@@ -1,5 +1,6 @@
 //! Exit rules for the beat sheet and the chapter outline.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -81,6 +82,8 @@ pub fn beat_sheet(book: &Book, report: &mut ExitReport) -> Result<()> {
     let target = book.state().target() as f64;
     if !missing.is_empty() {
         report.fail(path, format!("has nothing for {}", missing.join(", ")));
+    } else if !report.is_thorough && book.state().phase.current > Phase::Stc {
+        return Ok(());
     } else if let Some(sum) = targets.sum::<Option<f64>>() {
         if (sum - target).abs() * 10.0 > target {
             let fault = format!("gives its beats {sum} words, which is not within 10% of {target}");
@@ -138,17 +141,11 @@ pub fn outline(book: &Book, report: &mut ExitReport) -> Result<()> {
     };
     let sections = Sections::of(&text);
     let outcomes = sections.named(&["outcome"]).count();
-    let entries = sections
-        .iter()
-        .filter_map(|section| Some((chapter_number(&section.label)?, section)));
-    let (with, without): (Vec<_>, Vec<_>) =
-        entries.partition(|(_, entry)| Sections::of(&entry.body).find("outcome").is_some());
-    let mut aimless: Vec<u32> = without.iter().map(|(number, _)| *number).collect();
-    aimless.retain(|number| with.iter().all(|(other, _)| other != number));
     if outcomes == 0 {
         report.fail(path, "gives no chapter an Outcome");
     } else if outcomes < chapters.len() {
-        let fault = match aimless.is_empty() || with.is_empty() {
+        let aimless = aimless_chapters(&sections);
+        let fault = match aimless.is_empty() {
             true => format!(
                 "gives an Outcome to only {outcomes} of {} chapters",
                 chapters.len()
@@ -156,6 +153,9 @@ pub fn outline(book: &Book, report: &mut ExitReport) -> Result<()> {
             false => format!("gives no Outcome to {}", chapter_list(&aimless)),
         };
         fail_during(Phase::ChapterPlanning, book, report, path, fault);
+    }
+    if !report.is_thorough {
+        return Ok(());
     }
     let uncovered = uncovered_beats(&sections);
     if !uncovered.is_empty() {
@@ -168,6 +168,21 @@ pub fn outline(book: &Book, report: &mut ExitReport) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The chapters with no Outcome, where the outline's form shows them by giving others one.
+fn aimless_chapters(outline: &Sections) -> Vec<u32> {
+    let (mut aimed, mut aimless) = (BTreeSet::new(), Vec::new());
+    for entry in outline.iter() {
+        match chapter_number(&entry.label) {
+            Some(number) if Sections::of(&entry.body).find("outcome").is_some() => {
+                aimed.insert(number);
+            }
+            number => aimless.extend(number),
+        }
+    }
+    aimless.retain(|number| !aimed.is_empty() && !aimed.contains(number));
+    aimless
 }
 
 fn chapter_number(label: &str) -> Option<u32> {
