@@ -115,7 +115,7 @@ pub fn plain(read: &FirstRead, source: &str) -> String {
                 BlockKind::SceneBreak => Some("* * *".to_owned()),
                 BlockKind::Paragraph | BlockKind::Quote => source.get(block.span.clone()).map(bare),
             })
-            .skip_while(|paragraph| text::count_words(paragraph) == 0)
+            .skip_while(|paragraph| !text::has_words(paragraph))
             .collect(),
         Form::Lines => (source.split("\n\n"))
             .map(|stanza| stanza.lines().filter(|line| is_sung(line)).map(bare))
@@ -135,15 +135,23 @@ fn bare(block: &str) -> String {
         from = span.end;
     }
     kept.push_str(block.get(from..).unwrap_or_default());
-    let line = (kept
-        .lines()
-        .flat_map(|line| line.trim_start_matches([' ', '>']).split_whitespace()))
-    .collect::<Vec<_>>()
-    .join(" ");
-    (line.replace(['“', '”'], "\"").replace(['‘', '’'], "'"))
-        .replace("--", "—")
-        .replace('…', "...")
-        .replace(['*', '_', '\u{2060}', '\u{FEFF}'], "")
+    let lines = kept.lines().map(|line| line.trim_start_matches([' ', '>']));
+    let mut line = String::with_capacity(kept.len());
+    for (index, word) in lines.flat_map(str::split_whitespace).enumerate() {
+        line.extend((index > 0).then_some(' '));
+        let mut chars = word.chars().peekable();
+        while let Some(c) = chars.next() {
+            match c {
+                '“' | '”' => line.push('"'),
+                '‘' | '’' => line.push('\''),
+                '-' if chars.next_if_eq(&'-').is_some() => line.push('—'),
+                '…' => line.push_str("..."),
+                '*' | '_' | '\u{2060}' | '\u{FEFF}' => {}
+                _ => line.push(c),
+            }
+        }
+    }
+    line
 }
 
 /// The longest opening of `text` that holds no more than `words` words.

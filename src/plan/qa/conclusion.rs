@@ -104,11 +104,8 @@ fn tripwire(book: &Book, inquiry: &Rc<Inquiry>, evidence: &Evidence) -> Result<O
     // The first chapter has had its blind read.
     let later = &chapters[1..];
     let sample = later[(inquiry.key.text.seed() % later.len() as u64) as usize];
-    Ok(Some(first_read::blind(
-        inquiry,
-        &book.draft(sample)?.source,
-        "sample",
-    )))
+    let sample = book.draft(sample)?;
+    Ok(Some(first_read::of_sample(inquiry, &sample.source)))
 }
 
 fn report(book: &Book, inquiry: &Inquiry, evidence: Evidence) -> Result<Report> {

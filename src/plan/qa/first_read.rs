@@ -1,5 +1,6 @@
 //! Stage A. Its prompt is built from the plates alone, and never looks at the book.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::Inquiry;
@@ -29,16 +30,25 @@ pub struct FirstRead {
 }
 
 pub fn of_opening(inquiry: &Rc<Inquiry>) -> Blind {
-    blind(inquiry, &inquiry.work.text, "opening")
+    blind(inquiry, &inquiry.work.text, "opening", &inquiry.opening)
 }
 
-pub fn blind(inquiry: &Rc<Inquiry>, candidate: &str, label: &str) -> Blind {
+pub fn of_sample(inquiry: &Rc<Inquiry>, chapter: &str) -> Blind {
+    blind(inquiry, chapter, "sample", &OnceCell::new())
+}
+
+/// `first` keeps the plates of the first shuffle, which is nearly always the only one.
+fn blind(inquiry: &Rc<Inquiry>, candidate: &str, label: &str, first: &OnceCell<Plates>) -> Blind {
     let Some(read) = &inquiry.profile.first_read else {
         return Blind::Over(Stage::NotAsked);
     };
     let mut stage = Stage::Awaited;
     for shuffle in 0..SHUFFLES {
-        let plates = Plates::deal(read, candidate, &inquiry.controls, shuffle);
+        let deal = || Plates::deal(read, candidate, &inquiry.controls, shuffle);
+        let plates = match shuffle {
+            0 => first.get_or_init(deal).clone(),
+            _ => deal(),
+        };
         let Some(sealed) = inquiry.case.sealed(&plates) else {
             let label = format!("{label}/{}", shuffle + 1);
             return Blind::Due(FirstRead {

@@ -1,5 +1,6 @@
 //! One subject as QA finds it now: its text, its profile, its controls and its record.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::config::Role;
@@ -7,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::plan::{Header, window};
 use crate::project::{Book, layout};
 use crate::qa::case::{Round, RoundKey, Setup};
-use crate::qa::plates::{Control, plain};
+use crate::qa::plates::{Control, Plates, plain};
 use crate::qa::profile::{FirstRead, Profile, SHORTEST_PLATE};
 use crate::qa::{Case, Subject, Work, pages};
 use crate::roles::Prompt;
@@ -23,8 +24,10 @@ pub struct Inquiry {
     pub work: Work,
     pub case: Arc<Case>,
     pub key: RoundKey,
-    /// Every judge's window holds the whole text, so nobody need be paid to take notes on it.
-    fits: bool,
+    /// The smallest window among the judges.
+    window: usize,
+    /// The plates of the opening's first shuffle, which several steps ask for.
+    pub opening: OnceCell<Plates>,
 }
 
 /// Stores what the command line supplied. Controls given earlier stay in force until others are
@@ -95,7 +98,7 @@ impl Inquiry {
             if !controls.is_empty() {
                 check_controls(read, &controls, &layout::shown(CONTROLS))?;
             }
-            if work.unwritten.is_empty() && text::count_words(&plain(read, &work.text)) == 0 {
+            if work.unwritten.is_empty() && !text::has_words(&plain(read, &work.text)) {
                 work.unwritten
                     .push(read.section.clone().unwrap_or_else(|| subject.to_string()));
             }
@@ -106,7 +109,8 @@ impl Inquiry {
         };
         let window = window(book, Role::Judge)?.min(window(book, Role::Skeptic)?);
         Ok(Self {
-            fits: pages::fits(&work.text, window),
+            window,
+            opening: OnceCell::new(),
             subject: subject.clone(),
             profile,
             controls,
@@ -120,9 +124,14 @@ impl Inquiry {
         self.case.round(self.key)
     }
 
+    /// Every judge's window holds the whole text, so nobody need be paid to take notes on it.
+    fn fits(&self) -> bool {
+        pages::fits(&self.work.text, self.window)
+    }
+
     /// The parts of a long work, each with the hash under which its notes are kept.
     pub fn parts(&self) -> Vec<(Fingerprint, &str)> {
-        let parts = if self.fits {
+        let parts = if self.fits() {
             Vec::new()
         } else {
             pages::parts(&self.work.text)
@@ -135,7 +144,7 @@ impl Inquiry {
 
     /// `None` when the judges are given the text in one piece.
     pub fn spread(&self) -> Option<pages::Spread<'_>> {
-        if self.fits {
+        if self.fits() {
             None
         } else {
             pages::spread(&self.work.text)

@@ -9,7 +9,7 @@ use crate::plan::{self, BookOptions, Header, Progress, Refusal, Step};
 use crate::project::Book;
 use crate::qa::case::Errand;
 use crate::qa::repair::{MOST_REPAIRS, Repair};
-use crate::qa::{self, Case, Overall, Subject};
+use crate::qa::{self, Case, Overall, Report, Subject};
 use crate::roles::patch::{self, Patch};
 use crate::roles::{Keep, Prompt, reply};
 use crate::text::{self, Quotes};
@@ -50,13 +50,16 @@ pub fn in_hand(book: &Book, options: &BookOptions) -> Result<Progress> {
     })
 }
 
+/// The report on the present text, if its verdict is REPAIR.
+fn asking_for_repair(book: &Book) -> Result<Option<Report>> {
+    let standing = qa::standing(book, &Subject::Book)?;
+    let is_repair = standing.overall() == Some(Overall::Repair);
+    Ok(standing.report.filter(|_| is_repair))
+}
+
 /// Begins a repair, if the verdict asks for one that can be made here.
 pub fn begin(book: &Book, options: &BookOptions) -> Result<Progress> {
-    let standing = qa::standing(book, &Subject::Book)?;
-    let Some(report) = standing
-        .present()
-        .filter(|_| standing.overall() == Some(Overall::Repair))
-    else {
+    let Some(report) = asking_for_repair(book)? else {
         return Ok(Progress::Settled);
     };
     let mut by_chapter = BTreeMap::<u32, Vec<Repair>>::new();
@@ -96,9 +99,8 @@ pub fn begin(book: &Book, options: &BookOptions) -> Result<Progress> {
 
 /// The commands that would let a model make the repairs that it may not make now.
 pub fn permissions(book: &Book, options: &BookOptions) -> Result<Vec<String>> {
-    let standing = qa::standing(book, &Subject::Book)?;
-    let report = (standing.present()).filter(|_| standing.overall() == Some(Overall::Repair));
-    let repairs = report.into_iter().flat_map(|report| &report.repairs);
+    let report = asking_for_repair(book)?;
+    let repairs = report.iter().flat_map(|report| &report.repairs);
     let mut commands = BTreeSet::new();
     for chapter in repairs.filter_map(|repair| repair.chapter) {
         if book.meta(chapter)?.locked {
