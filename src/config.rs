@@ -85,12 +85,8 @@ pub struct Config {
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         let mut config: Self = toml::from_str(text).map_err(|cause| {
-            let error =
-                Error::state(cause.message().trim(), "Correct or remove that line.").at(SHOWN);
-            match cause.span().and_then(|span| text.get(..span.start)) {
-                Some(before) => error.on_line(before.matches('\n').count() + 1),
-                None => error,
-            }
+            let error = Error::state(cause.message().trim(), "Correct or remove that line.");
+            error.at(SHOWN).on_span(text, cause.span())
         })?;
         for setting in [
             &mut config.author,

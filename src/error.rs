@@ -1,5 +1,7 @@
 //! The one error type. Only exits 2 and 3 are errors; "not yet" and findings are outcomes.
 
+use std::ops::Range;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -114,6 +116,14 @@ impl Error {
     pub fn on_line(mut self, line: usize) -> Self {
         self.0.line = Some(line);
         self
+    }
+
+    /// Names the line of `text` on which `span` starts, if a parser gave one.
+    pub fn on_span(self, text: &str, span: Option<Range<usize>>) -> Self {
+        match span.and_then(|span| text.get(..span.start)) {
+            Some(before) => self.on_line(before.matches('\n').count() + 1),
+            None => self,
+        }
     }
 
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::progress::{self, Length};
 use crate::project::Book;
 use crate::state::Knitting;
-use crate::text::grouped;
+use crate::text::{grouped, shortened};
 
 #[derive(Serialize)]
 pub struct ChapterLength {
@@ -76,13 +76,9 @@ pub const COLUMNS: [&str; 5] = [">#", "chapter", ">words", ">target", ""];
 
 impl ChapterLength {
     pub fn cells(&self) -> Vec<Span> {
-        let mut title: String = self.title.chars().take(36).collect();
-        if title.len() < self.title.len() {
-            title.push('…');
-        }
         vec![
             Tone::Faint.on(self.number.to_string()),
-            title.into(),
+            shortened(&self.title, 36).into(),
             grouped(self.words as u64).into(),
             Tone::Faint.on(grouped(self.target_words as u64)),
             bar(self.percent_of_chapter_target.unwrap_or(0.0) / 100.0, 12),

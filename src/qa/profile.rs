@@ -193,13 +193,8 @@ impl Profile {
             let hint = "Correct the profile; docs/qa.md lists its keys.";
             Error::input(format!("not a QA profile: {cause}"), hint).at(origin)
         };
-        let mut profile: Self = toml::from_str(source).map_err(|cause| {
-            let before = cause.span().and_then(|span| source.get(..span.start));
-            match before {
-                Some(before) => refuse(cause.message()).on_line(before.matches('\n').count() + 1),
-                None => refuse(cause.message()),
-            }
-        })?;
+        let mut profile: Self = toml::from_str(source)
+            .map_err(|cause| refuse(cause.message()).on_span(source, cause.span()))?;
         let fields = profile.sections();
         if let Some(read) = &mut profile.first_read {
             read.fields = fields;

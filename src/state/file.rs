@@ -26,11 +26,9 @@ pub struct StateFile {
 impl StateFile {
     pub fn parse(text: &str) -> Result<Self> {
         let invalid = |message: &str, span: Option<Range<usize>>| {
-            let error = Error::state(message.trim(), HINT).at(SHOWN);
-            match span.and_then(|span| text.get(..span.start)) {
-                Some(before) => error.on_line(before.matches('\n').count() + 1),
-                None => error,
-            }
+            Error::state(message.trim(), HINT)
+                .at(SHOWN)
+                .on_span(text, span)
         };
         let document =
             Document::parse(text.to_owned()).map_err(|e| invalid(e.message(), e.span()))?;
