@@ -14,6 +14,7 @@ use crate::state::{self, Phase};
 use crate::text::{self, Fingerprint};
 
 const OPENING_WORDS: usize = 7;
+const OPENING_CHARACTERS: usize = 48;
 
 /// What the person asked for, over whatever the manuscript or the book says.
 #[derive(Default)]
@@ -62,71 +63,15 @@ pub fn import(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Resu
     book.set_author(Author::Person);
     describe(book, manuscript, wishes)?;
 
-    let mut order = Order::of(book)?;
-    // A book that was only named has the default target, which nobody chose.
-    let chosen = Some(book.state().target())
-        .filter(|words| !order.slots.is_empty() || *words != DEFAULT_TARGET);
-    let fills =
-        wishes.target.is_some() || order.slots.is_empty() | order.drop_unplanned_ending(book)?;
-    let counts: Vec<usize> = manuscript
+    let lengths = manuscript
         .chapters
         .iter()
-        .map(|c| text::count_words(&c.body))
-        .collect();
-    let usual = super::median(counts.iter().copied().filter(|words| *words > 0));
-    let first = order.slots.len();
-    for (chapter, &words) in manuscript.chapters.iter().zip(&counts) {
-        let title = Some(chapter.title.clone()).filter(|title| !title.is_empty());
-        let meta = ChapterMeta {
-            // A heading with nothing under it is a chapter for the pipeline to write.
-            imported: words > 0,
-            label: chapter.label.clone(),
-            part: chapter.part.clone(),
-            ..ChapterMeta::default()
-        };
-        let title = title.unwrap_or(Heading::parse(&chapter.heading).designation);
-        order.slots.push(Slot::new(
-            &title,
-            if words > 0 { words } else { usual },
-            meta,
-        ));
-    }
-    let mut planned = 0;
-    for slot in &order.slots {
-        let written = slot
-            .from
-            .map(|number| book.draft(number))
-            .transpose()?
-            .map_or(0, |draft| draft.words());
-        planned += if written > 0 {
-            written
-        } else {
-            slot.entry.target_words
-        };
-    }
-    let target = wishes.target.unwrap_or(planned.max(chosen.unwrap_or(0)));
-    let arrived = first..order.slots.len();
-    if fills
-        && planned
-            < *(Length {
-                words: planned,
-                target,
-            })
-            .band()
-            .start()
-    {
-        order.slots.extend(chapters_for(
-            target - planned,
-            usual,
-            state::MAX_CHAPTERS - arrived.end,
-        ));
-    }
-    book.state_mut().set_target(state::checked_target(target)?);
-    order.keeping_headings().apply(book)?;
-
+        .map(|c| text::count_words(&c.body));
+    let arriving = Vec::from_iter(manuscript.chapters.iter().zip(lengths));
+    let first = list_chapters(book, &arriving, wishes.target)?;
     let mut chapters = Vec::new();
-    for ((chapter, words), index) in manuscript.chapters.iter().zip(counts).zip(arrived) {
-        chapters.push(write_chapter(book, index as u32 + 1, chapter, words)?);
+    for ((chapter, words), number) in arriving.into_iter().zip(first..) {
+        chapters.push(write_chapter(book, number, chapter, words)?);
     }
     let kept = keep_matter(book, manuscript)?;
     if book.state().phase.current < Phase::Drafting {
@@ -134,6 +79,7 @@ pub fn import(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Resu
         book.state_mut().set_cursor(1, 0, 0);
     }
     let words = chapters.iter().map(|chapter| chapter.words).sum();
+    let target = book.state().target();
     book.log(format!(
         "Imported {} chapters of {words} words; the target is {target}.",
         chapters.len()
@@ -148,6 +94,63 @@ pub fn import(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Resu
         to_draft: crate::progress::chapters_where(book, |n| Ok(!book.draft(n)?.has_prose()))?,
         kept,
     })
+}
+
+/// Puts the arriving chapters, each with its length, in the manifest, sets the book's target, and
+/// plans chapters for any shortfall. Returns the number of the first to arrive.
+fn list_chapters(
+    book: &mut Book,
+    arriving: &[(&manuscript::Chapter, usize)],
+    target: Option<usize>,
+) -> Result<u32> {
+    let mut order = Order::of(book)?;
+    let is_new = order.slots.is_empty();
+    // A book that was only named has the default target, which nobody chose.
+    let chosen = Some(book.state().target()).filter(|words| !is_new || *words != DEFAULT_TARGET);
+    let may_plan = target.is_some() || is_new || order.drop_unplanned_ending(book)?;
+
+    let first = order.slots.len() as u32 + 1;
+    let lengths = arriving.iter().map(|(_, words)| *words);
+    let usual = super::median(lengths.filter(|words| *words > 0));
+    for &(chapter, words) in arriving {
+        order.slots.push(slot_for(chapter, words, usual));
+    }
+    let words = expected_words(book, &order.slots)?;
+    let target = target.unwrap_or(words.max(chosen.unwrap_or(0)));
+    if may_plan && words < *(Length { words, target }).band().start() {
+        let room = state::MAX_CHAPTERS - order.slots.len();
+        order
+            .slots
+            .extend(chapters_for(target - words, usual, room));
+    }
+    book.state_mut().set_target(state::checked_target(target)?);
+    order.keeping_headings().apply(book)?;
+    Ok(first)
+}
+
+/// A heading with nothing under it is a chapter for the pipeline to write, at the usual length.
+fn slot_for(chapter: &manuscript::Chapter, words: usize, usual: usize) -> Slot {
+    let meta = ChapterMeta {
+        imported: words > 0,
+        label: chapter.label.clone(),
+        part: chapter.part.clone(),
+        ..ChapterMeta::default()
+    };
+    let title = match chapter.title.is_empty() {
+        true => &Heading::parse(&chapter.heading).designation,
+        false => &chapter.title,
+    };
+    Slot::new(title, if words > 0 { words } else { usual }, meta)
+}
+
+/// The book's length once each chapter that has no prose has met its target.
+fn expected_words(book: &Book, slots: &[Slot]) -> Result<usize> {
+    let expected = |slot: &Slot| {
+        let draft = slot.from.map(|number| book.draft(number)).transpose()?;
+        let written = draft.map(|draft| draft.words()).filter(|words| *words > 0);
+        Ok(written.unwrap_or(slot.entry.target_words))
+    };
+    slots.iter().map(expected).sum()
 }
 
 /// Running the same import twice must not double the book.
@@ -182,26 +185,20 @@ fn describe(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Result
         book.state_mut().novel.title = super::checked_title(title)?;
     }
     let config = book.config();
-    let found =
-        |known: &Option<String>, found: &Option<String>| found.clone().filter(|_| known.is_none());
+    let author = manuscript
+        .author
+        .as_ref()
+        .filter(|_| config.author.is_none());
+    let language = manuscript
+        .language
+        .as_ref()
+        .filter(|_| config.language.is_none());
     for (key, value) in [
-        (
-            "author",
-            wishes
-                .author
-                .clone()
-                .or(found(&config.author, &manuscript.author)),
-        ),
-        (
-            "language",
-            wishes
-                .language
-                .clone()
-                .or(found(&config.language, &manuscript.language)),
-        ),
-        ("genre", wishes.genre.clone()),
+        ("author", wishes.author.as_ref().or(author)),
+        ("language", wishes.language.as_ref().or(language)),
+        ("genre", wishes.genre.as_ref()),
     ] {
-        value.map_or(Ok(()), |value| book.set_config(key, &value))?;
+        value.map_or(Ok(()), |value| book.set_config(key, value))?;
     }
     Ok(())
 }
@@ -245,10 +242,6 @@ fn write_chapter(
         ));
     }
     book.write(&layout::draft(number), draft.trim_end().to_owned() + "\n")?;
-    let bare = text::without_notes(&chapter.body);
-    let first = bare.trim_start().lines().next().unwrap_or_default();
-    let first = inline::plain(&inline::parse(first.trim_end_matches('\\')));
-    let opening: Vec<&str> = first.split_whitespace().take(OPENING_WORDS).collect();
     Ok(Arrival {
         number,
         heading: heading.clone(),
@@ -256,8 +249,16 @@ fn write_chapter(
         label: chapter.label.clone(),
         part: chapter.part.clone(),
         words,
-        opening: opening.join(" ").chars().take(48).collect(),
+        opening: first_words(&chapter.body),
     })
+}
+
+fn first_words(body: &str) -> String {
+    let bare = text::without_notes(body);
+    let line = bare.trim_start().lines().next().unwrap_or_default();
+    let line = inline::plain(&inline::parse(line.trim_end_matches('\\')));
+    let words = Vec::from_iter(line.split_whitespace().take(OPENING_WORDS));
+    words.join(" ").chars().take(OPENING_CHARACTERS).collect()
 }
 
 fn keep_matter(book: &mut Book, manuscript: &Manuscript) -> Result<Vec<Kept>> {

@@ -130,6 +130,17 @@ fn name_of(args: &Args, session: &Session) -> Option<String> {
     Some(name.trim().to_owned()).filter(|name| !name.is_empty())
 }
 
+fn conversion_note(conversion: Conversion, count: u64) -> String {
+    match conversion {
+        Conversion::TrackedChanges => format!("Accepted {}.", counted(count, "tracked change")),
+        Conversion::Comments => format!("Kept {} as private notes.", counted(count, "comment")),
+        Conversion::Footnotes => format!("Kept {}.", counted(count, "footnote")),
+        Conversion::Tables => format!("Read {} cell by cell.", counted(count, "table")),
+        Conversion::TextBoxes => "Moved the words of text boxes into the text.".to_owned(),
+        Conversion::Pictures => format!("Left out {}.", counted(count, "picture")),
+    }
+}
+
 impl Report {
     fn summary(&self) -> String {
         let Imported {
@@ -166,34 +177,8 @@ impl Report {
                 counted(kept.words as u64, "word")
             )
         }));
-        notes.extend(
-            self.converted
-                .0
-                .iter()
-                .map(|(conversion, count)| match conversion {
-                    Conversion::TrackedChanges => {
-                        format!("Accepted {}.", counted(*count as u64, "tracked change"))
-                    }
-                    Conversion::Comments => {
-                        format!(
-                            "Kept {} as private notes.",
-                            counted(*count as u64, "comment")
-                        )
-                    }
-                    Conversion::Footnotes => {
-                        format!("Kept {}.", counted(*count as u64, "footnote"))
-                    }
-                    Conversion::Tables => {
-                        format!("Read {} cell by cell.", counted(*count as u64, "table"))
-                    }
-                    Conversion::TextBoxes => {
-                        "Moved the words of text boxes into the text.".to_owned()
-                    }
-                    Conversion::Pictures => {
-                        format!("Left out {}.", counted(*count as u64, "picture"))
-                    }
-                }),
-        );
+        let converted = self.converted.0.iter();
+        notes.extend(converted.map(|(kind, count)| conversion_note(*kind, *count as u64)));
         if !self.skipped.is_empty() {
             let names = self.skipped[..self.skipped.len().min(5)].join(", ");
             notes.push(format!(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::cli::files::{Cap, read_input};
 use crate::error::{Error, Result};
@@ -32,17 +32,11 @@ pub fn read(path: &Path) -> Result<Source> {
         let hint = "In Scrivener choose File > Compile, save as DOCX, and import that.";
         return Err(Error::input("cannot import a Scrivener project", hint).at(shown(path)));
     }
-    // Hidden files, Word's lock files, and a book that novel itself keeps in this folder.
     let entries = WalkDir::new(path)
         .min_depth(1)
         .follow_links(true)
         .sort_by_file_name();
-    let entries = entries.into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        let ours = matches!(&*name, "working" | "exports")
-            && entry.path().with_file_name("working/state.toml").exists();
-        !(name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || ours)
-    });
+    let entries = entries.into_iter().filter_entry(|entry| !is_clutter(entry));
     let (mut files, mut skipped) = (Vec::new(), Vec::new());
     for entry in entries {
         let entry = entry.map_err(|cause| Error::io(path, &cause.into()))?;
@@ -68,6 +62,14 @@ pub fn read(path: &Path) -> Result<Source> {
         document: folder::join(files),
         skipped,
     })
+}
+
+/// Hidden files, Word's lock files, and a book that novel itself keeps in the folder.
+fn is_clutter(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_ours = matches!(&*name, "working" | "exports")
+        && entry.path().with_file_name("working/state.toml").exists();
+    name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || is_ours
 }
 
 /// Reads one file, and charges its text to `room`.

@@ -66,11 +66,6 @@ struct Section {
 pub fn split(mut document: Document, pattern: Option<&Regex>) -> Manuscript {
     contents::mark(&mut document.blocks);
     let (method, mut starts) = starts::find(&document.blocks, pattern);
-    let method = if starts.is_empty() {
-        Method::Nothing
-    } else {
-        method
-    };
     if opens_with_book_title(&document, &starts, method) {
         starts.remove(0);
     }

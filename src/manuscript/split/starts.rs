@@ -13,6 +13,8 @@ const LONGEST_TITLE: usize = 80;
 const LONGEST_MATCHED_HEADING: usize = 160;
 /// Sections that average more bytes than this, and have sections inside, are parts.
 const LONGEST_CHAPTER: usize = 70_000;
+/// A part's heading stands no more than this many blocks before its first chapter.
+const LONGEST_PART_OPENING: usize = 8;
 
 /// The evidence that was used, strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -68,7 +70,10 @@ pub fn find(blocks: &[Block], pattern: Option<&Regex>) -> (Method, Vec<Start>) {
         None => detect(blocks),
     };
     take_titles(blocks, &mut starts, method);
-    (method, starts)
+    match starts.is_empty() {
+        true => (Method::Nothing, starts),
+        false => (method, starts),
+    }
 }
 
 fn matching(blocks: &[Block], pattern: &Regex) -> Vec<Start> {
@@ -122,7 +127,7 @@ fn detect(blocks: &[Block]) -> (Method, Vec<Start>) {
         let opens_chapters = starts
             .range(at + 1..)
             .next()
-            .is_some_and(|(next, _)| next - at <= 8);
+            .is_some_and(|(next, _)| next - at <= LONGEST_PART_OPENING);
         let wanted = match heading.form {
             Form::Label => true,
             Form::Part => own.is_some() || opens_chapters || first.is_none(),
@@ -152,81 +157,16 @@ fn chapters(
     candidates: &[Candidate],
     level: Option<u8>,
 ) -> (Method, BTreeMap<usize, Start>) {
-    let headed = |method, at: Vec<usize>| {
-        (
-            method,
-            at.into_iter()
-                .map(|at| (at, Start::headed(at, blocks)))
-                .collect(),
-        )
-    };
     if blocks
         .iter()
         .any(|block| matches!(block.opens, Opens::File(_)))
     {
         return (Method::Files, files(blocks, candidates));
     }
-    let places = |keep: &dyn Fn(&Candidate) -> bool| {
-        candidates
-            .iter()
-            .filter(|c| keep(c))
-            .map(|c| c.at)
-            .collect::<Vec<_>>()
-    };
-    let styled = |c: &Candidate| c.level.is_some() && c.level == level;
-    let numbered = candidates
-        .iter()
-        .filter(|c| styled(c))
-        .filter_map(|c| c.heading.chapter_number());
-    let numbered: Vec<u32> = numbered.collect();
-    let typed = places(&|c| c.level.is_none() && c.heading.form == Form::Chapter);
-    if typed.len() > numbered.len() && (typed.len() > 1 || places(&styled).len() < 2) {
-        return headed(
-            Method::ChapterLines,
-            places(&|c| c.heading.form == Form::Chapter),
-        );
-    }
-    let numerals = in_sequence(blocks, candidates);
-    if places(&styled).len() > 1 || (!numbered.is_empty() && numerals.is_empty()) {
-        // A heading that missed its style fills a hole in the numbering.
-        let taken: BTreeSet<u32> = numbered.into_iter().collect();
-        let missed = |c: &Candidate| {
-            c.heading
-                .value()
-                .is_some_and(|n| !taken.is_empty() && !taken.contains(&n))
-        };
-        return headed(
-            Method::Headings,
-            places(&|c| styled(c) || (c.heading.form == Form::Chapter && missed(c))),
-        );
-    }
-    if !numerals.is_empty() {
-        return headed(Method::Numerals, numerals);
-    }
-
-    let leads = |at: &usize| {
-        blocks
-            .get(at + 1)
-            .is_some_and(|next| next.is_prose() && ends_sentence(&next.plain))
-    };
-    let titles = (0..blocks.len())
-        .filter(|at| is_title(&blocks[*at]))
-        .filter(leads);
-    let (paged, others): (Vec<_>, Vec<_>) =
-        titles.partition(|at| *at == 0 || blocks[*at].opens == Opens::Page);
-    let shouts = |block: &Block| {
-        block.plain.contains(char::is_uppercase) && !block.plain.contains(char::is_lowercase)
-    };
-    let prominent = paged
-        .iter()
-        .chain(&others)
-        .filter(|at| blocks[**at].stands_out || shouts(&blocks[**at]));
-    let prominent: Vec<usize> = prominent.copied().collect();
-    if let Some(titles) = [paged, prominent]
-        .into_iter()
-        .find(|titles| titles.len() > 1)
-    {
-        return headed(Method::Titles, titles);
+    let headings = styled_or_numbered(blocks, candidates, level);
+    if let Some((method, places)) = headings.or_else(|| Some((Method::Titles, titles(blocks)?))) {
+        let starts = places.into_iter().map(|at| (at, Start::headed(at, blocks)));
+        return (method, starts.collect());
     }
     let pages =
         (0..blocks.len()).filter(|at| blocks[*at].opens == Opens::Page && blocks[*at].is_prose());
@@ -235,6 +175,52 @@ fn chapters(
         0 | 1 => (Method::Nothing, BTreeMap::new()),
         _ => (Method::Pages, pages),
     }
+}
+
+/// The headings that are known by their style, by the word "Chapter", or by counting upwards.
+fn styled_or_numbered(
+    blocks: &[Block],
+    candidates: &[Candidate],
+    level: Option<u8>,
+) -> Option<(Method, Vec<usize>)> {
+    let places = |keep: &dyn Fn(&Candidate) -> bool| {
+        Vec::from_iter(candidates.iter().filter(|c| keep(c)).map(|c| c.at))
+    };
+    let is_styled = |c: &Candidate| c.level.is_some() && c.level == level;
+    let says_chapter = |c: &Candidate| c.heading.form == Form::Chapter;
+    let styled = || candidates.iter().filter(|c| is_styled(c));
+    let numbers = Vec::from_iter(styled().filter_map(|c| c.heading.chapter_number()));
+    let typed = places(&|c| c.level.is_none() && says_chapter(c));
+    if typed.len() > numbers.len() && (typed.len() > 1 || styled().count() < 2) {
+        return Some((Method::ChapterLines, places(&says_chapter)));
+    }
+    let numerals = in_sequence(blocks, candidates);
+    if styled().count() > 1 || (!numbers.is_empty() && numerals.is_empty()) {
+        // A heading that missed its style fills a hole in the numbering.
+        let taken = BTreeSet::from_iter(numbers);
+        let is_hole = |number| !taken.is_empty() && !taken.contains(&number);
+        let missed = |c: &Candidate| says_chapter(c) && c.heading.value().is_some_and(is_hole);
+        return Some((Method::Headings, places(&|c| is_styled(c) || missed(c))));
+    }
+    (!numerals.is_empty()).then_some((Method::Numerals, numerals))
+}
+
+/// Bare titles above prose: those that open pages, or else those that stand out.
+fn titles(blocks: &[Block]) -> Option<Vec<usize>> {
+    let leads = |at: &usize| {
+        let next = blocks.get(at + 1);
+        next.is_some_and(|next| next.is_prose() && ends_sentence(&next.plain))
+    };
+    let titles = (0..blocks.len()).filter(|at| is_title(&blocks[*at]) && leads(at));
+    let opens_page = |at: &usize| *at == 0 || blocks[*at].opens == Opens::Page;
+    let shouts =
+        |line: &str| line.contains(char::is_uppercase) && !line.contains(char::is_lowercase);
+    let is_prominent = |at: &usize| blocks[*at].stands_out || shouts(&blocks[*at].plain);
+    let paged = Vec::from_iter(titles.clone().filter(opens_page));
+    let prominent = Vec::from_iter(titles.filter(is_prominent));
+    [paged, prominent]
+        .into_iter()
+        .find(|titles| titles.len() > 1)
 }
 
 /// Each file starts a section, and so do the peers of its first heading and any "Chapter N".
