@@ -170,7 +170,7 @@ pub fn all_bold(inlines: &[Inline]) -> bool {
 }
 
 /// Whether a paragraph is only a typographer's or a typist's mark for a change of scene.
-pub fn is_ornament(text: &str) -> bool {
+fn is_ornament(text: &str) -> bool {
     let marks = || text.chars().filter(|c| !c.is_whitespace());
     let alone = |c| "*#~§•·⁂∗＊❦❧☙❖◆◇♦✦✧✱✲✳✻✽★☆●○■□".contains(c);
     let in_a_row = |c| "-–—_=+".contains(c);

@@ -3,9 +3,8 @@
 use jiff::Timestamp;
 
 use super::heading::{self, Form, Heading};
-use super::inline::{self, Inline, Style};
 use super::prose::{Passage, Prose};
-use super::typography::{self, Quotes};
+use super::typography::{QuoteMarks, typeset};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -79,7 +78,7 @@ impl Cover {
 impl Edition {
     pub fn new(title: &str, author: Option<&str>, language: &str, created: Timestamp) -> Self {
         let language = language_tag(language);
-        let quotes = Quotes::of(&language);
+        let quotes = QuoteMarks::of(&language);
         Self {
             title: Some(typeset(title, quotes))
                 .filter(|t| !t.is_empty())
@@ -95,6 +94,12 @@ impl Edition {
         }
     }
 
+    /// The index of the first section after the front matter, which the contents precede.
+    pub fn story_start(&self) -> Option<usize> {
+        let mut divisions = self.sections.iter().map(|section| section.division);
+        divisions.position(|division| division != Division::Front)
+    }
+
     /// Adds front or back matter, in which each top-level heading opens a page.
     pub fn add_matter(&mut self, division: Division, source: &str) {
         let headings = text::blocks(source)
@@ -106,7 +111,7 @@ impl Edition {
             .chain([source.len()])
             .collect();
         for [start, end] in cuts.array_windows() {
-            let mut prose = Prose::parse(&source[*start..*end], Quotes::of(&self.language));
+            let mut prose = Prose::parse(&source[*start..*end], QuoteMarks::of(&self.language));
             if !prose.passages.is_empty() {
                 let title = prose
                     .take_heading(|level, _| level == 1)
@@ -118,52 +123,12 @@ impl Edition {
 
     /// Adds the chapters that have prose. The others keep their place in the numbering.
     pub fn add_chapters(&mut self, chapters: &[Stored]) {
-        let quotes = Quotes::of(&self.language);
-        let mut pattern = Heading::parse("Chapter 1");
-        let (mut number, mut part) = (0, None);
-        let mut in_part = false;
+        let quotes = QuoteMarks::of(&self.language);
+        let mut numbering = Numbering::new();
+        let (mut part, mut in_part) = (None, false);
         for chapter in chapters {
             let mut prose = Prose::parse(chapter.draft, quotes);
-            let listed = Heading::parse(&typeset(chapter.title, quotes));
-            let repeats = |text: &str, title: &str| {
-                Heading::parse(text).title.to_lowercase() == title.to_lowercase()
-            };
-            let written = prose.take_heading(|level, text| {
-                level == 1
-                    || Heading::parse(text).form == Form::Chapter
-                    || repeats(text, &listed.title)
-            });
-            let written = written.map(|text| Heading::parse(&text));
-            let own = chapter.imported && written.is_some();
-            let Heading {
-                mut title,
-                designation,
-                ..
-            } = written.clone().unwrap_or(listed.clone());
-            if title.is_empty() && !own {
-                title = listed.title;
-            }
-            prose.take_heading(|_, text| repeats(text, &title));
-
-            let numbered = written.filter(|heading| heading.chapter_number().is_some());
-            let designation = match (chapter.label, numbered) {
-                (Some(label), _) => typeset(label, quotes),
-                (None, Some(heading)) if own => {
-                    number = heading.value().unwrap_or(number);
-                    pattern = heading;
-                    designation
-                }
-                (None, None) if own || Heading::parse(&designation).form == Form::Label => {
-                    designation
-                }
-                (None, _) => {
-                    number += 1;
-                    pattern.designation_for(number)
-                }
-            };
-            if title.to_lowercase() == designation.to_lowercase() {
-                title.clear();
-            }
+            let (designation, title) = numbering.name(chapter, &mut prose, quotes);
             part = chapter.part.or(part);
             let words = text::count_words(chapter.draft);
             if words == 0 {
@@ -206,19 +171,72 @@ impl Edition {
     }
 }
 
+/// The last chapter's number as a reader counts, and the way that the author writes one.
+struct Numbering {
+    last: u32,
+    pattern: Heading,
+}
+
+impl Numbering {
+    fn new() -> Self {
+        Self {
+            last: 0,
+            pattern: Heading::parse("Chapter 1"),
+        }
+    }
+
+    /// The next chapter's designation and title. The headings that state them leave `prose`.
+    fn name(
+        &mut self,
+        chapter: &Stored,
+        prose: &mut Prose,
+        quotes: QuoteMarks,
+    ) -> (String, String) {
+        let listed = Heading::parse(&typeset(chapter.title, quotes));
+        let repeats = |text: &str, title: &str| {
+            Heading::parse(text).title.to_lowercase() == title.to_lowercase()
+        };
+        let written = prose.take_heading(|level, text| {
+            level == 1 || Heading::parse(text).form == Form::Chapter || repeats(text, &listed.title)
+        });
+        let written = written.map(|text| Heading::parse(&text));
+        let own = chapter.imported && written.is_some();
+        let Heading {
+            mut title,
+            designation,
+            ..
+        } = written.clone().unwrap_or(listed.clone());
+        if title.is_empty() && !own {
+            title = listed.title;
+        }
+        prose.take_heading(|_, text| repeats(text, &title));
+
+        let numbered = written.filter(|heading| heading.chapter_number().is_some());
+        let designation = match (chapter.label, numbered) {
+            (Some(label), _) => typeset(label, quotes),
+            (None, Some(heading)) if own => {
+                self.last = heading.value().unwrap_or(self.last);
+                self.pattern = heading;
+                designation
+            }
+            (None, None) if own || Heading::parse(&designation).form == Form::Label => designation,
+            (None, _) => {
+                self.last += 1;
+                self.pattern.designation_for(self.last)
+            }
+        };
+        if title.to_lowercase() == designation.to_lowercase() {
+            title.clear();
+        }
+        (designation, title)
+    }
+}
+
 impl Section {
     /// Its line in the contents. Empty for a page with no heading, such as a dedication.
     pub fn name(&self) -> String {
         heading::join(&self.designation, &self.title)
     }
-}
-
-/// Text that is not Markdown, on one line and with a printer's punctuation.
-fn typeset(text: &str, quotes: Quotes) -> String {
-    let visible = text.replace(|c: char| c.is_control(), " ");
-    let mut inlines = [Inline::Text(visible, Style::default())];
-    typography::set(&mut inlines, quotes);
-    inline::plain(&inlines)
 }
 
 /// The book's language as a tag that a reading system accepts, whether given as a tag or a name.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::inline::{self, Inline, Style};
 use super::lines;
-use super::typography::{self, Quotes};
+use super::typography::{self, QuoteMarks};
 use crate::text::{self, BlockKind};
 
 #[derive(Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Prose {
 }
 
 impl Prose {
-    pub fn parse(source: &str, quotes: Quotes) -> Self {
+    pub fn parse(source: &str, quotes: QuoteMarks) -> Self {
         let bare = text::without_notes(source);
         let mut passages = Vec::new();
         let mut defined: HashMap<&str, VecDeque<usize>> = HashMap::new();

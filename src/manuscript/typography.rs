@@ -1,15 +1,15 @@
 //! Turns typewriter punctuation into a printer's: curly quotes, dashes and ellipses.
 
-use super::inline::Inline;
+use super::inline::{self, Inline, Style};
 
 /// Words whose opening mark stands for missing letters, and so curls like an apostrophe.
 const ELIDED: &str = "em tis twas twere twill twould til till cause cos bout n ere im ead ave ello";
 
 /// Opening and closing double quotes, then single ones.
 #[derive(Clone, Copy)]
-pub struct Quotes([char; 4]);
+pub struct QuoteMarks([char; 4]);
 
-impl Quotes {
+impl QuoteMarks {
     pub fn of(language: &str) -> Self {
         let primary = language.split('-').next().unwrap_or_default();
         Self(match primary.to_ascii_lowercase().as_str() {
@@ -22,9 +22,17 @@ impl Quotes {
     }
 }
 
+/// Text that is not Markdown, on one line and with a printer's punctuation.
+pub fn typeset(text: &str, quotes: QuoteMarks) -> String {
+    let visible = text.replace(|c: char| c.is_control(), " ");
+    let mut inlines = [Inline::Text(visible, Style::default())];
+    set(&mut inlines, quotes);
+    inline::plain(&inlines)
+}
+
 /// Sets one paragraph. A quote's direction depends on its neighbours, across changes of style.
-pub fn set(inlines: &mut [Inline], quotes: Quotes) {
-    let Quotes([open_double, close_double, open_single, close_single]) = quotes;
+pub fn set(inlines: &mut [Inline], quotes: QuoteMarks) {
+    let QuoteMarks([open_double, close_double, open_single, close_single]) = quotes;
     let (mut before, mut opened) = (' ', false);
     let (mut in_double, mut in_single) = (false, false);
     for index in 0..inlines.len() {
@@ -94,11 +102,10 @@ fn is_elision(rest: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::manuscript::inline;
 
-    fn typeset(source: &str, language: &str) -> String {
+    fn printed(source: &str, language: &str) -> String {
         let mut inlines = inline::parse(source);
-        set(&mut inlines, Quotes::of(language));
+        set(&mut inlines, QuoteMarks::of(language));
         inline::plain(&inlines)
     }
 
@@ -121,8 +128,8 @@ mod tests {
             ),
             ("'I can't,' he said.", "‘I can’t,’ he said."),
         ] {
-            assert_eq!(typeset(source, "en-GB"), expected);
+            assert_eq!(printed(source, "en-GB"), expected);
         }
-        assert_eq!(typeset(r#""Geht's?""#, "de"), "„Geht’s?“");
+        assert_eq!(printed(r#""Geht's?""#, "de"), "„Geht’s?“");
     }
 }

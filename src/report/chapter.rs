@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::marked::{self, Marked};
+use super::marked::Marked;
 use super::{edits, margin, scores};
 use crate::error::Result;
 use crate::gate::{self, Status};
+use crate::manuscript::typography::{QuoteMarks, typeset};
 use crate::project::Book;
 use crate::slop::{FileScore, Scan, Tell};
 use crate::state;
@@ -70,15 +71,15 @@ impl Chapter {
         let number = entry.number;
         let (draft, meta) = (book.draft(number)?, book.meta(number)?);
         let standing = gate::standing(book, number)?;
-        let language = book.config().language();
+        let quotes = QuoteMarks::of(book.config().language());
         let notes = margin::notes(book, number, &standing, tells)?;
-        let text = Marked::of(&draft.source, language, notes);
+        let text = Marked::of(&draft.source, quotes, notes);
         let flags = text.places().map(|(kind, hundredths)| Flag {
             kind,
             at: (hundredths / step * step + step / 2).min(99),
         });
         let designation = (meta.label.clone()).unwrap_or_else(|| format!("Chapter {number}"));
-        let title = Some(marked::typeset(&entry.title, language)).filter(|t| !t.is_empty());
+        let title = Some(typeset(&entry.title, quotes)).filter(|t| !t.is_empty());
         Ok(Self {
             number,
             title: title.unwrap_or_else(|| designation.clone()),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::margin::{Kind, Note};
 use crate::manuscript::inline::{self, Inline, Style};
 use crate::manuscript::prose::{Passage, Prose};
-use crate::manuscript::typography::{self, Quotes};
+use crate::manuscript::typography::QuoteMarks;
 use crate::text::{self, BlockKind};
 
 /// No markup that the reader does not see is longer than this.
@@ -62,8 +62,8 @@ struct Glyph {
 }
 
 impl Marked {
-    pub fn of(source: &str, language: &str, notes: Vec<Note>) -> Self {
-        let (mut paragraphs, mut glyphs) = lay_out(source, Quotes::of(language));
+    pub fn of(source: &str, quotes: QuoteMarks, notes: Vec<Note>) -> Self {
+        let (mut paragraphs, mut glyphs) = lay_out(source, quotes);
         let count = |kinds: &[Kind]| notes.iter().filter(|n| kinds.contains(&n.kind)).count();
         let (findings, tells) = (count(&[Kind::Serious, Kind::Finding]), count(&[Kind::Tell]));
 
@@ -140,7 +140,7 @@ impl Paragraph {
 }
 
 /// The chapter's paragraphs, still empty, and their characters. Its own heading is left out.
-fn lay_out(source: &str, quotes: Quotes) -> (Vec<Paragraph>, Vec<Glyph>) {
+fn lay_out(source: &str, quotes: QuoteMarks) -> (Vec<Paragraph>, Vec<Glyph>) {
     let bare = text::without_notes(source);
     let (mut paragraphs, mut glyphs) = (Vec::new(), Vec::new());
     for (index, block) in text::blocks(&bare).into_iter().enumerate() {
@@ -208,11 +208,4 @@ fn trace(shown: char, written: &str, unread: &mut Range<usize>) -> usize {
 /// One line of Markdown as its words alone.
 pub fn plain(markdown: &str) -> String {
     inline::plain(&inline::parse(markdown))
-}
-
-/// Text that is not Markdown, with a printer's punctuation.
-pub fn typeset(words: &str, language: &str) -> String {
-    let mut inlines = [Inline::Text(words.to_owned(), Style::default())];
-    typography::set(&mut inlines, Quotes::of(language));
-    inline::plain(&inlines)
 }

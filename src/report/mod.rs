@@ -21,6 +21,7 @@ use serde::Serialize;
 use self::chapter::Chapter;
 use crate::continuity;
 use crate::error::Result;
+use crate::manuscript::typography::{self, QuoteMarks};
 use crate::progress::sections::Sections;
 use crate::progress::{self, lint};
 use crate::project::{Book, layout};
@@ -76,7 +77,8 @@ pub fn render(book: &Book, spending: &Spending) -> Result<String> {
     let scan = lint::whole_book(book)?;
     let chapters = chapter::all(book, &scan)?;
     let length = progress::length(book)?;
-    let typeset = |text: &str| marked::typeset(text, book.config().language());
+    let quotes = QuoteMarks::of(book.config().language());
+    let typeset = |text: &str| typography::typeset(text, quotes);
     page::fill(&Report {
         title: typeset(&book.state().novel.title),
         author: book.config().author.as_deref().map(typeset),

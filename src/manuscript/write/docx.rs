@@ -8,6 +8,7 @@ use crate::manuscript::edition::{Division, Edition, Section};
 use crate::manuscript::inline::{self, Inline};
 use crate::manuscript::prose::Passage;
 use crate::manuscript::xml::Escaped;
+use crate::text::grouped;
 
 const STYLES: &str = include_str!("../../../references/export/word-styles.xml");
 const MAIN: &str = "xmlns:w=\"http://schemas.openxmlformats.org/wordprocessingml/2006/main\"";
@@ -48,9 +49,11 @@ pub fn write(edition: &Edition) -> Result<Vec<u8>> {
             );
         }
     }
-    let Writer {
-        body, footnotes, ..
-    } = writer;
+    package(edition, &writer.body, &writer.footnotes)
+}
+
+/// The archive around the text: its parts, and the lists that say what each one is.
+fn package(edition: &Edition, body: &str, footnotes: &str) -> Result<Vec<u8>> {
     let document = format!(
         "<w:document {MAIN} xmlns:r=\"{RELATIONS}\"><w:body>\n{body}<w:sectPr>\
          <w:headerReference w:type=\"default\" r:id=\"header\"/>{}<w:pgNumType w:start=\"1\"/>\
@@ -68,7 +71,7 @@ pub fn write(edition: &Edition) -> Result<Vec<u8>> {
          <w:compat><w:compatSetting w:name=\"compatibilityMode\" \
          w:uri=\"http://schemas.microsoft.com/office/word\" w:val=\"15\"/></w:compat></w:settings>"
     );
-    let package = [
+    let roots = [
         (
             "document",
             format!("{RELATIONS}/officeDocument"),
@@ -83,7 +86,7 @@ pub fn write(edition: &Edition) -> Result<Vec<u8>> {
     let parts = PARTS.map(|part| (part, format!("{RELATIONS}/{part}"), format!("{part}.xml")));
     let files = [
         ("[Content_Types].xml", content_types()),
-        ("_rels/.rels", relationships(&package)),
+        ("_rels/.rels", relationships(&roots)),
         ("docProps/core.xml", properties(edition)),
         ("word/_rels/document.xml.rels", relationships(&parts)),
         ("word/document.xml", document),
@@ -256,11 +259,7 @@ fn page_setup(edition: &Edition) -> String {
 /// A count as a title page gives it: to the hundred for a story, to the thousand for a novel.
 fn rounded(words: usize) -> String {
     let step = if words < 17_500 { 100 } else { 1000 };
-    match ((words + step / 2) / step * step).max(words.min(step)) {
-        count @ 0..1000 => count.to_string(),
-        count @ 1000..1_000_000 => format!("{},{:03}", count / 1000, count % 1000),
-        count => format!("{},{:03},000", count / 1_000_000, count / 1000 % 1000),
-    }
+    grouped(((words + step / 2) / step * step).max(words.min(step)) as u64)
 }
 
 /// "Surname / TITLE / page".

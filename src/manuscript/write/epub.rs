@@ -79,10 +79,7 @@ fn pages(edition: &Edition) -> Vec<Page> {
         "front",
         markup::title_page(edition, Medium::Epub),
     ));
-    let story = edition
-        .sections
-        .iter()
-        .position(|section| section.division != Division::Front);
+    let story = edition.story_start();
     for (index, section) in edition.sections.iter().enumerate() {
         let id = markup::section_id(index);
         if Some(index) == story {

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::markup::{self, BOOK_CSS, Medium};
 use super::put;
-use crate::manuscript::edition::{Division, Edition};
+use crate::manuscript::edition::Edition;
 use crate::manuscript::xml::Escaped;
 
 const PAGE_CSS: &str = include_str!("../../../references/export/page.css");
@@ -39,10 +39,7 @@ pub fn write(edition: &Edition) -> Vec<u8> {
         );
     }
     out.push_str(&markup::title_page(edition, Medium::Web));
-    let story = edition
-        .sections
-        .iter()
-        .position(|section| section.division != Division::Front);
+    let story = edition.story_start();
     for (index, section) in edition.sections.iter().enumerate() {
         if Some(index) == story {
             out.push_str(&markup::contents(edition, Medium::Web));

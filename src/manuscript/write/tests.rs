@@ -1,12 +1,12 @@
 use super::*;
 use crate::manuscript::archive::Archive;
 use crate::manuscript::prose::Prose;
-use crate::manuscript::typography::Quotes;
+use crate::manuscript::typography::QuoteMarks;
 use crate::manuscript::{Division, Edition, Stored, read, split};
 
 /// The markup that an export gives a draft's paragraphs.
 pub fn draft_html(source: &str, language: &str, id: &str) -> String {
-    let mut prose = Prose::parse(source, Quotes::of(language));
+    let mut prose = Prose::parse(source, QuoteMarks::of(language));
     prose.take_heading(|level, _| level == 1);
     let mut out = String::new();
     markup::push_prose(&mut out, &prose, id, markup::Medium::Web);
