@@ -94,6 +94,12 @@ impl Edition {
         }
     }
 
+    /// The language without its region or script, in lower case.
+    pub fn primary_language(&self) -> String {
+        let primary = self.language.split('-').next().unwrap_or_default();
+        primary.to_ascii_lowercase()
+    }
+
     /// The index of the first section after the front matter, which the contents precede.
     pub fn story_start(&self) -> Option<usize> {
         let mut divisions = self.sections.iter().map(|section| section.division);

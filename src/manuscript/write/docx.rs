@@ -39,14 +39,8 @@ pub fn write(edition: &Edition) -> Result<Vec<u8>> {
     for (index, section) in edition.sections.iter().enumerate() {
         writer.section(section);
         if Some(index) == last_chapter && !says_it_ends(section) {
-            writer.line(
-                "EndMark",
-                if edition.language.starts_with("en") {
-                    "END"
-                } else {
-                    "# # #"
-                },
-            );
+            let is_english = edition.primary_language() == "en";
+            writer.line("EndMark", if is_english { "END" } else { "# # #" });
         }
     }
     package(edition, &writer.body, &writer.footnotes)
@@ -241,7 +235,10 @@ fn run(text: &str, properties: &str) -> String {
 /// North American agents print on Letter, and the rest of the world on A4.
 fn paper(edition: &Edition) -> (u32, u32) {
     let region = edition.language.rsplit('-').next().unwrap_or_default();
-    if matches!(region, "en" | "US" | "CA" | "MX") {
+    if ["en", "US", "CA", "MX"]
+        .iter()
+        .any(|known| region.eq_ignore_ascii_case(known))
+    {
         LETTER
     } else {
         A4

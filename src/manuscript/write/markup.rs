@@ -26,8 +26,8 @@ impl Medium {
 
 /// The `lang` attribute, and the direction where it is right to left.
 pub fn language_attributes(edition: &Edition) -> String {
-    let primary = edition.language.split('-').next().unwrap_or_default();
-    let direction = if matches!(primary, "ar" | "fa" | "he" | "ur" | "yi") {
+    let primary = edition.primary_language();
+    let direction = if matches!(primary.as_str(), "ar" | "fa" | "he" | "ur" | "yi") {
         " dir=\"rtl\""
     } else {
         ""
@@ -57,7 +57,7 @@ pub fn title_page(edition: &Edition, medium: Medium) -> String {
 
 /// The table of contents, with chapters nested under their parts.
 pub fn contents(edition: &Edition, medium: Medium) -> String {
-    let heading = match edition.language.split('-').next().unwrap_or_default() {
+    let heading = match edition.primary_language().as_str() {
         "de" => "Inhalt",
         "fr" => "Table des matières",
         "es" | "pt" => "Índice",

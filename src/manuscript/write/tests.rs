@@ -134,3 +134,18 @@ fn a_manuscript_has_its_running_head_and_a_rounded_count() {
             .contains("about 1,300 words")
     );
 }
+
+#[test]
+fn a_language_tag_means_the_same_in_either_case() {
+    let body = |language: &str| {
+        let mut edition = edition(&[stored("A.", "Ash")]);
+        edition.language = language.to_owned();
+        let bytes = docx::write(&edition).unwrap();
+        Archive::open(&bytes)
+            .unwrap()
+            .required("word/document.xml")
+            .unwrap()
+    };
+    assert_eq!(body("EN-us"), body("en-US"));
+    assert_ne!(body("en-GB"), body("en-US"));
+}
