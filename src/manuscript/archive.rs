@@ -41,6 +41,11 @@ impl<'a> Archive<'a> {
         self.zip.index_for_name(name).is_some()
     }
 
+    pub fn names(&self) -> Vec<String> {
+        let names = self.zip.file_names().flatten();
+        names.map(|name| name.to_string()).collect()
+    }
+
     pub fn text(&mut self, name: &str) -> Result<Option<String>> {
         let Some(index) = self.zip.index_for_name(name) else {
             return Ok(None);
@@ -60,8 +65,7 @@ impl<'a> Archive<'a> {
     }
 
     pub fn required(&mut self, name: &str) -> Result<String> {
-        self.text(name)?
-            .ok_or_else(|| damaged(format!("{name} is missing")))
+        self.text(name)?.ok_or_else(|| missing(name))
     }
 }
 
@@ -70,6 +74,10 @@ pub fn damaged(cause: impl Display) -> Error {
         format!("the file is damaged ({cause})"),
         "Open it in the program that made it, save a fresh copy, and import that.",
     )
+}
+
+pub fn missing(name: &str) -> Error {
+    damaged(format!("{name} is missing"))
 }
 
 pub fn encrypted() -> Error {

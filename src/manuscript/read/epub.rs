@@ -2,27 +2,38 @@
 
 mod css;
 mod page;
+mod paths;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use self::css::Classes;
 use self::page::Pages;
+use self::paths::{Address, PathId, Paths};
 use crate::error::Result;
 use crate::manuscript::archive::{self, Archive};
-use crate::manuscript::document::{Document, Kind};
+use crate::manuscript::document::Document;
 use crate::manuscript::xml::{self, Event, Syntax};
+use crate::text::one_line;
 
 pub const CONTAINER: &str = "META-INF/container.xml";
 const ENCRYPTION: &str = "META-INF/encryption.xml";
 
+/// The files that the package lists.
+struct Manifest {
+    items: Vec<Item>,
+    /// The pages in reading order, each once, as indices of `items`.
+    spine: Vec<usize>,
+}
+
 struct Item {
-    path: String,
+    href: String,
+    path: PathId,
     media_type: String,
     is_contents: bool,
 }
 
-/// Where an entry of the table of contents points, as `path` or `path#id`, and its label.
-type Entries = HashMap<String, String>;
+/// Where each entry of the table of contents points, and its label.
+type Entries = HashMap<Address, String>;
 
 pub fn read(archive: &mut Archive) -> Result<Document> {
     let package = values(archive, CONTAINER, "full-path")?.into_iter().next();
@@ -30,59 +41,84 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
     let xml = archive.required(&package)?;
     let mut document = Document::default();
     super::dublin_core(&package, &xml, &mut document)?;
-
-    let (mut items, mut ids, mut spine) = (Vec::new(), HashMap::new(), Vec::new());
-    xml::walk(&package, &xml, Syntax::Strict, |event| {
-        let Event::Open(tag) = event else { return };
-        let get = |name| tag.get(name).unwrap_or_default().into_owned();
-        match tag.name() {
-            "item" => {
-                ids.insert(get("id"), items.len());
-                items.push(Item {
-                    path: resolve(&package, &get("href")),
-                    media_type: get("media-type"),
-                    is_contents: tag.has("properties", "nav"),
-                });
-            }
-            "itemref" => spine.push(get("idref")),
-            _ => {}
-        }
-    })?;
-    let spine = spine.iter().filter_map(|id| items.get(ids.remove(id)?));
-    let spine: Vec<&Item> = spine
-        .filter(|item| item.media_type.contains("html"))
-        .collect();
+    let mut paths = Paths::new(archive.names());
+    let manifest = Manifest::read(&package, &xml, &mut paths)?;
 
     // Fonts are often scrambled in a book that is free to read, so only the text matters.
     if archive.contains(ENCRYPTION) {
         let sealed = values(archive, ENCRYPTION, "URI")?;
-        let sealed: std::collections::HashSet<_> = sealed.iter().map(|u| resolve("", u)).collect();
-        if spine.iter().any(|item| sealed.contains(&item.path)) {
+        let sealed: HashSet<_> = sealed
+            .iter()
+            .map(|uri| paths.file(paths::ROOT, uri))
+            .collect();
+        if manifest.pages().any(|item| sealed.contains(&item.path)) {
             return Err(archive::encrypted());
         }
     }
 
     let mut classes = Classes::default();
-    for item in items.iter().filter(|item| item.media_type == "text/css") {
-        classes.add_sheet(&archive.text(&item.path)?.unwrap_or_default());
+    for name in manifest.sheets().filter_map(|item| paths.stored(item.path)) {
+        classes.add_sheet(&archive.required(name)?);
     }
-    let contents = items.iter().find(|item| item.is_contents);
-    let contents = contents.or(items.iter().find(|item| item.media_type.contains("dtbncx")));
-    let entries = match contents {
-        Some(item) => entries(archive, &item.path)?,
+    let entries = match manifest.contents() {
+        Some(item) => entries(archive, item.path, &mut paths)?,
         None => Entries::new(),
     };
-    let mut pages = Pages::new(classes, entries);
-    for item in spine {
-        let kind = if item.is_contents {
-            Kind::Contents
-        } else {
-            Kind::Paragraph
-        };
-        pages.read(&item.path, &archive.required(&item.path)?, kind)?;
+    let mut pages = Pages::new(classes, entries, paths);
+    for item in manifest.pages() {
+        pages.read(archive, item)?;
     }
     (document.blocks, document.conversions) = pages.finish();
     Ok(document)
+}
+
+impl Manifest {
+    fn read(package: &str, xml: &str, paths: &mut Paths) -> Result<Self> {
+        let from = paths.named(package);
+        let (mut items, mut ids, mut order) = (Vec::new(), HashMap::new(), Vec::new());
+        xml::walk(package, xml, Syntax::Strict, |event| {
+            let Event::Open(tag) = event else { return };
+            let get = |name| tag.get(name).unwrap_or_default().into_owned();
+            match tag.name() {
+                "item" => {
+                    ids.insert(get("id"), items.len());
+                    let href = get("href");
+                    items.push(Item {
+                        path: paths.file(from, &href),
+                        href,
+                        media_type: get("media-type"),
+                        is_contents: tag.has("properties", "nav"),
+                    });
+                }
+                "itemref" => order.push(get("idref")),
+                _ => {}
+            }
+        })?;
+        let mut spine = Vec::from_iter(order.iter().filter_map(|id| ids.remove(id)));
+        let mut seen = HashSet::new();
+        spine.retain(|at| items[*at].media_type.contains("html") && seen.insert(items[*at].path));
+        Ok(Self { items, spine })
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &Item> {
+        self.spine.iter().map(|at| &self.items[*at])
+    }
+
+    /// The style sheets, each once.
+    fn sheets(&self) -> impl Iterator<Item = &Item> {
+        let mut seen = HashSet::new();
+        let items = self.items.iter();
+        items.filter(move |item| item.media_type == "text/css" && seen.insert(item.path))
+    }
+
+    fn contents(&self) -> Option<&Item> {
+        let ncx = || {
+            self.items
+                .iter()
+                .find(|item| item.media_type.contains("dtbncx"))
+        };
+        self.items.iter().find(|item| item.is_contents).or_else(ncx)
+    }
 }
 
 /// Every value of one attribute in a part.
@@ -97,11 +133,14 @@ fn values(archive: &mut Archive, part: &str, attribute: &str) -> Result<Vec<Stri
 }
 
 /// Reads an EPUB 3 navigation document or an EPUB 2 NCX.
-fn entries(archive: &mut Archive, part: &str) -> Result<Entries> {
+fn entries(archive: &mut Archive, path: PathId, paths: &mut Paths) -> Result<Entries> {
     let mut entries = Entries::new();
+    let Some(part) = paths.stored(path).map(String::from) else {
+        return Ok(entries);
+    };
     let (mut label, mut target, mut in_contents) = (String::new(), None, false);
-    let xml = archive.text(part)?.unwrap_or_default();
-    xml::walk(part, &xml, Syntax::Html, |event| {
+    let xml = archive.required(&part)?;
+    xml::walk(&part, &xml, Syntax::Html, |event| {
         let finished = match event {
             Event::Open(tag) => {
                 match tag.name() {
@@ -125,43 +164,9 @@ fn entries(archive: &mut Archive, part: &str) -> Result<Entries> {
             }
         };
         if let Some(target) = finished {
-            let words: Vec<&str> = label.split_whitespace().collect();
-            entries.insert(resolve(part, &target), words.join(" "));
+            entries.insert(paths.address(path, &target), one_line(&label));
             label.clear();
         }
     })?;
     Ok(entries)
-}
-
-/// The name in the archive that `link` means when the part `from` uses it.
-fn resolve(from: &str, link: &str) -> String {
-    if link.starts_with('#') {
-        return format!("{from}{link}");
-    }
-    let link = percent_decoded(link);
-    let mut path: Vec<&str> = from.split('/').collect();
-    path.pop();
-    for step in link.split('/') {
-        match step {
-            "" | "." => {}
-            ".." => drop(path.pop()),
-            _ => path.push(step),
-        }
-    }
-    path.join("/")
-}
-
-fn percent_decoded(link: &str) -> String {
-    let mut pieces = link.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        {
-            Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
-            None => bytes.extend(b"%".iter().chain(piece.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

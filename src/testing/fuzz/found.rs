@@ -155,3 +155,41 @@ fn an_edit_of_repeated_text_is_not_sought_at_every_letter() {
     let placed = patch::place(&source, [&edit], &[], |_, _| Vec::new());
     assert_eq!(placed, [Placement::Refused(Fault::Ambiguous(12))]);
 }
+
+fn document_of(parts: &[(&str, String)]) -> manuscript::Document {
+    let parts = parts
+        .iter()
+        .map(|(name, xml)| (name.to_string(), xml.clone().into_bytes()));
+    let archive = manuscript::tests::pack(&Vec::from_iter(parts)).unwrap();
+    read::file(&archive, "").unwrap()
+}
+
+#[test]
+fn a_long_style_id_is_not_read_again_for_each_paragraph() {
+    let id = "x".repeat(200_000);
+    let styles = format!(
+        r#"<s><style styleId="a"><basedOn val="{id}"/></style>
+        <style styleId="{id}"><basedOn val="{id}"/><i/></style></s>"#
+    );
+    let body = r#"<p><pStyle val="a"/><t>Ash.</t></p>"#.repeat(5_000);
+    let document = document_of(&[("word/styles.xml", styles), ("word/document.xml", body)]);
+    assert_eq!(document.blocks[4_999].markdown, "*Ash.*");
+}
+
+#[test]
+fn a_long_path_is_not_read_again_for_each_link() {
+    let folder = "x/".repeat(30_000);
+    let sheets = (0..5_000).map(|n| format!(r#"<item href="{n}" media-type="text/css"/>"#));
+    let package = String::from_iter(sheets)
+        + r#"<item id="a" href="a" media-type="html"/><itemref idref="a"/>"#;
+    let cited = r#"<p>Ash.<a type="noteref" href="a#n"/></p>"#.repeat(5_000);
+    let document = document_of(&[
+        (
+            "META-INF/container.xml",
+            format!(r#"<rootfile full-path="{folder}p"/>"#),
+        ),
+        (&format!("{folder}p"), package),
+        (&format!("{folder}a"), cited + r#"<p id="n">Cold.</p>"#),
+    ]);
+    assert_eq!(document.blocks[1].markdown, "[^1]: Cold.");
+}

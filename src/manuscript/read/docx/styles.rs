@@ -77,13 +77,15 @@ struct Style {
 
 #[derive(Default)]
 pub struct Styles {
-    by_id: HashMap<String, Style>,
+    /// Each with all that it inherits.
+    by_id: HashMap<String, Format>,
     pub language: Option<String>,
 }
 
 impl Styles {
     pub fn read(xml: &str) -> Result<Self> {
         let mut styles = Self::default();
+        let mut defined = Vec::new();
         let mut current: Option<(String, Style)> = None;
         xml::walk("word/styles.xml", xml, Syntax::Strict, |event| {
             match (event, &mut current) {
@@ -97,29 +99,46 @@ impl Styles {
                     "basedOn" => style.based_on = tag.get("val").map(String::from),
                     _ => style.format.set(tag),
                 },
-                (Event::Close("style"), _) => styles.by_id.extend(current.take()),
+                (Event::Close("style"), _) => defined.extend(current.take()),
                 _ => {}
             }
         })?;
+        styles.by_id = with_inheritance(defined);
         Ok(styles)
     }
 
     pub fn resolve(&self, id: &str) -> Format {
-        let chain = std::iter::successors(self.by_id.get(id), |style| {
-            self.by_id.get(style.based_on.as_deref()?)
-        });
-        let mut format = Format::default();
-        for style in chain.take(DEEPEST_INHERITANCE) {
-            let mut own = style.format;
-            own.kind = kind_by_name(&style.name).or(own.kind);
-            if style.name.ends_with("link") || style.name.ends_with("Link") {
-                own.underline = Some(false);
-            }
-            format = format.over(own);
-        }
+        let mut format = self.by_id.get(id).copied().unwrap_or_default();
         format.kind = format.kind.or_else(|| kind_by_name(id));
         format
     }
+}
+
+impl Style {
+    /// What it sets itself, and what its name implies.
+    fn own_format(&self) -> Format {
+        let mut own = self.format;
+        own.kind = kind_by_name(&self.name).or(own.kind);
+        if self.name.ends_with("link") || self.name.ends_with("Link") {
+            own.underline = Some(false);
+        }
+        own
+    }
+}
+
+/// Follows inheritance by index, so that a long id costs nothing each time that it is inherited.
+fn with_inheritance(defined: Vec<(String, Style)>) -> HashMap<String, Format> {
+    let (ids, styles): (Vec<String>, Vec<Style>) = defined.into_iter().unzip();
+    let indices: HashMap<&String, usize> = ids.iter().zip(0..).collect();
+    let base = |style: &Style| indices.get(style.based_on.as_ref()?).copied();
+    let bases = Vec::from_iter(styles.iter().map(base));
+    let own = Vec::from_iter(styles.iter().map(Style::own_format));
+    let inherited = |index: usize| {
+        let chain = std::iter::successors(Some(index), |index| bases[*index]);
+        let formats = chain.take(DEEPEST_INHERITANCE).map(|index| own[index]);
+        formats.fold(Format::default(), Format::over)
+    };
+    ids.into_iter().zip((0..).map(inherited)).collect()
 }
 
 /// Word stores its built-in styles under their English names in every language.

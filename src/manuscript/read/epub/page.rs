@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use super::css::{Classes, Look};
-use super::{Entries, resolve};
+use super::paths::{Address, PathId, Paths};
+use super::{Entries, Item};
 use crate::error::Result;
+use crate::manuscript::archive::{self, Archive};
 use crate::manuscript::document::{self, Block, Conversion, Conversions, Kind};
 use crate::manuscript::heading::{Form, Heading};
 use crate::manuscript::inline::{self, Inline, Style};
@@ -30,6 +32,7 @@ struct Scope {
 pub struct Pages {
     classes: Classes,
     entries: Entries,
+    paths: Paths,
     flow: Flow,
     scopes: Vec<Scope>,
     inlines: Vec<Inline>,
@@ -40,16 +43,17 @@ pub struct Pages {
     /// Each entry's label, with the index in the flow of the block that it points at.
     listed: Vec<(usize, String)>,
     /// The label given to each footnote that has been cited, by its address.
-    footnotes: HashMap<String, String>,
+    footnotes: HashMap<Address, String>,
     footnote: Option<Vec<Block>>,
     conversions: Conversions,
 }
 
 impl Pages {
-    pub fn new(classes: Classes, entries: Entries) -> Self {
+    pub fn new(classes: Classes, entries: Entries, paths: Paths) -> Self {
         Self {
             classes,
             entries,
+            paths,
             flow: Flow::default(),
             scopes: Vec::new(),
             inlines: Vec::new(),
@@ -62,19 +66,26 @@ impl Pages {
         }
     }
 
-    pub fn read(&mut self, path: &str, xhtml: &str, kind: Kind) -> Result<()> {
+    pub fn read(&mut self, archive: &mut Archive, item: &Item) -> Result<()> {
+        let name = self.paths.stored(item.path).map(String::from);
+        let name = name.ok_or_else(|| archive::missing(&item.href))?;
+        let xhtml = archive.required(&name)?;
         self.flow.page_break();
-        self.entry = self.entries.remove(path);
+        self.entry = self.entries.remove(&(item.path, String::new()));
         self.scopes = vec![Scope {
             name: String::new(),
-            kind,
+            kind: if item.is_contents {
+                Kind::Contents
+            } else {
+                Kind::Paragraph
+            },
             look: Look::default(),
             silent: false,
             defines: None,
             next_item: None,
         }];
-        xml::walk(path, xhtml, Syntax::Html, |event| match event {
-            Event::Open(tag) => self.open(path, tag),
+        xml::walk(&name, &xhtml, Syntax::Html, |event| match event {
+            Event::Open(tag) => self.open(item.path, tag),
             Event::Close(name) => {
                 let open = self
                     .scopes
@@ -131,7 +142,7 @@ impl Pages {
         self.flow.insert(missing);
     }
 
-    fn open(&mut self, path: &str, tag: &Tag) {
+    fn open(&mut self, page: PathId, tag: &Tag) {
         let name = tag.name();
         if is_block(name) {
             self.end_paragraph();
@@ -145,14 +156,51 @@ impl Pages {
             next_item: None,
             ..*outer
         };
+        self.apply_element(tag, &mut scope);
         let semantics = [tag.get("type"), tag.get("role")].map(Option::unwrap_or_default);
         let means = |word: &str| {
             let mut words = semantics.iter().flat_map(|list| list.split_whitespace());
             words.any(|item| item.trim_start_matches("doc-") == word)
         };
+        if name == "nav" || means("toc") {
+            scope.kind = Kind::Contents;
+        } else if means("titlepage") || means("halftitlepage") || means("cover") {
+            scope.kind = Kind::TitlePage;
+        } else if means("footnotes") || means("endnotes") {
+            scope.kind = Kind::Footnote;
+        }
+        scope.silent |=
+            means("pagebreak") || means("backlink") || means("landmarks") || means("page-list");
+        let class = self.classes.look(&tag.get("class").unwrap_or_default());
+        scope.look = Look::parse(&tag.get("style").unwrap_or_default())
+            .over(class)
+            .over(scope.look);
+
+        if let Some(target) = tag.get("href").filter(|_| means("noteref")) {
+            let next = (self.footnotes.len() + 1).to_string();
+            let address = self.paths.address(page, &target);
+            let label = self.footnotes.entry(address).or_insert(next);
+            self.inlines.push(Inline::Footnote(label.clone()));
+            scope.silent = true;
+        }
+        if let Some(id) = tag.get("id") {
+            let address = (page, id.into_owned());
+            self.entry = self.entries.remove(&address).or(self.entry.take());
+            if self.footnote.is_none() && is_block(name) {
+                scope.defines = self.footnotes.get(&address).cloned();
+                self.footnote = scope.defines.as_ref().map(|_| Vec::new());
+            }
+        }
+        if !matches!(name, "br" | "hr" | "img" | "meta" | "link") {
+            self.scopes.push(scope);
+        }
+    }
+
+    /// What an element does by its name alone.
+    fn apply_element(&mut self, tag: &Tag, scope: &mut Scope) {
         let in_text =
             matches!(scope.kind, Kind::Paragraph | Kind::Quote) && self.footnote.is_none();
-        match name.as_bytes() {
+        match tag.name().as_bytes() {
             b"head" | b"script" | b"style" | b"svg" | b"rt" | b"rp" => scope.silent = true,
             b"i" | b"em" | b"cite" => scope.look.italic = Some(scope.look.italic != Some(true)),
             b"b" | b"strong" => scope.look.bold = Some(true),
@@ -175,37 +223,6 @@ impl Pages {
             b"table" => self.conversions.count(Conversion::Tables),
             _ => {}
         }
-        if name == "nav" || means("toc") {
-            scope.kind = Kind::Contents;
-        } else if means("titlepage") || means("halftitlepage") || means("cover") {
-            scope.kind = Kind::TitlePage;
-        } else if means("footnotes") || means("endnotes") {
-            scope.kind = Kind::Footnote;
-        }
-        scope.silent |=
-            means("pagebreak") || means("backlink") || means("landmarks") || means("page-list");
-        let class = self.classes.look(&tag.get("class").unwrap_or_default());
-        scope.look = Look::parse(&tag.get("style").unwrap_or_default())
-            .over(class)
-            .over(scope.look);
-
-        if let Some(target) = tag.get("href").filter(|_| means("noteref")) {
-            let next = (self.footnotes.len() + 1).to_string();
-            let label = self.footnotes.entry(resolve(path, &target)).or_insert(next);
-            self.inlines.push(Inline::Footnote(label.clone()));
-            scope.silent = true;
-        }
-        if let Some(id) = tag.get("id") {
-            let address = format!("{path}#{id}");
-            self.entry = self.entries.remove(&address).or(self.entry.take());
-            if self.footnote.is_none() && is_block(name) {
-                scope.defines = self.footnotes.get(&address).cloned();
-                self.footnote = scope.defines.as_ref().map(|_| Vec::new());
-            }
-        }
-        if !matches!(name, "br" | "hr" | "img" | "meta" | "link") {
-            self.scopes.push(scope);
-        }
     }
 
     fn close(&mut self) {
@@ -213,7 +230,7 @@ impl Pages {
         if name == "p" && inline::plain(&self.inlines).is_empty() {
             self.flow.blank_line();
         }
-        if is_block(self.scopes.last().map_or("", |scope| &scope.name)) {
+        if is_block(name) {
             self.end_paragraph();
         }
         if let Some(label) = self.scopes.pop().and_then(|scope| scope.defines) {
