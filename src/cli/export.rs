@@ -6,10 +6,10 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::json;
 
-use super::files::{Cap, read_input, write_output};
+use super::files::{Cap, Output, file_or_inside, read_input, write_output};
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::manuscript::{Cover, Division, Edition, Stored, write};
 use crate::progress;
 use crate::project::{Book, Project, layout};
@@ -94,11 +94,10 @@ pub fn run(args: &Args, format: Format, session: &Session) -> Result<Outcome> {
     };
     let name = format!("{slug}.{}", format.extension());
     let path = match &args.output {
-        Some(folder) if folder.is_dir() => folder.join(name),
-        Some(path) => path.clone(),
+        Some(path) => file_or_inside(path, &name),
         None => Path::new(FOLDER).join(name),
     };
-    save(&path, &bytes, format)?;
+    save(&session.root, &path, &bytes, format)?;
 
     let path = path.display().to_string();
     let chapters = edition
@@ -132,11 +131,7 @@ pub fn run(args: &Args, format: Format, session: &Session) -> Result<Outcome> {
 
 /// Writes the book as an EPUB with no cover.
 pub fn epub(project: &Project, path: &Path) -> Result<()> {
-    save(
-        path,
-        &write::epub::write(&project.read(edition)?)?,
-        Format::Epub,
-    )
+    write_output(path, write::epub::write(&project.read(edition)?)?)
 }
 
 fn edition(book: &Book) -> Result<Edition> {
@@ -194,15 +189,13 @@ fn cover(book: &Book, given: Option<&Path>) -> Result<Option<Cover>> {
     Cover::new(bytes).map(Some).map_err(|error| error.at(path))
 }
 
-fn save(path: &Path, bytes: &[u8], format: Format) -> Result<()> {
-    let holds_something = path.metadata().is_ok_and(|file| file.len() > 0);
-    if holds_something && Format::of(path) != Some(format) {
-        let hint = format!(
-            "Give --output a new name, or one that ends in .{}.",
-            format.extension()
-        );
-        return Err(Error::refused("an export would replace this file", hint)
-            .at(path.display().to_string()));
-    }
-    write_output(path, bytes)
+fn save(root: &Path, path: &Path, bytes: &[u8], format: Format) -> Result<()> {
+    let export = Output {
+        name: "an export",
+        may_lie_in_book: true,
+        may_replace: &|path| Format::of(path) == Some(format),
+        refusal: ErrorKind::Refused,
+        hint: &format!("Give --output a name that ends in .{}.", format.extension()),
+    };
+    export.write(root, path, bytes)
 }

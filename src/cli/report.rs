@@ -1,18 +1,26 @@
 //! `novel report`
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::files::{Output, ends_in, file_or_inside};
 use super::outcome::Outcome;
 use super::session::Session;
 use super::spend;
-use crate::error::{Error, Result};
-use crate::project::{Project, layout};
+use crate::error::{ErrorKind, Result};
+use crate::project::Project;
 use crate::report::{self, Cost, Spending};
 use crate::run::spend::{Spend, Tally};
 
 const FILE: &str = "report.html";
+const REPORT: Output = Output {
+    name: "the report",
+    may_lie_in_book: false,
+    may_replace: &|path| ends_in(path, &["html", "htm"]),
+    refusal: ErrorKind::Refused,
+    hint: "Give --output a name outside working/ that ends in .html.",
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,8 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let path = match &args.output {
-        Some(folder) if names_a_folder(folder) => folder.join(FILE),
-        Some(path) => path.clone(),
+        Some(path) => file_or_inside(path, FILE),
         None => PathBuf::from(FILE),
     };
     let bytes = write(session.project(), &session.root, &path)?;
@@ -37,59 +44,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 pub fn write(project: &Project, root: &Path, path: &Path) -> Result<usize> {
     let page =
         project.read(|book| report::render(book, &spending(&*crate::run::spend::of(book)?)))?;
-    let target = resolved(&root.join(path));
-    if let Some(objection) = objection(&target, &resolved(&root.join("working"))) {
-        let hint = "Give --output a name outside working/ that ends in .html.";
-        return Err(Error::refused(objection, hint).at(path.display().to_string()));
-    }
-    replace(&target, &page).map_err(|cause| Error::io(path, &cause))?;
+    REPORT.write(root, path, &page)?;
     Ok(page.len())
-}
-
-fn names_a_folder(path: &Path) -> bool {
-    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
-}
-
-/// Where a path leads once links and `..` are followed, whether or not anything is there yet.
-fn resolved(path: &Path) -> PathBuf {
-    let mut so_far = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(so_far.pop()),
-            Component::Normal(name) => {
-                so_far.push(name);
-                so_far = so_far.canonicalize().unwrap_or(so_far);
-            }
-            other => so_far.push(other),
-        }
-    }
-    so_far
-}
-
-fn objection(target: &Path, working: &Path) -> Option<&'static str> {
-    let is_a_book =
-        |folder: &Path| folder.ends_with("working") && folder.join(layout::STATE).exists();
-    let is_html = (target.extension()).is_some_and(|ending| {
-        ["html", "htm"]
-            .iter()
-            .any(|html| ending.eq_ignore_ascii_case(html))
-    });
-    if target.starts_with(working) || target.ancestors().any(is_a_book) {
-        return Some("the report cannot be written among a book's own files");
-    }
-    let present = target.metadata().ok()?;
-    let may_go = present.is_file() && (is_html || present.len() == 0);
-    (!may_go).then_some("the report would replace something that is not a web page")
-}
-
-/// Unlinks before it writes, so that nothing changes through a hard link or a dangling one.
-fn replace(target: &Path, page: &str) -> std::io::Result<()> {
-    if target.symlink_metadata().is_ok() {
-        fs_err::remove_file(target)?;
-    } else if let Some(folder) = target.parent() {
-        fs_err::create_dir_all(folder)?;
-    }
-    fs_err::write(target, page)
 }
 
 fn spending(spend: &Spend) -> Spending {
@@ -102,6 +58,7 @@ fn spending(spend: &Spend) -> Spending {
         price: spend::cost(*tally),
     };
     let mut chapters = Vec::from_iter(&spend.by_chapter);
+    // The keys are in the order of text, which puts "100" before "11".
     chapters.sort_by_key(|(key, _)| key.len());
     Spending {
         total: (spend.total.calls > 0).then(|| cost("total", &spend.total)),

@@ -108,6 +108,40 @@ fn an_export_is_repeatable_and_holds_no_notes() {
 }
 
 #[test]
+fn an_export_goes_anywhere_that_it_does_no_harm() {
+    let scratch = imported();
+    let export = |output: &str| scratch.run(&format!("compile --format html --output {output}"));
+    let draft = "working/manuscript/chapter-01/draft.md";
+    let prose = scratch.read(draft);
+    std::fs::hard_link(scratch.path(draft), scratch.path("twin.html")).unwrap();
+    for output in [
+        "working/book.html",
+        "working/book.html",
+        "page",
+        "twin.html",
+    ] {
+        export(output).expect(0);
+        assert!(scratch.read(output).starts_with("<!DOCTYPE"), "{output}");
+    }
+    export("site/").expect(0);
+    assert!(scratch.path("site/the-kiln.html").exists());
+    for output in [
+        "kiln.txt",
+        "working/premise.md",
+        "working/.novel/spend.json",
+    ] {
+        assert_eq!(export(output).expect(3)["error"]["kind"], "refused");
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(scratch.path(draft), scratch.path("link.html")).unwrap();
+        export("link.html").expect(3);
+        assert!(export("/dev/stdout").stdout.starts_with("<!DOCTYPE"));
+    }
+    assert_eq!(scratch.read(draft), prose);
+}
+
+#[test]
 fn every_reshaping_leaves_a_coherent_book_and_a_history() {
     let scratch = imported();
     scratch.run("compile").expect(0);
