@@ -1,10 +1,10 @@
 //! All that the page shows of one chapter.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::marked::Marked;
+use super::marked::{Galley, Marked};
 use super::{edits, margin, scores};
 use crate::error::Result;
 use crate::gate::{self, Status};
@@ -30,6 +30,9 @@ pub struct Chapter {
     pub status: Status,
     pub scores: Option<scores::Card>,
     slop: Option<FileScore>,
+    /// The words of each rule's first hit here, by the rule's id.
+    #[serde(skip)]
+    pub examples: BTreeMap<String, String>,
     text: Marked,
     flags: BTreeSet<Flag>,
     pub edits: Vec<edits::Edit>,
@@ -73,7 +76,13 @@ impl Chapter {
         let standing = gate::standing(book, number)?;
         let quotes = QuoteMarks::of(book.config().language());
         let notes = margin::notes(book, number, &standing, tells)?;
-        let text = Marked::of(&draft.source, quotes, notes);
+        let galley = Galley::of(&draft.source, quotes);
+        let mut examples = BTreeMap::new();
+        for Tell { rule, hit } in tells {
+            let example = examples.entry(rule.rule_id.clone());
+            example.or_insert_with(|| galley.excerpt(&hit.span));
+        }
+        let text = Marked::of(galley, notes);
         let flags = text.places().map(|(kind, hundredths)| Flag {
             kind,
             at: (hundredths / step * step + step / 2).min(99),
@@ -91,6 +100,7 @@ impl Chapter {
             status: standing.status,
             scores: scores::Card::of(&standing),
             slop: slop.cloned(),
+            examples,
             flags: flags.collect(),
             text,
             edits: edits::of(book, number)?,

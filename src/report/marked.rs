@@ -1,5 +1,6 @@
 //! A draft as its reader sees it, with each note's words marked and the note set beside them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -61,20 +62,22 @@ struct Glyph {
     mark: Option<Kind>,
 }
 
+/// A chapter laid out, before any note is placed in it.
+pub struct Galley {
+    /// Still empty.
+    paragraphs: Vec<Paragraph>,
+    glyphs: Vec<Glyph>,
+}
+
 impl Marked {
-    pub fn of(source: &str, quotes: QuoteMarks, notes: Vec<Note>) -> Self {
-        let (mut paragraphs, mut glyphs) = lay_out(source, quotes);
+    pub fn of(galley: Galley, notes: Vec<Note>) -> Self {
         let count = |kinds: &[Kind]| notes.iter().filter(|n| kinds.contains(&n.kind)).count();
         let (findings, tells) = (count(&[Kind::Serious, Kind::Finding]), count(&[Kind::Tell]));
 
         let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
         for note in notes {
-            let covered = |span: &Range<usize>| {
-                let [start, end] =
-                    [span.start, span.end].map(|at| glyphs.partition_point(|g| g.at < at));
-                Some(start..end).filter(|covered| !covered.is_empty())
-            };
-            let ranges: Vec<Range<usize>> = note.spans.iter().filter_map(covered).collect();
+            let ranges = note.spans.iter().map(|span| galley.covered(span));
+            let ranges = Vec::from_iter(ranges.filter(|range| !range.is_empty()));
             match ranges.iter().map(|range| (range.end, range.start)).min() {
                 Some((end, start)) => placed.push((end, start, ranges, note)),
                 None => unplaced.push(note),
@@ -82,6 +85,10 @@ impl Marked {
         }
         placed.sort_by_key(|(end, ..)| *end);
 
+        let Galley {
+            mut paragraphs,
+            mut glyphs,
+        } = galley;
         let mut cites: BTreeMap<usize, Vec<(Kind, usize)>> = BTreeMap::new();
         let mut places = Vec::new();
         for (number, (_, start, ranges, note)) in (1..).zip(placed) {
@@ -139,52 +146,77 @@ impl Paragraph {
     }
 }
 
-/// The chapter's paragraphs, still empty, and their characters. Its own heading is left out.
-fn lay_out(source: &str, quotes: QuoteMarks) -> (Vec<Paragraph>, Vec<Glyph>) {
-    let bare = text::without_notes(source);
-    let (mut paragraphs, mut glyphs) = (Vec::new(), Vec::new());
-    for (index, block) in text::blocks(&bare).into_iter().enumerate() {
-        if index == 0 && block.kind == BlockKind::Heading(1) {
-            continue;
-        }
-        let mut unread = block.span.clone();
-        for passage in Prose::parse(&bare[block.span], quotes).passages {
-            let (shape, inlines) = match passage {
-                Passage::Heading(_, inlines) => (Shape::Heading, inlines),
-                Passage::Paragraph(inlines) => (Shape::Plain, inlines),
-                Passage::Quote(inlines) => (Shape::Quote, inlines),
-                Passage::SceneBreak => (Shape::Break, Vec::new()),
-            };
-            for inline in &inlines {
-                let (words, style) = match inline {
-                    Inline::Text(words, style) => (words.as_str(), *style),
-                    Inline::LineBreak => ("\n", Style::default()),
-                    Inline::Footnote(_) => continue,
-                };
-                glyphs.extend(words.chars().map(|shown| Glyph {
-                    shown,
-                    style,
-                    paragraph: paragraphs.len(),
-                    at: trace(shown, &bare, &mut unread),
-                    mark: None,
-                }));
+impl Galley {
+    /// The chapter's own heading is left out.
+    pub fn of(source: &str, quotes: QuoteMarks) -> Self {
+        let bare = text::without_notes(source);
+        let (mut paragraphs, mut glyphs) = (Vec::new(), Vec::new());
+        for (index, block) in text::blocks(&bare).into_iter().enumerate() {
+            if index == 0 && block.kind == BlockKind::Heading(1) {
+                continue;
             }
-            paragraphs.push(Paragraph {
-                shape,
-                runs: Vec::new(),
-                notes: Vec::new(),
-            });
+            let mut unread = block.span.clone();
+            for passage in Prose::parse(&bare[block.span], quotes).passages {
+                let (shape, inlines) = match passage {
+                    Passage::Heading(_, inlines) => (Shape::Heading, inlines),
+                    Passage::Paragraph(inlines) => (Shape::Plain, inlines),
+                    Passage::Quote(inlines) => (Shape::Quote, inlines),
+                    Passage::SceneBreak => (Shape::Break, Vec::new()),
+                };
+                for inline in &inlines {
+                    let (words, style) = match inline {
+                        Inline::Text(words, style) => (legible(words), *style),
+                        Inline::LineBreak => ("\n".into(), Style::default()),
+                        Inline::Footnote(_) => continue,
+                    };
+                    glyphs.extend(words.chars().map(|shown| Glyph {
+                        shown,
+                        style,
+                        paragraph: paragraphs.len(),
+                        at: trace(shown, &bare, &mut unread),
+                        mark: None,
+                    }));
+                }
+                paragraphs.push(Paragraph {
+                    shape,
+                    runs: Vec::new(),
+                    notes: Vec::new(),
+                });
+            }
         }
+
+        let (mut private, mut hidden) = (text::note_spans(source).into_iter().peekable(), 0);
+        for glyph in &mut glyphs {
+            while let Some(note) = private.next_if(|note| note.start <= glyph.at + hidden) {
+                hidden += note.len();
+            }
+            glyph.at += hidden;
+        }
+        Self { paragraphs, glyphs }
     }
 
-    let (mut private, mut hidden) = (text::note_spans(source).into_iter().peekable(), 0);
-    for glyph in &mut glyphs {
-        while let Some(note) = private.next_if(|note| note.start <= glyph.at + hidden) {
-            hidden += note.len();
-        }
-        glyph.at += hidden;
+    /// What the reader sees of a span of the source, on one line. A span may hold half of a pair
+    /// of marks, so it cannot be parsed alone.
+    pub fn excerpt(&self, span: &Range<usize>) -> String {
+        let glyphs = &self.glyphs[self.covered(span)];
+        let paragraphs = glyphs.chunk_by(|a, b| a.paragraph == b.paragraph);
+        let shown = paragraphs.flat_map(|glyphs| glyphs.iter().map(|g| g.shown).chain([' ']));
+        text::one_line(&String::from_iter(shown))
     }
-    (paragraphs, glyphs)
+
+    /// The glyphs that come from a span of the source.
+    fn covered(&self, span: &Range<usize>) -> Range<usize> {
+        let index = |at: usize| self.glyphs.partition_point(|glyph| glyph.at < at);
+        index(span.start)..index(span.end)
+    }
+}
+
+/// Footnotes stay where the author wrote them, marked `[1]` for `[^1]`.
+fn legible(words: &str) -> Cow<'_, str> {
+    match inline::footnote_label(words) {
+        Some(_) => words.replacen('^', "", 1).into(),
+        None => words.into(),
+    }
 }
 
 /// Finds the next character of `unread` that is shown as `shown`, and moves past it.
@@ -203,9 +235,4 @@ fn trace(shown: char, written: &str, unread: &mut Range<usize>) -> usize {
     let at = unread.start + offset;
     unread.start = at + typed.len_utf8();
     at
-}
-
-/// One line of Markdown as its words alone.
-pub fn plain(markdown: &str) -> String {
-    inline::plain(&inline::parse(markdown))
 }

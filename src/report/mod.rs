@@ -21,6 +21,7 @@ use serde::Serialize;
 use self::chapter::Chapter;
 use crate::continuity;
 use crate::error::Result;
+use crate::manuscript::inline;
 use crate::manuscript::typography::{self, QuoteMarks};
 use crate::progress::sections::Sections;
 use crate::progress::{self, lint};
@@ -93,7 +94,7 @@ pub fn render(book: &Book, spending: &Spending) -> Result<String> {
         },
         outlook: outlook::Outlook::of(book)?,
         gate: scores::Summary::of(book, &chapters)?,
-        slop: slop::Summary::of(&scan),
+        slop: slop::Summary::of(&scan, &chapters),
         edits: edits::Summary::of(&chapters),
         promises: continuity::promises(book)?,
         qa: quality::verdicts(book)?,
@@ -107,6 +108,6 @@ fn logline(book: &Book) -> Result<Option<String>> {
     let sections = Sections::of(&crate::text::without_notes(&premise));
     let logline = sections.find("logline").map(|s| s.first_paragraph());
     Ok(logline
-        .map(marked::plain)
+        .map(|markdown| inline::plain(&inline::parse(markdown)))
         .filter(|logline| !logline.is_empty()))
 }

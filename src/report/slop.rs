@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::chapter::Chapter;
 use crate::slop::{Finding, SCORE_RULE, Scan, Tell};
-use crate::text;
 
 const RULES_LISTED: usize = 6;
 const PHRASES_LISTED: usize = 12;
@@ -31,7 +31,7 @@ struct Habit {
 }
 
 impl Summary {
-    pub fn of(scan: &Scan) -> Self {
+    pub fn of(scan: &Scan, chapters: &[Chapter]) -> Self {
         let heights = (scan.files.iter().filter(|file| file.words > 0))
             .map(|file| file.score.max(file.max_score.unwrap_or_default()));
         let listed = rules(scan).enumerate();
@@ -41,18 +41,20 @@ impl Summary {
             clean: scan.is_clean(),
             ceiling: 1.15 * heights.fold(1.0, f64::max),
             partial: (scan.files.iter()).any(|file| file.words > 0 && !file.english),
-            habits: listed.map(|(_, rule)| Habit::of(rule)).collect(),
+            habits: listed.map(|(_, rule)| Habit::of(rule, chapters)).collect(),
             pet_phrases: (scan.pet_phrases.iter().take(PHRASES_LISTED).cloned()).collect(),
         }
     }
 }
 
 impl Habit {
-    fn of(rule: &Finding) -> Self {
-        let example = rule.lines.first().map(|hit| text::without_notes(&hit.text));
+    fn of(rule: &Finding, chapters: &[Chapter]) -> Self {
+        let example = chapters
+            .iter()
+            .find_map(|chapter| chapter.examples.get(&rule.rule_id));
         Self {
             rule: rule.rule_id.clone(),
-            example: example.map(|words| super::marked::plain(&words)),
+            example: example.cloned(),
             count: rule.count,
             fails: !rule.passed,
             why: rule.why.clone(),

@@ -241,6 +241,16 @@ fn marks_land_on_their_words_through_notes_emphasis_and_typography() {
 }
 
 #[test]
+fn a_habit_is_quoted_as_the_reader_sees_it() {
+    let twice = "> *Heron* had not sailed[^1] since the river\\\n> changed its mind.\n\nNo.\n\n";
+    let page = page_of(&[&twice.repeat(2)], |_| Ok(()));
+    assert_has(
+        &words(&page, "slop"),
+        &["Heron had not sailed[1] since the river changed its mind. repeated-sentence"],
+    );
+}
+
+#[test]
 fn overlapping_notes_are_all_cited_and_a_lost_quote_keeps_its_note() {
     let page = page_of(&[PROSE], |book| {
         criticise(
