@@ -68,15 +68,7 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
     .concat();
     replace_prose(book, first, &before)?;
     replace_prose(book, second, &after)?;
-    if let Some(entry) = outline::entry(book, first)? {
-        let at = super::checked_title(at)?;
-        for (number, side) in [(first, "before"), (second, "from")] {
-            let scope = format!(
-                "- **Scope:** This plan now spans two chapters. This one owes only what comes {side} “{at}”."
-            );
-            outline::write(book, number, &format!("{}\n{scope}", outline::body(&entry)))?;
-        }
-    }
+    share_plan(book, [first, second], at)?;
     book.log(format!("Split chapter {first} at \"{at}\"."));
     settle(book, Reach::Story).map(|()| second)
 }
@@ -122,26 +114,46 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
         .filter(|piece| !piece.is_empty())
         .collect();
     replace_prose(book, merged, &(pieces.join("\n\n") + "\n"))?;
-    if plans.iter().any(Option::is_some) {
-        let [first, second] = plans
-            .each_ref()
-            .map(|plan| outline::body(plan.as_deref().unwrap_or_default()));
-        let repeats = |line: &&str| {
-            !first.is_empty() && (line.contains("**Target") || line.contains("**Slug"))
-        };
-        let second: Vec<&str> = second.lines().filter(|line| !repeats(line)).collect();
-        let then = if first.is_empty() || second.is_empty() {
-            ""
-        } else {
-            "\n\nThen, in the same chapter:\n\n"
-        };
-        outline::write(book, merged, &format!("{first}{then}{}", second.join("\n")))?;
-    }
+    join_plans(book, merged, &plans)?;
     book.log(format!(
         "Merged chapter {other}, \"{}\", into chapter {number}.",
         gone.entry.title
     ));
     settle(book, Reach::Story).map(|()| merged)
+}
+
+/// Gives both halves of a split chapter its entry in the outline, each with the part that it owes.
+fn share_plan(book: &mut Book, [first, second]: [u32; 2], at: &str) -> Result<()> {
+    let Some(entry) = outline::entry(book, first)? else {
+        return Ok(());
+    };
+    let at = super::checked_line(at)?;
+    for (number, side) in [(first, "before"), (second, "from")] {
+        let scope = format!(
+            "- **Scope:** This plan now spans two chapters. This one owes only what comes {side} “{at}”."
+        );
+        outline::write(book, number, &format!("{}\n{scope}", outline::body(&entry)))?;
+    }
+    Ok(())
+}
+
+/// Gives a merged chapter one entry in the outline, made of the two that it had.
+fn join_plans(book: &mut Book, number: u32, plans: &[Option<String>; 2]) -> Result<()> {
+    if plans.iter().all(Option::is_none) {
+        return Ok(());
+    }
+    let [first, second] = plans
+        .each_ref()
+        .map(|plan| outline::body(plan.as_deref().unwrap_or_default()));
+    let repeats =
+        |line: &&str| !first.is_empty() && (line.contains("**Target") || line.contains("**Slug"));
+    let second: Vec<&str> = second.lines().filter(|line| !repeats(line)).collect();
+    let then = if first.is_empty() || second.is_empty() {
+        ""
+    } else {
+        "\n\nThen, in the same chapter:\n\n"
+    };
+    outline::write(book, number, &format!("{first}{then}{}", second.join("\n")))
 }
 
 /// Where the new chapter starts: at the quoted words, or at the marks that lead up to them.

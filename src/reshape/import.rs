@@ -182,7 +182,7 @@ fn refuse_repeats(book: &Book, manuscript: &Manuscript) -> Result<()> {
 
 fn describe(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Result<()> {
     if let Some(title) = &wishes.title {
-        book.state_mut().novel.title = super::checked_title(title)?;
+        book.state_mut().novel.title = super::checked_line(title)?;
     }
     let config = book.config();
     let author = manuscript

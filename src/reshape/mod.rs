@@ -62,7 +62,7 @@ pub fn add(book: &mut Book, new: &NewChapter) -> Result<u32> {
     order.apply(book)?;
     let number = index as u32 + 1;
     if let Some(premise) = new.premise {
-        let premise = checked_title(premise)?;
+        let premise = checked_line(premise)?;
         outline::write(
             book,
             number,
@@ -178,14 +178,12 @@ pub fn rewrite(book: &mut Book, number: i64, note: &str) -> Result<u32> {
     settle(book, Reach::Story).map(|()| number)
 }
 
-fn existing(book: &Book, number: i64) -> Result<u32> {
+/// The number that a person gave, if the book lists such a chapter.
+pub fn existing(book: &Book, number: i64) -> Result<u32> {
     let known = u32::try_from(number)
         .ok()
         .filter(|number| book.state().chapter(*number).is_some());
-    known.map_or_else(
-        || order::place(number, book.state().chapters.len()).map(|index| index as u32 + 1),
-        Ok,
-    )
+    known.ok_or_else(|| order::no_chapter(number, book.state().chapters.len()))
 }
 
 /// Refreshes what is derived from the drafts, and reopens a book that is no longer finished.
@@ -208,9 +206,9 @@ fn settle(book: &mut Book, reach: Reach) -> Result<()> {
         } else {
             Phase::FinalPass
         });
-        unfinished
-            .into_iter()
-            .for_each(|number| state.set_cursor(number, 0, 0));
+        if let Some(number) = unfinished {
+            state.set_cursor(number, 0, 0);
+        }
         book.log(format!(
             "Reopened the book at {}.",
             book.state().phase.current
@@ -221,7 +219,7 @@ fn settle(book: &mut Book, reach: Reach) -> Result<()> {
 
 /// Takes "Prologue: Ash" apart, and drops the number from "Chapter 3: Ash".
 fn label_and_title(words: &str) -> Result<(Option<String>, String)> {
-    let words = checked_title(words)?;
+    let words = checked_line(words)?;
     let heading = Heading::parse(&words);
     Ok(match heading.form {
         Form::Label => (Some(heading.designation), heading.title),
@@ -230,7 +228,8 @@ fn label_and_title(words: &str) -> Result<(Option<String>, String)> {
     })
 }
 
-fn checked_title(words: &str) -> Result<String> {
+/// Words that a person typed, on one line. There must be some.
+fn checked_line(words: &str) -> Result<String> {
     let words: Vec<&str> = words
         .split(|c: char| c.is_whitespace() || c.is_control())
         .filter(|w| !w.is_empty())

@@ -240,15 +240,17 @@ pub fn place(number: i64, count: usize) -> Result<usize> {
     let index = usize::try_from(number)
         .ok()
         .and_then(|number| number.checked_sub(1));
-    index.filter(|index| *index < count).ok_or_else(|| {
-        let hint = match count {
-            0 => {
-                "Bring chapters in with `novel import`, or plan them with `novel next`.".to_owned()
-            }
-            _ => format!("Give a number from 1 to {count}; `novel status` lists the chapters."),
-        };
-        Error::refused(format!("there is no chapter {number}"), hint)
-    })
+    index
+        .filter(|index| *index < count)
+        .ok_or_else(|| no_chapter(number, count))
+}
+
+pub fn no_chapter(number: i64, count: usize) -> Error {
+    let hint = match count {
+        0 => "Bring chapters in with `novel import`, or plan them with `novel next`.".to_owned(),
+        _ => format!("Give a number from 1 to {count}; `novel status` lists the chapters."),
+    };
+    Error::refused(format!("there is no chapter {number}"), hint)
 }
 
 /// Renames each chapter's folder, records and reports, and removes those of a chapter that has gone.
@@ -283,8 +285,9 @@ fn move_files(book: &mut Book, moves: &BTreeMap<u32, u32>) -> Result<()> {
         }
     }
     for (index, (_, to)) in paths.iter().enumerate() {
-        to.iter()
-            .try_for_each(|to| book.rename(&format!("{WAITING}/{index}"), to))?;
+        if let Some(to) = to {
+            book.rename(&format!("{WAITING}/{index}"), to)?;
+        }
     }
     book.remove(WAITING)?;
 
@@ -310,8 +313,14 @@ fn move_waivers(book: &mut Book, moves: &BTreeMap<u32, u32>) -> Result<()> {
     let before = waivers::list(book)?;
     let mut after = before.clone();
     after.retain_mut(|waiver| {
-        let to = waiver.id.parse().ok().and_then(|from| moves.get(&from));
-        waiver.kind != waivers::Kind::Blocker || to.map(|to| waiver.id = to.to_string()).is_some()
+        if waiver.kind != waivers::Kind::Blocker {
+            return true;
+        }
+        let Some(to) = waiver.id.parse().ok().and_then(|from| moves.get(&from)) else {
+            return false;
+        };
+        waiver.id = to.to_string();
+        true
     });
     if after == before {
         Ok(())
@@ -338,6 +347,7 @@ fn move_cursor(book: &mut Book, moves: &BTreeMap<u32, u32>) {
     match moved(current) {
         Some(chapter) => state.drafting.current_chapter = chapter,
         None => {
+            // The number may be the same, but the critic's count must start again.
             state.set_cursor(0, 0, 0);
             state.set_cursor(current.clamp(0, last), 0, 0);
         }

@@ -5,20 +5,13 @@ use crate::cli::page::{Page, Tone};
 use crate::cli::session::Session;
 use crate::continuity::{self, Dependency, Impact, Reliance};
 use crate::envelope::Exit;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::progress::chapter_list;
+use crate::reshape;
 
 pub fn run(number: i64, session: &Session) -> Result<Outcome> {
     let (impact, is_recorded) = session.project().read(|book| {
-        let chapter = u32::try_from(number)
-            .ok()
-            .filter(|n| book.state().chapter(*n).is_some());
-        let chapter = chapter.ok_or_else(|| {
-            Error::refused(
-                format!("there is no chapter {number}"),
-                "`novel wordcount` lists the chapters.",
-            )
-        })?;
+        let chapter = reshape::existing(book, number)?;
         Ok((
             continuity::impact(book, chapter)?,
             continuity::archive(book, chapter)?.prose.is_some(),
