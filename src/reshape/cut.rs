@@ -19,7 +19,8 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
         cut_at(&source, at).map_err(|error| error.at(layout::shown(&layout::draft(first))))?;
     let (before, after) = (without_closing_break(&source[..cut]), &source[cut..]);
     let words = [before, after].map(text::count_words);
-    if words.contains(&0) {
+    let heading_end = |source: &str| source.len() - headings::body(source).len();
+    if words.contains(&0) || before.len() < heading_end(&source) {
         let hint = "Quote the first words of the new chapter, from after this one's opening.";
         return Err(Error::refused(
             "that would leave a chapter with no prose",
@@ -59,7 +60,6 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
     let printed = order.apply(book)?;
     let after = headings::renumbered(&after, printed[index + 1]).unwrap_or(after);
     let kept = book.draft(first)?.source.clone();
-    let heading_end = |source: &str| source.len() - headings::body(source).len();
     let before = [
         &kept[..heading_end(&kept)],
         &before[heading_end(&source)..],
@@ -101,12 +101,12 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
 
     let merged = numbers[0] - u32::from(from < into);
     let kept = book.draft(merged)?.source.clone();
-    let (notes, body) = notes_and_body(&second.source);
+    let (note, body) = note_and_body(&second.source);
     let seam = Some(SCENE_BREAK).filter(|_| first.has_prose() && second.has_prose());
     let pieces = [
         without_closing_break(&kept),
         seam.unwrap_or_default(),
-        &notes,
+        &note,
         body.trim(),
     ];
     let pieces: Vec<&str> = pieces
@@ -215,30 +215,22 @@ fn designation_like(source: &str, title: &str) -> String {
     }
 }
 
-/// What comes before a draft's prose, as a private note, and the rest.
-fn notes_and_body(source: &str) -> (String, &str) {
-    let front = text::note_spans(source)
+/// A draft's front matter and heading as one private note, and all the rest as it stands.
+fn note_and_body(source: &str) -> (String, String) {
+    let front_matter = text::note_spans(source)
         .into_iter()
         .next()
         .filter(|note| note.start == 0 && !source.starts_with(['<', '%']));
-    let (head, body) = match headings::opening(source) {
-        Some((span, _)) => (
-            format!(
-                "{}{}",
-                &source[..span.start],
-                inline::plain(&prose::heading(&source[span.clone()]))
-            ),
-            &source[span.end..],
-        ),
-        None => {
-            let (head, body) = source.split_at(front.map_or(0, |note| note.end));
-            (head.to_owned(), body)
-        }
-    };
+    let front = front_matter.map_or(0, |note| note.end);
+    let heading = headings::opening(source).map_or(front..front, |(span, _)| span);
+    let words = inline::plain(&prose::heading(&source[heading.clone()]));
+    let head = format!("{}\n{words}", source[..front].trim_end());
     let head = head.replace("<!--", "").replace("-->", "");
     let note = Some(head.trim())
         .filter(|head| !head.is_empty())
         .map(|head| format!("<!-- Merged in: {head} -->"));
+    // A note above the heading may open a lock.
+    let body = [source[front..heading.start].trim(), &source[heading.end..]].concat();
     (note.unwrap_or_default(), body)
 }
 

@@ -212,6 +212,29 @@ fn a_split_and_a_merge_undo_each_other() {
 }
 
 #[test]
+fn a_merge_keeps_a_lock_that_opens_above_the_heading() {
+    let book = after(&finished(), |book| {
+        let draft = "---\nmood: green\n---\n<!-- lock -->\n# Glaze\n\nIt ran.<!-- /lock -->\n";
+        book.write(&layout::draft(3), draft)?;
+        merge(book, 2, 3)
+    });
+    let merged = text(&book, &layout::draft(2));
+    let locks = crate::text::locked_spans(&merged).into_iter();
+    let locked = Vec::from_iter(locks.map(|span| &merged[span]));
+    assert_eq!(locked, ["<!-- lock -->\n\nIt ran.<!-- /lock -->"]);
+    assert!(merged.contains("<!-- Merged in: ---\nmood: green\n---\nGlaze -->"));
+}
+
+#[test]
+fn a_split_inside_an_underlined_heading_is_refused() {
+    let refused = finished().change(|book| {
+        book.write(&layout::draft(1), "The Long Night\n===\n\nShe left.\n")?;
+        split(book, 1, "Night", None)
+    });
+    assert!(refused.unwrap_err().to_string().contains("no prose"));
+}
+
+#[test]
 fn a_new_title_keeps_the_verdict_and_the_finished_book() {
     let project = finished();
     let book = after(&project, |book| retitle(book, 2, "*Cinders*"));
