@@ -9,11 +9,22 @@ use super::numeral::Numeral;
 use super::{inline, prose};
 use crate::text::{self, BlockKind};
 
-const CHAPTER_WORDS: &str = "chapter chap ch chapitre kapitel capítulo capitulo capitolo hoofdstuk \
-    rozdział глава";
-const PART_WORDS: &str = "part book volume act partie livre teil buch parte libro deel часть";
-const LABELS: &str = "prologue prolog prólogo prologo prelude interlude intermission entr’acte \
-    epilogue epilog épilogue epílogo epilogo coda пролог эпилог 序章 楔子 尾声 終章";
+#[rustfmt::skip]
+const CHAPTER_WORDS: &[&str] = &[
+    "chapter", "chap", "ch", "chapitre", "kapitel", "capítulo", "capitulo",
+    "capitolo", "hoofdstuk", "rozdział", "глава",
+];
+#[rustfmt::skip]
+const PART_WORDS: &[&str] = &[
+    "part", "book", "volume", "act", "partie", "livre", "teil",
+    "buch", "parte", "libro", "deel", "часть",
+];
+#[rustfmt::skip]
+const LABELS: &[&str] = &[
+    "prologue", "prolog", "prólogo", "prologo", "prelude", "interlude", "intermission",
+    "entr’acte", "epilogue", "epilog", "épilogue", "epílogo", "epilogo", "coda",
+    "пролог", "эпилог", "序章", "楔子", "尾声", "終章",
+];
 const CONTENTS: [&str; 3] = ["contents", "table of contents", "title page"];
 const MATTER: [&str; 22] = [
     "acknowledgements",
@@ -88,10 +99,8 @@ impl Heading {
         let text = text.trim();
         let first = text.split(|c: char| !c.is_alphabetic() && c != '’').next();
         let first = first.unwrap_or_default();
-        let listed = |list: &str| {
-            let word = first.to_lowercase();
-            list.split_whitespace().any(|known| known == word)
-        };
+        let lower = first.to_lowercase();
+        let listed = |list: &[&str]| list.contains(&lower.as_str());
         let after_first = text[first.len()..].trim_start_matches([' ', '.', '_', '-', '\u{A0}']);
         let number_at = |at: usize| Numeral::read(&text[at..]).map(|(n, len)| (n, at..at + len));
         let second = || number_at(text.len() - after_first.len());

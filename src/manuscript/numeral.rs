@@ -3,12 +3,20 @@
 /// Larger numbers at the head of a chapter are years.
 const LARGEST: u32 = 999;
 const WIDEST_PADDING: usize = 8;
-const CARDINALS: &str = "Zero One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve \
-    Thirteen Fourteen Fifteen Sixteen Seventeen Eighteen Nineteen Twenty Thirty Forty Fifty Sixty \
-    Seventy Eighty Ninety Hundred";
-const ORDINALS: &str = "Zeroth First Second Third Fourth Fifth Sixth Seventh Eighth Ninth Tenth \
-    Eleventh Twelfth Thirteenth Fourteenth Fifteenth Sixteenth Seventeenth Eighteenth Nineteenth \
-    Twentieth Thirtieth Fortieth Fiftieth Sixtieth Seventieth Eightieth Ninetieth Hundredth";
+#[rustfmt::skip]
+const CARDINALS: &[&str] = &[
+    "Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven",
+    "Eight", "Nine", "Ten", "Eleven", "Twelve", "Thirteen", "Fourteen", "Fifteen",
+    "Sixteen", "Seventeen", "Eighteen", "Nineteen", "Twenty", "Thirty", "Forty", "Fifty",
+    "Sixty", "Seventy", "Eighty", "Ninety", "Hundred",
+];
+#[rustfmt::skip]
+const ORDINALS: &[&str] = &[
+    "Zeroth", "First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh",
+    "Eighth", "Ninth", "Tenth", "Eleventh", "Twelfth", "Thirteenth", "Fourteenth", "Fifteenth",
+    "Sixteenth", "Seventeenth", "Eighteenth", "Nineteenth", "Twentieth", "Thirtieth", "Fortieth", "Fiftieth",
+    "Sixtieth", "Seventieth", "Eightieth", "Ninetieth", "Hundredth",
+];
 const HAN_DIGITS: [char; 10] = ['零', '一', '二', '三', '四', '五', '六', '七', '八', '九'];
 const HAN_UNITS: [(char, u32); 3] = [('千', 1000), ('百', 100), ('十', 10)];
 const ROMAN: [(&str, u32); 9] = [
@@ -130,8 +138,9 @@ fn from_roman(word: &str) -> Option<u32> {
 }
 
 /// The words of a list, each with what it is worth.
-fn vocabulary(list: &'static str) -> impl Iterator<Item = (&'static str, u32)> {
-    list.split_whitespace()
+fn vocabulary(list: &'static [&'static str]) -> impl Iterator<Item = (&'static str, u32)> {
+    list.iter()
+        .copied()
         .zip((0..20).chain((20..=100).step_by(10)))
 }
 
@@ -170,7 +179,7 @@ fn from_words(text: &str) -> Option<(u32, Script, usize)> {
 }
 
 /// `value` in words, of which the last is taken from `last`.
-fn to_words(value: u32, last: &'static str) -> String {
+fn to_words(value: u32, last: &'static [&'static str]) -> String {
     let word = |list, worth| vocabulary(list).find(|w| w.1 == worth).map_or("", |w| w.0);
     match (value / 100, value % 100) {
         (0, rest) if rest < 20 || rest % 10 == 0 => word(last, rest).to_owned(),
