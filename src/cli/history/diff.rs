@@ -1,6 +1,6 @@
 //! `novel history diff`: a unified diff for programs, and changed words in place for people.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 use similar::{ChangeTag, DiffTag, TextDiff};
@@ -58,6 +58,7 @@ fn show(page: &mut Page, old: &str, new: &str) {
     let lines = TextDiff::configure()
         .timeout(PATIENCE)
         .diff_slices(&old, &new);
+    let deadline = Instant::now() + PATIENCE;
     for change in lines
         .ops()
         .iter()
@@ -68,18 +69,19 @@ fn show(page: &mut Page, old: &str, new: &str) {
         page.spans(marked(
             &old[change.old_range()].concat(),
             &new[change.new_range()].concat(),
+            deadline,
         ));
     }
 }
 
 /// The marks are git's, and keep the diff legible without colour.
-fn marked(old: &str, new: &str) -> Vec<Span> {
+fn marked(old: &str, new: &str, deadline: Instant) -> Vec<Span> {
     let (old, new): (Vec<&str>, Vec<&str>) = (
         old.split_whitespace().collect(),
         new.split_whitespace().collect(),
     );
     let diff = TextDiff::configure()
-        .timeout(PATIENCE)
+        .deadline(deadline)
         .diff_slices(&old, &new);
     let changes: Vec<_> = diff.iter_all_changes().collect();
     let runs: Vec<_> = changes.chunk_by(|a, b| a.tag() == b.tag()).collect();
