@@ -196,7 +196,9 @@ impl GateJob {
             Some(Verdict::Revise(route)) => {
                 Ok((Stage::Edit, edit::next(chapter, standing, route)?))
             }
-            Some(Verdict::Pass) | None => Err(lost_track(chapter)),
+            // Only a rewrite that this job may not carry out keeps a passing chapter open.
+            Some(Verdict::Pass) => Ok((Stage::Conclude, Progress::Settled)),
+            None => Err(lost_track(chapter)),
         }
     }
 }

@@ -366,6 +366,18 @@ fn a_requested_rewrite_faces_no_judge_and_earns_a_new_budget() {
 }
 
 #[test]
+fn a_critique_leaves_a_requested_rewrite_for_later() {
+    let mut table = Table::of(1);
+    table.change(|book| rewrite::request(book, 1, "Start on the water."));
+    let critique = GateJob {
+        evaluate_only: true,
+        ..one()
+    };
+    assert_eq!(table.play(critique, pacing(&[8.0])), "evaluate");
+    assert_eq!(table.play(one(), pacing(&[8.0])), "replan rewrite evaluate");
+}
+
+#[test]
 fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
     let played = |last_first| {
         let mut table = Table {
