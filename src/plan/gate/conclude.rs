@@ -46,12 +46,11 @@ pub fn file_pass(book: &mut Book, chapter: u32) -> Result<()> {
     book.write(&report::final_path(chapter), page)
 }
 
-pub(super) fn keep_if_best(book: &mut Book, chapter: u32, cycle: &Cycle) -> Result<()> {
-    let draft = book.draft(chapter)?;
-    if cycle
-        .best()
-        .is_some_and(|best| best.prose == draft.fingerprint())
-    {
+/// Sets the present draft aside if it is the best of its cycle. Call it before a revision.
+pub(super) fn keep_if_best(book: &mut Book, chapter: u32) -> Result<()> {
+    let (history, draft) = (History::of(book, chapter)?, book.draft(chapter)?);
+    let best = history.cycles.last().and_then(Cycle::best);
+    if best.is_some_and(|best| best.prose == draft.fingerprint()) {
         book.write(&layout::chapter_record(chapter, BEST_DRAFT), &draft.source)?;
     }
     Ok(())

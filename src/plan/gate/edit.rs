@@ -1,6 +1,6 @@
 //! The editor's turn: feedback goes out, and a patch comes back.
 
-use super::lost_track;
+use super::{conclude, lost_track};
 use crate::config::Role;
 use crate::error::Result;
 use crate::gate::edits::{Fate, Ledger, Origin};
@@ -141,6 +141,7 @@ impl Step for Edit {
             .iter()
             .map(|strength| strength.place.quote.clone())
             .collect();
+        conclude::keep_if_best(book, self.chapter)?;
         revision::propose(
             book,
             self.chapter,

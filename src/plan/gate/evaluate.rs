@@ -134,10 +134,7 @@ impl Evaluate {
         })?;
         book.write(&report::iteration_path(chapter, self.iteration), log)?;
         match advice {
-            Some(advice) => {
-                book.write(&report::feedback_path(chapter, self.iteration), advice)?;
-                conclude::keep_if_best(book, chapter, &cycle)?;
-            }
+            Some(advice) => book.write(&report::feedback_path(chapter, self.iteration), advice)?,
             None => conclude::file_pass(book, chapter)?,
         }
         if self.alone && self.licence > Licence::Critique {

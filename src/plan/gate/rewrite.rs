@@ -74,6 +74,7 @@ pub(super) fn loop_back(chapter: u32, standing: &Standing) -> Progress {
         for strength in &feedback.strengths {
             let _ = writeln!(brief, "- Worth keeping: \"{}\"", strength.place.quote);
         }
+        conclude::keep_if_best(book, chapter)?;
         History::amend(book, chapter, |history| {
             history.spend(Revision {
                 route: Route::Loopback,

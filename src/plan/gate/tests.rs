@@ -100,12 +100,22 @@ impl Table {
         }
     }
 
-    fn commands(&self, job: GateJob) -> Vec<String> {
-        let decisions = self
-            .project
+    fn raise_floor(&self, floor: f64) {
+        self.change(|book| {
+            let settings = &mut book.state_mut().quality_gate_config;
+            settings.insert("genesis_floor".into(), floor.into());
+            Ok(())
+        });
+    }
+
+    fn decisions(&self, job: GateJob) -> Vec<Decision> {
+        self.project
             .read(|book| Job::Gate(job).decisions(book))
-            .unwrap();
-        decisions
+            .unwrap()
+    }
+
+    fn commands(&self, job: GateJob) -> Vec<String> {
+        self.decisions(job)
             .into_iter()
             .flat_map(|decision| decision.commands)
             .collect()
@@ -221,6 +231,19 @@ fn an_escalation_puts_the_best_draft_back_and_lists_its_ways_out() {
     );
     table.change(|book| accept(book, 1, "It is meant to drag."));
     assert!(table.standing().status == Status::Accepted && table.standing().escalation().is_none());
+}
+
+#[test]
+fn a_draft_that_passed_a_lower_floor_can_still_be_the_best() {
+    let mut table = Table::of(1);
+    let passed = table.draft();
+    table.play(one(), pacing(&[7.0]));
+    table.raise_floor(8.0);
+    assert!(table.play(one(), pacing(&[5.0])).starts_with(REVISION));
+    assert_eq!(
+        (table.standing().status, table.draft()),
+        (Status::Escalated, passed)
+    );
 }
 
 #[test]
