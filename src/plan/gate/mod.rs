@@ -254,13 +254,15 @@ fn referral(book: &Book, chapter: u32, standing: &Standing, needs: Licence) -> R
             format!("novel gate {chapter} --allow-edits"),
         ),
     };
-    let feedback = layout::shown(&report::feedback_path(
-        chapter,
-        standing.history.rounds().count(),
-    ));
+    // A reading that passed the thresholds of its day left a log, but no feedback.
+    let iteration = standing.history.rounds().count();
+    let critique = Some(report::feedback_path(chapter, iteration))
+        .filter(|path| book.exists(path))
+        .unwrap_or_else(|| report::iteration_path(chapter, iteration));
     let reason = format!(
-        "Chapter {chapter} fails the gate ({}) and {why}. The critique is in {feedback}.",
-        shortfall(standing)
+        "Chapter {chapter} fails the gate ({}) and {why}. The critique is in {}.",
+        shortfall(standing),
+        layout::shown(&critique),
     );
     let commands = [format!("novel gate accept {chapter} --why TEXT"), way_out];
     Ok(Decision::new(

@@ -328,6 +328,28 @@ fn an_authors_chapter_is_only_critiqued_until_they_say_otherwise() {
 }
 
 #[test]
+fn a_referral_names_a_report_that_was_written() {
+    for (score, path) in [
+        (6.0, report::feedback_path(1, 1)),
+        (7.0, report::iteration_path(1, 1)),
+    ] {
+        let mut table = Table::of(1);
+        let imported = ChapterMeta {
+            imported: true,
+            ..ChapterMeta::default()
+        };
+        table.change(|book| book.set_meta(1, imported));
+        table.play(one(), |task, _| {
+            testing::gate::evaluation(&Asked::of(task), &[("pacing", score)])
+        });
+        table.raise_floor(8.0);
+        let reason = table.decisions(one()).remove(0).reason;
+        assert!(reason.contains(&path), "{reason}");
+        assert_ne!(table.text(&path), "");
+    }
+}
+
+#[test]
 fn a_fix_for_a_count_faces_no_judge() {
     let mut table = Table::of(1);
     let (plain, dashes) = (table.draft(), format!("No{}.", " — no".repeat(9)));
