@@ -160,6 +160,29 @@ fn a_broken_setting_is_mended_by_the_command_that_its_error_names() {
 }
 
 #[test]
+fn a_damaged_record_is_named_and_removing_it_has_the_chapter_judged_again() {
+    const RECORD: &str = "working/.novel/chapters/chapter-01/gate.json";
+    let book = book();
+    answer(&book, "gate 1", evaluation("one whole cup", 7.5), 0);
+    let sound = book.read(RECORD);
+    for damaged in ["{\"cycles\": [".to_owned(), sound.replace("7.5", "75")] {
+        book.write(RECORD, &damaged);
+        for line in ["gate 1", "gate status", "gate history 1", "gate reset 1"] {
+            let error = book.run(line).expect(3)["error"].to_string();
+            assert!(
+                [RECORD, "is damaged", "remove it"]
+                    .iter()
+                    .all(|said| error.contains(said)),
+                "{line}: {error}"
+            );
+        }
+        assert_eq!(book.read(RECORD), damaged);
+    }
+    std::fs::remove_file(book.path(RECORD)).unwrap();
+    assert_eq!(book.run("gate 1").expect(1)["task"]["kind"], "evaluate");
+}
+
+#[test]
 fn calibration_exposes_readers_who_notice_nothing() {
     let book = book();
     let mut task = book.run("gate calibrate").expect(1)["task"].clone();
