@@ -105,17 +105,28 @@ impl Ledger {
         book.record(&layout::chapter_record(chapter, Self::FILE))
     }
 
-    pub fn save(&self, book: &mut Book, chapter: u32) -> Result<()> {
-        book.write_record(&layout::chapter_record(chapter, Self::FILE), self)
+    /// Changes a chapter's ledger, and stages the result.
+    pub fn amend<T>(
+        book: &mut Book,
+        chapter: u32,
+        change: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T> {
+        book.amend_record(&layout::chapter_record(chapter, Self::FILE), change)
+    }
+
+    #[cfg(test)]
+    pub fn save(self, book: &mut Book, chapter: u32) -> Result<()> {
+        Self::amend(book, chapter, |ledger| *ledger = self)
+    }
+
+    /// The revision that awaits a judge.
+    pub fn pending(&self) -> Option<&Revision> {
+        self.revisions.last().filter(|last| last.is_pending())
     }
 
     /// Gives up the pending revision, if there is one. None of its edits was ever applied.
     pub fn lapse(&mut self) {
-        if let Some(revision) = self
-            .revisions
-            .last_mut()
-            .filter(|revision| revision.is_pending())
-        {
+        if let Some(revision) = self.revisions.last_mut().filter(|last| last.is_pending()) {
             let placed = revision
                 .edits
                 .iter_mut()
@@ -135,17 +146,15 @@ impl Revision {
         self.edits.iter().any(|edit| edit.fate == Fate::Pending)
     }
 
-    /// Gives each compared edit its fate, once every vote is in. Returns whether they were.
-    pub fn count_votes(&mut self) -> bool {
-        let mut compared: Vec<&mut Entry> = self
-            .edits
-            .iter_mut()
-            .filter(|edit| edit.fate == Fate::Pending)
-            .collect();
-        let complete = compared
-            .iter()
-            .all(|edit| edit.votes.iter().all(Option::is_some));
-        for edit in compared.iter_mut().filter(|_| complete) {
+    /// Gives each compared edit its fate, once every vote is in.
+    pub fn count_votes(&mut self) {
+        let is_compared = |edit: &Entry| edit.fate == Fate::Pending;
+        let awaits_vote =
+            |edit: &Entry| is_compared(edit) && edit.votes.iter().any(Option::is_none);
+        if self.edits.iter().any(awaits_vote) {
+            return;
+        }
+        for edit in self.edits.iter_mut().filter(|edit| is_compared(edit)) {
             let both = |side| edit.votes.iter().flatten().all(|vote| vote.prefers == side);
             edit.fate = match (both(Preference::New), both(Preference::Old)) {
                 (true, _) => Fate::Won,
@@ -153,7 +162,6 @@ impl Revision {
                 _ => Fate::Split,
             };
         }
-        complete
     }
 }
 

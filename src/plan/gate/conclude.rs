@@ -166,14 +166,8 @@ pub fn reset(book: &mut Book, chapter: u32) -> Result<()> {
 
 /// Drops what the gate had begun and not yet put on the page.
 pub(super) fn abandon_revision(book: &mut Book, chapter: u32, standing: &Standing) -> Result<()> {
-    let mut ledger = Ledger::clone(&*Ledger::of(book, chapter)?);
-    if ledger
-        .revisions
-        .last()
-        .is_some_and(|revision| revision.is_pending())
-    {
-        ledger.lapse();
-        ledger.save(book, chapter)?;
+    if Ledger::of(book, chapter)?.pending().is_some() {
+        Ledger::amend(book, chapter, Ledger::lapse)?;
     }
     let open = standing
         .history

@@ -205,20 +205,24 @@ impl Step for Compare {
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let votes = Judgment::votes(reply, &self.new_first())?;
-        let mut ledger = Ledger::clone(&*Ledger::of(book, self.chapter)?);
-        let revision = ledger.revisions.last_mut().ok_or_else(damaged)?;
-        for (pair, vote) in self.pairs.iter().zip(votes) {
-            revision.edits.get_mut(pair.edit).ok_or_else(damaged)?.votes[self.order] = Some(vote);
-        }
-        if revision.count_votes() {
+        let revision = Ledger::amend(book, self.chapter, |ledger| {
+            let revision = ledger.revisions.last_mut()?;
+            for (pair, vote) in self.pairs.iter().zip(votes) {
+                revision.edits.get_mut(pair.edit)?.votes[self.order] = Some(vote);
+            }
+            revision.count_votes();
+            Some(revision.clone())
+        })?
+        .ok_or_else(damaged)?;
+        if !revision.is_pending() {
             // The words are not the judge's, and the history should not say that they are.
             book.set_author(Author::Model(if self.whole {
                 Role::Writer
             } else {
                 Role::Editor
             }));
-            apply(book, self.chapter, revision)?;
+            apply(book, self.chapter, &revision)?;
         }
-        Ok(ledger.save(book, self.chapter)?)
+        Ok(())
     }
 }

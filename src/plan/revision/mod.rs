@@ -123,11 +123,7 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
 /// The comparisons that a chapter's last proposal still waits for.
 pub fn pending(book: &Book, chapter: u32) -> Result<Progress> {
     let ledger = Ledger::of(book, chapter)?;
-    let Some(revision) = ledger
-        .revisions
-        .last()
-        .filter(|revision| revision.is_pending())
-    else {
+    let Some(revision) = ledger.pending() else {
         return Ok(Progress::Settled);
     };
     let number = ledger.revisions.len();
@@ -140,9 +136,7 @@ pub fn pending(book: &Book, chapter: u32) -> Result<Progress> {
         .chapter(chapter)
         .numbered(number);
     Ok(Progress::chore(header, move |book| {
-        let mut ledger = Ledger::clone(&*Ledger::of(book, chapter)?);
-        ledger.lapse();
-        ledger.save(book, chapter)
+        Ledger::amend(book, chapter, Ledger::lapse)
     }))
 }
 
@@ -166,10 +160,10 @@ fn enter(book: &mut Book, chapter: u32, revision: Revision) -> Result<Proposed> 
         true => Proposed::Pending,
         false => apply(book, chapter, &revision)?,
     };
-    let mut ledger = Ledger::clone(&*Ledger::of(book, chapter)?);
-    ledger.lapse();
-    ledger.revisions.push(revision);
-    ledger.save(book, chapter)?;
+    Ledger::amend(book, chapter, |ledger| {
+        ledger.lapse();
+        ledger.revisions.push(revision);
+    })?;
     Ok(proposed)
 }
 
