@@ -99,43 +99,17 @@ pub(super) fn steps(
     number: usize,
     revision: &Revision,
 ) -> Result<Vec<Box<dyn Step>>> {
-    let draft = book.draft(chapter)?;
-    let room = plan::window(book, Role::Judge)? / 2;
-    let (mut parts, mut used) = (Vec::<Vec<Pair>>::new(), 0);
-    for (index, edit) in revision
-        .edits
-        .iter()
-        .enumerate()
-        .filter(|(_, edit)| edit.fate == Fate::Pending)
-    {
-        let pair = Pair::of(&draft.source, index, edit, revision.whole)?;
-        let size = roles::tokens(&pair.passage.shown(true));
-        match parts.last_mut().filter(|_| used + size <= room) {
-            Some(part) => part.push(pair),
-            None => {
-                parts.push(vec![pair]);
-                used = 0;
-            }
-        }
-        used += size;
-    }
-
     let mut steps: Vec<Box<dyn Step>> = Vec::new();
-    for (part, pairs) in parts.iter().enumerate() {
+    for (part, pairs) in (1..).zip(parts(book, chapter, revision)?) {
         for (order, letter) in ["a", "b"].into_iter().enumerate() {
-            if pairs
-                .iter()
-                .any(|pair| revision.edits[pair.edit].votes[order].is_none())
-            {
-                let part = if part == 0 {
-                    String::new()
-                } else {
-                    format!("-{}", part + 1)
-                };
-                let name = format!("{number}{letter}{part}");
+            let awaits_vote = |pair: &Pair| revision.edits[pair.edit].votes[order].is_none();
+            if pairs.iter().any(awaits_vote) {
                 steps.push(Box::new(Compare {
                     chapter,
-                    name,
+                    name: match part {
+                        1 => format!("{number}{letter}"),
+                        _ => format!("{number}{letter}-{part}"),
+                    },
                     order,
                     whole: revision.whole,
                     pairs: pairs.clone(),
@@ -148,6 +122,27 @@ pub(super) fn steps(
     } else {
         Ok(steps)
     }
+}
+
+/// The pending edits as pairs, in groups that each fill at most half of the judge's window.
+fn parts(book: &Book, chapter: u32, revision: &Revision) -> Result<Vec<Vec<Pair>>> {
+    let draft = book.draft(chapter)?;
+    let room = plan::window(book, Role::Judge)? / 2;
+    let (mut parts, mut used) = (Vec::<Vec<Pair>>::new(), 0);
+    let edits = revision.edits.iter().enumerate();
+    for (index, edit) in edits.filter(|(_, edit)| edit.fate == Fate::Pending) {
+        let pair = Pair::of(&draft.source, index, edit, revision.whole)?;
+        let size = roles::tokens(&pair.passage.shown(true));
+        match parts.last_mut().filter(|_| used + size <= room) {
+            Some(part) => part.push(pair),
+            None => {
+                parts.push(vec![pair]);
+                used = 0;
+            }
+        }
+        used += size;
+    }
+    Ok(parts)
 }
 
 impl Pair {

@@ -10,8 +10,10 @@ pub use whole::propose_whole;
 
 use super::{Header, Progress, Refusal};
 use crate::error::{Error, Result};
+use crate::gate;
 pub use crate::gate::edits::Origin;
 use crate::gate::edits::{Entry, Fate, Ledger, Revision};
+use crate::progress::lint;
 use crate::project::Book;
 use crate::roles::Problems;
 use crate::roles::patch::{self, Edit, Placement, Splice};
@@ -54,8 +56,27 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
             "Give at most {MOST_EDITS} edits."
         )));
     }
-    let draft = book.draft(chapter)?;
-    let linter = crate::progress::lint::linter(book)?;
+    let (origin, draft) = (proposal.origin, book.draft(chapter)?);
+    let (edits, problems) = placed(book, &draft.source, proposal)?;
+    if problems.0.len() * 2 > edits.len() {
+        return Err(problems.into());
+    }
+    if text::count_words(&revised(&draft.source, &edits)?) == 0 {
+        return Err(Refusal::because(
+            "These edits would leave the chapter with no prose.",
+        ));
+    }
+    let revision = Revision {
+        origin,
+        edits,
+        ..Revision::default()
+    };
+    Ok(enter(book, chapter, revision)?)
+}
+
+/// An entry for each edit that would change something, and a problem for each that is refused.
+fn placed(book: &Book, source: &str, proposal: Proposal) -> Result<(Vec<Entry>, Problems)> {
+    let linter = lint::linter(book)?;
     // A pattern that cannot be run is for the next scan to report; it is no fault of this edit.
     let new_tells = |old: &str, new: &str| {
         let findings = linter.new_hard_tells(old, new).unwrap_or_default();
@@ -66,10 +87,10 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
             .collect()
     };
     let edits = proposal.edits.iter().map(|change| &change.edit);
-    let placements = patch::place(&draft.source, edits, &proposal.protected, new_tells);
+    let placements = patch::place(source, edits, &proposal.protected, new_tells);
 
-    let compares = crate::gate::policy(book)?.compare;
-    let (mut entries, mut problems) = (Vec::new(), Vec::new());
+    let compares = gate::policy(book)?.compare;
+    let (mut entries, mut problems) = (Vec::new(), Problems::default());
     for (number, (change, placement)) in (1..).zip(proposal.edits.into_iter().zip(placements)) {
         let entry = Entry {
             reason: change.reason,
@@ -78,7 +99,7 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
         entries.push(match placement {
             Placement::Unchanged => continue,
             Placement::Placed(Splice { span, text }) => Entry {
-                before: draft.source[span.clone()].to_owned(),
+                before: source[span.clone()].to_owned(),
                 after: text,
                 at: span.start,
                 fate: if compares && !change.exempt {
@@ -101,23 +122,7 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
             }
         });
     }
-    if problems.len() * 2 > entries.len() {
-        return Err(Problems(problems).into());
-    }
-    if text::count_words(&revised(&draft.source, &entries)?) == 0 {
-        return Err(Refusal::because(
-            "These edits would leave the chapter with no prose.",
-        ));
-    }
-    Ok(enter(
-        book,
-        chapter,
-        Revision {
-            origin: proposal.origin,
-            edits: entries,
-            ..Revision::default()
-        },
-    )?)
+    Ok((entries, problems))
 }
 
 /// The comparisons that a chapter's last proposal still waits for.
@@ -153,7 +158,7 @@ fn enter(book: &mut Book, chapter: u32, revision: Revision) -> Result<Proposed> 
     let base = Fingerprint::of(&book.draft(chapter)?.source);
     let revision = Revision {
         base,
-        date: crate::gate::today(book),
+        date: gate::today(book),
         ..revision
     };
     let proposed = match revision.is_pending() {

@@ -47,10 +47,10 @@ pub fn propose_whole(
 /// gathers the other notes at the end, since their places are gone.
 fn with_authors_parts(old: &str, prose: &str) -> Result<String, Refusal> {
     let locks = text::locked_spans(old);
-    let is_prose = |block: &text::Block| !matches!(block.kind, BlockKind::Heading(_));
+    let is_body = |block: &text::Block| !matches!(block.kind, BlockKind::Heading(_));
     let first_paragraph = text::blocks(old)
         .into_iter()
-        .find(is_prose)
+        .find(is_body)
         .map_or(old.len(), |block| block.span.start);
     let head = locks
         .first()
