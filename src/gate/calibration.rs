@@ -37,6 +37,8 @@ pub enum Damage {
     Padding,
 }
 
+displayed_as_stored!(Damage);
+
 /// The paragraphs of a source, without its notes, headings and scene breaks.
 pub fn paragraphs(source: &str) -> Vec<String> {
     (text::blocks(source).into_iter())

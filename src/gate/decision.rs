@@ -34,6 +34,8 @@ pub enum Verdict {
     Escalate(Vec<Reason>),
 }
 
+displayed_as_stored!(Reason);
+
 impl Reason {
     pub fn explanation(self) -> &'static str {
         match self {

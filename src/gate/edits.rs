@@ -98,6 +98,8 @@ pub struct Tally {
     pub refused: usize,
 }
 
+displayed_as_stored!(Origin, Fate);
+
 impl Ledger {
     const FILE: &str = "revisions.json";
 

@@ -1,7 +1,6 @@
 //! One blind reading of a chapter, after its quotes have been checked, and what code measured.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::Range;
 
 use schemars::JsonSchema;
@@ -191,24 +190,4 @@ impl Evaluation {
     }
 }
 
-macro_rules! displayed_as_stored {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
-    )*};
-}
-
-displayed_as_stored!(
-    Class,
-    CasualReader,
-    Discovery,
-    Unit,
-    super::Reason,
-    super::Status,
-    super::edits::Fate,
-    super::edits::Origin,
-    super::calibration::Damage
-);
+displayed_as_stored!(Class, CasualReader, Discovery);

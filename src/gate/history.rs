@@ -127,6 +127,8 @@ pub enum Status {
     Stale,
 }
 
+displayed_as_stored!(Status);
+
 impl Route {
     pub fn name(&self) -> &'static str {
         match self {

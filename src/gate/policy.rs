@@ -1,7 +1,5 @@
 //! What a chapter must achieve: six profiles, and the book's overrides laid over one of them.
 
-use std::fmt;
-
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -86,12 +84,6 @@ impl Genre {
     }
 }
 
-impl fmt::Display for Genre {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// What the anti-AI total counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -100,6 +92,8 @@ pub enum Unit {
     Patterns,
     Instances,
 }
+
+displayed_as_stored!(Genre, Unit);
 
 /// The table `[quality_gate_config]`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -36,6 +36,8 @@ pub enum Source {
     Outline,
 }
 
+displayed_as_stored!(Spread, Source);
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
     #[serde(flatten)]
@@ -126,17 +128,5 @@ impl Source {
             Self::Characters => "deepen the files of the characters concerned",
             Self::Outline => "amend these chapters' entries in the outline",
         }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Spread {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }
