@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::evaluation::{Excess, Measures, Place};
+use super::locator::Locator;
 use super::pattern::Pattern;
-use super::reply::Locator;
 use crate::slop::Scan;
 use crate::text;
 

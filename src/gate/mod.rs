@@ -24,6 +24,7 @@ pub mod feedback;
 #[cfg(test)]
 pub mod fixtures;
 pub mod history;
+mod locator;
 pub mod measure;
 pub mod movement;
 pub mod pattern;

@@ -1,7 +1,5 @@
 //! The evaluator's reply, and the checks that turn it into a [`Reading`].
 
-use std::ops::Range;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -9,9 +7,9 @@ use super::cvi::Appeal;
 use super::evaluation::{
     CasualReader, Class, Discovery, Hits, Issue, Mark, Place, Reading, Strength,
 };
+use super::locator::Locator;
 use super::pattern::Pattern;
 use super::score::{Dimension, Score};
-use crate::text::{self, Quotes};
 
 /// Findings come before scores, so that a model has looked before it judges.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -75,75 +73,30 @@ pub struct Asked {
     pub closes_book: bool,
 }
 
-/// Turns quotes and spans into places in one chapter.
-pub struct Locator<'s> {
-    source: &'s str,
-    quotes: Quotes,
-    paragraph_starts: Vec<usize>,
-}
-
-impl<'s> Locator<'s> {
-    pub fn new(source: &'s str) -> Self {
-        let paragraph_starts = (text::blocks(source).into_iter())
-            .filter(|block| block.is_prose())
-            .map(|block| block.span.start)
-            .collect();
-        Self {
-            source,
-            quotes: Quotes::new(source),
-            paragraph_starts,
-        }
-    }
-
-    pub fn at(&self, span: Range<usize>) -> Place {
-        let words = text::without_notes(self.source.get(span.clone()).unwrap_or_default());
-        Place {
-            quote: text::one_line(&words),
-            paragraph: (self
-                .paragraph_starts
-                .partition_point(|&start| start <= span.start))
-            .max(1),
-            span,
-        }
-    }
-
-    /// Every place of a quote. Bare punctuation is evidence of nothing, and has none.
-    fn all(&self, quote: &str) -> impl Iterator<Item = Place> {
-        let has_words = quote.chars().any(char::is_alphanumeric);
-        let spans = if has_words {
-            self.quotes.find_all(quote)
-        } else {
-            Vec::new()
-        };
-        spans.into_iter().map(|span| self.at(span))
-    }
-
-    fn find(&self, quote: &str) -> Option<Place> {
-        self.all(quote).next()
-    }
+/// Looks up the quotes of findings, and counts those that are not in the chapter.
+struct Evidence<'c> {
+    chapter: &'c Locator<'c>,
+    invented: usize,
 }
 
 impl Reply {
-    /// The reading, or what the evaluator must put right.
-    pub fn check(self, chapter: &Locator, asked: &Asked) -> Result<Reading, Vec<String>> {
-        let mut problems = Vec::new();
-        let mut dimensions = Vec::new();
+    /// The reading of the chapter in `source`, or what the evaluator must put right.
+    pub fn check(self, source: &str, asked: &Asked) -> Result<Reading, Vec<String>> {
+        let chapter = &Locator::new(source);
+        let (mut problems, mut dimensions) = (Vec::new(), Vec::new());
         for dimension in &asked.dimensions {
             match mark(&self.dimensions, dimension, chapter) {
                 Ok(mark) => dimensions.push(mark),
                 Err(problem) => problems.push(format!("`dimensions`: {problem}")),
             }
         }
-
-        let mut invented_quotes = 0;
-        let mut located = |quote: &str| {
-            let place = chapter.find(quote);
-            invented_quotes += usize::from(place.is_none());
-            place
+        let mut evidence = Evidence {
+            chapter,
+            invented: 0,
         };
         let mut issues = Vec::new();
         for complaint in self.issues {
-            match located(&complaint.quote) {
+            match evidence.place(&complaint.quote) {
                 Some(place) => issues.push(complaint.at(place, asked)),
                 None if complaint.class == Class::Structural => problems.push(format!(
                     "`issues`: a structural issue needs words copied from the chapter, and \"{}\" is not in it",
@@ -152,40 +105,12 @@ impl Reply {
                 None => {}
             }
         }
-        let strengths = (self.strengths.into_iter())
-            .filter_map(|Praise { quote, why }| {
-                Some(Strength {
-                    place: located(&quote)?,
-                    why,
-                })
-            })
-            .collect();
-        let mut anchors: Vec<Place> = self
-            .anchors
-            .iter()
-            .filter_map(|quote| located(quote))
-            .collect();
-        anchors.sort_by_key(|place| place.span.start);
-        anchors.dedup();
-
-        let mut patterns = Hits::new();
-        for Sighting { pattern, quote } in self.patterns {
-            let judged = Pattern::try_from(pattern)
-                .ok()
-                .filter(|pattern| !pattern.is_measured());
-            if let Some(pattern) = judged
-                && located(&quote).is_some()
-            {
-                // A quote given twice is two instances only if the chapter has it twice.
-                let hits = patterns.entry(pattern).or_default();
-                let fresh = chapter.all(&quote).find(|place| !hits.contains(place));
-                hits.extend(fresh);
-            }
-        }
-
         if !problems.is_empty() {
             return Err(problems);
         }
+        let patterns = evidence.patterns(self.patterns);
+        let strengths = evidence.strengths(self.strengths);
+        let anchors = evidence.anchors(&self.anchors);
         Ok(Reading {
             dimensions,
             patterns,
@@ -198,8 +123,50 @@ impl Reply {
             discovery: self.discovery.filter(|_| asked.opens_book),
             residue: self.residue.filter(|_| asked.closes_book),
             appeal: self.appeal,
-            invented_quotes,
+            invented_quotes: evidence.invented,
         })
+    }
+}
+
+impl Evidence<'_> {
+    fn place(&mut self, quote: &str) -> Option<Place> {
+        let place = self.chapter.find(quote);
+        self.invented += usize::from(place.is_none());
+        place
+    }
+
+    fn patterns(&mut self, sightings: Vec<Sighting>) -> Hits {
+        let mut patterns = Hits::new();
+        for Sighting { pattern, quote } in sightings {
+            if let Ok(pattern) = Pattern::try_from(pattern)
+                && !pattern.is_measured()
+                && self.place(&quote).is_some()
+            {
+                // A quote given twice is two instances only if the chapter has it twice.
+                let hits = patterns.entry(pattern).or_default();
+                let fresh = self.chapter.all(&quote).find(|place| !hits.contains(place));
+                hits.extend(fresh);
+            }
+        }
+        patterns
+    }
+
+    fn strengths(&mut self, praise: Vec<Praise>) -> Vec<Strength> {
+        let strength = |Praise { quote, why }| {
+            let place = self.place(&quote)?;
+            Some(Strength { place, why })
+        };
+        praise.into_iter().filter_map(strength).collect()
+    }
+
+    fn anchors(&mut self, quotes: &[String]) -> Vec<Place> {
+        let mut anchors: Vec<Place> = quotes
+            .iter()
+            .filter_map(|quote| self.place(quote))
+            .collect();
+        anchors.sort_by_key(|place| place.span.start);
+        anchors.dedup();
+        anchors
     }
 }
 
@@ -265,7 +232,7 @@ mod tests {
         };
         serde_json::from_value::<Reply>(reply)
             .unwrap()
-            .check(&Locator::new(CHAPTER), &asked)
+            .check(CHAPTER, &asked)
     }
 
     fn issue(class: &str, quote: &str) -> Value {

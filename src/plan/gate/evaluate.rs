@@ -9,7 +9,7 @@ use crate::gate::evaluation::{Evaluation, Reading};
 use crate::gate::history::{Cycle, Round};
 use crate::gate::pattern::Pattern;
 use crate::gate::policy::Unit;
-use crate::gate::reply::{Asked, Locator, Reply};
+use crate::gate::reply::{Asked, Reply};
 use crate::gate::{self, History, Licence, Policy, Standing, Verdict, feedback, measure, report};
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::progress::lint;
@@ -75,7 +75,7 @@ pub(super) fn rubric(chapter: u32, asked: &Asked, policy: &Policy) -> Prompt {
 
 pub(super) fn reading(raw: &str, source: &str, asked: &Asked) -> Result<Reading, Problems> {
     reply::json::<Reply>(raw)?
-        .check(&Locator::new(source), asked)
+        .check(source, asked)
         .map_err(Problems)
 }
 
