@@ -134,11 +134,7 @@ pub fn decide(cycle: &Cycle, policy: &Policy, licence: Licence) -> Option<Verdic
 /// A chapter that fails only on counts is not torn down for a structural remark.
 fn needs_restructuring(evaluation: &Evaluation, policy: &Policy) -> bool {
     let fails = |test: Test| !test.holds(evaluation, policy);
-    let named = evaluation
-        .reading
-        .issues
-        .iter()
-        .any(|issue| issue.class == Class::Structural);
+    let named = evaluation.reading.has_structural_issue();
     fails(Test::FulfilsOutline)
         || (named && (fails(Test::GenesisFloor) || fails(Test::CasualReader)))
 }
@@ -152,6 +148,3 @@ fn has_local_faults(evaluation: &Evaluation, policy: &Policy) -> bool {
             .iter()
             .any(|issue| issue.class != Class::Structural)
 }
-
-#[cfg(test)]
-mod tests;

@@ -32,7 +32,7 @@ pub struct Mark {
     pub place: Place,
 }
 
-// In order of priority.
+// In order of priority. A doc comment here would become part of the evaluator's prompt.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -134,6 +134,12 @@ pub struct Evaluation {
     pub measures: Measures,
 }
 
+impl Issue {
+    pub fn concerns(&self, dimension: &Dimension) -> bool {
+        self.dimension.as_ref() == Some(dimension)
+    }
+}
+
 impl Reading {
     pub fn score(&self, dimension: &Dimension) -> Option<Score> {
         let mark = self.dimensions.iter().find(|mark| mark.name == *dimension);
@@ -162,6 +168,10 @@ impl Reading {
         self.dimensions
             .iter()
             .filter(move |mark| mark.score < floor)
+    }
+
+    pub fn has_structural_issue(&self) -> bool {
+        (self.issues.iter()).any(|issue| issue.class == Class::Structural)
     }
 
     pub fn cvi(&self) -> Option<Cvi> {

@@ -34,6 +34,8 @@ pub mod report;
 mod score;
 mod standing;
 pub mod systemic;
+#[cfg(test)]
+mod tests;
 
 pub use decision::{Licence, Reason, Verdict, decide};
 pub use history::{History, Opening, Status};

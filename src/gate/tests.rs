@@ -2,13 +2,14 @@
 
 use proptest::prelude::*;
 
-use super::*;
-use crate::gate::evaluation::{CasualReader, Excess};
-use crate::gate::feedback::assemble;
-use crate::gate::fixtures::{issue, place, play, policy, scored};
-use crate::gate::history::{History, Round};
-use crate::gate::pattern::Pattern;
-use crate::gate::systemic::{self, Source, Spread};
+use super::check::{self, Test};
+use super::evaluation::{CasualReader, Class, Evaluation, Excess};
+use super::feedback::assemble;
+use super::fixtures::{issue, place, play, policy, scored};
+use super::history::{Cycle, Round, Route};
+use super::pattern::Pattern;
+use super::systemic::{self, Source, Spread};
+use super::{Dimension, History, Licence, Opening, Policy, Reason, Verdict, movement};
 use crate::text::Fingerprint;
 
 fn word(verdict: &Verdict) -> String {
@@ -207,7 +208,7 @@ fn a_near_miss_earns_one_revision_outside_the_budget() {
     let cycle = played(&[with(scored(&[("pacing", 6.9)]), |e| {
         e.reading.issues = issues.clone()
     })]);
-    let route = Route::NearMiss(crate::gate::Dimension::Pacing);
+    let route = Route::NearMiss(Dimension::Pacing);
     assert_eq!(
         assemble(&cycle, &Policy::default(), Some(&route))
             .unwrap()
