@@ -196,6 +196,12 @@ impl Cycle {
         })
     }
 
+    /// Whether this cycle's latest reading of `prose` passes.
+    fn passes(&self, prose: Fingerprint, policy: &Policy) -> bool {
+        let read = self.rounds.iter().rfind(|round| round.prose == prose);
+        read.is_some_and(|round| passes(&round.evaluation, policy))
+    }
+
     fn last_passes(&self, policy: &Policy) -> bool {
         self.rounds
             .last()
@@ -206,6 +212,16 @@ impl Cycle {
 impl History {
     pub fn rounds(&self) -> impl DoubleEndedIterator<Item = &Round> {
         self.cycles.iter().flat_map(|cycle| &cycle.rounds)
+    }
+
+    /// The number of the last round, counted from 1 through every cycle.
+    pub fn iteration(&self) -> usize {
+        self.rounds().count()
+    }
+
+    /// The revisions made since the budget was last renewed.
+    pub fn revisions(&self) -> usize {
+        self.cycles.last().map_or(0, |cycle| cycle.routes().count())
     }
 
     /// The latest round that read this prose.
@@ -258,46 +274,27 @@ impl History {
         let Some(cycle) = self.cycles.last() else {
             return Status::Pending;
         };
-        let read = cycle.rounds.iter().rfind(|round| round.prose == prose);
-        let last = cycle.rounds.last();
-        if read.is_some_and(|round| passes(&round.evaluation, policy)) {
-            Status::Passing
-        } else if let Some(acceptance) = &cycle.acceptance {
-            if acceptance.prose == prose {
-                Status::Accepted
-            } else {
-                Status::Stale
-            }
-        } else if let Some(escalation) = &cycle.escalation {
-            if escalation.kept == prose {
-                Status::Escalated
-            } else {
-                Status::Stale
-            }
-        } else {
-            match last {
-                None => Status::Pending,
-                Some(round) if round.prose == prose || round.revision.is_some() => {
-                    Status::InRevision
-                }
-                Some(_) => Status::Stale,
-            }
+        let unless_edited = |judged, status| match judged == prose {
+            true => status,
+            false => Status::Stale,
+        };
+        match (&cycle.acceptance, &cycle.escalation, cycle.rounds.last()) {
+            _ if cycle.passes(prose, policy) => Status::Passing,
+            (Some(acceptance), ..) => unless_edited(acceptance.prose, Status::Accepted),
+            (_, Some(escalation), _) => unless_edited(escalation.kept, Status::Escalated),
+            (.., Some(last)) if last.revision.is_some() => Status::InRevision,
+            (.., Some(last)) => unless_edited(last.prose, Status::InRevision),
+            (.., None) => Status::Pending,
         }
     }
 
     /// An escalation that no later pass or acceptance has answered. An edit alone does not.
     pub fn open_escalation(&self, policy: &Policy) -> Option<&Escalation> {
         for cycle in self.cycles.iter().rev() {
-            let kept_passes = |escalation: &Escalation| {
-                let kept = cycle
-                    .rounds
-                    .iter()
-                    .rfind(|round| round.prose == escalation.kept);
-                kept.is_some_and(|round| passes(&round.evaluation, policy))
-            };
             match &cycle.escalation {
                 _ if cycle.acceptance.is_some() => return None,
-                Some(escalation) => return Some(escalation).filter(|e| !kept_passes(e)),
+                Some(escalation) if cycle.passes(escalation.kept, policy) => return None,
+                Some(escalation) => return Some(escalation),
                 None if cycle.last_passes(policy) => return None,
                 None => {}
             }

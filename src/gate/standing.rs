@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::history::{Acceptance, Escalation, History, Round, Status};
+use super::history::{Acceptance, Cycle, Escalation, History, Round, Status};
 use super::policy::{Genre, Overrides, Policy};
 use super::systemic::{self, Finding};
 use crate::error::{Error, Result};
@@ -34,6 +34,13 @@ impl Standing {
         (self.history.round_of(self.prose)).or_else(|| self.history.rounds().next_back())
     }
 
+    /// The cycle in revision and its last round, if that round read the present prose.
+    pub fn open_round(&self) -> Option<(&Cycle, &Round)> {
+        let cycle = self.history.cycles.last()?;
+        let round = cycle.rounds.last()?;
+        (self.status == Status::InRevision && round.prose == self.prose).then_some((cycle, round))
+    }
+
     /// An escalation that no later pass or acceptance has answered.
     pub fn escalation(&self) -> Option<&Escalation> {
         self.history.open_escalation(&self.policy)
@@ -51,10 +58,12 @@ impl Standing {
 }
 
 impl History {
-    const FILE: &str = "gate.json";
+    pub fn path(chapter: u32) -> String {
+        layout::chapter_record(chapter, "gate.json")
+    }
 
     pub fn of(book: &Book, chapter: u32) -> Result<Arc<Self>> {
-        book.record(&layout::chapter_record(chapter, Self::FILE))
+        book.record(&Self::path(chapter))
     }
 
     /// Changes a chapter's history, and stages the result.
@@ -63,7 +72,7 @@ impl History {
         chapter: u32,
         change: impl FnOnce(&mut Self) -> T,
     ) -> Result<T> {
-        book.amend_record(&layout::chapter_record(chapter, Self::FILE), change)
+        book.amend_record(&Self::path(chapter), change)
     }
 }
 
@@ -98,9 +107,10 @@ pub fn standings(book: &Book) -> Result<Vec<(u32, Standing)>> {
 }
 
 /// The faults in each chapter's latest evaluation, and how far each has spread.
-pub fn findings(standings: &[(u32, Standing)], policy: &Policy) -> Vec<Finding> {
+pub fn findings(book: &Book) -> Result<Vec<Finding>> {
+    let standings = standings(book)?;
     let latest = standings
         .iter()
         .filter_map(|(number, standing)| Some((*number, &standing.latest()?.evaluation)));
-    systemic::detect(latest, policy)
+    Ok(systemic::detect(latest, &policy(book)?))
 }

@@ -50,10 +50,7 @@ pub fn history(book: &Book, chapter: u32) -> Result<Outcome> {
         "number": chapter, "status": summary.status, "cycles": cycles.collect::<Vec<_>>(),
         "iterations": iterations.collect::<Vec<_>>(), "edits": edits.collect::<Vec<_>>(),
     });
-    let message = format!(
-        "Iterations of chapter {chapter}: {}.",
-        history.rounds().count()
-    );
+    let message = format!("Iterations of chapter {chapter}: {}.", history.iteration());
     Ok(Outcome::success(result).message(message).view(move |page| {
         page.spans([
             Tone::Strong.on(format!("Chapter {chapter}, {}: ", summary.title)),

@@ -37,7 +37,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(book: &Book, number: u32) -> Result<Self> {
-        Self::among(book, number, &findings(book)?)
+        Self::among(book, number, &gate::findings(book)?)
     }
 
     pub fn among(book: &Book, number: u32, findings: &[Finding]) -> Result<Self> {
@@ -57,11 +57,7 @@ impl Summary {
                 .map(|chapter| chapter.title.clone())
                 .unwrap_or_default(),
             status: standing.status,
-            revisions: standing
-                .history
-                .cycles
-                .last()
-                .map_or(0, |cycle| cycle.routes().count()),
+            revisions: standing.history.revisions(),
             genesis_floor: latest.map(|latest| latest.reading.floor()),
             weakest: latest
                 .and_then(|latest| latest.reading.weakest())
@@ -99,15 +95,8 @@ impl Summary {
     }
 }
 
-pub fn findings(book: &Book) -> Result<Vec<Finding>> {
-    Ok(gate::findings(
-        &gate::standings(book)?,
-        &gate::policy(book)?,
-    ))
-}
-
 pub fn status(book: &Book) -> Result<Outcome> {
-    let (policy, findings) = (gate::policy(book)?, findings(book)?);
+    let (policy, findings) = (gate::policy(book)?, gate::findings(book)?);
     let chapters = book
         .state()
         .numbers()
@@ -169,7 +158,7 @@ pub fn show_chapters(page: &mut Page, chapters: &[Summary]) {
 }
 
 pub fn systemic(book: &Book) -> Result<Outcome> {
-    let (findings, mended) = (findings(book)?, Mended::of(book)?);
+    let (findings, mended) = (gate::findings(book)?, Mended::of(book)?);
     let evaluated = gate::standings(book)?
         .iter()
         .filter(|(_, standing)| standing.latest().is_some())

@@ -22,7 +22,7 @@ use crate::project::{Book, layout};
 const QUOTES_SHOWN: usize = 2;
 
 pub fn outcome(book: &Book, job: &GateJob) -> Result<Outcome> {
-    let (findings, mended) = (status::findings(book)?, Mended::of(book)?);
+    let (findings, mended) = (gate::findings(book)?, Mended::of(book)?);
     let chapters = job
         .chapters(book)?
         .into_iter()
@@ -85,7 +85,7 @@ fn report_on(chapter: u32, standing: &Standing) -> String {
     match standing.status {
         Status::Passing => report::final_path(chapter),
         Status::Escalated => report::escalation_path(chapter),
-        _ => report::feedback_path(chapter, standing.history.rounds().count()),
+        _ => report::feedback_path(chapter, standing.history.iteration()),
     }
 }
 

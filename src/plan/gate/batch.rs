@@ -66,12 +66,7 @@ fn write_report(book: &Book) -> Result<Progress> {
         gate::policy(book)?,
         Mended::of(book)?,
     );
-    let body = report::batch(
-        &standings,
-        &gate::findings(&standings, &policy),
-        &mended.faults,
-        &policy,
-    );
+    let body = report::batch(&standings, &gate::findings(book)?, &mended.faults, &policy);
     let digest = Fingerprint::of(&body);
     if digest == mended.reported {
         return Ok(Progress::Settled);

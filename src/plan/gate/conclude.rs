@@ -31,7 +31,7 @@ pub(super) fn with_dossier<T>(
     let edits = Ledger::of(book, chapter)?;
     Ok(write(&Dossier {
         chapter,
-        iteration: history.rounds().count(),
+        iteration: history.iteration(),
         cycle,
         round,
         policy: &policy,
@@ -60,7 +60,7 @@ pub(super) fn escalate(chapter: u32, standing: &Standing, reasons: Vec<Reason>) 
     let summary = format!("Escalate chapter {chapter}, keeping its best draft");
     let header = Header::mechanical("escalate", summary)
         .chapter(chapter)
-        .numbered(standing.history.rounds().count());
+        .numbered(standing.history.iteration());
     Progress::chore(header, move |book| {
         let history = History::of(book, chapter)?;
         let cycle = history.cycles.last().ok_or_else(|| lost_track(chapter))?;
@@ -169,16 +169,8 @@ pub(super) fn abandon_revision(book: &mut Book, chapter: u32, standing: &Standin
     if Ledger::of(book, chapter)?.pending().is_some() {
         Ledger::amend(book, chapter, Ledger::lapse)?;
     }
-    let open = standing
-        .history
-        .cycles
-        .last()
-        .filter(|_| standing.status == Status::InRevision);
-    match open
-        .and_then(|cycle| cycle.rounds.last())
-        .filter(|round| round.prose == standing.prose)
-    {
-        Some(round) => restore_plan(book, chapter, std::slice::from_ref(round)),
+    match standing.open_round() {
+        Some((_, round)) => restore_plan(book, chapter, std::slice::from_ref(round)),
         None => Ok(()),
     }
 }

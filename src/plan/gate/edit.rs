@@ -39,7 +39,7 @@ pub(super) fn next(chapter: u32, standing: &Standing, route: Route) -> Result<Pr
         .collect();
     Ok(Progress::step(Edit {
         chapter,
-        iteration: standing.history.rounds().count(),
+        iteration: standing.history.iteration(),
         route,
         feedback,
         earlier,

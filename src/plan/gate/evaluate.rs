@@ -29,7 +29,7 @@ struct Evaluate {
 pub(super) fn next(chapter: u32, standing: &Standing, licence: Licence, alone: bool) -> Progress {
     let step = Evaluate {
         chapter,
-        iteration: standing.history.rounds().count() + 1,
+        iteration: standing.history.iteration() + 1,
         licence,
         alone,
     };

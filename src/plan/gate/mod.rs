@@ -16,7 +16,7 @@ pub use self::systemic::Mended;
 use super::{BookOptions, Decision, DecisionKind, Progress, revision};
 use crate::error::{Error, Result};
 use crate::gate::history::Route;
-use crate::gate::{self, Licence, Standing, Status, Verdict, check, report};
+use crate::gate::{self, History, Licence, Standing, Status, Verdict, check, report};
 use crate::project::{Book, layout};
 use crate::text::listed;
 
@@ -99,13 +99,11 @@ impl GateJob {
     fn next_move(&self, book: &Book, chapter: u32) -> Result<Move> {
         let standing = gate::standing(book, chapter)?;
         let (stage, progress) = self.next_step(book, chapter, &standing)?;
-        let cycle = standing
-            .history
-            .cycles
-            .last()
-            .filter(|_| standing.status != Status::Stale);
         Ok(Move {
-            revisions: cycle.map_or(0, |cycle| cycle.routes().count()),
+            revisions: match standing.status {
+                Status::Stale => 0,
+                _ => standing.history.revisions(),
+            },
             stage,
             progress,
         })
@@ -166,15 +164,7 @@ impl GateJob {
             Status::Pending | Status::Stale | Status::InRevision => {}
         }
 
-        let cycle = standing
-            .history
-            .cycles
-            .last()
-            .filter(|_| standing.status == Status::InRevision);
-        let last = cycle
-            .and_then(|cycle| cycle.rounds.last())
-            .filter(|round| round.prose == standing.prose);
-        let (Some(cycle), Some(last)) = (cycle, last) else {
+        let Some((cycle, last)) = standing.open_round() else {
             return Ok((Stage::Evaluate, evaluation()));
         };
         if last.revision.is_some() {
@@ -206,7 +196,7 @@ impl GateJob {
 fn lost_track(chapter: u32) -> Error {
     let message = format!("the gate's record of chapter {chapter} contradicts itself");
     let hint = "Bring it back from version control, or remove it to have the chapter judged again.";
-    Error::state(message, hint).at(layout::shown(&layout::chapter_record(chapter, "gate.json")))
+    Error::state(message, hint).at(layout::shown(&History::path(chapter)))
 }
 
 /// The tests that the chapter fails, as "Floor 6.0, Em dashes 12".
@@ -255,7 +245,7 @@ fn referral(book: &Book, chapter: u32, standing: &Standing, needs: Licence) -> R
         ),
     };
     // A reading that passed the thresholds of its day left a log, but no feedback.
-    let iteration = standing.history.rounds().count();
+    let iteration = standing.history.iteration();
     let critique = Some(report::feedback_path(chapter, iteration))
         .filter(|path| book.exists(path))
         .unwrap_or_else(|| report::iteration_path(chapter, iteration));

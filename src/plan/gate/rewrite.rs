@@ -58,7 +58,7 @@ pub(super) fn loop_back(chapter: u32, standing: &Standing) -> Progress {
     let summary = format!("Send chapter {chapter} back to the architect");
     let header = Header::mechanical("loop-back", summary)
         .chapter(chapter)
-        .numbered(standing.history.rounds().count());
+        .numbered(standing.history.iteration());
     Progress::chore(header, move |book| {
         let Standing {
             history, policy, ..
@@ -106,7 +106,7 @@ pub(super) fn next(
         .unwrap_or(planned);
     let order = Order {
         chapter,
-        attempt: standing.history.rounds().count(),
+        attempt: standing.history.iteration(),
         words,
         rewrite: rewrite.clone(),
     };

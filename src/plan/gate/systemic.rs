@@ -43,7 +43,7 @@ impl Mended {
 /// The systemic findings that have not been mended yet.
 fn open_findings(book: &Book) -> Result<Vec<Finding>> {
     let mended = Mended::of(book)?;
-    let mut findings = gate::findings(&gate::standings(book)?, &gate::policy(book)?);
+    let mut findings = gate::findings(book)?;
     findings.retain(|finding| {
         finding.level == Spread::Systemic && !mended.faults.contains(&finding.fault)
     });
