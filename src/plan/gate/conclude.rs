@@ -1,6 +1,6 @@
 //! How a cycle ends: in a pass, an escalation, an acceptance or a reset.
 
-use super::{lost_track, neighbour, rewrite};
+use super::{lost_track, rewrite, stops};
 use crate::error::{Error, Result};
 use crate::gate::edits::Ledger;
 use crate::gate::history::{Acceptance, Cycle, Escalation, Round};
@@ -84,7 +84,7 @@ pub(super) fn escalate(chapter: u32, standing: &Standing, reasons: Vec<Reason>) 
         let feedback = history
             .round_of(kept)
             .and_then(|round| feedback::assemble(&Cycle::of(round), &policy, None));
-        let neighbour = neighbour(book, chapter);
+        let neighbour = stops::neighbour(book, chapter);
         let page = with_dossier(book, chapter, |dossier| {
             dossier.escalated(&reasons, feedback.as_ref(), neighbour)
         })?;

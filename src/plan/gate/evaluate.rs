@@ -119,12 +119,22 @@ impl Evaluate {
             history.current().clone()
         })?;
 
+        self.file_reports(book, &cycle, &policy)?;
+        if self.alone && self.licence > Licence::Critique {
+            systemic::note_anti_patterns(book)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the log of the cycle's last round, and either its feedback or the final report.
+    fn file_reports(&self, book: &mut Book, cycle: &Cycle, policy: &Policy) -> Result<()> {
+        let chapter = self.chapter;
         let verdict =
-            gate::decide(&cycle, &policy, self.licence).ok_or_else(|| lost_track(chapter))?;
+            gate::decide(cycle, policy, self.licence).ok_or_else(|| lost_track(chapter))?;
         let feedback = match &verdict {
             Verdict::Pass => None,
-            Verdict::Revise(route) => feedback::assemble(&cycle, &policy, Some(route)),
-            Verdict::Refer(_) | Verdict::Escalate(_) => feedback::assemble(&cycle, &policy, None),
+            Verdict::Revise(route) => feedback::assemble(cycle, policy, Some(route)),
+            Verdict::Refer(_) | Verdict::Escalate(_) => feedback::assemble(cycle, policy, None),
         };
         let (log, advice) = conclude::with_dossier(book, chapter, |dossier| {
             let advice = feedback
@@ -134,13 +144,9 @@ impl Evaluate {
         })?;
         book.write(&report::iteration_path(chapter, self.iteration), log)?;
         match advice {
-            Some(advice) => book.write(&report::feedback_path(chapter, self.iteration), advice)?,
-            None => conclude::file_pass(book, chapter)?,
+            Some(advice) => book.write(&report::feedback_path(chapter, self.iteration), advice),
+            None => conclude::file_pass(book, chapter),
         }
-        if self.alone && self.licence > Licence::Critique {
-            systemic::note_anti_patterns(book)?;
-        }
-        Ok(())
     }
 }
 

@@ -7,18 +7,18 @@ mod edit;
 mod evaluate;
 mod fields;
 pub mod rewrite;
+mod stops;
 mod systemic;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::conclude::{accept, file_pass, reset};
 pub use self::systemic::Mended;
-use super::{BookOptions, Decision, DecisionKind, Progress, revision};
+use super::{BookOptions, Decision, Progress, revision};
 use crate::error::{Error, Result};
 use crate::gate::history::Route;
-use crate::gate::{self, History, Licence, Standing, Status, Verdict, check, report};
+use crate::gate::{self, History, Licence, Standing, Status, Verdict};
 use crate::project::{Book, layout};
-use crate::text::listed;
 
 /// What `novel gate` was asked to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +41,10 @@ enum Stage {
     Conclude,
     Edit,
 }
+
+type Staged = (Stage, Progress);
+
+const FINISHED: Staged = (Stage::Conclude, Progress::Settled);
 
 /// A chapter's next move, and how far through its cycle that is.
 struct Move {
@@ -109,158 +113,105 @@ impl GateJob {
         })
     }
 
-    fn next_step(
-        &self,
-        book: &Book,
-        chapter: u32,
-        standing: &Standing,
-    ) -> Result<(Stage, Progress)> {
+    fn next_step(&self, book: &Book, chapter: u32, standing: &Standing) -> Result<Staged> {
         let licence = self.licence(book, chapter)?;
-        let stop = |decision: Decision| {
-            Ok((
-                Stage::Conclude,
-                Progress::waiting(decision.chapter(chapter)),
-            ))
-        };
-        let referred = |needs| match self.evaluate_only {
-            true => Ok((Stage::Conclude, Progress::Settled)),
-            false => stop(referral(book, chapter, standing, needs)?),
-        };
-        let evaluation = || evaluate::next(chapter, standing, licence, self.chapter.is_some());
-        let rewrite = standing.history.live_rewrite(standing.prose);
-
         if licence > Licence::Critique {
             let comparisons = revision::pending(book, chapter)?;
             if !comparisons.is_settled() {
                 return Ok((Stage::Compare, comparisons));
             }
         }
+        let rewrite = standing.history.live_rewrite(standing.prose);
         if let Some(rewrite) = rewrite.filter(|_| !self.evaluate_only) {
-            return match licence == Licence::Rewrite
-                || (rewrite.requested && !book.meta(chapter)?.locked)
-            {
+            let allowed =
+                licence == Licence::Rewrite || (rewrite.requested && !book.meta(chapter)?.locked);
+            return match allowed {
                 true => Ok((
                     Stage::Rewrite,
-                    rewrite::next(chapter, standing, rewrite, book)?,
+                    rewrite::next(book, chapter, standing, rewrite)?,
                 )),
-                false => referred(Licence::Rewrite),
+                false => self.refer(book, chapter, standing, Licence::Rewrite),
             };
         }
         if !book.draft(chapter)?.has_prose() {
-            let reason = format!(
-                "Chapter {chapter} has no prose to judge. Write it in {}.",
-                layout::shown(&layout::draft(chapter))
-            );
-            return stop(Decision::new(
-                DecisionKind::Mend,
-                chapter,
-                reason,
-                [format!("novel gate {chapter}")],
-            ));
+            return Ok(stop(chapter, stops::no_prose(chapter)));
         }
         match standing.status {
-            Status::Passing | Status::Accepted => return Ok((Stage::Conclude, Progress::Settled)),
-            Status::Escalated => return stop(escalation(book, chapter, standing)),
-            Status::Pending | Status::Stale | Status::InRevision => {}
+            Status::Passing | Status::Accepted => Ok(FINISHED),
+            Status::Escalated => Ok(stop(chapter, stops::escalation(book, chapter, standing))),
+            Status::Pending | Status::Stale | Status::InRevision => {
+                self.step_in_cycle(book, chapter, standing, licence)
+            }
         }
+    }
 
+    /// Has the present prose read, or else acts on its reading.
+    fn step_in_cycle(
+        &self,
+        book: &Book,
+        chapter: u32,
+        standing: &Standing,
+        licence: Licence,
+    ) -> Result<Staged> {
+        let evaluation = || {
+            let alone = self.chapter.is_some();
+            Ok((
+                Stage::Evaluate,
+                evaluate::next(chapter, standing, licence, alone),
+            ))
+        };
         let Some((cycle, last)) = standing.open_round() else {
-            return Ok((Stage::Evaluate, evaluation()));
+            return evaluation();
         };
         if last.revision.is_some() {
             // The revision changed nothing, or still waits for a judge whom this job may not ask.
             return match licence {
-                Licence::Critique => referred(Licence::Edit),
-                _ => Ok((Stage::Evaluate, evaluation())),
+                Licence::Critique => self.refer(book, chapter, standing, Licence::Edit),
+                _ => evaluation(),
             };
         }
-        match gate::decide(cycle, &standing.policy, licence) {
-            Some(Verdict::Refer(needs)) => referred(needs),
-            Some(Verdict::Escalate(reasons)) => Ok((
+        let verdict = gate::decide(cycle, &standing.policy, licence);
+        Ok(match verdict.ok_or_else(|| lost_track(chapter))? {
+            // Only a rewrite that this job may not carry out keeps a passing chapter open.
+            Verdict::Pass => FINISHED,
+            Verdict::Refer(needs) => self.refer(book, chapter, standing, needs)?,
+            Verdict::Escalate(reasons) => (
                 Stage::Conclude,
                 conclude::escalate(chapter, standing, reasons),
-            )),
-            Some(Verdict::Revise(Route::Loopback)) => {
-                Ok((Stage::Conclude, rewrite::loop_back(chapter, standing)))
+            ),
+            Verdict::Revise(Route::Loopback) => {
+                (Stage::Conclude, rewrite::loop_back(chapter, standing))
             }
-            Some(Verdict::Revise(route)) => {
-                Ok((Stage::Edit, edit::next(chapter, standing, route)?))
-            }
-            // Only a rewrite that this job may not carry out keeps a passing chapter open.
-            Some(Verdict::Pass) => Ok((Stage::Conclude, Progress::Settled)),
-            None => Err(lost_track(chapter)),
-        }
+            Verdict::Revise(route) => (Stage::Edit, edit::next(chapter, standing, route)?),
+        })
     }
+
+    /// Leaves a chapter that needs a wider licence to its author. A critique asks for none.
+    fn refer(
+        &self,
+        book: &Book,
+        chapter: u32,
+        standing: &Standing,
+        needs: Licence,
+    ) -> Result<Staged> {
+        Ok(match self.evaluate_only {
+            true => FINISHED,
+            false => stop(chapter, stops::referral(book, chapter, standing, needs)?),
+        })
+    }
+}
+
+fn stop(chapter: u32, decision: Decision) -> Staged {
+    (
+        Stage::Conclude,
+        Progress::waiting(decision.chapter(chapter)),
+    )
 }
 
 fn lost_track(chapter: u32) -> Error {
     let message = format!("the gate's record of chapter {chapter} contradicts itself");
     let hint = "Bring it back from version control, or remove it to have the chapter judged again.";
     Error::state(message, hint).at(layout::shown(&History::path(chapter)))
-}
-
-/// The tests that the chapter fails, as "Floor 6.0, Em dashes 12".
-fn shortfall(standing: &Standing) -> String {
-    let evaluation = standing.latest().map(|round| &round.evaluation);
-    let failed = evaluation.into_iter().flat_map(|evaluation| {
-        let tests = check::failures(evaluation, &standing.policy).into_iter();
-        tests.map(|test| test.describe(evaluation, &standing.policy))
-    });
-    listed(failed.map(|[name, found, _]| format!("{}: {found}", name.to_lowercase())))
-}
-
-fn neighbour(book: &Book, chapter: u32) -> Option<u32> {
-    [chapter.saturating_add(1), chapter.saturating_sub(1)]
-        .into_iter()
-        .find(|&other| book.state().chapter(other).is_some())
-}
-
-fn escalation(book: &Book, chapter: u32, standing: &Standing) -> Decision {
-    let reasons = standing
-        .escalation()
-        .into_iter()
-        .flat_map(|escalation| &escalation.reasons);
-    let reason = format!(
-        "Chapter {chapter} fails the gate ({}), and {}. See {}.",
-        shortfall(standing),
-        listed(reasons.map(|reason| reason.explanation())),
-        layout::shown(&report::escalation_path(chapter)),
-    );
-    let mut commands = report::options(chapter, neighbour(book, chapter));
-    commands.push(format!("novel gate reset {chapter}"));
-    Decision::new(DecisionKind::Escalation, chapter, reason, commands)
-}
-
-/// A failed chapter that the gate may not mend.
-fn referral(book: &Book, chapter: u32, standing: &Standing, needs: Licence) -> Result<Decision> {
-    let (why, way_out) = match needs {
-        _ if book.meta(chapter)?.locked => ("is locked", format!("novel chapter unlock {chapter}")),
-        Licence::Rewrite => (
-            "is imported, so it is not rewritten unasked",
-            format!("novel gate {chapter} --allow-rewrite"),
-        ),
-        _ => (
-            "is imported, so it is not edited unasked",
-            format!("novel gate {chapter} --allow-edits"),
-        ),
-    };
-    // A reading that passed the thresholds of its day left a log, but no feedback.
-    let iteration = standing.history.iteration();
-    let critique = Some(report::feedback_path(chapter, iteration))
-        .filter(|path| book.exists(path))
-        .unwrap_or_else(|| report::iteration_path(chapter, iteration));
-    let reason = format!(
-        "Chapter {chapter} fails the gate ({}) and {why}. The critique is in {}.",
-        shortfall(standing),
-        layout::shown(&critique),
-    );
-    let commands = [format!("novel gate accept {chapter} --why TEXT"), way_out];
-    Ok(Decision::new(
-        DecisionKind::Escalation,
-        chapter,
-        reason,
-        commands,
-    ))
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ pub fn requested(book: &Book, chapter: u32) -> Result<Progress> {
         .as_ref()
         .filter(|rewrite| rewrite.requested)
     {
-        Some(rewrite) if !book.meta(chapter)?.locked => next(chapter, &standing, rewrite, book),
+        Some(rewrite) if !book.meta(chapter)?.locked => next(book, chapter, &standing, rewrite),
         _ => Ok(Progress::Settled),
     }
 }
@@ -92,10 +92,10 @@ pub(super) fn loop_back(chapter: u32, standing: &Standing) -> Progress {
 }
 
 pub(super) fn next(
+    book: &Book,
     chapter: u32,
     standing: &Standing,
     rewrite: &Rewrite,
-    book: &Book,
 ) -> Result<Progress> {
     let planned = book
         .state()

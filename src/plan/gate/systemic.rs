@@ -14,9 +14,9 @@ use crate::gate::systemic::{Fault, Finding, Source, Spread};
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Problems, Prompt, context, reply};
-use crate::text::{Fingerprint, listed};
+use crate::text::{Fingerprint, count_words, listed, without_notes};
 
-/// More than this is a new plan, not an amendment, and would swell every later prompt.
+/// In words, of which the prompt asks for 100. More is a new plan, and would swell every later prompt.
 const LONGEST_AMENDMENT: usize = 250;
 
 /// What the gate has done for the book as a whole.
@@ -104,33 +104,12 @@ pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
             .filter(|finding| finding.source == source)
             .cloned()
             .collect();
-        let targets = match source {
-            _ if findings.is_empty() => continue,
-            Source::VoiceBank => Vec::from_iter(
-                book.exists(context::VOICE)
-                    .then(|| Target::File(context::VOICE.to_owned())),
-            ),
-            Source::Characters => (book.list(layout::CHARACTERS)?.into_iter())
-                .map(|name| format!("{}/{name}", layout::CHARACTERS))
-                .filter(|path| {
-                    path.ends_with(".md") && path != layout::CHARACTER_INDEX && !book.is_dir(path)
-                })
-                .map(Target::File)
-                .collect(),
-            Source::AntiPatterns => continue,
-            Source::Outline => {
-                let mut targets = Vec::new();
-                for &chapter in revisable
-                    .iter()
-                    .filter(|chapter| findings.iter().any(|f| f.chapters.contains(chapter)))
-                {
-                    targets.extend(
-                        context::outline_entry(book, chapter)?.map(|_| Target::Entry(chapter)),
-                    );
-                }
-                targets
-            }
-        };
+        if findings.is_empty() {
+            continue;
+        }
+        let mut chapters = revisable.to_vec();
+        chapters.retain(|chapter| findings.iter().any(|f| f.chapters.contains(chapter)));
+        let targets = targets(book, source, &chapters)?;
         // A book with no such plans has no source to mend, and its chapters are revised one by one.
         if !targets.is_empty() {
             return Ok(Progress::step(Amend {
@@ -142,6 +121,35 @@ pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
         }
     }
     Ok(Progress::Settled)
+}
+
+/// The plans at `source` that a model may amend on behalf of these chapters.
+fn targets(book: &Book, source: Source, chapters: &[u32]) -> Result<Vec<Target>> {
+    let mut targets = Vec::new();
+    match source {
+        Source::AntiPatterns => {}
+        Source::VoiceBank => {
+            if book.exists(context::VOICE) {
+                targets.push(Target::File(context::VOICE.to_owned()));
+            }
+        }
+        Source::Characters => {
+            for name in book.list(layout::CHARACTERS)? {
+                let path = format!("{}/{name}", layout::CHARACTERS);
+                if path.ends_with(".md") && path != layout::CHARACTER_INDEX && !book.is_dir(&path) {
+                    targets.push(Target::File(path));
+                }
+            }
+        }
+        Source::Outline => {
+            for &chapter in chapters {
+                if context::outline_entry(book, chapter)?.is_some() {
+                    targets.push(Target::Entry(chapter));
+                }
+            }
+        }
+    }
+    Ok(targets)
 }
 
 enum Target {
@@ -227,7 +235,7 @@ impl Step for Amend {
         for target in &self.targets {
             prompt = prompt.optional(
                 target.name(),
-                crate::text::without_notes(&target.text(book)?),
+                without_notes(&target.text(book)?),
                 Keep::Start,
             );
         }
@@ -255,7 +263,7 @@ impl Step for Amend {
                 .find(|known| known.name().eq_ignore_ascii_case(target.trim()))
             {
                 None => problems.push(format!("\"{target}\" is not one of the targets.")),
-                Some(_) if !(1..=LONGEST_AMENDMENT).contains(&crate::text::count_words(&text)) => {
+                Some(_) if !(1..=LONGEST_AMENDMENT).contains(&count_words(&text)) => {
                     problems.push(format!(
                         "Give \"{target}\" an amendment of under 100 words, or none."
                     ));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::gate::Reason;
+use crate::gate::{Reason, report};
 use crate::plan::{self, Job, Task};
 use crate::project::{ChapterMeta, Project};
 use crate::state::Chapter;
