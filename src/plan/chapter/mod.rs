@@ -7,6 +7,7 @@ mod editing;
 mod fangirl;
 pub mod length;
 pub mod lint;
+pub(super) mod plan_files;
 mod record;
 pub mod resize;
 mod scene;

@@ -1,7 +1,8 @@
 //! Drafts a chapter, one scene a task.
 
+use super::Record;
 use super::length::{self, Steering};
-use super::{Record, scene_plan};
+use super::plan_files::{self, Part};
 use crate::config::Role;
 use crate::error::Result;
 use crate::manuscript::heading::{self, Form};
@@ -20,7 +21,7 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
 
-    let scenes = scene_plan::read(book, chapter, layout::SCENES)?;
+    let scenes = plan_files::read(book, chapter, layout::SCENES)?;
     let aim = length::aim(book, chapter)?;
     let written = match record.scenes_written {
         _ if !draft.has_prose() => 0,
@@ -39,8 +40,8 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     };
 
     let steering = Steering::of(book)?;
-    let weight = |part: &scene_plan::Part| part.words.unwrap_or(aim / scenes.len()).max(1);
-    let share = |words: usize, among: &[scene_plan::Part]| {
+    let weight = |part: &Part| part.words.unwrap_or(aim / scenes.len()).max(1);
+    let share = |words: usize, among: &[Part]| {
         words * weight(scene) / among.iter().map(weight).sum::<usize>()
     };
     let whole = steering.with_headroom(aim);
@@ -76,16 +77,20 @@ impl Step for WriteScene {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let scenes = scene_plan::read(book, self.chapter, layout::SCENES)?;
-        let beats = scene_plan::read(book, self.chapter, layout::BEATS)?;
-        let own = |parts: &[scene_plan::Part]| {
+        let scenes = plan_files::read(book, self.chapter, layout::SCENES)?;
+        let beats = plan_files::read(book, self.chapter, layout::BEATS)?;
+        let own = |parts: &[Part]| {
             // The plan's word count is left out: the one in the task has been steered.
             let part = parts
                 .get(self.scene - 1)
                 .or(parts.first().filter(|_| parts.len() == 1));
-            part.map(without_count).unwrap_or_default()
+            part.map(Part::without_count).unwrap_or_default()
         };
-        let later: String = scenes.iter().skip(self.scene).map(without_count).collect();
+        let later: String = scenes
+            .iter()
+            .skip(self.scene)
+            .map(Part::without_count)
+            .collect();
         let draft = book.draft(self.chapter)?;
         let so_far = if self.scene > 1 {
             text::without_notes(&draft.source)
@@ -201,15 +206,6 @@ fn printed_number(book: &Book, chapter: u32) -> Result<u32> {
             .unwrap_or(printed.saturating_add(1));
     }
     Ok(printed.saturating_add(1))
-}
-
-fn without_count(part: &scene_plan::Part) -> String {
-    match part.words {
-        Some(words) => part
-            .text
-            .replacen(&format!(" (about {words} words)"), "", 1),
-        None => part.text.clone(),
-    }
 }
 
 /// Refuses prose that changes language, or that mostly copies what came before it.

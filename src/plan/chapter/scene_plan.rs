@@ -1,9 +1,10 @@
-//! A chapter's `scenes.md` and `beats.md`: planned in one call, and read back however they were written.
+//! Plans a chapter's scenes and their beats, in one call.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::length;
+use super::plan_files::{self, SceneCard};
 use crate::config::Role;
 use crate::error::Result;
 use crate::plan::{self, Header, Progress, Refusal, Step};
@@ -15,62 +16,6 @@ use crate::text;
 const MOST_SCENES: usize = 12;
 const MOST_BEATS: usize = 12;
 const FEWEST_BEATS: usize = 4;
-
-/// One scene's part of a plan file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Part {
-    pub text: String,
-    pub words: Option<usize>,
-}
-
-/// Splits a plan at each line that opens "Scene N". A plan with none is a single scene.
-pub fn parts(plan: &str) -> Vec<Part> {
-    let mut texts: Vec<String> = Vec::new();
-    for line in plan.lines() {
-        let bare = line
-            .trim_start_matches(|c: char| !c.is_alphabetic())
-            .to_lowercase();
-        let number = bare
-            .strip_prefix("scene ")
-            .and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
-        if number.and_then(|digits| digits.parse().ok()) == Some(texts.len() + 1) {
-            texts.push(String::new());
-        }
-        if let Some(text) = texts.last_mut() {
-            text.extend([line, "\n"]);
-        }
-    }
-    if texts.is_empty() {
-        texts.push(plan.to_owned());
-    }
-    let stated = |text: &str| {
-        let mut counts = text.split(" words").filter_map(|before| {
-            let digits = before
-                .rsplit(|c: char| !c.is_ascii_digit() && c != ',')
-                .next()?;
-            digits
-                .replace(',', "")
-                .parse::<u32>()
-                .ok()
-                .filter(|words| *words > 0)
-        });
-        counts.next().map(|words| words as usize)
-    };
-    texts
-        .into_iter()
-        .map(|text| Part {
-            words: stated(&text),
-            text,
-        })
-        .collect()
-}
-
-pub fn read(book: &Book, chapter: u32, file: &str) -> Result<Vec<Part>> {
-    let plan = book
-        .text(&layout::chapter_file(chapter, file))?
-        .unwrap_or_default();
-    Ok(parts(&text::without_notes(&plan)))
-}
 
 pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     let has = |file| book.has_text(&layout::chapter_file(chapter, file));
@@ -84,7 +29,7 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
             words: length::aim(book, chapter)?,
         })
     } else if !has(layout::BEATS)? {
-        let scenes = read(book, chapter, layout::SCENES)?.len();
+        let scenes = plan_files::read(book, chapter, layout::SCENES)?.len();
         Progress::step(PlanBeats {
             chapter,
             drafted,
@@ -116,6 +61,21 @@ struct Scene {
     words: usize,
     #[schemars(length(min = FEWEST_BEATS, max = MOST_BEATS))]
     beats: Vec<String>,
+}
+
+impl Scene {
+    fn card(&self, number: usize, words: usize) -> SceneCard<'_> {
+        let title = inert_line(&self.title);
+        SceneCard {
+            heading: format!("Scene {number} (about {words} words): {title}"),
+            pov: &self.pov,
+            location: &self.location,
+            characters: self.characters.join(", "),
+            goal: &self.goal,
+            conflict: &self.conflict,
+            outcome: &self.outcome,
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -173,29 +133,18 @@ impl Step for PlanScenes {
             return Err(Refusal::because(format!("Give {fewest} to {most} scenes.")));
         }
         let total: usize = scenes.iter().map(|scene| scene.words).sum();
-        let mut page = format!("# Chapter {}: scenes\n", self.chapter);
+        let mut cards = Vec::new();
         for (number, scene) in (1..).zip(&scenes) {
-            let words = (scene.words * self.words / total).max(1);
-            page += &format!(
-                "\n## Scene {number} (about {words} words): {}\n\n",
-                inert_line(&scene.title)
-            );
-            for (label, value) in [
-                ("POV", &scene.pov),
-                ("Location", &scene.location),
-                ("Characters", &scene.characters.join(", ")),
-                ("Goal", &scene.goal),
-                ("Conflict", &scene.conflict),
-                ("Outcome", &scene.outcome),
-            ] {
-                if value.trim().is_empty() {
-                    return Err(Refusal::because(format!(
-                        "Scene {number} leaves {label} empty."
-                    )));
-                }
-                page += &format!("- **{label}:** {}\n", inert_line(value));
+            let card = scene.card(number, (scene.words * self.words / total).max(1));
+            let is_empty = |(_, text): &(_, &str)| text.trim().is_empty();
+            if let Some((label, _)) = card.fields().into_iter().find(is_empty) {
+                return Err(Refusal::because(format!(
+                    "Scene {number} leaves {label} empty."
+                )));
             }
+            cards.push(card);
         }
+        let page = plan_files::scenes_page(self.chapter, &cards);
         book.write(&layout::chapter_file(self.chapter, layout::SCENES), page)?;
         if !self.drafted {
             book.state_mut().set_cursor(self.chapter, 0, 0);
@@ -272,9 +221,8 @@ fn write_beats(
     chapter: u32,
     scenes: impl Iterator<Item = Vec<String>>,
 ) -> Result<(), Refusal> {
-    let mut problems = Problems::default();
-    let mut page = format!("# Chapter {chapter}: beats\n");
-    for (number, mut beats) in (1..).zip(scenes) {
+    let (mut scenes, mut problems) = (Vec::from_iter(scenes), Problems::default());
+    for (number, beats) in (1..).zip(&mut scenes) {
         beats.retain(|beat| !beat.trim().is_empty());
         if !(FEWEST_BEATS..=MOST_BEATS).contains(&beats.len()) {
             let count = beats.len();
@@ -282,27 +230,9 @@ fn write_beats(
                 "Scene {number} has {count} beats; give {FEWEST_BEATS} to {MOST_BEATS}."
             ));
         }
-        page += &format!("\n## Scene {number}\n\n");
-        page.extend(
-            (1..)
-                .zip(&beats)
-                .map(|(n, beat)| format!("{n}. {}\n", inert_line(beat))),
-        );
     }
     problems.check()?;
+    let headings = (1..).map(|number| format!("Scene {number}"));
+    let page = plan_files::beats_page(chapter, headings.zip(&scenes));
     Ok(book.write(&layout::chapter_file(chapter, layout::BEATS), page)?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_plan_is_read_however_its_scenes_are_marked() {
-        let plan = "# Scenes\n\n## Scene 1: Slip (~1,200 words)\nSets up scene 3.\nScene 9 echoes it.\n\n\
-                    - **Scene 2** — hard words at the dock, 300 words\n3. scene 3\n";
-        let words: Vec<_> = parts(plan).into_iter().map(|part| part.words).collect();
-        assert_eq!(words, [Some(1_200), Some(300), None]);
-        assert_eq!(parts("She goes to the slip.").len(), 1);
-    }
 }

@@ -5,7 +5,6 @@ pub mod calibrate;
 mod conclude;
 mod edit;
 mod evaluate;
-mod fields;
 pub mod rewrite;
 mod stops;
 mod systemic;

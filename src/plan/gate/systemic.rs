@@ -6,11 +6,11 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fields;
 use crate::config::Role;
 use crate::error::Result;
 use crate::gate;
 use crate::gate::systemic::{Fault, Finding, Source, Spread};
+use crate::plan::chapter::plan_files::field;
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Problems, Prompt, context, reply};
@@ -192,7 +192,7 @@ impl Target {
     }
 
     fn add(&self, book: &mut Book, text: &str) -> Result<()> {
-        let (old, added) = (self.text(book)?, fields::field("Revision note", text));
+        let (old, added) = (self.text(book)?, field("Revision note", text));
         match self {
             Self::File(path) => book.write(path, format!("{}\n\n{added}\n", old.trim_end())),
             Self::Entry(chapter) => context::replace_outline_entry(
