@@ -2,7 +2,6 @@
 
 mod back_edit;
 mod critic;
-mod critique;
 mod editing;
 mod fangirl;
 pub mod length;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::critique::Finding;
+use super::critic::Finding;
 use crate::error::Result;
 use crate::project::{Book, layout};
 use crate::text::Fingerprint;

@@ -1,18 +1,19 @@
 //! The critic's loop: criticise, edit, and criticise again, four passes at most.
 
-use super::critique::{self, Critique, Finding, Severity};
-use super::editing::{self, Purpose};
+mod criticise;
+mod findings;
+mod mend;
+
+use self::criticise::Criticise;
+pub(super) use self::findings::Finding;
+use self::findings::Severity;
+use self::mend::Mend;
 use super::record::{CriticLoop, Record};
-use crate::config::Role;
-use crate::continuity::{self, Claim, Ledger};
 use crate::error::Result;
-use crate::plan::revision::Origin;
-use crate::plan::{self, Decision, DecisionKind, Header, Progress, Refusal, Step, receipts};
+use crate::plan::{Decision, DecisionKind, Header, Progress};
 use crate::progress::blockers;
 use crate::project::{Book, layout};
-use crate::roles::patch::Patch;
-use crate::roles::{Keep, Prompt, context, reply};
-use crate::text::{self, one_line};
+use crate::text::one_line;
 
 const MOST_PASSES: u32 = 4;
 
@@ -129,191 +130,6 @@ impl CriticLoop {
             .iter()
             .filter(|finding| finding.severity.is_serious());
         serious.map(|finding| one_line(&finding.label)).collect()
-    }
-}
-
-struct Criticise {
-    chapter: u32,
-    pass: u32,
-}
-
-impl Step for Criticise {
-    fn header(&self) -> Header {
-        let summary = format!(
-            "Criticise chapter {} (pass {} of at most {MOST_PASSES})",
-            self.chapter, self.pass
-        );
-        Header::new("critique", Role::Critic, summary)
-            .chapter(self.chapter)
-            .numbered(self.pass)
-            .clean_context()
-    }
-
-    fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let earlier = Ledger::before(book, self.chapter)?;
-        Ok(Prompt::new("critique")
-            .background(plan::frozen(book)?)
-            .optional(
-                "What this chapter is for",
-                context::outline_entry(book, self.chapter)?.unwrap_or_default(),
-                Keep::Start,
-            )
-            .optional("The story so far", context::summaries(&earlier), Keep::End)
-            .important(
-                "Recorded facts",
-                continuity::facts_section(book, self.chapter)?,
-                Keep::Start,
-            )
-            .essential(
-                "The chapter",
-                text::without_notes(&book.draft(self.chapter)?.source),
-            )
-            .var("chapter", self.chapter)
-            .var("most", critique::MOST_FINDINGS)
-            .json::<Critique>())
-    }
-
-    fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Critique { findings } = reply::json(raw)?;
-        if findings.is_empty() && !receipts::was_sent_back(book, &self.header().name)? {
-            return Err(Refusal::because(
-                "No chapter is faultless. Read it again, and name its weakest place.",
-            ));
-        }
-        let (chapter, draft) = (self.chapter, book.draft(self.chapter)?);
-        let (mut findings, dropped) = critique::believed(findings, &draft.source)?;
-        findings
-            .iter_mut()
-            .try_for_each(|finding| cite_fact(book, chapter, finding))?;
-        findings.sort_by_key(|finding| finding.severity);
-        let notes = critique::notes(chapter, self.pass, &findings, dropped);
-        book.write(&layout::chapter_file(chapter, layout::CRITIC_NOTES), notes)?;
-
-        let earlier = if self.pass == 1 {
-            0
-        } else {
-            Record::of(book, chapter)?.critic.clean_in_a_row
-        };
-        let clean = !findings.iter().any(|finding| finding.severity.is_serious());
-        let clean_in_a_row = if clean { earlier.saturating_add(1) } else { 0 };
-        let converged =
-            i64::from(clean_in_a_row) >= book.state().drafting.critic.convergence_target.max(1);
-        self.show_in_state(book, clean_in_a_row, &findings);
-        let judged = Some(draft.fingerprint());
-        let critic = CriticLoop {
-            passes: self.pass,
-            clean_in_a_row,
-            judged,
-            findings,
-            edits: 0,
-            ended: false,
-        };
-        Record::amend(book, chapter, |record| record.critic = critic)?;
-        if converged || self.pass >= MOST_PASSES {
-            end(book, chapter)?;
-        }
-        Ok(())
-    }
-}
-
-/// A true contradiction is serious, and cites both passages; a false one loses its claim.
-fn cite_fact(book: &Book, chapter: u32, finding: &mut Finding) -> Result<()> {
-    let Some(fact) = finding.contradicts.take() else {
-        return Ok(());
-    };
-    let claim = Claim {
-        fact,
-        quote: finding.quote.clone(),
-        why: finding.problem.clone(),
-    };
-    if let Some(found) = continuity::verify(book, chapter, &claim)? {
-        finding.problem += &format!(
-            " Chapter {} has: \"{}\"",
-            found.fact_chapter, found.fact_quote
-        );
-        finding.severity = finding.severity.min(Severity::Major);
-        finding.contradicts = Some(found.fact_id);
-    }
-    Ok(())
-}
-
-impl Criticise {
-    fn show_in_state(&self, book: &mut Book, clean_in_a_row: u32, findings: &[Finding]) {
-        let state = book.state_mut();
-        if state.drafting.current_chapter != i64::from(self.chapter) {
-            state.set_cursor(self.chapter, 0, 0);
-        }
-        // The state may not claim more clean passes than it has chapters with words.
-        let drafted = state
-            .word_counts
-            .by_chapter
-            .values()
-            .filter(|words| **words > 0)
-            .count();
-        let critic = &mut state.drafting.critic;
-        critic.pass = self.pass.into();
-        critic.consecutive_clean = i64::from(clean_in_a_row).min(drafted as i64);
-        critic.last_finding_counts = critique::counts(findings);
-    }
-}
-
-struct Mend {
-    chapter: u32,
-    so_far: CriticLoop,
-}
-
-impl Step for Mend {
-    fn header(&self) -> Header {
-        let summary = format!("Mend what the critic found in chapter {}", self.chapter);
-        let header = Header::new("critic-edit", Role::Editor, summary)
-            .chapter(self.chapter)
-            .numbered(self.so_far.passes);
-        if self.so_far.edits == 0 {
-            header
-        } else {
-            header.numbered("again")
-        }
-    }
-
-    fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let findings = critique::to_mend(&self.so_far.findings)
-            .into_iter()
-            .map(|finding| {
-                let Finding {
-                    quote,
-                    problem,
-                    fix,
-                    severity,
-                    ..
-                } = finding;
-                one_line(&format!(
-                    "{}, at \"{quote}\". {problem} Suggested: {fix}",
-                    severity.name()
-                ))
-            });
-        Ok(editing::prompt(book, "critic-edit", self.chapter)?
-            .essential("The critic's findings", editing::numbered(findings))
-            .var("again", self.so_far.edits > 0)
-            .json::<Patch>())
-    }
-
-    fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let purposes = critique::to_mend(&self.so_far.findings)
-            .into_iter()
-            .map(|finding| Purpose {
-                reason: one_line(&finding.problem),
-                exempt: finding.severity == Severity::Blocker || finding.contradicts.is_some(),
-            });
-        editing::propose(
-            book,
-            self.chapter,
-            Origin::Critic,
-            &purposes.collect::<Vec<_>>(),
-            raw,
-        )?;
-        Ok(Record::amend(book, self.chapter, |record| {
-            record.critic.edits += 1
-        })?)
     }
 }
 
