@@ -12,10 +12,10 @@ use crate::project::Book;
 use crate::roles::patch::Patch;
 use crate::roles::{Prompt, context};
 use crate::slop::{Finding, Tell};
-use crate::text::{Fingerprint, one_line};
+use crate::text::{Fingerprint, one_line, without_notes};
 
 const TELLS_AT_ONCE: usize = 8;
-/// Before the critic. Each of its first passes earns one more, for what its edits bring in.
+/// The rounds before the critic.
 const FIRST_ROUNDS: u32 = 3;
 const FINAL_ROUNDS: u32 = 2;
 /// The inputs of the last scan that found the book clean, which spares `next` a scan.
@@ -25,8 +25,7 @@ pub fn in_chapter(book: &Book, chapter: u32) -> Result<Progress> {
     let record = Record::of(book, chapter)?;
     let awaits_critic =
         !record.critic.ended && record.critic.judged != Some(book.draft(chapter)?.fingerprint());
-    let budget = FIRST_ROUNDS + record.critic.passes.min(2);
-    if !awaits_critic || record.lint_rounds >= budget || book.is_flagged(chapter) {
+    if !awaits_critic || record.lint_rounds >= budget(&record) || book.is_flagged(chapter) {
         return Ok(Progress::Settled);
     }
     let scan = lint::chapter(book, chapter)?;
@@ -36,6 +35,11 @@ pub fn in_chapter(book: &Book, chapter: u32) -> Result<Progress> {
         Round::Chapter(record.lint_rounds.saturating_add(1)),
         &scan.heaviest(TELLS_AT_ONCE),
     )
+}
+
+/// Each of the critic's first two passes earns one more round, for what its edits bring in.
+fn budget(record: &Record) -> u32 {
+    FIRST_ROUNDS + record.critic.passes.min(2)
 }
 
 pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
@@ -96,8 +100,14 @@ enum Round {
 struct Desloppify {
     chapter: u32,
     round: Round,
-    /// Each tell as the editor is told it, with its rule's reason.
-    tells: Vec<(String, String)>,
+    tells: Vec<Marked>,
+}
+
+struct Marked {
+    /// What the editor is shown.
+    instruction: String,
+    /// What the record of edits keeps.
+    reason: String,
 }
 
 impl Desloppify {
@@ -108,15 +118,15 @@ impl Desloppify {
         let draft = book.draft(chapter)?;
         let tells = tells.iter().map(|Tell { rule, hit }| {
             let sentence = draft.source.get(hit.sentence.clone()).unwrap_or(&hit.text);
-            let sentence = crate::text::without_notes(sentence);
+            let sentence = without_notes(sentence);
             let told = format!(
                 "\"{}\", in: {sentence} | Why: {} | Instead: {}",
                 hit.text, rule.why, rule.instead
             );
-            (
-                one_line(&told),
-                one_line(&format!("{}: {}", rule.rule_id, rule.why)),
-            )
+            Marked {
+                instruction: one_line(&told),
+                reason: one_line(&format!("{}: {}", rule.rule_id, rule.why)),
+            }
         });
         Ok(Progress::step(Self {
             chapter,
@@ -138,7 +148,7 @@ impl Step for Desloppify {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let tells = editing::numbered(self.tells.iter().map(|(told, _)| told.clone()));
+        let tells = editing::numbered(self.tells.iter().map(|tell| tell.instruction.clone()));
         let prompt = editing::prompt(book, "desloppify", self.chapter)?;
         Ok(prompt
             .essential("The tells", tells)
@@ -147,8 +157,8 @@ impl Step for Desloppify {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let purposes = self.tells.iter().map(|(_, reason)| Purpose {
-            reason: reason.clone(),
+        let purposes = self.tells.iter().map(|tell| Purpose {
+            reason: tell.reason.clone(),
             exempt: true,
         });
         let proposed = editing::propose(
@@ -163,11 +173,7 @@ impl Step for Desloppify {
         Ok(Record::amend(book, self.chapter, |record| {
             match self.round {
                 Round::Chapter(round) => {
-                    record.lint_rounds = if declined {
-                        round.max(FIRST_ROUNDS + record.critic.passes)
-                    } else {
-                        round
-                    }
+                    record.lint_rounds = if declined { budget(record) } else { round }
                 }
                 Round::Book(round) => {
                     record.book_lint_rounds = if declined { FINAL_ROUNDS } else { round }

@@ -4,7 +4,7 @@ mod back_edit;
 mod critic;
 mod editing;
 mod fangirl;
-pub mod length;
+mod length;
 pub mod lint;
 pub(super) mod plan_files;
 mod record;
@@ -25,38 +25,18 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
         return Ok(Progress::waiting(decision.chapter(chapter)));
     }
     let editable = options.may_edit(book, chapter)?;
+    let edit = |step: fn(&Book, u32) -> Result<Progress>| match editable {
+        true => step(book, chapter),
+        false => Ok(Progress::Settled),
+    };
     let written = revision::pending(book, chapter)?
         .then(|| scene_plan::progress(book, chapter))?
         .then(|| scene::progress(book, chapter))?
-        .then(|| {
-            if editable {
-                resize::before_cuts(book, chapter)
-            } else {
-                Ok(Progress::Settled)
-            }
-        })?
-        .then(|| {
-            if editable {
-                lint::in_chapter(book, chapter)
-            } else {
-                Ok(Progress::Settled)
-            }
-        })?
+        .then(|| edit(resize::before_cuts))?
+        .then(|| edit(lint::in_chapter))?
         .then(|| critic::progress(book, chapter, editable))?
-        .then(|| {
-            if editable {
-                resize::after_cuts(book, chapter)
-            } else {
-                Ok(Progress::Settled)
-            }
-        })?
-        .then(|| {
-            if editable {
-                back_edit::progress(book, chapter)
-            } else {
-                Ok(Progress::Settled)
-            }
-        })?;
+        .then(|| edit(resize::after_cuts))?
+        .then(|| edit(back_edit::progress))?;
     if !written.is_settled() {
         return Ok(written);
     }
