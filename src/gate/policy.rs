@@ -197,8 +197,10 @@ pub struct Setting {
 #[derive(Debug, PartialEq, Eq)]
 pub enum BadSetting {
     Parameter,
-    /// What the parameter takes.
+    /// Not the kind of value that the parameter takes, which this describes.
     Value(&'static str),
+    /// A number, but not among those that the parameter takes.
+    Number(&'static str),
 }
 
 impl Setting {
@@ -212,40 +214,40 @@ impl Setting {
         let name = name.strip_suffix("_override").unwrap_or(&name);
         let parameter =
             (PARAMETERS.into_iter().find(|known| *known == name)).ok_or(BadSetting::Parameter)?;
-        let (parsed, takes) = match parameter {
-            _ if value == "default" => {
-                return Ok(Self {
-                    parameter,
-                    value: None,
-                });
-            }
-            "genre" => (
+        let word = |parsed: Option<Value>, takes| parsed.ok_or(BadSetting::Value(takes));
+        let number = |parsed: Option<Value>, takes| match value.parse::<f64>() {
+            Ok(_) => parsed.ok_or(BadSetting::Number(takes)),
+            Err(_) => word(parsed, takes),
+        };
+        let value = match parameter {
+            _ if value == "default" => None,
+            "genre" => Some(word(
                 Genre::named(value).map(|genre| json!(genre)),
                 "literary, memoir, commercial, thriller, prescriptive_nf or first_draft",
-            ),
-            "genesis_floor" | "regression_tolerance" => (
+            )?),
+            "genesis_floor" | "regression_tolerance" => Some(number(
                 (value.parse::<f64>().ok())
                     .filter(|&n| Score::try_from(n).is_ok_and(|score| score.value() == n))
                     .map(|n| json!(n)),
                 "a number from 0 to 10, in tenths",
-            ),
-            "max_iterations" | "max_structural_loopbacks" => {
-                (literal::<u8>(value), "a whole number from 0 to 255")
-            }
-            "anti_ai_unit" => (
+            )?),
+            "max_iterations" | "max_structural_loopbacks" => Some(number(
+                literal::<u8>(value),
+                "a whole number from 0 to 255",
+            )?),
+            "anti_ai_unit" => Some(word(
                 literal::<Unit>(&json!(value).to_string()),
                 "patterns or instances",
-            ),
-            "compare" => (literal::<bool>(value), "true or false"),
-            "dimension" => (
+            )?),
+            "compare" => Some(word(literal::<bool>(value), "true or false")?),
+            "dimension" => Some(word(
                 Some(Dimension::named(value))
                     .filter(is_own_dimension)
                     .map(|name| json!(name)),
                 "a short name that is not one of the six fixed dimensions",
-            ),
-            _ => (literal::<u32>(value), "a whole number, 0 or more"),
+            )?),
+            _ => Some(number(literal::<u32>(value), "a whole number, 0 or more")?),
         };
-        let value = Some(parsed.ok_or(BadSetting::Value(takes))?);
         Ok(Self { parameter, value })
     }
 
@@ -305,21 +307,25 @@ mod tests {
     #[test]
     fn a_value_that_cannot_be_kept_is_refused() {
         assert_eq!(Setting::parse("floor", "7"), Err(BadSetting::Parameter));
-        for (parameter, value) in [
-            ("genre", "western"),
-            ("genesis_floor", "11"),
-            ("genesis_floor", "7.25"),
-            ("genesis_floor", "NaN"),
-            ("anti_ai", "-1"),
-            ("em_dash", "2.5"),
-            ("compare", "maybe"),
-            ("dimension", "pacing"),
-            ("dimension", "?"),
+        for (parameter, value, is_number) in [
+            ("genre", "western", false),
+            ("genesis_floor", "high", false),
+            ("genesis_floor", "11", true),
+            ("genesis_floor", "7.25", true),
+            ("genesis_floor", "NaN", true),
+            ("anti_ai", "-1", true),
+            ("em_dash", "2.5", true),
+            ("compare", "1", false),
+            ("dimension", "pacing", false),
+            ("dimension", "?", false),
         ] {
-            let refused = Setting::parse(parameter, value);
+            let refused = Setting::parse(parameter, value).unwrap_err();
             assert!(
-                matches!(refused, Err(BadSetting::Value(_))),
-                "{parameter} {value}"
+                matches!(
+                    (&refused, is_number),
+                    (BadSetting::Number(_), true) | (BadSetting::Value(_), false)
+                ),
+                "{parameter} {value}: {refused:?}"
             );
         }
     }

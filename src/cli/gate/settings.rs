@@ -79,24 +79,7 @@ pub fn thresholds(book: &Book) -> Result<Outcome> {
 }
 
 pub fn set(book: &mut Book, Args { parameter, value }: &Args) -> Result<Outcome> {
-    let setting = Setting::parse(parameter, value).map_err(|bad| match bad {
-        BadSetting::Parameter => Error::usage(
-            format!("the gate has no parameter `{parameter}`"),
-            format!("Use one of: {}.", PARAMETERS.join(", ")),
-        ),
-        BadSetting::Value(takes) => {
-            let (message, hint) = (
-                format!("`{value}` will not do for {parameter}"),
-                format!("Give {takes}, or `default`."),
-            );
-            let is_out_of_range = value.parse::<f64>().is_ok() && takes.contains("number");
-            if is_out_of_range {
-                Error::refused(message, hint)
-            } else {
-                Error::usage(message, hint)
-            }
-        }
-    })?;
+    let setting = Setting::parse(parameter, value).map_err(|bad| refusal(bad, parameter, value))?;
     // Settings that cannot be read must not stop the command that mends them.
     let before = gate::standings(book).unwrap_or_default();
     let [key, other_spelling] = setting.keys();
@@ -130,4 +113,17 @@ pub fn set(book: &mut Book, Args { parameter, value }: &Args) -> Result<Outcome>
     Ok(Outcome::success(json!({"parameter": setting.parameter, "value": setting.value, "changed_chapters": changed}))
         .message(format!("Set {} to {value}.", setting.parameter))
         .messages(verdicts))
+}
+
+fn refusal(bad: BadSetting, parameter: &str, value: &str) -> Error {
+    let message = format!("`{value}` will not do for {parameter}");
+    let hint = |takes| format!("Give {takes}, or `default`.");
+    match bad {
+        BadSetting::Parameter => Error::usage(
+            format!("the gate has no parameter `{parameter}`"),
+            format!("Use one of: {}.", PARAMETERS.join(", ")),
+        ),
+        BadSetting::Value(takes) => Error::usage(message, hint(takes)),
+        BadSetting::Number(takes) => Error::refused(message, hint(takes)),
+    }
 }
