@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::status::Summary;
+use super::status::{Summary, score_cell};
 use super::verdict::details;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone, mark};
 use crate::error::Result;
 use crate::gate::edits::{Entry, Fate, Ledger, Revision, Tally};
+use crate::gate::evaluation::Evaluation;
 use crate::gate::history::{Cycle, Round};
-use crate::gate::{self, Opening, Policy, Standing, check};
+use crate::gate::{self, History, Opening, Policy, Standing, check};
 use crate::project::Book;
 use crate::text::{listed, shortened};
 
@@ -21,25 +22,6 @@ pub fn history(book: &Book, chapter: u32) -> Result<Outcome> {
         history, policy, ..
     } = gate::standing(book, chapter)?;
     let (summary, ledger) = (Summary::of(book, chapter)?, Ledger::of(book, chapter)?);
-    let in_cycles = (1..)
-        .zip(&history.cycles)
-        .flat_map(|(number, cycle)| cycle.rounds.iter().map(move |round| (number, round)));
-    let iterations = (1..).zip(in_cycles).map(|(iteration, (cycle, round)): (usize, (usize, &Round))| {
-        let revision = round.revision.as_ref().map(|revision| {
-            let issues: Vec<&String> = revision.issues.iter().map(|issue| &issue.problem).collect();
-            json!({"route": revision.route.name(), "issues": issues, "edits": Tally::of(ledger.numbered(revision.proposal))})
-        });
-        json!({
-            "iteration": iteration, "cycle": cycle, "date": round.date, "prose": round.prose, "carried": round.carried,
-            "passed": check::passes(&round.evaluation, &policy),
-            "evaluation": details(&round.evaluation, &policy), "revision": revision,
-        })
-    });
-    let cycles = history.cycles.iter().map(|cycle| {
-        let reasons = cycle.escalation.iter().flat_map(|escalation| &escalation.reasons);
-        let accepted = cycle.acceptance.as_ref().map(|acceptance| &acceptance.why);
-        json!({"opened_by": cycle.opening, "escalation_reasons": reasons.collect::<Vec<_>>(), "accepted": accepted})
-    });
     let edits = ledger.revisions.iter().flat_map(|revision| {
         revision
             .edits
@@ -47,33 +29,59 @@ pub fn history(book: &Book, chapter: u32) -> Result<Outcome> {
             .map(|edit| edit_details(revision, edit))
     });
     let result = json!({
-        "number": chapter, "status": summary.status, "cycles": cycles.collect::<Vec<_>>(),
-        "iterations": iterations.collect::<Vec<_>>(), "edits": edits.collect::<Vec<_>>(),
+        "number": chapter,
+        "status": summary.status,
+        "cycles": Vec::from_iter(history.cycles.iter().map(cycle_details)),
+        "iterations": iterations(&history, &ledger, &policy),
+        "edits": Vec::from_iter(edits),
     });
     let message = format!("Iterations of chapter {chapter}: {}.", history.iteration());
     Ok(Outcome::success(result).message(message).view(move |page| {
-        page.spans([
-            Tone::Strong.on(format!("Chapter {chapter}, {}: ", summary.title)),
-            summary.badge(),
-        ]);
+        summary.show_title(page);
         let mut first = 1;
         for cycle in &history.cycles {
             show_cycle(page, cycle, first, &policy);
             first += cycle.rounds.len();
         }
         for (number, revision) in (1..).zip(&ledger.revisions) {
-            page.heading(format!(
-                "Revision {number} ({}): {}",
-                revision.origin,
-                if revision.is_pending() {
-                    "awaiting its judge".to_owned()
-                } else {
-                    Tally::of([revision]).to_string()
-                }
-            ));
-            revision.edits.iter().for_each(|edit| show_edit(page, edit));
+            show_revision(page, number, revision);
         }
     }))
+}
+
+fn cycle_details(cycle: &Cycle) -> Value {
+    let reasons = (cycle.escalation.iter()).flat_map(|escalation| &escalation.reasons);
+    json!({
+        "opened_by": cycle.opening,
+        "escalation_reasons": Vec::from_iter(reasons),
+        "accepted": cycle.acceptance.as_ref().map(|acceptance| &acceptance.why),
+    })
+}
+
+fn iterations(history: &History, ledger: &Ledger, policy: &Policy) -> Vec<Value> {
+    let mut iterations = Vec::new();
+    for (number, cycle) in (1..).zip(&history.cycles) {
+        for round in &cycle.rounds {
+            let revision = round.revision.as_ref().map(|revision| {
+                json!({
+                    "route": revision.route.name(),
+                    "issues": Vec::from_iter(revision.issues.iter().map(|issue| &issue.problem)),
+                    "edits": Tally::of(ledger.numbered(revision.proposal)),
+                })
+            });
+            iterations.push(json!({
+                "iteration": iterations.len() + 1,
+                "cycle": number,
+                "date": round.date,
+                "prose": round.prose,
+                "carried": round.carried,
+                "passed": check::passes(&round.evaluation, policy),
+                "evaluation": details(&round.evaluation, policy),
+                "revision": revision,
+            }));
+        }
+    }
+    iterations
 }
 
 fn edit_details(revision: &Revision, edit: &Entry) -> Value {
@@ -98,55 +106,7 @@ fn show_cycle(page: &mut Page, cycle: &Cycle, first: usize, policy: &Policy) {
         Opening::Rewritten => "After a rewrite",
         Opening::TouchedUp | Opening::Rechecked => "After an edit by the pipeline",
     });
-    if let Some(last) = cycle.rounds.last() {
-        let numbers = (first..first + cycle.rounds.len()).map(|number| format!(">#{number}"));
-        let titles: Vec<String> = [String::new()].into_iter().chain(numbers).collect();
-        let row = |name: &str, cell: &dyn Fn(&Round) -> Span| {
-            [name.into()]
-                .into_iter()
-                .chain(cycle.rounds.iter().map(cell))
-                .collect()
-        };
-        let scores = last.evaluation.reading.dimensions.iter().map(|scored| {
-            row(scored.name.name(), &|round| {
-                let score = round.evaluation.reading.score(&scored.name);
-                let tone = if score < Some(policy.limits.genesis_floor) {
-                    Tone::Bad
-                } else {
-                    Tone::Plain
-                };
-                tone.on(listed(score))
-            })
-        });
-        let counts = [
-            row("anti-AI", &|round| {
-                round
-                    .evaluation
-                    .anti_ai(policy.anti_ai_unit)
-                    .to_string()
-                    .into()
-            }),
-            row("explained images", &|round| {
-                round.evaluation.pattern_11().to_string().into()
-            }),
-            row("em dashes", &|round| {
-                round.evaluation.measures.em_dashes.to_string().into()
-            }),
-            row("passes", &|round| {
-                mark(check::passes(&round.evaluation, policy))
-            }),
-            row("then", &|round| {
-                Tone::Faint.on(round
-                    .revision
-                    .as_ref()
-                    .map_or("", |revision| revision.route.name()))
-            }),
-        ];
-        page.table(
-            &titles.iter().map(String::as_str).collect::<Vec<_>>(),
-            scores.chain(counts),
-        );
-    }
+    show_rounds(page, &cycle.rounds, first, policy);
     if let Some(escalation) = &cycle.escalation {
         page.paragraph(
             2,
@@ -159,6 +119,54 @@ fn show_cycle(page: &mut Page, cycle: &Cycle, first: usize, policy: &Policy) {
     if let Some(acceptance) = &cycle.acceptance {
         page.paragraph(2, format!("Accepted: {}", acceptance.why));
     }
+}
+
+/// A column for each round, numbered from `first`.
+fn show_rounds(page: &mut Page, rounds: &[Round], first: usize, policy: &Policy) {
+    let Some(last) = rounds.last() else {
+        return;
+    };
+    let numbers = (first..first + rounds.len()).map(|number| format!(">#{number}"));
+    let titles: Vec<String> = [String::new()].into_iter().chain(numbers).collect();
+    let row = |name: &str, cell: &dyn Fn(&Round) -> Span| {
+        [name.into()]
+            .into_iter()
+            .chain(rounds.iter().map(cell))
+            .collect()
+    };
+    let count = |name: &str, count: &dyn Fn(&Evaluation) -> usize| {
+        row(name, &|round| count(&round.evaluation).to_string().into())
+    };
+    let scores = last.evaluation.reading.dimensions.iter().map(|scored| {
+        row(scored.name.name(), &|round| {
+            score_cell(round.evaluation.reading.score(&scored.name), policy)
+        })
+    });
+    let others = [
+        count("anti-AI", &|found| found.anti_ai(policy.anti_ai_unit)),
+        count("explained images", &Evaluation::pattern_11),
+        count("em dashes", &|found| found.measures.em_dashes),
+        row("passes", &|round| {
+            mark(check::passes(&round.evaluation, policy))
+        }),
+        row("then", &|round| {
+            let revision = round.revision.as_ref();
+            Tone::Faint.on(revision.map_or("", |revision| revision.route.name()))
+        }),
+    ];
+    page.table(
+        &titles.iter().map(String::as_str).collect::<Vec<_>>(),
+        scores.chain(others),
+    );
+}
+
+fn show_revision(page: &mut Page, number: usize, revision: &Revision) {
+    let fates = match revision.is_pending() {
+        true => "awaiting its judge".to_owned(),
+        false => Tally::of([revision]).to_string(),
+    };
+    page.heading(format!("Revision {number} ({}): {fates}", revision.origin));
+    revision.edits.iter().for_each(|edit| show_edit(page, edit));
 }
 
 fn show_edit(page: &mut Page, edit: &Entry) {

@@ -9,6 +9,7 @@ mod verdict;
 use std::str::FromStr;
 
 pub use self::calibrate::outcome as calibration_outcome;
+use self::status::Summary;
 pub use self::verdict::outcome;
 use super::drive;
 use super::outcome::Outcome;
@@ -127,23 +128,34 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         Command::Systemic => project.read(status::systemic),
         Command::Thresholds => project.read(settings::thresholds),
         Command::Set(args) => project.change(|book| settings::set(book, args)),
-        Command::History { chapter } => project.read(|book| history::history(book, known(book, *chapter)?)),
-        Command::Accept { chapter, why } => project.change(|book| {
-            let subject = known(book, *chapter)?.to_string();
-            decisions::rule(book, &Ruling { kind: DecisionKind::Escalation, subject, why: why.clone() })?;
-            let message = match gate::standing(book, *chapter)?.status {
-                Status::Passing => format!("Chapter {chapter} passes, so there is nothing to overrule."),
-                _ => format!("Chapter {chapter} is accepted as it stands. An edit to it will reopen the gate."),
-            };
-            Ok(Outcome::success(status::Summary::of(book, *chapter)?).message(message))
-        }),
-        Command::Reset { chapter } => project.change(|book| {
-            plan::gate::reset(book, known(book, *chapter)?)?;
-            let message = format!("Chapter {chapter} has a new budget. Run `novel gate {chapter}`.");
-            Ok(Outcome::success(status::Summary::of(book, *chapter)?).message(message))
-        }),
+        Command::History { chapter } => {
+            project.read(|book| history::history(book, known(book, *chapter)?))
+        }
+        Command::Accept { chapter, why } => project.change(|book| accept(book, *chapter, why)),
+        Command::Reset { chapter } => project.change(|book| reset(book, *chapter)),
         Command::Calibrate(args) => calibrate::run(args, session),
     }
+}
+
+fn accept(book: &mut Book, chapter: u32, why: &str) -> Result<Outcome> {
+    let ruling = Ruling {
+        kind: DecisionKind::Escalation,
+        subject: known(book, chapter)?.to_string(),
+        why: why.to_owned(),
+    };
+    decisions::rule(book, &ruling)?;
+    let summary = Summary::of(book, chapter)?;
+    let fate = match summary.status {
+        Status::Passing => "passes, so there is nothing to overrule",
+        _ => "is accepted as it stands. An edit to it will reopen the gate",
+    };
+    Ok(Outcome::success(summary).message(format!("Chapter {chapter} {fate}.")))
+}
+
+fn reset(book: &mut Book, chapter: u32) -> Result<Outcome> {
+    plan::gate::reset(book, known(book, chapter)?)?;
+    let message = format!("Chapter {chapter} has a new budget. Run `novel gate {chapter}`.");
+    Ok(Outcome::success(Summary::of(book, chapter)?).message(message))
 }
 
 fn run_job(args: &Args, chapter: Option<u32>, session: &Session) -> Result<Outcome> {

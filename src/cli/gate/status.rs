@@ -10,7 +10,7 @@ use crate::gate::check::{self, Test};
 use crate::gate::edits::{Ledger, Tally};
 use crate::gate::evaluation::CasualReader;
 use crate::gate::systemic::{Finding, Spread};
-use crate::gate::{self, Dimension, Reason, Score, Status};
+use crate::gate::{self, Dimension, Policy, Reason, Score, Status};
 use crate::plan::gate::Mended;
 use crate::project::Book;
 use crate::text::listed;
@@ -81,7 +81,12 @@ impl Summary {
         })
     }
 
-    pub fn badge(&self) -> Span {
+    pub fn show_title(&self, page: &mut Page) {
+        let title = format!("Chapter {}, {}: ", self.number, self.title);
+        page.spans([Tone::Strong.on(title), self.badge()]);
+    }
+
+    fn badge(&self) -> Span {
         match self.status {
             Status::Passing => Tone::Good.on("passing"),
             Status::Accepted => Tone::Good.on("accepted"),
@@ -92,6 +97,14 @@ impl Summary {
             Status::InRevision if self.failed_tests.is_empty() => Tone::Warn.on("being rewritten"),
             Status::InRevision => Tone::Warn.on("failing"),
         }
+    }
+}
+
+/// A score in the colour of its verdict.
+pub fn score_cell(score: Option<Score>, policy: &Policy) -> Span {
+    match score < Some(policy.limits.genesis_floor) {
+        true => Tone::Bad.on(listed(score)),
+        false => Tone::Plain.on(listed(score)),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::envelope::Exit;
 use crate::error::Result;
 use crate::gate::check::Test;
 use crate::gate::edits::Tally;
-use crate::gate::evaluation::{Evaluation, Issue, Place};
+use crate::gate::evaluation::{Evaluation, Issue, Place, Strength};
 use crate::gate::history::Cycle;
 use crate::gate::policy::Unit;
 use crate::gate::{self, Policy, Standing, Status, feedback, report};
@@ -35,16 +35,12 @@ pub fn outcome(book: &Book, job: &GateJob) -> Result<Outcome> {
         .map(|number| gate::standing(book, number))
         .transpose()?;
     let report = match job.chapter.zip(single.as_ref()) {
-        Some((number, standing)) => Some(report_on(number, standing)),
-        None => book
-            .list("evaluations")?
-            .iter()
-            .rfind(|name| name.contains("-batch-"))
-            .map(|name| format!("evaluations/{name}")),
+        Some((number, standing)) => {
+            Some(report_on(number, standing)).filter(|path| book.exists(path))
+        }
+        None => last_batch_report(book)?,
     };
-    let report = report
-        .filter(|path| book.exists(path))
-        .map(|path| layout::shown(&path));
+    let report = report.map(|path| layout::shown(&path));
 
     let mut result = json!({"passed": passed, "chapters": chapters, "report": report, "task": null, "decisions": decisions});
     let issues = single.as_ref().map(open_issues).unwrap_or_default();
@@ -87,6 +83,12 @@ fn report_on(chapter: u32, standing: &Standing) -> String {
         Status::Escalated => report::escalation_path(chapter),
         _ => report::feedback_path(chapter, standing.history.iteration()),
     }
+}
+
+fn last_batch_report(book: &Book) -> Result<Option<String>> {
+    let names = book.list("evaluations")?;
+    let last = names.iter().rfind(|name| name.contains("-batch-"));
+    Ok(last.map(|name| format!("evaluations/{name}")))
 }
 
 /// What is worth mending in the present prose, whether or not it passed.
@@ -141,23 +143,30 @@ fn issue_details(issue: &Issue) -> Value {
 }
 
 fn show_chapter(page: &mut Page, summary: &Summary, standing: &Standing, issues: &[Issue]) {
-    page.spans([
-        Tone::Strong.on(format!("Chapter {}, {}: ", summary.number, summary.title)),
-        summary.badge(),
-    ]);
+    summary.show_title(page);
     let Some(round) = standing.latest() else {
         return;
     };
-    let (evaluation, policy) = (&round.evaluation, &standing.policy);
+    show_evaluation(page, &round.evaluation, &standing.policy);
+    if summary.edits != Tally::default() {
+        page.line(format!(
+            "  Revisions: {}. Edits: {}.",
+            summary.revisions, summary.edits
+        ));
+    }
+    let title = match summary.status.is_cleared() {
+        true => "Could still be better",
+        false => "To mend",
+    };
+    show_issues(page, title, issues);
+    show_strengths(page, &round.evaluation.reading.strengths);
+}
+
+fn show_evaluation(page: &mut Page, evaluation: &Evaluation, policy: &Policy) {
     let scores = evaluation.reading.dimensions.iter().map(|mark| {
-        let tone = if mark.score < policy.limits.genesis_floor {
-            Tone::Bad
-        } else {
-            Tone::Plain
-        };
         vec![
             mark.name.name().into(),
-            tone.on(mark.score.to_string()),
+            status::score_cell(Some(mark.score), policy),
             bar(mark.score.value() / 10.0, 20),
         ]
     });
@@ -181,34 +190,27 @@ fn show_chapter(page: &mut Page, summary: &Summary, standing: &Standing, issues:
             cvi.launch, cvi.legacy
         ));
     }
-    if summary.edits != Tally::default() {
-        page.line(format!(
-            "  Revisions: {}. Edits: {}.",
-            summary.revisions, summary.edits
-        ));
-    }
+}
 
+fn show_issues(page: &mut Page, title: &str, issues: &[Issue]) {
     if !issues.is_empty() {
-        page.heading(if summary.status.is_cleared() {
-            "Could still be better"
-        } else {
-            "To mend"
-        });
+        page.heading(title);
     }
     for (number, issue) in (1..).zip(issues) {
         page.gap();
         page.paragraph(2, format!("{number}. ({}) {}", issue.class, issue.problem));
-        issue
-            .places
-            .iter()
-            .take(QUOTES_SHOWN)
-            .for_each(|place| show_place(page, place));
+        for place in issue.places.iter().take(QUOTES_SHOWN) {
+            show_place(page, place);
+        }
         page.paragraph(5, format!("Fix: {}", issue.fix));
     }
-    if !evaluation.reading.strengths.is_empty() {
+}
+
+fn show_strengths(page: &mut Page, strengths: &[Strength]) {
+    if !strengths.is_empty() {
         page.heading("To keep");
     }
-    for strength in &evaluation.reading.strengths {
+    for strength in strengths {
         page.gap();
         page.paragraph(2, &strength.why);
         show_place(page, &strength.place);
