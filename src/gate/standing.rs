@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use super::history::{Acceptance, Cycle, Escalation, History, Round, Status};
 use super::policy::{Genre, Overrides, Policy};
 use super::systemic::{self, Finding};
@@ -64,6 +67,24 @@ impl History {
 
     pub fn of(book: &Book, chapter: u32) -> Result<Arc<Self>> {
         book.record(&Self::path(chapter))
+    }
+
+    /// Whether the chapter was ever escalated or accepted. This skims the record, and so spares
+    /// `done` the building of every evaluation in the book.
+    pub fn has_stopped(book: &Book, chapter: u32) -> Result<bool> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Skimmed {
+            cycles: Vec<Ending>,
+        }
+        #[derive(Deserialize)]
+        struct Ending {
+            escalation: Option<IgnoredAny>,
+            acceptance: Option<IgnoredAny>,
+        }
+        let skimmed = book.record::<Skimmed>(&Self::path(chapter))?;
+        let mut endings = skimmed.cycles.iter();
+        Ok(endings.any(|ending| ending.escalation.or(ending.acceptance).is_some()))
     }
 
     /// Changes a chapter's history, and stages the result.

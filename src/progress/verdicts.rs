@@ -10,9 +10,10 @@ use crate::project::Book;
 pub(super) fn escalated(book: &Book) -> Result<Vec<Unmet>> {
     let policy = gate::policy(book)?;
     let chapters = chapters_where(book, |number| {
-        Ok(History::of(book, number)?
-            .open_escalation(&policy)
-            .is_some())
+        Ok(History::has_stopped(book, number)?
+            && History::of(book, number)?
+                .open_escalation(&policy)
+                .is_some())
     })?;
     let command = format!("novel gate {}", chapters.first().unwrap_or(&1));
     Ok(Vec::from_iter(Unmet::among(
@@ -35,15 +36,8 @@ pub(super) fn uncleared(book: &Book) -> Result<Vec<Unmet>> {
 }
 
 pub(super) fn accepted(book: &Book) -> Result<Vec<Excuse>> {
-    let ever_accepted = |number| {
-        let history = History::of(book, number)?;
-        Ok(history
-            .cycles
-            .iter()
-            .any(|cycle| cycle.acceptance.is_some()))
-    };
     let mut excuses = Vec::new();
-    for number in chapters_where(book, ever_accepted)? {
+    for number in chapters_where(book, |number| History::has_stopped(book, number))? {
         excuses.extend(
             gate::standing(book, number)?
                 .acceptance()
