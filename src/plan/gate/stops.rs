@@ -54,11 +54,16 @@ pub fn referral(
     let critique = Some(report::feedback_path(chapter, iteration))
         .filter(|path| book.exists(path))
         .unwrap_or_else(|| report::iteration_path(chapter, iteration));
-    let reason = format!(
-        "Chapter {chapter} fails the gate ({}) and {why}. The critique is in {}.",
-        shortfall(standing),
-        layout::shown(&critique),
-    );
+    let reason = match &standing.history.rewrite {
+        Some(rewrite) if rewrite.requested => {
+            format!("Chapter {chapter} waits for the rewrite that you asked for, but {why}.")
+        }
+        _ => format!(
+            "Chapter {chapter} fails the gate ({}) and {why}. The critique is in {}.",
+            shortfall(standing),
+            layout::shown(&critique),
+        ),
+    };
     let commands = [format!("novel gate accept {chapter} --why TEXT"), way_out];
     Ok(Decision::new(
         DecisionKind::Escalation,

@@ -423,6 +423,24 @@ fn a_critique_leaves_a_requested_rewrite_for_later() {
 }
 
 #[test]
+fn a_lock_that_holds_up_a_requested_rewrite_is_not_called_a_failure() {
+    let table = Table::of(1);
+    table.change(|book| {
+        rewrite::request(book, 1, "Start on the water.")?;
+        let locked = ChapterMeta {
+            locked: true,
+            ..ChapterMeta::default()
+        };
+        book.set_meta(1, locked)
+    });
+    let decisions = table.project.read(|book| Job::Gate(one()).decisions(book));
+    assert_eq!(
+        decisions.unwrap()[0].reason,
+        "Chapter 1 waits for the rewrite that you asked for, but is locked."
+    );
+}
+
+#[test]
 fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
     let played = |last_first| {
         let mut table = Table {
