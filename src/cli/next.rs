@@ -4,12 +4,21 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::files::Output;
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
 use crate::envelope::Exit;
-use crate::error::{Error, Result};
+use crate::error::{ErrorKind, Result};
 use crate::plan::{self, Decision, Standing, Task};
+
+const PROMPT: Output = Output {
+    name: "the prompt file",
+    may_lie_in_book: false,
+    may_replace: &|_| true,
+    refusal: ErrorKind::Usage,
+    hint: "Name a file outside working/, such as `--prompt-file prompt.md`.",
+};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -37,24 +46,8 @@ pub struct Ahead {
 impl Args {
     /// Refuses a prompt file inside the book, where it could replace the author's text.
     pub fn check(&self, session: &Session) -> Result<()> {
-        let Some(path) = &self.prompt_file else {
-            return Ok(());
-        };
-        let whole = session.root.join(path);
-        let folder = whole.parent().unwrap_or(&whole);
-        let folder = folder
-            .canonicalize()
-            .map_err(|cause| Error::io(folder, &cause))?;
-        let working = session.root.join("working").canonicalize();
-        if working.is_ok_and(|working| whole.canonicalize().unwrap_or(folder).starts_with(working))
-        {
-            let hint = "Name a file outside it, such as `--prompt-file prompt.md`.";
-            return Err(Error::usage(
-                "the prompt file would be inside working/",
-                hint,
-            ));
-        }
-        Ok(())
+        let check = |path: &PathBuf| PROMPT.check(&session.root, path).map(drop);
+        self.prompt_file.as_ref().map_or(Ok(()), check)
     }
 
     pub fn ahead(&self, standing: Standing, session: &Session) -> Result<Ahead> {
@@ -63,7 +56,7 @@ impl Args {
         let prompt_file = self.prompt_file.clone().filter(|_| task.is_some());
         if let (Some(task), Some(path)) = (&mut task, &prompt_file) {
             let prompt = task.prompt.take().unwrap_or_default();
-            fs_err::write(path, prompt).map_err(|cause| Error::io(path, &cause))?;
+            PROMPT.write(&session.root, path, prompt)?;
         }
         Ok(Ahead {
             task,
