@@ -116,11 +116,6 @@ impl Ledger {
         book.amend_record(&layout::chapter_record(chapter, Self::FILE), change)
     }
 
-    #[cfg(test)]
-    pub fn save(self, book: &mut Book, chapter: u32) -> Result<()> {
-        Self::amend(book, chapter, |ledger| *ledger = self)
-    }
-
     /// The revision that awaits a judge.
     pub fn pending(&self) -> Option<&Revision> {
         self.revisions.last().filter(|last| last.is_pending())

@@ -10,6 +10,7 @@ mod final_pass;
 pub mod gate;
 mod job;
 mod phases;
+mod plan_files;
 pub mod qa;
 mod readers;
 pub mod receipts;

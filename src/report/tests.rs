@@ -99,7 +99,7 @@ fn propose(book: &mut Book, edits: Vec<Entry>) -> Result<()> {
         edits,
         ..Revision::default()
     }];
-    Ledger { revisions }.save(book, 1)
+    Ledger::amend(book, 1, |ledger| ledger.revisions = revisions)
 }
 
 fn edit(fate: Fate, before: &str, after: &str) -> Entry {

@@ -6,7 +6,6 @@ mod editing;
 mod fangirl;
 mod length;
 pub mod lint;
-pub(super) mod plan_files;
 mod record;
 pub mod resize;
 mod scene;

@@ -2,10 +2,10 @@
 
 use super::Record;
 use super::length::{self, Steering};
-use super::plan_files::{self, Part};
 use crate::config::Role;
 use crate::error::Result;
 use crate::manuscript::heading::{self, Form};
+use crate::plan::plan_files::{self, Part};
 use crate::plan::{self, Header, Progress, Refusal, Step, receipts};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Prompt, context, patch, reply};

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::length;
-use super::plan_files::{self, SceneCard};
 use crate::config::Role;
 use crate::error::Result;
+use crate::plan::plan_files::{self, SceneCard};
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::reply::{self, inert_line};

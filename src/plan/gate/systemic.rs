@@ -10,7 +10,7 @@ use crate::config::Role;
 use crate::error::Result;
 use crate::gate;
 use crate::gate::systemic::{Fault, Finding, Source, Spread};
-use crate::plan::chapter::plan_files::field;
+use crate::plan::plan_files::field;
 use crate::plan::{self, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Problems, Prompt, context, reply};

@@ -37,7 +37,7 @@ pub fn of(book: &Book, subject: &Subject) -> Result<Option<Integrity>> {
             }
         }
         if History::of(book, number)?.rounds().next().is_none() {
-            missing.push(layout::shown(&layout::chapter_record(number, "gate.json")));
+            missing.push(layout::shown(&History::path(number)));
         }
     }
     let thread = thread(&receipts::of_kinds(book, &WRITING)?, &chapters);

@@ -8,7 +8,7 @@ use crate::config::Role;
 use crate::error::Result;
 use crate::gate::History;
 use crate::gate::history::{Plan, Rewrite};
-use crate::plan::chapter::plan_files::{self, SceneCard};
+use crate::plan::plan_files::{self, SceneCard};
 use crate::plan::{Header, Refusal, Step};
 use crate::project::Book;
 use crate::roles::{Prompt, reply};
