@@ -1,6 +1,11 @@
-//! Keeps `docs/commands.md` in step with the grammar.
+//! Keeps the manual in step with the grammar.
 
-use clap::{Arg, Command, CommandFactory};
+use std::path::Path;
+
+use clap::error::ErrorKind::{ArgumentConflict, InvalidSubcommand, UnknownArgument};
+use clap::{Arg, Command, CommandFactory, Parser};
+use regex::Regex;
+use walkdir::WalkDir;
 
 use super::args::Arguments;
 
@@ -79,4 +84,37 @@ fn the_command_reference_is_current() {
     assert!(!page().contains(UNEXPLAINED), "an argument has no help");
     let stale = std::fs::read_to_string(path).unwrap() != page();
     assert!(!stale, "run `NOVEL_BLESS=1 cargo test --lib reference`");
+}
+
+/// The `novel` commands on a page: lines of a code block, and spans of code in the text.
+fn commands_shown(page: &str) -> Vec<String> {
+    let command = Regex::new(r"(?m)(?:^|^    |^- run: |`|\$\()(novel [^`#|\n]+)").unwrap();
+    let page = page.replace("\\\n", " ");
+    let found = command.captures_iter(&page);
+    found
+        .map(|found| found[1].trim_end_matches('…').to_owned())
+        .collect()
+}
+
+#[test]
+fn the_manual_and_the_skill_show_only_commands_that_exist() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = ["README.md", "docs", "references/skill"]
+        .into_iter()
+        .flat_map(|place| WalkDir::new(root.join(place)))
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+        .filter(|path| !path.ends_with("commands.md"));
+    let shown = pages.flat_map(|path| commands_shown(&std::fs::read_to_string(path).unwrap()));
+    let shown = Vec::from_iter(shown);
+    assert!(shown.len() > 80);
+    // A page may leave out an argument, or put a name such as N for its value.
+    let is_wrong = |line: &&String| {
+        let refusal = Arguments::try_parse_from(shlex::split(line).unwrap()).err();
+        matches!(
+            refusal.map(|error| error.kind()),
+            Some(UnknownArgument | InvalidSubcommand | ArgumentConflict)
+        )
+    };
+    assert_eq!(shown.iter().find(is_wrong), None);
 }
