@@ -29,7 +29,8 @@ pub const MAX_REPLY_BYTES: usize = 8 << 20;
 const STOP_POLL: Duration = Duration::from_millis(50);
 
 pub trait Provider: Send + Sync {
-    /// Anything that may have been billed is a [`Reply`], however it ended, so that it is recorded.
+    /// Whatever is known to have used tokens is either the [`Reply`], however it ended, or is
+    /// passed to [`Caller::charge`], so that it is recorded.
     fn complete(&self, request: &Request, caller: &dyn Caller) -> Result<Reply, Failure>;
 }
 
@@ -42,6 +43,11 @@ pub trait Caller: Sync {
 
     /// The reply is now this many bytes long.
     fn receiving(&self, _bytes: usize) {}
+
+    /// An attempt failed after the model had begun work. Says whether another can be afforded.
+    fn charge(&self, _failed: Reply) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -73,6 +79,8 @@ pub struct Reply {
     pub usage: Option<Usage>,
     /// The provider's own figure, when it states one.
     pub cost: Option<Money>,
+    /// The length of the reasoning that was streamed beside the text, and is billed with it.
+    pub reasoning_bytes: u64,
 }
 
 impl Reply {
@@ -82,6 +90,7 @@ impl Reply {
             ending: Ending::Complete,
             usage: None,
             cost: None,
+            reasoning_bytes: 0,
         }
     }
 }

@@ -78,6 +78,12 @@ struct Account {
     held: Vec<Tally>,
 }
 
+impl Account {
+    fn at_worst(&self) -> Tally {
+        self.held.iter().copied().fold(self.spent, Tally::plus)
+    }
+}
+
 /// Room kept for one call, until this is dropped.
 pub(super) struct Hold<'a> {
     budget: &'a Budget,
@@ -105,8 +111,7 @@ impl Budget {
     pub fn hold(&self, worst: Tally) -> Result<Hold<'_>, Shortfall> {
         let mut account = locked(&self.account);
         loop {
-            let all = (account.held.iter().copied()).fold(account.spent.plus(worst), Tally::plus);
-            match self.caps.shortfall(all) {
+            match self.caps.shortfall(account.at_worst().plus(worst)) {
                 None => break,
                 Some(shortfall) if account.held.is_empty() => return Err(shortfall),
                 Some(_) => {
@@ -126,9 +131,15 @@ impl Budget {
 }
 
 impl Hold<'_> {
-    pub fn pay(self, actual: Tally) {
+    pub fn pay(&self, actual: Tally) {
         let mut account = locked(&self.budget.account);
         account.spent = account.spent.plus(actual);
+    }
+
+    /// Whether the room that is kept is still under the caps, after all that has been paid.
+    pub fn still_fits(&self) -> bool {
+        let total = locked(&self.budget.account).at_worst();
+        self.budget.caps.shortfall(total).is_none()
     }
 }
 

@@ -7,10 +7,14 @@ use super::spend::{self, Tally};
 use crate::error::Result;
 use crate::plan::Task;
 use crate::project::Book;
-use crate::provider::{Ending, Failure, Fault, MAX_REPLY_BYTES, Money, Usage};
+use crate::provider::{
+    Ending, Failure, Fault, MAX_REPLY_BYTES, Model, Money, Reply, Request, Usage,
+};
 use crate::roles::reply::repeats_itself;
+use crate::roles::tokens;
 
-pub const MOST_CONTINUATIONS: usize = 3;
+const MOST_CONTINUATIONS: usize = 3;
+const REASONING_BYTES_A_TOKEN: u64 = 4;
 
 const CUT_OFF: &str = "The reply was cut off before its end. Give a shorter one that finishes.";
 const LOOPED: &str =
@@ -54,6 +58,28 @@ pub enum Need {
 }
 
 impl Call {
+    /// Prices a reply, and estimates whatever its provider did not count.
+    pub fn new(model: &Model, request: &Request, reply: Reply) -> Self {
+        let counted = reply.usage.filter(|usage| usage.input_tokens > 0);
+        let mut usage =
+            counted.unwrap_or_else(|| Usage::uncached(tokens(&request.prompt()) as u64, 0));
+        // A stream that was cut short never gave its last count.
+        let estimated =
+            counted.is_none() || matches!(reply.ending, Ending::Broken | Ending::Interrupted);
+        if estimated {
+            let seen = tokens(&reply.text) as u64 + reply.reasoning_bytes / REASONING_BYTES_A_TOKEN;
+            usage.output_tokens = usage.output_tokens.max(seen);
+        }
+        Self {
+            provider: model.label.clone(),
+            ending: reply.ending,
+            usage,
+            estimated,
+            cost: reply.cost.or(model.price.map(|price| price.of(usage))),
+            text: reply.text,
+        }
+    }
+
     pub fn tally(&self) -> Tally {
         Tally {
             calls: 1,

@@ -77,7 +77,8 @@ impl<'a> Desk<'a> {
                 .ok_or(Halt::Pause(Pause::HandOff))?;
             if model.recording.is_some() {
                 let request = self.request(task, model, None)?;
-                return Ok(Answer::Whole(self.send(task, model, &request)?.text));
+                let reply = self.send(task, model, &request, &|_| true)?;
+                return Ok(Answer::Whole(reply.text));
             }
             let request = self.request(task, model, so_far.as_deref())?;
             let call = self.call(task, model, &request)?;
@@ -130,51 +131,52 @@ impl<'a> Desk<'a> {
         })
     }
 
+    /// Pays for one reply, and for each attempt at it that failed. The failures are stored here.
     fn call(&self, task: &Task, model: &Model, request: &Request) -> Result<Call, Halt> {
-        let prompt_tokens = tokens(&request.prompt()) as u64;
-        let usage = Usage {
-            cache_write_tokens: (tokens(&request.prefix) + tokens(&request.context)) as u64,
-            ..Usage::uncached(prompt_tokens, request.max_output_tokens)
-        };
-        let cost = model.price.map(|price| price.of(usage)).unwrap_or_default();
-        let worst = Tally {
-            usage,
-            cost,
-            ..Tally::default()
-        };
-        let hold = self
-            .budget
-            .hold(worst)
+        let hold = (self.budget.hold(worst_case(model, request)))
             .map_err(|shortfall| Halt::Pause(Pause::Cap(shortfall)))?;
-
-        let reply = self.send(task, model, request)?;
-        let counted = reply.usage.filter(|usage| usage.input_tokens > 0);
-        let mut usage = counted.unwrap_or(Usage::uncached(prompt_tokens, 0));
-        // A stream that was cut short never gave its last count.
-        let estimated =
-            counted.is_none() || matches!(reply.ending, Ending::Broken | Ending::Interrupted);
-        if estimated {
-            usage.output_tokens = usage.output_tokens.max(tokens(&reply.text) as u64);
-        }
-        let call = Call {
-            provider: model.label.clone(),
-            ending: reply.ending,
-            usage,
-            estimated,
-            cost: reply.cost.or(model.price.map(|price| price.of(usage))),
-            text: reply.text,
+        let pay = |reply| {
+            let call = Call::new(model, request, reply);
+            hold.pay(call.tally());
+            call
         };
-        hold.pay(call.tally());
-        Ok(call)
+        let failures = Mutex::new(Vec::new());
+        let reply = self.send(task, model, request, &|failed| {
+            // With its text it would be taken for the start of the answer.
+            let text = String::new();
+            let call = Call {
+                text,
+                ..pay(failed)
+            };
+            locked(&failures).push(call);
+            hold.still_fits()
+        });
+        for call in locked(&failures).iter() {
+            self.store(task, call)?;
+        }
+        reply.map(pay)
     }
 
-    fn send(&self, task: &Task, model: &Model, request: &Request) -> Result<Reply, Halt> {
+    fn send(
+        &self,
+        task: &Task,
+        model: &Model,
+        request: &Request,
+        charge: &Charge,
+    ) -> Result<Reply, Halt> {
         let observer = self.run.observer;
         if observer.wants_to_stop() {
             return Err(Halt::Pause(Pause::Interrupted));
         }
         observer.notice(Event::Calling(task));
-        let reply = model.provider.complete(request, &Watch { task, observer });
+        let reply = model.provider.complete(
+            request,
+            &Watch {
+                task,
+                observer,
+                charge,
+            },
+        );
         observer.notice(Event::Returned(task));
         reply.map_err(|failure| halt(failure, task, model))
     }
@@ -204,6 +206,19 @@ impl<'a> Desk<'a> {
     }
 }
 
+/// A reply that fills its cap, with all that can be cached charged as a write.
+fn worst_case(model: &Model, request: &Request) -> Tally {
+    let usage = Usage {
+        cache_write_tokens: (tokens(&request.prefix) + tokens(&request.context)) as u64,
+        ..Usage::uncached(tokens(&request.prompt()) as u64, request.max_output_tokens)
+    };
+    Tally {
+        usage,
+        cost: model.price.map(|price| price.of(usage)).unwrap_or_default(),
+        ..Tally::default()
+    }
+}
+
 fn halt(failure: Failure, task: &Task, model: &Model) -> Halt {
     match failure.fault {
         Fault::Interrupted => Halt::Pause(Pause::Interrupted),
@@ -219,9 +234,13 @@ fn halt(failure: Failure, task: &Task, model: &Model) -> Halt {
     }
 }
 
+/// Does the work of [`Caller::charge`].
+type Charge<'a> = dyn Fn(Reply) -> bool + Sync + 'a;
+
 struct Watch<'a> {
     task: &'a Task,
     observer: &'a dyn Observer,
+    charge: &'a Charge<'a>,
 }
 
 impl Caller for Watch<'_> {
@@ -236,5 +255,9 @@ impl Caller for Watch<'_> {
 
     fn receiving(&self, bytes: usize) {
         self.observer.notice(Event::Receiving(self.task, bytes));
+    }
+
+    fn charge(&self, failed: Reply) -> bool {
+        (self.charge)(failed)
     }
 }

@@ -25,6 +25,7 @@ pub fn absorb(reply: &mut Arriving, event: &Value) {
         "content_block_delta" if event["delta"]["type"] == "text_delta" => {
             reply.text += &text_of(&event["delta"]["text"]);
         }
+        "content_block_delta" => reply.note_reasoning(&event["delta"]["thinking"]),
         "message_delta" => {
             stop(reply, &event["delta"]);
             tally(reply, &event["usage"]);

@@ -58,8 +58,19 @@ struct Arriving {
     ending: Option<Ending>,
     usage: Option<Usage>,
     cost: Option<Money>,
+    reasoning_bytes: u64,
     /// The format's closing event has come.
     closed: bool,
+}
+
+impl Arriving {
+    fn note_reasoning(&mut self, piece: &Value) {
+        self.reasoning_bytes += piece.as_str().map_or(0, str::len) as u64;
+    }
+
+    fn may_be_billed(&self) -> bool {
+        self.usage.is_some() || self.reasoning_bytes > 0 || !self.text.is_empty()
+    }
 }
 
 impl Api {
@@ -95,44 +106,31 @@ impl Api {
         body
     }
 
+    /// One request. Whatever arrives is left in `reply`, even when it comes to nothing.
     fn attempt(
         &self,
-        request: &Request,
         body: &Value,
+        reply: &mut Arriving,
         caller: &dyn Caller,
-    ) -> Result<Reply, Trouble> {
+    ) -> Result<Ending, Trouble> {
         let mut events = Events::new(self.transport.post(body));
-        let mut reply = Arriving::default();
-        let cut_short = self.read(&mut events, &mut reply, caller).err();
+        let cut_short = self.read(&mut events, reply, caller).err();
         let begun = !reply.text.trim().is_empty();
-        let ending = match (reply.ending, cut_short) {
-            (_, Some(trouble)) if trouble.fault == Fault::TooLarge => return Err(trouble),
-            (Some(ending), None) => ending,
+        match (reply.ending, cut_short) {
+            (_, Some(trouble)) if trouble.fault == Fault::TooLarge => Err(trouble),
+            (Some(ending), None) => Ok(ending),
             // Once the stop reason has come, a lost connection loses only the token count.
-            (Some(ending), Some(trouble)) if !trouble.from_server => ending,
+            (Some(ending), Some(trouble)) if !trouble.from_server => Ok(ending),
             (_, Some(trouble)) => match trouble.fault {
-                Fault::Interrupted if begun || reply.usage.is_some() => Ending::Interrupted,
-                Fault::Filtered if begun => Ending::Filtered,
-                Fault::Refused if begun => Ending::Refused,
-                _ if begun && retry::may_pass(&trouble) => Ending::Broken,
-                _ => return Err(trouble),
+                Fault::Interrupted if reply.may_be_billed() => Ok(Ending::Interrupted),
+                Fault::Filtered if begun => Ok(Ending::Filtered),
+                Fault::Refused if begun => Ok(Ending::Refused),
+                _ if begun && retry::may_pass(&trouble) => Ok(Ending::Broken),
+                _ => Err(trouble),
             },
-            (None, None) if begun => Ending::Broken,
-            (None, None) => return Err(events.why_no_reply()),
-        };
-        let prompt_cut = !self.endpoint.address.official
-            && self.endpoint.vendor != Vendor::Ollama
-            && reply.usage.is_some_and(|usage| looks_cut(request, usage));
-        Ok(Reply {
-            text: self.redactor.hide(&reply.text),
-            ending: if prompt_cut {
-                Ending::PromptCut
-            } else {
-                ending
-            },
-            usage: reply.usage,
-            cost: reply.cost,
-        })
+            (None, None) if begun => Ok(Ending::Broken),
+            (None, None) => Err(events.why_no_reply()),
+        }
     }
 
     fn read(
@@ -143,6 +141,8 @@ impl Api {
     ) -> Result<(), Trouble> {
         while let Some(event) = events.next(caller)? {
             if let Some(trouble) = Trouble::in_event(&event) {
+                // OpenRouter sends its counts with the last event, which may be this one.
+                openai::tally(reply, &event["usage"]);
                 return Err(trouble);
             }
             match self.endpoint.vendor {
@@ -161,6 +161,26 @@ impl Api {
         Ok(())
     }
 
+    /// A compatible server may cut a prompt to its context, or half of it, and say nothing. The
+    /// sign is a count that sits on such a size and is far too low for the text: no tokeniser
+    /// averages six bytes a token.
+    fn has_cut(&self, request: &Request, reply: &Arriving) -> bool {
+        let may_cut = !self.endpoint.address.official && self.endpoint.vendor != Vendor::Ollama;
+        let counted = reply.usage.map_or(0, |usage| usage.input_tokens);
+        let is_round = counted > 256 && counted.saturating_add(8) % 512 <= 16;
+        may_cut && is_round && request.prompt().len() as u64 / 6 > counted
+    }
+
+    fn reply(&self, arrived: Arriving, ending: Ending) -> Reply {
+        Reply {
+            text: self.redactor.hide(&arrived.text),
+            ending,
+            usage: arrived.usage,
+            cost: arrived.cost,
+            reasoning_bytes: arrived.reasoning_bytes,
+        }
+    }
+
     fn failure(&self, trouble: &Trouble) -> Failure {
         trouble.fault.because(self.redactor.quote(&trouble.message))
     }
@@ -173,10 +193,17 @@ impl Provider for Api {
         let mut retries = 0;
         while !caller.wants_to_stop() {
             let body = self.body(request, schema.as_ref(), rename_cap);
-            let trouble = match self.attempt(request, &body, caller) {
-                Ok(reply) => return Ok(reply),
+            let mut arrived = Arriving::default();
+            let trouble = match self.attempt(&body, &mut arrived, caller) {
+                Ok(_) if self.has_cut(request, &arrived) => {
+                    return Ok(self.reply(arrived, Ending::PromptCut));
+                }
+                Ok(ending) => return Ok(self.reply(arrived, ending)),
                 Err(trouble) => trouble,
             };
+            if arrived.may_be_billed() && !caller.charge(self.reply(arrived, Ending::Broken)) {
+                return Err(self.failure(&trouble));
+            }
             if !rename_cap && trouble.wants_other_cap_name() {
                 rename_cap = true;
                 self.renames_cap.store(true, Relaxed);
@@ -206,15 +233,6 @@ fn add_missing(body: &mut Value, extra: &Map<String, Value>) {
             (None, _) => drop(body.insert(key.clone(), value.clone())),
         }
     }
-}
-
-/// A compatible server may cut a prompt to its context, or half of it, and say nothing. The sign
-/// is a count that sits on such a size and is far too low for the text: no tokeniser averages six
-/// bytes a token.
-fn looks_cut(request: &Request, usage: Usage) -> bool {
-    let counted = usage.input_tokens;
-    let bytes = request.prompt().len() as u64;
-    counted > 256 && counted.saturating_add(8) % 512 <= 16 && bytes / 6 > counted
 }
 
 fn count(value: &Value) -> u64 {

@@ -22,6 +22,7 @@ pub fn body(endpoint: &Endpoint, request: &Request, schema: Option<&Value>) -> V
 
 pub fn absorb(reply: &mut Arriving, event: &Value) {
     reply.text += &text_of(&event["message"]["content"]);
+    reply.note_reasoning(&event["message"]["thinking"]);
     if event["done"] == true {
         reply.closed = true;
         reply.ending = Some(match event["done_reason"].as_str() {

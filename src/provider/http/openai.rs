@@ -54,6 +54,8 @@ pub fn absorb(reply: &mut Arriving, event: &Value) {
     let choice = &event["choices"][0];
     let message = choice.get("delta").unwrap_or(&choice["message"]);
     reply.text += &text_of(&message["content"]);
+    let reasoning = message.get("reasoning").filter(|piece| piece.is_string());
+    reply.note_reasoning(reasoning.unwrap_or(&message["reasoning_content"]));
     if let Some(refusal) = message["refusal"].as_str().filter(|text| !text.is_empty()) {
         reply.text += refusal;
         reply.ending = Some(Ending::Refused);
@@ -71,7 +73,10 @@ pub fn absorb(reply: &mut Arriving, event: &Value) {
                 _ => Ending::Broken,
             });
     }
-    let counts = &event["usage"];
+    tally(reply, &event["usage"]);
+}
+
+pub fn tally(reply: &mut Arriving, counts: &Value) {
     if counts.is_object() {
         let details = &counts["prompt_tokens_details"];
         let input_tokens = count(&counts["prompt_tokens"]);

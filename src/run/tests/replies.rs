@@ -295,3 +295,47 @@ fn each_failure_has_its_own_kind_and_hint_and_saves_nothing() {
         assert_same(&trial.bench.book(), &trial.deserved(&AT_SCENE));
     }
 }
+
+/// A stream that reasons for 20,000 bytes, says `text`, and ends in an error.
+fn failing_midway(wire: Wire, text: &str, message: &str) -> Response {
+    let mut response = wire.says(text, End::Never);
+    response.body = response.body.replacen("Hmm.", &"Hmm.".repeat(5_000), 1);
+    response.body += &wire.frame(&wire.error("error", message));
+    response
+}
+
+#[test]
+fn an_attempt_that_fails_after_the_model_began_is_billed_and_is_no_part_of_the_answer() {
+    for trial in trials(&AT_SCENE) {
+        let (wire, bench) = (trial.wire, &trial.bench);
+        let (_, staff) = trial.serve([
+            Response::new(503, "Turned away at the door."),
+            failing_midway(wire, "", "Overloaded."),
+            failing_midway(wire, "The gulls had", "Your credit balance is too low."),
+            wire.says(&trial.good, End::Normal),
+        ]);
+        assert_eq!(bench.run(&staff).unwrap_err().kind(), ErrorKind::NoCredit);
+        let spent = bench.spent();
+        assert_eq!((spent.calls, spent.estimated_calls), (2, 2), "{wire:?}");
+        assert!(spent.usage.input_tokens >= 1_400 && spent.usage.output_tokens >= 10_000);
+
+        bench.pause(&staff);
+        assert_same(&bench.book(), &trial.deserved(&AT_SCENE));
+        assert_eq!(bench.spent().calls, 3);
+    }
+}
+
+#[test]
+fn retries_that_are_billed_stop_at_the_cap() {
+    for mut trial in trials(&AT_SCENE) {
+        let cap = tokens(trial.task.prompt.as_ref().unwrap()) as u64 + 20_000;
+        trial.bench.caps.tokens = Some(cap);
+        let (stub, staff) = trial.serve([failing_midway(trial.wire, "", "Overloaded.")]);
+        let error = trial.bench.run(&staff).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::ProviderUnavailable);
+        assert!(matches!(trial.bench.pause(&staff), Pause::Cap(_)));
+        let spent = trial.bench.spent();
+        assert_eq!(spent.calls, stub.received().len() as u64);
+        assert!(spent.usage.total() <= cap, "{spent:?}");
+    }
+}

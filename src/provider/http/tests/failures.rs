@@ -148,6 +148,19 @@ fn retries_back_off_and_end() {
 }
 
 #[test]
+fn a_cost_that_comes_with_an_error_is_charged() {
+    let last = json!({ "error": { "code": 402, "message": "Pay" },
+        "usage": { "prompt_tokens": 700, "completion_tokens": 30, "cost": 0.0125 } });
+    let rig = Rig::new(Wire::OpenAi, [Response::new(200, last)]);
+    assert_eq!(rig.call().unwrap_err().fault, Fault::NoCredit);
+    let charged = rig.caller.charged.lock().unwrap();
+    assert_eq!(
+        Vec::from_iter(charged.iter().map(|reply| (reply.usage, reply.cost))),
+        [(Some(Usage::uncached(700, 30)), Some(Money::from(0.0125)))]
+    );
+}
+
+#[test]
 fn a_silent_server_times_out_and_what_it_had_sent_is_kept() {
     for wire in Wire::ALL {
         let rig = |text| {

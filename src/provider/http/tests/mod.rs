@@ -19,6 +19,7 @@ const TEXT: &str = "The ferry left at noon — 潮水 rising.\n\nNobody waved.";
 #[derive(Default)]
 struct Patient {
     waits: Mutex<Vec<Duration>>,
+    charged: Mutex<Vec<Reply>>,
     stops_at_first_text: bool,
     has_text: AtomicBool,
 }
@@ -35,6 +36,11 @@ impl Caller for Patient {
 
     fn receiving(&self, bytes: usize) {
         self.has_text.store(bytes > 0, Relaxed);
+    }
+
+    fn charge(&self, failed: Reply) -> bool {
+        self.charged.lock().unwrap().push(failed);
+        true
     }
 }
 
