@@ -4,104 +4,33 @@
 //! key variable. A book can do no more than pick a name from here.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::command::Program;
 use super::environment::Redactor;
 use super::http::{Address, Api, Endpoint};
+use super::model::DEFAULT_WINDOW;
 use super::replay::Recording;
 use super::spec::Vendor;
-use super::{Caller, Ending, Environment, Failure, Fault, Price, Provider, Request, Spec};
+use super::{Environment, Model, Price, Spec};
 use crate::error::{Error, ErrorKind, Result};
 
-const DEFAULT_WINDOW: u64 = 100_000;
 const OLLAMA_WINDOW: u64 = 16_384;
 const HOSTED_SILENCE: Duration = Duration::from_secs(10 * 60);
 /// A model on a CPU, or behind a program, may say nothing until it has read the whole prompt.
 const LOCAL_SILENCE: Duration = Duration::from_secs(30 * 60);
+const TIMEOUT_SECONDS: RangeInclusive<f64> = 0.001..=86_400.0;
 
 /// What the command line says of a provider that has no entry, or over the one that it has.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Terms {
     pub window: Option<u64>,
     pub price: Option<Price>,
-}
-
-/// A provider that is ready to call, and what is known of it. It serialises with no secret.
-#[derive(Serialize)]
-pub struct Model {
-    /// Its name or its spec; of a command, only the program.
-    #[serde(rename = "provider")]
-    pub label: String,
-    pub window: u64,
-    pub max_output_tokens: Option<u64>,
-    pub price: Option<Price>,
-    /// The server, without path or credentials.
-    pub server: Option<String>,
-    pub key_variable: Option<String>,
-    /// The directory that a `replay:` reads.
-    #[serde(skip)]
-    pub recording: Option<PathBuf>,
-    /// How many calls it is sensible to make at once.
-    #[serde(skip)]
-    pub jobs: usize,
-    /// Why it cannot be called yet. Forecasts need no key, so this is kept and not raised.
-    #[serde(skip)]
-    pub missing_key: bool,
-    #[serde(skip)]
-    pub provider: Box<dyn Provider>,
-}
-
-impl Model {
-    pub fn new(label: impl Into<String>, provider: impl Provider + 'static) -> Self {
-        Self {
-            label: label.into(),
-            window: DEFAULT_WINDOW,
-            max_output_tokens: None,
-            price: None,
-            server: None,
-            key_variable: None,
-            recording: None,
-            jobs: 1,
-            missing_key: false,
-            provider: Box::new(provider),
-        }
-    }
-
-    /// One tiny call. Reaching the cap counts as an answer, since a model may reason first.
-    pub fn probe(&self, caller: &dyn Caller) -> Result<(), Failure> {
-        let prompt = "Reply with the one word: ready";
-        let request = Request {
-            name: "probe".to_owned(),
-            rest: prompt.to_owned(),
-            max_output_tokens: 32,
-            task: serde_json::json!({ "id": "probe", "kind": "probe", "prompt": prompt }),
-            ..Request::default()
-        };
-        let reply = self.provider.complete(&request, caller)?;
-        match reply.ending {
-            Ending::Complete if reply.text.trim().is_empty() => {
-                Err(Fault::Empty.because("the reply was empty"))
-            }
-            Ending::Complete | Ending::Truncated => Ok(()),
-            _ => Err(Fault::Unavailable.because("the reply did not reach a normal end")),
-        }
-    }
-
-    pub fn require_key(&self) -> Result<()> {
-        match &self.key_variable {
-            Some(variable) if self.missing_key => Err(Error::new(
-                ErrorKind::ProviderAuth,
-                format!("{} needs a key, and {variable} is not set", self.label),
-                format!("Set {variable} in the environment, then repeat the command."),
-            )),
-            _ => Ok(()),
-        }
-    }
 }
 
 #[derive(Default, Deserialize)]
@@ -196,21 +125,13 @@ impl Catalogue {
         terms: Terms,
         base: &Path,
     ) -> Result<Option<Model>> {
-        let timeout = (entry.timeout_seconds.map(Duration::try_from_secs_f64))
-            .map(|timeout| {
-                timeout
-                    .ok()
-                    .filter(|timeout| (1..=86_400_000).contains(&timeout.as_millis()))
-            })
-            .map(|timeout| {
-                timeout.ok_or_else(|| {
-                    self.mistake("timeout_seconds must be above 0 and at most 86400")
-                })
-            })
-            .transpose()?;
+        if (entry.timeout_seconds).is_some_and(|seconds| !TIMEOUT_SECONDS.contains(&seconds)) {
+            return Err(self.mistake("timeout_seconds must be above 0 and at most 86400"));
+        }
         if entry.window == Some(0) || entry.max_output_tokens == Some(0) {
             return Err(self.mistake("window and max_output_tokens must be above 0"));
         }
+        let timeout = entry.timeout_seconds.map(Duration::from_secs_f64);
         let window = terms.window.or(entry.window);
         let price = terms.price.or(entry.price);
         let model = match spec {
@@ -250,33 +171,12 @@ impl Catalogue {
         terms: Terms,
         timeout: Option<Duration>,
     ) -> Result<Model> {
-        let facts = vendor.facts();
-        let from_variable = self.environment.get(facts.base_url_variable);
-        let address = Address::new(vendor, entry.base_url.as_deref().or(from_variable));
-        let address = address.map_err(|why| match entry.base_url {
-            Some(_) => self.mistake(&format!("base_url {why}")),
-            None => Error::input(
-                format!("{} {why}", facts.base_url_variable),
-                format!("Give it a value like {}, or unset it.", facts.base_url),
-            ),
-        })?;
-        let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !entry.key_variable.as_deref().is_none_or(is_name) {
-            return Err(self.mistake("key_variable names a variable; it does not hold the key"));
-        }
+        let address = self.address(vendor, entry)?;
         // An entry with its own server gets the vendor's key only by asking for it.
+        let facts = vendor.facts();
         let usual = (facts.key_variable).filter(|_| entry.base_url.is_none() || address.official);
         let key_variable = entry.key_variable.as_deref().or(usual);
-        let key = key_variable.and_then(|name| self.environment.get(name));
-        if let (Some(name), Some(key)) = (key_variable, key)
-            && !key.chars().all(|c| c.is_ascii_graphic())
-        {
-            return Err(Error::new(
-                ErrorKind::ProviderAuth,
-                format!("{name} holds a space or another character that no key has"),
-                format!("Set {name} to the key alone."),
-            ));
-        }
+        let key = key_variable.map_or(Ok(None), |name| self.key(name))?;
 
         let local = address.loopback || vendor == Vendor::Ollama;
         let needs_key =
@@ -315,6 +215,36 @@ impl Catalogue {
         })
     }
 
+    fn address(&self, vendor: Vendor, entry: &Entry) -> Result<Address> {
+        let facts = vendor.facts();
+        let from_variable = self.environment.get(facts.base_url_variable);
+        let address = Address::new(vendor, entry.base_url.as_deref().or(from_variable));
+        address.map_err(|why| match entry.base_url {
+            Some(_) => self.mistake(&format!("base_url {why}")),
+            None => Error::input(
+                format!("{} {why}", facts.base_url_variable),
+                format!("Give it a value like {}, or unset it.", facts.base_url),
+            ),
+        })
+    }
+
+    fn key(&self, variable: &str) -> Result<Option<&str>> {
+        if !variable
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '_')
+        {
+            return Err(self.mistake("key_variable names a variable; it does not hold the key"));
+        }
+        match self.environment.get(variable) {
+            Some(key) if !key.chars().all(|c| c.is_ascii_graphic()) => Err(Error::new(
+                ErrorKind::ProviderAuth,
+                format!("{variable} holds a space or another character that no key has"),
+                format!("Set {variable} to the key alone."),
+            )),
+            key => Ok(key),
+        }
+    }
+
     fn redactor(&self) -> Redactor {
         let entries = self.entries.values();
         let named: Vec<&str> = entries
@@ -333,10 +263,7 @@ impl Catalogue {
     fn unknown(&self, name: &str) -> Error {
         let file = (self.path()).map_or("your config file".into(), Path::to_string_lossy);
         let known: Vec<&str> = self.names().collect();
-        let hint = if Vendor::ALL
-            .iter()
-            .any(|vendor| vendor.facts().scheme == name)
-        {
+        let hint = if Vendor::of_scheme(name).is_some() {
             format!("Name a model too: {name}:MODEL.")
         } else if known.is_empty() {
             format!("Add [providers.{name}] to {file}, or give a spec such as anthropic:MODEL.")

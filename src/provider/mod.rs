@@ -5,6 +5,7 @@ mod command;
 mod environment;
 mod failure;
 mod http;
+mod model;
 mod price;
 mod replay;
 mod schema;
@@ -15,11 +16,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::catalogue::{Catalogue, Model, Terms};
+pub use self::catalogue::{Catalogue, Terms};
 pub use self::environment::Environment;
 pub use self::failure::{Failure, Fault};
 #[cfg(test)]
 pub use self::http::stub;
+pub use self::model::Model;
 pub use self::price::{Money, Price, Usage};
 pub use self::spec::Spec;
 

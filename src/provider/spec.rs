@@ -42,13 +42,19 @@ pub(super) struct Facts {
 }
 
 impl Vendor {
-    pub(super) const ALL: [Self; 5] = [
+    const ALL: [Self; 5] = [
         Self::Anthropic,
         Self::OpenAi,
         Self::OpenRouter,
         Self::Gemini,
         Self::Ollama,
     ];
+
+    pub(super) fn of_scheme(scheme: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|vendor| vendor.facts().scheme == scheme)
+    }
 
     pub(super) fn facts(self) -> Facts {
         match self {
@@ -112,8 +118,7 @@ impl FromStr for Spec {
             (_, "") => Err(format!("nothing follows the colon; {FORMS}")),
             ("replay", directory) => Ok(Self::Replay(directory.into())),
             ("command", line) => command(line),
-            (_, model) => (Vendor::ALL.into_iter())
-                .find(|vendor| vendor.facts().scheme == scheme)
+            (_, model) => Vendor::of_scheme(scheme)
                 .map(|vendor| Self::Http {
                     vendor,
                     model: model.to_owned(),
