@@ -92,7 +92,9 @@ struct Memory {
     halts: BTreeMap<String, Halt>,
     /// Recorded replies that were sent back, and would be again.
     spoiled: BTreeSet<String>,
-    repeats: (String, usize),
+    /// The latest attempt at a task, and how often it has come straight round again.
+    attempt: String,
+    repeats: usize,
 }
 
 impl Run<'_> {
@@ -254,14 +256,14 @@ impl Run<'_> {
 impl Memory {
     /// A stored reply costs nothing to submit again, so no budget would end such a loop.
     fn check_progress(&mut self, task: &Task) -> Result<()> {
-        let turn = calls::path(task);
-        let repeats = if self.repeats.0 == turn {
-            self.repeats.1 + 1
+        let attempt = calls::path(task);
+        self.repeats = if self.attempt == attempt {
+            self.repeats + 1
         } else {
             0
         };
-        self.repeats = (turn, repeats);
-        match repeats > MOST_REPEATS {
+        self.attempt = attempt;
+        match self.repeats > MOST_REPEATS {
             true => Err(Error::bug(format!(
                 "the task {} is planned but cannot be submitted",
                 task.id

@@ -18,6 +18,15 @@ pub struct Choices {
     pub terms: Terms,
 }
 
+impl Choices {
+    fn terms_of(&self, spec: &Spec) -> Terms {
+        match spec {
+            Spec::Named(_) if Some(spec) != self.provider.as_ref() => Terms::default(),
+            _ => self.terms,
+        }
+    }
+}
+
 /// A role with no model is handed off.
 #[derive(Default)]
 pub struct Staff {
@@ -45,21 +54,16 @@ impl Staff {
             let model = match hired.iter().find(|(known, _)| *known == spec) {
                 Some((_, model)) => model.clone(),
                 None => {
-                    let has_own =
-                        matches!(spec, Spec::Named(_)) && Some(&spec) != choices.provider.as_ref();
-                    let terms = if has_own {
-                        Terms::default()
-                    } else {
-                        choices.terms
-                    };
+                    let terms = choices.terms_of(&spec);
                     let model = catalogue.model(&spec, terms).map_err(|error| match named {
                         Some(_) if error.kind() == ErrorKind::Usage => named_by_book(role, &error),
                         _ => error,
                     })?;
-                    model.map(Arc::new)
+                    let model = model.map(Arc::new);
+                    hired.push((spec, model.clone()));
+                    model
                 }
             };
-            hired.push((spec, model.clone()));
             models.extend(model.map(|model| (role, model)));
         }
         Ok(Self {
