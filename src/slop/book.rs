@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::document::{Document, Token, Tokens};
+use super::document::{Document, Spans, Token, Tokens};
 use super::language::{Language, language};
 use super::lexicon::{Word, WordMap, WordSet, class};
-use super::linter::Spans;
 use super::scan::Hit;
 
 const MOST_PET_PHRASES: usize = 12;
@@ -42,7 +41,26 @@ pub enum BookShape {
 }
 
 /// A run of tokens, and the index of its document.
-type Place = (usize, Tokens);
+#[derive(Clone, PartialEq)]
+struct Place {
+    index: usize,
+    tokens: Tokens,
+}
+
+impl Place {
+    fn new(index: usize, tokens: &Tokens) -> Self {
+        let tokens = tokens.clone();
+        Self { index, tokens }
+    }
+
+    /// A key for each of its tokens, unique in the book.
+    fn keys(&self) -> impl Iterator<Item = Word> {
+        let document = Word(self.index as u64);
+        self.tokens
+            .clone()
+            .map(move |at| document.then(Word(at as u64)))
+    }
+}
 
 impl BookShape {
     pub fn find(self, documents: &[Document], english: &[bool]) -> Spans {
@@ -68,10 +86,10 @@ impl BookShape {
             ),
             Self::LanguageChange => language_changes(documents),
         };
-        places.sort_by_key(|(index, tokens)| (*index, tokens.start));
+        places.sort_by_key(|place| (place.index, place.tokens.start));
         places.dedup();
         let mut spans = vec![Vec::new(); documents.len()];
-        for (index, tokens) in places {
+        for Place { index, tokens } in places {
             spans[index].push(documents[index].span(&tokens));
         }
         spans
@@ -120,6 +138,11 @@ fn habits(document: &Document, mut visit: impl FnMut(Word, Tokens)) {
     }
 }
 
+struct Use {
+    phrase: Word,
+    place: Place,
+}
+
 fn pet_phrases(documents: &[(usize, &Document)]) -> Vec<Place> {
     if documents.len() < 2 {
         return Vec::new();
@@ -132,36 +155,26 @@ fn pet_phrases(documents: &[(usize, &Document)]) -> Vec<Place> {
     let mut uses = Vec::new();
     for &(index, document) in documents {
         habits(document, |phrase, tokens| {
-            uses.push((phrase, (index, tokens)))
+            let place = Place { index, tokens };
+            uses.push(Use { phrase, place });
         });
     }
-    uses.sort_unstable_by_key(|(phrase, (index, tokens))| (*phrase, *index, tokens.start));
-    let mut pets: Vec<_> = (uses.chunk_by(|a, b| a.0 == b.0))
-        .filter(|uses| {
-            uses.len() >= needed(uses[0].1.1.len()) && uses[0].1.0 != uses[uses.len() - 1].1.0
-        })
+    uses.sort_unstable_by_key(|Use { phrase, place }| (*phrase, place.index, place.tokens.start));
+    let length = |uses: &[Use]| uses[0].place.tokens.len();
+    let crosses_chapters = |uses: &[Use]| uses[0].place.index != uses[uses.len() - 1].place.index;
+    let mut pets: Vec<_> = (uses.chunk_by(|a, b| a.phrase == b.phrase))
+        .filter(|uses| uses.len() >= needed(length(uses)) && crosses_chapters(uses))
         .collect();
-    pets.sort_by_key(|uses| Reverse(uses.len() * uses[0].1.1.len()));
+    pets.sort_by_key(|uses| Reverse(uses.len() * length(uses)));
 
-    let key = |index: usize, token: usize| Word(index as u64).then(Word(token as u64));
     let (mut places, mut covered, mut chosen) = (Vec::new(), WordSet::default(), 0);
     for uses in pets {
-        let is_free = |(index, tokens): &&Place| {
-            !tokens
-                .clone()
-                .any(|token| covered.contains(&key(*index, token)))
-        };
-        let free: Vec<Place> = uses
-            .iter()
-            .map(|(_, place)| place)
-            .filter(is_free)
+        let free: Vec<Place> = (uses.iter().map(|each| &each.place))
+            .filter(|place| !place.keys().any(|key| covered.contains(&key)))
             .cloned()
             .collect();
-        if free.len() >= needed(uses[0].1.1.len()) {
-            covered.extend(
-                free.iter()
-                    .flat_map(|(index, tokens)| tokens.clone().map(|token| key(*index, token))),
-            );
+        if free.len() >= needed(length(uses)) {
+            covered.extend(free.iter().flat_map(Place::keys));
             places.extend(free);
             chosen += 1;
         }
@@ -179,29 +192,40 @@ fn repeated_sentences(documents: &[Document]) -> Vec<Place> {
         for sentence in &document.sentences {
             let is_long = document.words_of(sentence).count() >= SHORTEST_REPEATED_SENTENCE;
             if is_long && !seen.insert(document.phrase(sentence)) {
-                places.push((index, sentence.clone()));
+                places.push(Place::new(index, sentence));
             }
         }
     }
     places
 }
 
+/// A word, with the index of its document and its position among that one's tokens.
+struct Located {
+    word: Word,
+    index: usize,
+    at: usize,
+}
+
 /// Each long run of words that follows an earlier run word for word.
 fn repeated_passages(documents: &[Document]) -> Vec<Place> {
-    let mut words: Vec<(Word, usize, usize)> = Vec::new();
+    let mut words: Vec<Located> = Vec::new();
     for (index, document) in documents.iter().enumerate() {
         let tokens = document
             .tokens
             .iter()
             .enumerate()
             .filter(|(_, token)| token.is(class::WORD));
-        words.extend(tokens.map(|(at, token)| (token.word, index, at)));
+        words.extend(tokens.map(|(at, token)| Located {
+            word: token.word,
+            index,
+            at,
+        }));
     }
     let (mut first_seen, mut places, mut at) = (WordMap::<usize>::default(), Vec::new(), 0);
     while let Some(shingle) = words.get(at..at + SHINGLE) {
         let key = shingle
             .iter()
-            .fold(Word::NONE, |key, word| key.then(word.0));
+            .fold(Word::NONE, |key, each| key.then(each.word));
         let earlier = first_seen.get(&key).copied();
         // Any long repeat holds a whole shingle that starts at a multiple of the shingle's length.
         if earlier.is_none() && at % SHINGLE == 0 {
@@ -211,8 +235,8 @@ fn repeated_passages(documents: &[Document]) -> Vec<Place> {
             at += 1;
             continue;
         };
-        let agree = |(old, new): &(&(Word, usize, usize), &(Word, usize, usize))| {
-            old.0 == new.0 && new.1 == words[at].1
+        let agree = |(old, new): &(&Located, &Located)| {
+            old.word == new.word && new.index == words[at].index
         };
         let ahead = words[earlier..]
             .iter()
@@ -227,9 +251,10 @@ fn repeated_passages(documents: &[Document]) -> Vec<Place> {
             .take_while(agree)
             .count();
         let run = &words[at - behind..at + ahead];
-        let is_varied = || run.iter().map(|word| word.0).collect::<WordSet>().len() > SHINGLE;
+        let is_varied = || run.iter().map(|each| each.word).collect::<WordSet>().len() > SHINGLE;
         if run.len() >= SHORTEST_REPEATED_PASSAGE && is_varied() {
-            places.push((run[0].1, run[0].2..run[run.len() - 1].2 + 1));
+            let (first, last) = (&run[0], &run[run.len() - 1]);
+            places.push(Place::new(first.index, &(first.at..last.at + 1)));
         }
         at += ahead.max(1);
     }
@@ -258,14 +283,14 @@ fn alike<'a>(
         by_start
             .entry(start)
             .or_default()
-            .push((index, sentence.clone()));
+            .push(Place::new(index, sentence));
         for (subject, places) in subjects.iter().zip(&mut by_subject) {
             if words
                 .clone()
                 .take(25)
                 .any(|token| subject.contains(&token.word))
             {
-                places.push((index, sentence.clone()));
+                places.push(Place::new(index, sentence));
             }
         }
     }
@@ -279,59 +304,72 @@ fn alike<'a>(
         .collect()
 }
 
-/// The first sentence of each long stretch that is not in the language of most of the book.
-fn language_changes(documents: &[Document]) -> Vec<Place> {
-    let mut stretches: Vec<(Language, usize, Place)> = Vec::new();
+/// Paragraphs in a row that are long enough to show their language.
+struct Stretch {
+    language: Language,
+    words: usize,
+    /// Its first sentence that is in that language, or else its first.
+    typical: Place,
+}
+
+fn stretches(documents: &[Document]) -> Vec<Stretch> {
+    let mut stretches = Vec::new();
     for (index, document) in documents.iter().enumerate() {
         let (mut first, mut words) = (None, 0);
-        for paragraph in document
-            .paragraphs
-            .iter()
-            .filter(|paragraph| !paragraph.sentences.is_empty())
-        {
+        let paragraphs = document.paragraphs.iter();
+        for paragraph in paragraphs.filter(|paragraph| !paragraph.sentences.is_empty()) {
             let opening = *first.get_or_insert(paragraph);
             words += document.words_of(&paragraph.tokens).count();
             if words >= SHORTEST_FOREIGN_PASSAGE {
-                let language = language(document, &(opening.tokens.start..paragraph.tokens.end));
+                let shown = language(document, &(opening.tokens.start..paragraph.tokens.end));
                 let sentences =
                     &document.sentences[opening.sentences.start..paragraph.sentences.end];
-                let typical = sentences
-                    .iter()
-                    .find(|sentence| super::language::language(document, sentence) == language);
-                stretches.push((
-                    language,
+                let typical =
+                    (sentences.iter()).find(|sentence| language(document, sentence) == shown);
+                stretches.push(Stretch {
+                    language: shown,
                     words,
-                    (index, typical.unwrap_or(&sentences[0]).clone()),
-                ));
+                    typical: Place::new(index, typical.unwrap_or(&sentences[0])),
+                });
                 (first, words) = (None, 0);
             }
         }
     }
+    stretches
+}
+
+/// Of two with as many words, the one that comes first.
+fn usual_language(stretches: &[Stretch]) -> Option<Language> {
     let mut totals: Vec<(Language, usize)> = Vec::new();
-    for (language, words, _) in &stretches {
+    for Stretch {
+        language, words, ..
+    } in stretches
+    {
         match totals.iter_mut().find(|(known, _)| known == language) {
             Some((_, total)) => *total += words,
             None => totals.push((*language, *words)),
         }
     }
-    let usual = totals
-        .into_iter()
-        .min_by_key(|(_, words)| Reverse(*words))
-        .map(|(language, _)| language);
+    let most = totals.into_iter().min_by_key(|(_, words)| Reverse(*words));
+    most.map(|(language, _)| language)
+}
+
+/// One sentence of each long stretch that is not in the language of most of the book.
+fn language_changes(documents: &[Document]) -> Vec<Place> {
+    let mut stretches = stretches(documents);
+    let usual = usual_language(&stretches);
     // English is what a stretch is taken for when it shows nothing, so it must show itself here.
-    let is_sure = |language: Language, (index, tokens): &Place| {
-        let words = documents[*index].words_of(tokens);
-        language != Language::English
-            || words
-                .clone()
-                .filter(|token| token.is(class::GRAMMAR))
-                .count()
-                * 3
-                > words.count().max(8)
+    let is_sure = |Stretch {
+                       language, typical, ..
+                   }: &Stretch| {
+        let words = documents[typical.index].words_of(&typical.tokens);
+        let grammar = words.clone().filter(|token| token.is(class::GRAMMAR));
+        *language != Language::English || grammar.count() * 3 > words.count().max(8)
     };
-    stretches.dedup_by(|later, first| later.0 == first.0 && later.2.0 == first.2.0);
-    let strays = stretches
+    stretches.dedup_by_key(|stretch| (stretch.language, stretch.typical.index));
+    stretches.retain(|stretch| Some(stretch.language) != usual && is_sure(stretch));
+    stretches
         .into_iter()
-        .filter(|(language, _, place)| Some(*language) != usual && is_sure(*language, place));
-    strays.map(|(.., place)| place).collect()
+        .map(|stretch| stretch.typical)
+        .collect()
 }

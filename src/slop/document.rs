@@ -29,6 +29,9 @@ impl Token {
 /// A run of a document's tokens.
 pub type Tokens = Range<usize>;
 
+/// The source spans of one rule's hits, for each document.
+pub type Spans = Vec<Vec<Range<usize>>>;
+
 pub struct Document<'a> {
     pub source: &'a str,
     /// A `BREAK` stands before and after every paragraph, so a look at a neighbour is in bounds.

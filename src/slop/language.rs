@@ -11,6 +11,10 @@ pub enum Language {
     Script(u32),
 }
 
+pub fn is_english(document: &Document) -> bool {
+    language(document, &(0..document.tokens.len())) == Language::English
+}
+
 /// A text is taken for English until it shows that it is not.
 pub fn language(document: &Document, tokens: &Tokens) -> Language {
     let (mut words, mut english, mut foreign) = (0, 0, 0);

@@ -8,9 +8,10 @@ use toml::Spanned;
 use super::document::Document;
 use super::expression::{Expression, Prose};
 use super::locate::Locator;
-use super::pack::{check_version, malformed, parse_toml, too_slow};
+use super::rule_file::{check_version, malformed, parse_toml, too_slow};
 use super::scan::{Hit, Source};
 use crate::error::Result;
+use crate::text::listed;
 
 pub struct Ledger {
     path: String,
@@ -227,10 +228,7 @@ impl Spending {
     /// The ration in words, such as "at most 3; not after chapter 9".
     pub fn ration(&self) -> String {
         let window = self.bound.as_ref().map(|window| match window {
-            Window::Allowed(chapters) => {
-                let chapters: Vec<String> = chapters.iter().map(u32::to_string).collect();
-                format!("only in chapters {}", chapters.join(", "))
-            }
+            Window::Allowed(chapters) => format!("only in chapters {}", listed(chapters)),
             Window::RetiredAfter(last) => format!("not after chapter {last}"),
             Window::ReservedFor(only) => format!("only in chapter {only}"),
         });

@@ -4,21 +4,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::book::{self, BookShape};
-use super::document::Document;
+use super::document::{Document, Spans};
 use super::expression::Prose;
 use super::fit::Fit;
-use super::language::{Language, language};
+use super::language::is_english;
 use super::locate::Locator;
 use super::pack::{DEFAULT_PACKS, LEARNED_RULE, Pack};
 use super::rule::{Allowance, Basis, Finder, Level, Rule};
 use super::scan::{FileScore, Finding, Hit, Scan, Source};
 use super::settings::Settings;
-use super::{SCORE_INSTEAD, SCORE_RULE, SCORE_WHY, parallel, score};
+use super::{SCORE_RULE, book, parallel, score, verdict};
 use crate::error::{Error, Result};
-
-/// How many of a file's heaviest hits the finding for its score lists.
-const HITS_LISTED: usize = 10;
 
 #[derive(Clone)]
 pub struct Linter {
@@ -27,16 +23,12 @@ pub struct Linter {
     waivers: BTreeSet<String>,
 }
 
-/// The spans of one rule's hits, for each source.
-pub(super) type Spans = Vec<Vec<Range<usize>>>;
-
 impl Linter {
     /// `read` gives the text of a pack that is not built in, and decides which paths may be read.
     pub fn new(settings: &Settings, mut read: impl FnMut(&str) -> Result<String>) -> Result<Self> {
         let mut linter = Self {
-            packs: Vec::new(),
             settings: settings.clone(),
-            waivers: BTreeSet::new(),
+            ..Self::of(Vec::new())
         };
         let defaults = DEFAULT_PACKS
             .into_iter()
@@ -56,9 +48,7 @@ impl Linter {
     /// A linter that looks for nothing else, and so is quick on a whole book.
     pub fn for_pet_phrases(settings: &Settings) -> Self {
         let mut linter = Self::of(Pack::built_in("book").into_iter().collect());
-        let others = linter
-            .rules()
-            .filter(|rule| !matches!(rule.finder, Finder::Book(BookShape::PetPhrase)));
+        let others = linter.rules().filter(|rule| !rule.finds_pet_phrases());
         linter.settings.off = others
             .map(|rule| &rule.id)
             .chain(&settings.off)
@@ -152,15 +142,15 @@ impl Linter {
             for (locator, spans) in locators.iter().zip(spans) {
                 hits.extend(spans.into_iter().map(|span| locator.hit(&rule.id, span)));
             }
-            scan.waived += hits.len();
+            let found = hits.len();
             hits.retain(|hit| !self.waivers.contains(&hit.id) && !self.waivers.contains(&rule.id));
-            scan.waived -= hits.len();
-            if matches!(rule.finder, Finder::Book(BookShape::PetPhrase)) {
+            scan.waived += found - hits.len();
+            if rule.finds_pet_phrases() {
                 scan.pet_phrases = book::most_used(&hits);
             }
             self.judge(rule, hits, &mut scan);
         }
-        conclude(&mut scan);
+        verdict::conclude(&mut scan);
         Ok(scan)
     }
 
@@ -235,10 +225,7 @@ impl Linter {
     }
 
     fn file(&self, source: &Source, document: &Document, english: bool) -> FileScore {
-        let is_calibrated = self
-            .packs
-            .iter()
-            .any(|pack| pack.path.is_none() && pack.name == "tells");
+        let is_calibrated = self.packs.iter().any(|pack| pack.is_built_in("tells"));
         let is_excused = self.waivers.contains(SCORE_RULE)
             || self.settings.off.iter().any(|id| id == SCORE_RULE)
             || self.settings.level.get(SCORE_RULE) == Some(&Level::Advice);
@@ -261,8 +248,7 @@ impl Linter {
     fn level(&self, rule: &Rule) -> Level {
         // A built-in rule that is advice for firing as often on people keeps the allowance that
         // its pack gives it, and fails when that pack is the only one asked for.
-        let stands_alone =
-            matches!(&self.packs[..], [only] if only.path.is_none() && only.name == "offenders");
+        let stands_alone = matches!(&self.packs[..], [only] if only.is_built_in("offenders"));
         let level = if stands_alone {
             Level::Error
         } else {
@@ -330,10 +316,6 @@ impl Linter {
     }
 }
 
-pub(super) fn is_english(document: &Document) -> bool {
-    language(document, &(0..document.tokens.len())) == Language::English
-}
-
 /// A learned phrase that touches another rule's hit would count the same words twice.
 fn yield_to_other_rules(by_rule: &mut [Vec<Range<usize>>], learned: usize) {
     let mut spans = std::mem::take(&mut by_rule[learned]);
@@ -344,61 +326,4 @@ fn yield_to_other_rules(by_rule: &mut [Vec<Range<usize>>], learned: usize) {
         })
     });
     by_rule[learned] = spans;
-}
-
-/// Totals the scores, and makes a violation of those that are too high.
-fn conclude(scan: &mut Scan) {
-    let weighted: f64 = scan
-        .files
-        .iter()
-        .map(|file| file.score * file.words as f64)
-        .sum();
-    scan.score = score::rounded(weighted / scan.total_words.max(1) as f64);
-    for file in &mut scan.files {
-        file.score = score::rounded(file.score);
-        file.passed &= !file.is_over_score();
-    }
-    let points = |finding: &Finding| finding.lines.iter().map(|hit| hit.points).sum::<f64>();
-    scan.advice.sort_by(|a, b| points(b).total_cmp(&points(a)));
-    scan.findings.extend(score_finding(scan));
-    scan.violations = scan
-        .findings
-        .iter()
-        .map(|finding| finding.rule_id.clone())
-        .collect();
-}
-
-fn score_finding(scan: &Scan) -> Option<Finding> {
-    let over = scan.files.iter().filter(|file| file.is_over_score());
-    let worst = over.max_by(|a, b| a.score.total_cmp(&b.score))?;
-    let limit = worst.max_score?;
-    let hits = scan.tells().map(|tell| tell.hit);
-    let mut hits: Vec<&Hit> = hits
-        .filter(|hit| hit.points > 0.0 && scan.files[hit.source].is_over_score())
-        .collect();
-    hits.sort_by(|a, b| a.source.cmp(&b.source).then(b.points.total_cmp(&a.points)));
-    let heaviest = hits
-        .chunk_by(|a, b| a.source == b.source)
-        .flat_map(|hits| hits.iter().take(HITS_LISTED));
-    Some(Finding {
-        rule_id: SCORE_RULE.to_owned(),
-        phrase: "weighted tells in a thousand words".to_owned(),
-        count: hits.len(),
-        threshold: serde_json::Number::from_f64(limit).unwrap_or(0.into()),
-        basis: Basis::Chapter,
-        density: Some(worst.score),
-        passed: false,
-        level: Level::Error,
-        why: SCORE_WHY.to_owned(),
-        instead: SCORE_INSTEAD.to_owned(),
-        lines: heaviest
-            .map(|&hit| Hit {
-                fails: true,
-                ..hit.clone()
-            })
-            .collect(),
-        allowance: format!("a score of {limit} allowed"),
-        gate: None,
-        once: false,
-    })
 }

@@ -17,6 +17,7 @@ mod phrase;
 #[cfg(test)]
 mod reference;
 mod rule;
+mod rule_file;
 mod sarif;
 mod scan;
 mod score;
@@ -25,6 +26,7 @@ mod shapes;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
+mod verdict;
 
 pub use ledger::{Audit, Ledger};
 pub use linter::Linter;

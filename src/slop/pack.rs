@@ -5,16 +5,16 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::book::BookShape;
 use super::document::Document;
-use super::expression::{Expression, Prose, TooSlow};
+use super::expression::{Expression, Prose};
 use super::fit::Fit;
 use super::lexicon::WordSet;
 use super::phrase::{Phrase, Phrases, Sets};
 use super::rule::{Allowance, Basis, Finder, Level, Rule, Scope};
+use super::rule_file::{check_version, malformed, parse_toml, too_slow};
 use super::shapes::Shape;
 use crate::error::{Error, Result};
 
@@ -111,6 +111,11 @@ impl Pack {
             .iter()
             .filter_map(|(name, _)| Self::built_in(name))
             .collect()
+    }
+
+    /// A user's pack may bear the same name.
+    pub(super) fn is_built_in(&self, name: &str) -> bool {
+        self.path.is_none() && self.name == name
     }
 
     /// A built-in pack, with the weights and learned phrases of `fit`.
@@ -244,16 +249,7 @@ impl Pack {
                 }
                 _ => {}
             }
-            spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
-            let (mut end, mut seen) = (0, WordSet::default());
-            spans.retain(|span| {
-                let tokens = document.touching(span);
-                let counts = span.start >= end
-                    && rule.scope.admits(&document.tokens[tokens.start])
-                    && (!rule.once || seen.insert(document.phrase(&tokens)));
-                end = if counts { span.end } else { end };
-                counts
-            });
+            keep_those_that_count(spans, rule, document);
         }
         Ok(hits)
     }
@@ -279,6 +275,20 @@ impl Pack {
     }
 }
 
+/// Puts a rule's hits in order, and drops overlaps, those out of scope, and unwanted repeats.
+fn keep_those_that_count(spans: &mut Vec<Range<usize>>, rule: &Rule, document: &Document) {
+    spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    let (mut end, mut seen) = (0, WordSet::default());
+    spans.retain(|span| {
+        let tokens = document.touching(span);
+        let counts = span.start >= end
+            && rule.scope.admits(&document.tokens[tokens.start])
+            && (!rule.once || seen.insert(document.phrase(&tokens)));
+        end = if counts { span.end } else { end };
+        counts
+    });
+}
+
 impl RuleEntry {
     /// Advice needs no allowance: without one, every hit is reported.
     fn allowance(&self) -> Result<Allowance, &'static str> {
@@ -302,46 +312,4 @@ impl RuleEntry {
             page_words,
         })
     }
-}
-
-pub(super) fn parse_toml<T: DeserializeOwned>(toml: &str) -> Result<T> {
-    toml::from_str(toml).map_err(|cause| {
-        malformed(
-            toml,
-            cause.span().map_or(0, |span| span.start),
-            cause.message(),
-        )
-    })
-}
-
-pub(super) fn check_version(toml: &str, version: &Spanned<i64>) -> Result<()> {
-    match version.get_ref() {
-        1 => Ok(()),
-        other => {
-            let message = format!("`schema_version` is {other}, and this release reads only 1");
-            Err(malformed(toml, version.span().start, message))
-        }
-    }
-}
-
-pub(super) fn malformed(toml: &str, offset: usize, message: impl Into<String>) -> Error {
-    let hint = "Mend the file; `novel desloppify --help` shows the form of packs and ledgers.";
-    Error::usage(message, hint).on_line(line_at(toml, offset))
-}
-
-pub(super) fn too_slow(id: &str, path: &str, document: &Document, slow: &TooSlow) -> Error {
-    let line = line_at(document.source, slow.0);
-    let message = format!(
-        "the pattern of `{id}` backtracks too much; it was stopped at line {line} of the text"
-    );
-    let hint = "Avoid a repeat inside a repeat, such as (a+)+, and bound each gap, as in .{0,80}.";
-    Error::usage(message, hint).at(path)
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text
-        .bytes()
-        .take(offset)
-        .filter(|&byte| byte == b'\n')
-        .count()
 }

@@ -31,6 +31,10 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub(super) fn finds_pet_phrases(&self) -> bool {
+        matches!(self.finder, Finder::Book(BookShape::PetPhrase))
+    }
+
     /// How it bears on the verdict, in a few words.
     pub fn standing(&self) -> String {
         match self.level {

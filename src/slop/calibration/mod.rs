@@ -18,7 +18,7 @@ use super::document::Document;
 use super::fit::Fit;
 use super::linter::Linter;
 use super::pack::{BUILT_IN, DEFAULT_PACKS, Pack};
-use super::rule::Level;
+use super::rule::{Level, Rule};
 use super::score;
 use crate::error::{Error, Result};
 
@@ -65,6 +65,19 @@ pub struct Writer {
     pub failed: usize,
 }
 
+impl Writer {
+    fn new(name: &str, origin: Origin, verdicts: &[Verdict]) -> Self {
+        let scores = verdicts.iter().map(|verdict| verdict.score);
+        Self {
+            name: name.to_owned(),
+            origin,
+            passages: verdicts.len(),
+            median_score: score::rounded(quantile(scores, 0.5)),
+            failed: verdicts.iter().filter(|verdict| verdict.fails).count(),
+        }
+    }
+}
+
 impl Calibration {
     pub fn new(works: &[Work]) -> Result<Self> {
         let passages = corpus::passages(works);
@@ -103,16 +116,7 @@ impl Calibration {
                 .iter()
                 .map(|&index| study.verdict(&trial, index))
                 .collect();
-            reports.push(Writer {
-                name: name.to_owned(),
-                origin,
-                passages: own.len(),
-                median_score: score::rounded(quantile(
-                    theirs.iter().map(|verdict| verdict.score),
-                    0.5,
-                )),
-                failed: theirs.iter().filter(|verdict| verdict.fails).count(),
-            });
+            reports.push(Writer::new(name, origin, &theirs));
             verdicts.extend(theirs);
         }
         let trial = study.trial(&all)?;
@@ -173,44 +177,43 @@ impl Study<'_> {
             .collect();
         let mut trial = Trial { fit, linter, hits };
 
-        for (rule, hits) in trial
-            .linter
-            .rules()
-            .zip(&trial.hits)
-            .filter(|(rule, _)| rule.is_calibrated)
-        {
-            let [human, modern, model] = self.means(chosen, |index| {
-                score::density(hits[index], self.documents[index].words)
-            });
-            let ratio = (model + SMOOTHING) / (human.max(modern) + SMOOTHING);
-            let weight = if ratio < LEAST_RATIO {
-                0.0
-            } else {
-                ratio.ln().min(HEAVIEST)
-            };
-            let is_forbidden = rule.level == Level::Error && rule.allowance.threshold == 0;
-            let weight = if is_forbidden {
-                weight.max(LIGHTEST_FORBIDDEN)
-            } else {
-                weight
-            };
-            trial
-                .fit
-                .weights
-                .insert(rule.id.clone(), (weight * 10.0).round() / 10.0);
-        }
+        let rules = trial.linter.rules().zip(&trial.hits);
+        trial.fit.weights = (rules.filter(|(rule, _)| rule.is_calibrated))
+            .map(|(rule, hits)| (rule.id.clone(), self.weight(rule, hits, chosen)))
+            .collect();
+        trial.fit.limit = self.limit(&trial, chosen);
+        Ok(trial)
+    }
+
+    fn weight(&self, rule: &Rule, hits: &[usize], chosen: &[usize]) -> f64 {
+        let [human, modern, model] = self.means(chosen, |index| {
+            score::density(hits[index], self.documents[index].words)
+        });
+        let ratio = (model + SMOOTHING) / (human.max(modern) + SMOOTHING);
+        let weight = if ratio < LEAST_RATIO {
+            0.0
+        } else {
+            ratio.ln().min(HEAVIEST)
+        };
+        let is_forbidden = rule.level == Level::Error && rule.allowance.threshold == 0;
+        let least = if is_forbidden {
+            LIGHTEST_FORBIDDEN
+        } else {
+            0.0
+        };
+        to_tenths(weight.max(least))
+    }
+
+    fn limit(&self, trial: &Trial, chosen: &[usize]) -> f64 {
         let scores = |of_models: bool| {
             let group = chosen
                 .iter()
                 .filter(move |&&index| (self.passages[index].origin == Origin::Model) == of_models);
-            group.map(|&index| self.verdict(&trial, index).score)
+            group.map(|&index| self.verdict(trial, index).score)
         };
-        let (human, model) = (
-            quantile(scores(false), HUMAN_QUANTILE),
-            quantile(scores(true), MODEL_QUANTILE),
-        );
-        trial.fit.limit = (human.midpoint(model).max(human) * 10.0).round() / 10.0;
-        Ok(trial)
+        let human = quantile(scores(false), HUMAN_QUANTILE);
+        let model = quantile(scores(true), MODEL_QUANTILE);
+        to_tenths(human.midpoint(model).max(human))
     }
 
     fn verdict(&self, trial: &Trial, index: usize) -> Verdict {
@@ -253,4 +256,8 @@ impl Study<'_> {
         });
         rates.collect()
     }
+}
+
+fn to_tenths(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
 }
