@@ -24,11 +24,11 @@ pub struct Console {
     stop: Arc<AtomicBool>,
     live: bool,
     /// Held while printing, so that lines never interleave.
-    out: Mutex<Vec<Out>>,
+    pending: Mutex<Vec<Pending>>,
 }
 
-/// A call that is out.
-struct Out {
+/// A call that has not yet returned.
+struct Pending {
     id: String,
     summary: String,
     since: Instant,
@@ -41,7 +41,7 @@ impl Console {
         let console = Self {
             stop: Arc::default(),
             live: capable && std::io::stderr().is_terminal(),
-            out: Mutex::default(),
+            pending: Mutex::default(),
         };
         // SIGHUP is left alone, so that `nohup` keeps a run alive. Were a handler refused, the
         // signal would end the process, which the book survives.
@@ -64,13 +64,13 @@ impl Console {
     }
 
     fn redraw(&self) {
-        let out = locked(&self.out);
-        let Some(Out {
+        let pending = locked(&self.pending);
+        let Some(Pending {
             summary,
             since,
             bytes,
             ..
-        }) = out.first()
+        }) = pending.first()
         else {
             return;
         };
@@ -80,8 +80,8 @@ impl Console {
         if *bytes > 0 {
             line += &format!(", {:.1} kB", *bytes as f64 / 1000.0);
         }
-        if out.len() > 1 {
-            line += &format!("  (and {} more)", out.len() - 1);
+        if pending.len() > 1 {
+            line += &format!("  (and {} more)", pending.len() - 1);
         }
         // Wrapping is off for this line, since a wrapped one could not be cleared.
         let line = printable(&line).replace('\n', " ");
@@ -94,7 +94,7 @@ impl Console {
         let aside = aside.into();
         let gap = if aside.is_empty() { "" } else { "  " };
         page.spans([sign, format!(" {text}{gap}").into(), Tone::Faint.on(aside)]);
-        let _printing = locked(&self.out);
+        let _printing = locked(&self.pending);
         if self.live {
             let _ = write!(std::io::stderr(), "{CLEAR_LINE}");
         }
@@ -131,18 +131,21 @@ impl Console {
 impl Observer for Console {
     fn notice(&self, event: Event) {
         match event {
-            Event::Calling(task) => locked(&self.out).push(Out {
+            Event::Calling(task) => locked(&self.pending).push(Pending {
                 id: task.id.clone(),
                 summary: task.summary.clone(),
                 since: Instant::now(),
                 bytes: 0,
             }),
             Event::Receiving(task, bytes) => {
-                if let Some(out) = locked(&self.out).iter_mut().find(|out| out.id == task.id) {
-                    out.bytes = bytes;
+                if let Some(call) = locked(&self.pending)
+                    .iter_mut()
+                    .find(|call| call.id == task.id)
+                {
+                    call.bytes = bytes;
                 }
             }
-            Event::Returned(task) => locked(&self.out).retain(|out| out.id != task.id),
+            Event::Returned(task) => locked(&self.pending).retain(|call| call.id != task.id),
             Event::Waiting(task, cause, wait) => self.waiting(&task.summary, cause, wait),
             Event::Continuing(task) => self.say(
                 Tone::Warn.on("!"),

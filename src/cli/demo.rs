@@ -2,18 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::console::Console;
 use super::outcome::Outcome;
-use super::page::{Tone, mark};
+use super::page::{Page, Tone, mark};
 use super::session::Session;
 use super::{export, report};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::plan::{BookOptions, Job};
-use crate::progress::done::{done, excuses};
+use crate::progress::done::{Excuse, done, excuses};
 use crate::project::{Book, NewBook, Project, layout};
 use crate::provider::{Catalogue, Environment, Spec};
 use crate::references;
@@ -40,75 +39,87 @@ struct Start {
     premise: String,
 }
 
+#[derive(Serialize)]
+struct Demo {
+    replay: bool,
+    dir: String,
+    title: String,
+    words: usize,
+    chapters: usize,
+    tasks_run: usize,
+    waivers: Vec<Excuse>,
+    epub: String,
+    report: String,
+}
+
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let root = session.root.join(&args.dir);
     let project = Project::open(&root);
     begin(&project, &root, &args.dir)?;
     session.progress(NOTICE);
-    let tasks = replay(&project)?;
+    let tasks_run = replay(&project)?;
 
-    let (title, words, chapters, waivers) = project.read(|book| {
+    let (epub, report) = (args.dir.join("book.epub"), args.dir.join("report.html"));
+    let demo = project.read(|book| {
         if let Some((clause, unmet)) = done(book, true)?.unmet().next() {
-            return Err(Error::bug(format!(
-                "the demo does not meet {clause}: {}",
-                unmet.reason
-            )));
+            let message = format!("the demo does not meet {clause}: {}", unmet.reason);
+            return Err(Error::bug(message));
         }
-        Ok((
-            book.state().novel.title.clone(),
-            book.words()?,
-            book.state().chapters.len(),
-            excuses(book)?,
-        ))
+        Ok(Demo {
+            replay: true,
+            dir: args.dir.display().to_string(),
+            title: book.state().novel.title.clone(),
+            words: book.words()?,
+            chapters: book.state().chapters.len(),
+            tasks_run,
+            waivers: excuses(book)?,
+            epub: epub.display().to_string(),
+            report: report.display().to_string(),
+        })
     })?;
-    let (epub, page) = (args.dir.join("book.epub"), args.dir.join("report.html"));
     export::epub(&project, &epub)?;
-    report::write(&project, &session.root, &page)?;
+    report::write(&project, &session.root, &report)?;
 
-    let [dir, epub, page] = [&args.dir, &epub, &page].map(|path| path.display().to_string());
-    let summary = format!(
-        "{title}: {} words in {chapters} chapters, from {tasks} replies.",
-        grouped(words as u64)
-    );
-    let result = json!({
-        "replay": true, "dir": dir, "title": title, "words": words, "chapters": chapters,
-        "tasks_run": tasks, "waivers": waivers, "epub": epub, "report": page,
-    });
-    let messages = [
-        NOTICE.to_owned(),
-        summary.clone(),
-        format!("To start your own, in an empty folder: {START}"),
-    ];
-    Ok(Outcome::success(result)
-        .messages(messages)
-        .view(move |view| {
-            view.heading(summary);
-            view.paragraph(0, Tone::Faint.on(NOTICE));
-            view.gap();
-            view.spans([mark(true), " `novel done --strict` holds.".into()]);
-            for waiver in waivers {
-                view.paragraph(
-                    2,
-                    Tone::Warn.on(format!(
-                        "Waived, {} {}: {}",
-                        waiver.kind, waiver.id, waiver.why
-                    )),
-                );
-            }
-            view.gap();
-            let files = [
-                ("The book", epub),
-                ("The report", page),
-                ("Every plan and critique", format!("{dir}/working")),
-            ];
-            view.table(
-                &["", ""],
-                files.map(|(what, path)| vec![what.into(), Tone::Accent.on(path)]),
-            );
-            view.heading("To start your own, in an empty folder");
-            view.command(START);
-            view.command("novel import my-draft.docx");
-        }))
+    Ok(Outcome::success(&demo)
+        .message(NOTICE)
+        .message(demo.summary())
+        .message(format!("To start your own, in an empty folder: {START}"))
+        .view(move |page| demo.show(page)))
+}
+
+impl Demo {
+    fn summary(&self) -> String {
+        format!(
+            "{}: {} words in {} chapters, from {} replies.",
+            self.title,
+            grouped(self.words as u64),
+            self.chapters,
+            self.tasks_run
+        )
+    }
+
+    fn show(self, page: &mut Page) {
+        page.heading(self.summary());
+        page.paragraph(0, Tone::Faint.on(NOTICE));
+        page.gap();
+        page.spans([mark(true), " `novel done --strict` holds.".into()]);
+        for Excuse { kind, id, why } in self.waivers {
+            page.paragraph(2, Tone::Warn.on(format!("Waived, {kind} {id}: {why}")));
+        }
+        page.gap();
+        let files = [
+            ("The book", self.epub),
+            ("The report", self.report),
+            ("Every plan and critique", format!("{}/working", self.dir)),
+        ];
+        page.table(
+            &["", ""],
+            files.map(|(what, path)| vec![what.into(), Tone::Accent.on(path)]),
+        );
+        page.heading("To start your own, in an empty folder");
+        page.command(START);
+        page.command("novel import my-draft.docx");
+    }
 }
 
 /// Starts the book, unless an earlier demo did. Any other use of the folder is left alone.

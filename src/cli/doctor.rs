@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::console::Console;
 use super::drive::{self, Models};
@@ -25,6 +24,22 @@ pub struct Args {
 
     #[command(flatten)]
     models: Models,
+}
+
+#[derive(Serialize)]
+struct Diagnosis {
+    version: &'static str,
+    book: bool,
+    config: ConfigFile,
+    providers: Vec<Checked>,
+    handed_off: Vec<Role>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize)]
+struct ConfigFile {
+    path: Option<String>,
+    found: bool,
 }
 
 #[derive(Serialize)]
@@ -72,54 +87,28 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         console.wants_to_stop()
     });
 
-    let config = catalogue.path().map(|path| path.display().to_string());
-    let found = catalogue.path().is_some_and(|path| path.is_file());
-    let handed_off: Vec<Role> = Role::ALL
-        .into_iter()
-        .filter(|role| !staff.models.contains_key(role))
-        .collect();
-    let result = json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "book": session.project().exists(),
-        "config": { "path": config, "found": found },
-        "providers": providers,
-        "handed_off": handed_off,
-        "problems": problems,
-    });
-    let exit = if interrupted {
-        Exit::NotYet
-    } else {
-        Exit::finding_if(!problems.is_empty())
+    let diagnosis = Diagnosis {
+        version: env!("CARGO_PKG_VERSION"),
+        book: session.project().exists(),
+        config: ConfigFile {
+            path: catalogue.path().map(|path| path.display().to_string()),
+            found: catalogue.path().is_some_and(|path| path.is_file()),
+        },
+        providers,
+        handed_off: (Role::ALL.into_iter())
+            .filter(|role| !staff.models.contains_key(role))
+            .collect(),
+        problems,
     };
-    let messages = problems
-        .iter()
-        .map(|problem| format!("{} {}", problem.message, problem.hint));
-    Ok(Outcome::new(exit, result)
+    let exit = match interrupted {
+        true => Exit::NotYet,
+        false => Exit::finding_if(!diagnosis.problems.is_empty()),
+    };
+    let messages =
+        (diagnosis.problems.iter()).map(|problem| format!("{} {}", problem.message, problem.hint));
+    Ok(Outcome::new(exit, &diagnosis)
         .messages(messages)
-        .view(move |page| {
-            page.heading(concat!("novel ", env!("CARGO_PKG_VERSION")));
-            let absent = if found { "" } else { " (not there)" };
-            page.line(format!(
-                "Config file: {}{absent}",
-                config.as_deref().unwrap_or("no home directory")
-            ));
-            providers.iter().for_each(|checked| checked.show(page));
-            if !handed_off.is_empty() {
-                page.gap();
-                page.paragraph(
-                    0,
-                    format!(
-                        "Handed off to `novel next` and `novel submit`: {}.",
-                        roles(&handed_off)
-                    ),
-                );
-            }
-            for Problem { message, hint, .. } in problems {
-                page.gap();
-                page.spans([mark(false), " ".into(), message.into()]);
-                page.paragraph(2, Tone::Accent.on(hint));
-            }
-        }))
+        .view(move |page| diagnosis.show(page)))
 }
 
 /// Each model once: those that have roles, then the rest of the catalogue.
@@ -153,6 +142,33 @@ fn providers(staff: &Staff, catalogue: &Catalogue, problems: &mut Vec<Problem>) 
     providers
 }
 
+impl Diagnosis {
+    fn show(self, page: &mut Page) {
+        page.heading(format!("novel {}", self.version));
+        let path = self.config.path.as_deref().unwrap_or("no home directory");
+        let absent = if self.config.found {
+            ""
+        } else {
+            " (not there)"
+        };
+        page.line(format!("Config file: {path}{absent}"));
+        self.providers.iter().for_each(|checked| checked.show(page));
+        if !self.handed_off.is_empty() {
+            let roles = roles(&self.handed_off);
+            page.gap();
+            page.paragraph(
+                0,
+                format!("Handed off to `novel next` and `novel submit`: {roles}."),
+            );
+        }
+        for Problem { message, hint, .. } in self.problems {
+            page.gap();
+            page.spans([mark(false), " ".into(), message.into()]);
+            page.paragraph(2, Tone::Accent.on(hint));
+        }
+    }
+}
+
 impl Checked {
     fn check(&mut self, probe: bool, caller: &dyn Caller) -> Result<()> {
         self.model.require_key()?;
@@ -166,7 +182,7 @@ impl Checked {
 
     fn show(&self, page: &mut Page) {
         let model = &self.model;
-        let unset = if model.missing_key { "not set" } else { "set" };
+        let key_state = if model.missing_key { "not set" } else { "set" };
         let price = (model.price).map(|price| {
             format!(
                 "${} in, ${} out, for a million tokens",
@@ -181,7 +197,7 @@ impl Checked {
                 model
                     .key_variable
                     .as_ref()
-                    .map(|name| format!("{name}, {unset}")),
+                    .map(|name| format!("{name}, {key_state}")),
             ),
             ("window", Some(format!("{} tokens", grouped(model.window)))),
             ("price", price.or(Some("none given".to_owned()))),

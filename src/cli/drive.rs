@@ -5,7 +5,7 @@ use serde_json::json;
 use super::console::Console;
 use super::next::{show_decisions, show_task};
 use super::outcome::Outcome;
-use super::page::Tone;
+use super::page::{Page, Tone};
 use super::session::Session;
 use super::spend;
 use crate::config::{Config, Role};
@@ -13,6 +13,7 @@ use crate::envelope::Exit;
 use crate::error::{Error, Result};
 use crate::plan::Job;
 use crate::provider::{Catalogue, Environment, Money, Price, Spec, Terms};
+use crate::run::spend::Tally;
 use crate::run::{self, Caps, Choices, Pause, Report, Run, Staff, Stop};
 
 // The flags that choose models. Clap would show a doc comment as the verb's own description.
@@ -195,30 +196,31 @@ pub fn outcome(Report { stop, tasks_run }: Report, session: &Session) -> Result<
     });
     Ok(Outcome::new(exit, result)
         .messages(messages.clone())
-        .view(move |page| {
-            match &stop {
-                Stop::Finished => {
-                    page.line(
-                        Tone::Good.on("The book is finished: working/manuscript/compiled.md"),
-                    );
-                    page.command("novel compile --format epub");
-                }
-                Stop::Decisions(decisions) => show_decisions(page, decisions),
-                Stop::Paused(pause @ Pause::HandOff, task) => {
-                    page.paragraph(0, describe(*pause).1);
-                    show_task(page, task);
-                }
-                Stop::Paused(..) => messages
-                    .into_iter()
-                    .for_each(|message| page.paragraph(0, message)),
-            }
-            if total.calls > 0 {
-                page.gap();
-                page.line(Tone::Faint.on(format!("So far: {}.", spend::summary(total))));
-            }
-        }))
+        .view(move |page| show(page, &stop, &messages, total)))
 }
 
+fn show(page: &mut Page, stop: &Stop, messages: &[String], total: Tally) {
+    match stop {
+        Stop::Finished => {
+            page.line(Tone::Good.on("The book is finished: working/manuscript/compiled.md"));
+            page.command("novel compile --format epub");
+        }
+        Stop::Decisions(decisions) => show_decisions(page, decisions),
+        Stop::Paused(pause @ Pause::HandOff, task) => {
+            page.paragraph(0, describe(*pause).1);
+            show_task(page, task);
+        }
+        Stop::Paused(..) => messages
+            .iter()
+            .for_each(|message| page.paragraph(0, message)),
+    }
+    if total.calls > 0 {
+        page.gap();
+        page.line(Tone::Faint.on(format!("So far: {}.", spend::summary(total))));
+    }
+}
+
+/// The `status` of a pause, and its message.
 fn describe(pause: Pause) -> (&'static str, String) {
     match pause {
         Pause::HandOff => (

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::drive::Models;
 use super::outcome::Outcome;
-use super::page::{Span, Tone};
+use super::page::{Page, Span, Tone};
 use super::session::Session;
 use crate::config::Role;
 use crate::error::Result;
@@ -61,25 +61,25 @@ pub fn run(
     let summary =
         format!("The rest of the book: {calls} calls, {input} tokens in, {output} out, {cost}.");
     let outcome = Outcome::success(json!({ "estimate": estimate }));
-    Ok(outcome.message(&summary).message(CAVEAT).view(move |page| {
-        page.paragraph(0, Tone::Strong.on(summary));
-        page.gap();
-        let row = |(role, range): (Role, Range)| {
-            [role.to_string()]
-                .into_iter()
-                .chain(range.cells())
-                .map(Span::from)
-                .collect()
-        };
-        page.table(
-            &["", ">calls", ">tokens in", ">tokens out", ">cost"],
-            by_role.into_iter().map(row),
-        );
-        page.gap();
-        page.paragraph(0, Tone::Faint.on(CAVEAT));
-    }))
+    Ok(outcome
+        .message(&summary)
+        .message(CAVEAT)
+        .view(move |page| show(page, summary, by_role)))
 }
 
+fn show(page: &mut Page, summary: String, by_role: BTreeMap<Role, Range>) {
+    page.paragraph(0, Tone::Strong.on(summary));
+    page.gap();
+    let rows = by_role.into_iter().map(|(role, range)| {
+        let cells = [role.to_string()].into_iter().chain(range.cells());
+        cells.map(Span::from).collect()
+    });
+    page.table(&["", ">calls", ">tokens in", ">tokens out", ">cost"], rows);
+    page.gap();
+    page.paragraph(0, Tone::Faint.on(CAVEAT));
+}
+
+/// The low and the high end.
 #[derive(Clone, Copy)]
 struct Range([Tally; 2]);
 
@@ -102,8 +102,8 @@ impl Range {
         let span = |show: fn(Tally) -> String| self.0.map(show).join("–");
         [
             span(|end| grouped(end.calls)),
-            span(|end| rounded(end.usage.input_tokens)),
-            span(|end| rounded(end.usage.output_tokens)),
+            span(|end| abbreviated(end.usage.input_tokens)),
+            span(|end| abbreviated(end.usage.output_tokens)),
             if self.is_priced() {
                 span(|end| end.cost.to_string())
             } else {
@@ -113,7 +113,7 @@ impl Range {
     }
 }
 
-fn rounded(tokens: u64) -> String {
+fn abbreviated(tokens: u64) -> String {
     match tokens {
         0..1_000 => tokens.to_string(),
         1_000..1_000_000 => format!("{}k", tokens / 1_000),

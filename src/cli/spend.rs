@@ -28,6 +28,7 @@ pub fn show(page: &mut Page, spend: &Spend) {
         .iter()
         .map(|(role, tally)| row(role.to_string(), *tally));
     let mut chapters: Vec<_> = spend.by_chapter.iter().collect();
+    // The keys come in the order of text, which puts 100 before 11.
     chapters.sort_by_key(|(key, _)| key.len());
     let chapters = chapters
         .into_iter()

@@ -16,6 +16,8 @@ use crate::progress::lint;
 use crate::project::Book;
 use crate::slop::{Ledger, Linter, Scan, Settings, Source};
 
+const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
+
 const FORMS: &str = r#"A pack:
   schema_version = 1
   pack = "mine"
@@ -93,13 +95,13 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             None => Ok(rules::list(packs)),
         };
     }
-    let ledger = args
-        .ledger
-        .as_deref()
-        .map(|path| Ledger::parse(&path.display().to_string(), &read_rules(path)?));
-    if let Some(ledger) = ledger.transpose()? {
-        return audit(&ledger, texts(args, session)?, args);
+    match &args.ledger {
+        Some(path) => audit(path, args, session),
+        None => scan(args, session),
     }
+}
+
+fn scan(args: &Args, session: &Session) -> Result<Outcome> {
     let in_book = args.paths.is_empty();
     let (linter, texts) = match in_book {
         true => session
@@ -110,7 +112,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let scan = linter.scan(&sources(&texts))?;
     write_sarif(args.sarif.as_deref(), || scan.sarif())?;
     let (messages, all) = (messages(&scan), args.all);
-    let outcome = Outcome::new(exit(scan.is_clean()), &scan).messages(messages.clone());
+    let outcome =
+        Outcome::new(Exit::finding_if(!scan.is_clean()), &scan).messages(messages.clone());
     Ok(outcome.view(move |page| {
         view::scan(
             page,
@@ -122,7 +125,12 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     }))
 }
 
-fn audit(ledger: &Ledger, texts: Vec<Text>, args: &Args) -> Result<Outcome> {
+fn audit(path: &Path, args: &Args, session: &Session) -> Result<Outcome> {
+    let ledger = Ledger::parse(&path.display().to_string(), &read_rules(path)?)?;
+    let texts = match args.paths.is_empty() {
+        true => session.project().read(|book| drafts(args, book))?,
+        false => inputs::read(&args.paths)?,
+    };
     let audit = ledger.audit(&sources(&texts))?;
     write_sarif(args.sarif.as_deref(), || audit.sarif())?;
     let message = match audit.violations.as_slice() {
@@ -130,27 +138,13 @@ fn audit(ledger: &Ledger, texts: Vec<Text>, args: &Args) -> Result<Outcome> {
         [] => "Every device is within its ration.".to_owned(),
         broken => format!("Outside their rations: {}.", broken.join(", ")),
     };
-    let outcome = Outcome::new(exit(audit.violations.is_empty()), &audit).message(&message);
+    let exit = Exit::finding_if(!audit.violations.is_empty());
+    let outcome = Outcome::new(exit, &audit).message(&message);
     Ok(outcome.view(move |page| view::audit(page, &audit, &texts, &message)))
-}
-
-fn exit(is_clean: bool) -> Exit {
-    if is_clean {
-        Exit::Success
-    } else {
-        Exit::Finding
-    }
 }
 
 fn sources(texts: &[Text]) -> Vec<Source<'_>> {
     texts.iter().map(Text::source).collect()
-}
-
-fn texts(args: &Args, session: &Session) -> Result<Vec<Text>> {
-    match args.paths.is_empty() {
-        true => session.project().read(|book| drafts(args, book)),
-        false => inputs::read(&args.paths),
-    }
 }
 
 fn drafts(args: &Args, book: &Book) -> Result<Vec<Text>> {
@@ -176,11 +170,15 @@ fn linter(args: &Args, book: &Book) -> Result<Linter> {
     if args.pack.is_empty() {
         return lint::linter(book);
     }
-    let settings = Settings {
-        packs: args.pack.clone(),
-        ..book.config().slop.clone()
-    };
-    Ok(Linter::new(&settings, |path| read_rules(Path::new(path)))?.waiving(lint::waived(book)?))
+    Ok(linter_of_packs(args, book.config().slop.clone())?.waiving(lint::waived(book)?))
+}
+
+/// A pack that the command line names may lie anywhere, unlike one that a book names.
+fn linter_of_packs(args: &Args, settings: Settings) -> Result<Linter> {
+    let packs = args.pack.clone();
+    Linter::new(&Settings { packs, ..settings }, |path| {
+        read_rules(Path::new(path))
+    })
 }
 
 /// Loose files need no book, but in a book's directory its settings hold for them too.
@@ -194,11 +192,7 @@ fn linter_anywhere(args: &Args, session: &Session) -> Result<Linter> {
             )),
         }
     }
-    let settings = Settings {
-        packs: args.pack.clone(),
-        ..Settings::default()
-    };
-    Linter::new(&settings, |path| read_rules(Path::new(path)))
+    linter_of_packs(args, Settings::default())
 }
 
 fn write_sarif(path: Option<&Path>, log: impl FnOnce() -> serde_json::Value) -> Result<()> {
@@ -216,8 +210,6 @@ fn write_sarif(path: Option<&Path>, log: impl FnOnce() -> serde_json::Value) -> 
     }
     fs_err::write(path, format!("{:#}\n", log())).map_err(|cause| Error::io(path, &cause))
 }
-
-const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
 
 fn messages(scan: &Scan) -> Vec<String> {
     let verdict = match scan.violations.as_slice() {

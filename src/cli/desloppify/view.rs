@@ -166,8 +166,16 @@ fn place(page: &mut Page, hit: &Hit, text: &str, tone: Tone, with_id: bool) {
         true => String::new(),
         false => first_characters(&text[hit.span.end..hit.sentence.end], CONTEXT),
     };
-    let parts = [(before, false), (marked, true), (after, false)]
-        .map(|(part, is_hit)| (part.replace(['\n', '\t'], " "), is_hit));
+    wrapped(
+        page,
+        [(before, false), (marked, true), (after, false)],
+        tone,
+    );
+}
+
+/// Each part comes with whether it is the hit.
+fn wrapped(page: &mut Page, parts: [(String, bool); 3], tone: Tone) {
+    let parts = parts.map(|(part, is_hit)| (part.replace(['\n', '\t'], " "), is_hit));
     let mut line: Vec<(String, bool)> = Vec::new();
     let (mut width, mut may_break) = (0, false);
     for (part, is_hit) in &parts {
