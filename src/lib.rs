@@ -9,6 +9,7 @@ mod envelope;
 mod error;
 mod gate;
 mod manuscript;
+mod markdown;
 mod plan;
 mod progress;
 mod project;

@@ -5,9 +5,12 @@
 use super::Ledger;
 use super::record::{self, Archive, Entry, Link};
 use crate::error::Result;
+use crate::markdown;
 use crate::project::{Book, layout};
 
 const PAGE: &str = "continuity.md";
+const LEAD: &str = "Model-written from the draft, and written again when the draft changes. \
+                    Edits to this page have no effect.";
 
 pub fn save(book: &mut Book, chapter: u32, archive: &Archive) -> Result<()> {
     let page = page(archive, &Ledger::before(book, chapter)?);
@@ -49,8 +52,9 @@ fn page(archive: &Archive, earlier: &Ledger) -> String {
         .withdrawn_facts
         .iter()
         .chain(&archive.withdrawn_promises);
-    let sections: [(&str, String); 7] = [
-        ("Summary", format!("{}\n", archive.summary)),
+    let sections = [
+        ("", LEAD.to_owned()),
+        ("Summary", archive.summary.clone()),
         (
             "Contradictions",
             archive.contradictions.iter().map(contradiction).collect(),
@@ -64,14 +68,7 @@ fn page(archive: &Archive, earlier: &Ledger) -> String {
         ("Relies on", archive.relies_on.iter().map(link).collect()),
         ("No longer in this chapter", withdrawn.map(entry).collect()),
     ];
-    let mut page =
-        "# Continuity\n\nModel-written from the draft, and written again when the draft \
-                    changes. Edits to this page have no effect.\n"
-            .to_owned();
-    for (title, body) in sections.iter().filter(|(_, body)| !body.is_empty()) {
-        page += &format!("\n## {title}\n\n{body}");
-    }
-    page
+    markdown::page("Continuity", &sections)
 }
 
 fn quoted(quote: &str) -> String {

@@ -3,10 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::markdown::inline;
 use super::verdict::word;
 use super::{Overall, Report};
 use crate::error::Result;
+use crate::markdown::{self, escaped};
 use crate::project::Book;
 use crate::text::{self, Fingerprint};
 
@@ -112,7 +112,7 @@ impl Lesson {
             .as_deref()
             .unwrap_or("no rule kept: it would have constrained the writing");
         let (tags, confidence) = (self.tags.join(", "), self.confidence);
-        inline(&format!(
+        escaped(&format!(
             "{tags} · caught: {caught} · {rule} · confidence {confidence}%"
         ))
     }
@@ -146,13 +146,12 @@ pub fn lessons(book: &Book) -> Result<Vec<Lesson>> {
 pub fn record_lesson(book: &mut Book, lesson: Lesson) -> Result<()> {
     let mut all = lessons(book)?;
     learn(&mut all, lesson);
-    let lines: String = all
-        .iter()
-        .map(|lesson| format!("- {}\n", lesson.line()))
-        .collect();
-    let head =
-        "# Lessons\n\nModel-written advice, one entry for each SHIP. None of it is a constraint.";
-    book.write(LESSONS, format!("{head}\n\n{lines}"))?;
+    let lead = "Model-written advice, one entry for each SHIP. None of it is a constraint.";
+    let lines = markdown::bullets(all.iter().map(Lesson::line));
+    book.write(
+        LESSONS,
+        markdown::page("Lessons", &[("", lead), ("", &lines)]),
+    )?;
     book.write_record(LESSONS_RECORD, &all)
 }
 
@@ -179,7 +178,7 @@ pub fn record_incident(book: &mut Book, run: Fingerprint, incident: &Incident) -
         &incident.infra_fix,
         status,
     ];
-    let row = cells.map(inline).join(" | ");
+    let row = cells.map(escaped).join(" | ");
     let ledger = book.text(RUN_LEDGER)?.unwrap_or_else(|| HEAD.into());
     if ledger.contains(&row) {
         return Ok(());

@@ -7,22 +7,28 @@ use super::ledger::Lesson;
 use super::repair::MOST_REPAIRS;
 use super::verdict::word;
 use super::{Overall, Report, Subject};
+use crate::markdown::{self, bullets, escaped, escaped_table};
 use crate::text::one_line;
 
 const NOT_RUN: &str = "Not run.";
 
 pub fn render(report: &Report, subject: &Subject, name: &str) -> String {
     let evidence = &report.evidence;
-    let mut page = format!(
-        "# QA Report — {} ({})\n\n",
-        inline(name),
-        inline(&report.profile)
+    let title = format!(
+        "QA Report — {} ({})",
+        escaped(name),
+        escaped(&report.profile)
     );
-    if !evidence.missing().is_empty() {
-        page += "**NON-CANONICAL RUN**\n\n";
-    }
-    page += &format!("Text `{}`. {}\n", report.text.short(), report.read);
+    let warning = match evidence.missing().is_empty() {
+        true => "",
+        false => "**NON-CANONICAL RUN**",
+    };
     let sections = [
+        ("", warning.to_owned()),
+        (
+            "",
+            format!("Text `{}`. {}", report.text.short(), report.read),
+        ),
         ("Verdicts", verdicts(report)),
         ("First Read", first_read(&evidence.first_read)),
         ("Bracket", bracket(&evidence.first_read)),
@@ -47,47 +53,11 @@ pub fn render(report: &Report, subject: &Subject, name: &str) -> String {
         ),
         ("Final Recommendation", recommendation(report, subject)),
     ];
-    for (title, body) in sections.iter().filter(|(_, body)| !body.is_empty()) {
-        page += &format!("\n## {title}\n\n{}\n", body.trim_end());
-    }
-    page
+    markdown::page(&title, &sections)
 }
 
-/// Someone else's words, on one line and unable to open a tag, a link or a table cell.
-pub(super) fn inline(words: &str) -> String {
-    let mut line = String::new();
-    for c in one_line(words).chars() {
-        if matches!(c, '\\' | '|' | '<' | '[') {
-            line.push('\\');
-        }
-        line.push(if c.is_control() { ' ' } else { c });
-    }
-    line
-}
-
-fn quoted(quote: Option<&str>) -> String {
-    quote
-        .map(|quote| format!("“{}”", inline(quote)))
-        .unwrap_or_default()
-}
-
-fn bullets(items: impl IntoIterator<Item = String>) -> String {
-    items
-        .into_iter()
-        .map(|item| format!("- {}\n", item.trim_end()))
-        .collect()
-}
-
-fn table<const N: usize>(titles: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows = rows
-        .into_iter()
-        .map(|row| format!("| {} |\n", row.join(" | ")));
-    format!(
-        "| {} |\n{}|\n{}",
-        titles.join(" | "),
-        "|---".repeat(N),
-        rows.collect::<String>()
-    )
+fn quoted(quote: &str) -> String {
+    format!("“{}”", escaped(quote))
 }
 
 fn or(text: String, otherwise: &str) -> String {
@@ -122,9 +92,9 @@ fn when_read(stage: &Stage, describe: impl FnOnce(&Sealed, bool) -> String) -> S
 fn first_read(stage: &Stage) -> String {
     when_read(stage, |sealed, _| {
         let receipt = &sealed.reading().receipt;
-        let line = |line: &Option<String>| or(quoted(line.as_deref()), "none");
+        let line = |line: &Option<String>| line.as_deref().map_or("none".to_owned(), quoted);
         let answers = bullets([
-            format!("Pressure: {}", inline(&receipt.pressure)),
+            format!("Pressure: {}", escaped(&receipt.pressure)),
             format!(
                 "First line that makes the next one matter: {}",
                 line(&receipt.first_necessity)
@@ -139,7 +109,7 @@ fn first_read(stage: &Stage) -> String {
             ),
             format!(
                 "Without the device: {}",
-                inline(&receipt.without_the_device)
+                escaped(&receipt.without_the_device)
             ),
             format!("Pressures: {}", word(receipt.pressures)),
             format!("Line worth borrowing: {}", line(&receipt.line_to_borrow)),
@@ -159,7 +129,7 @@ fn bracket(stage: &Stage) -> String {
                 rank.to_string(),
                 place.letter.to_string(),
                 word(place.source),
-                inline(&place.name),
+                place.name.clone(),
             ]
         });
         format!(
@@ -170,9 +140,9 @@ fn bracket(stage: &Stage) -> String {
                 ""
             },
             reading.standing().meaning(),
-            table(["Rank", "Plate", "Kind", "Name"], places),
+            escaped_table(["Rank", "Plate", "Kind", "Name"], places),
             reading.words,
-            inline(&reading.reason)
+            escaped(&reading.reason)
         )
     })
 }
@@ -181,7 +151,7 @@ fn ruled(ruling: &Ruling) -> String {
     format!(
         "Ruling: {}. {}",
         word(ruling.verdict),
-        inline(&ruling.reason)
+        escaped(&ruling.reason)
     )
 }
 
@@ -192,7 +162,7 @@ fn boundary(evidence: &Evidence) -> String {
     let intended = audit
         .intended_only
         .iter()
-        .map(|claim| format!("Intended, not on the page: {}", inline(claim)));
+        .map(|claim| format!("Intended, not on the page: {}", escaped(claim)));
     bullets(intended.chain([ruled(&audit.evidence_boundary)]))
 }
 
@@ -201,8 +171,8 @@ fn proxy_capture(evidence: &Evidence) -> String {
         return NOT_RUN.to_owned();
     };
     bullets([
-        format!("Pressure: {}", inline(&audit.pressure)),
-        format!("Mechanism: {}", inline(&audit.mechanism)),
+        format!("Pressure: {}", escaped(&audit.pressure)),
+        format!("Mechanism: {}", escaped(&audit.mechanism)),
         ruled(&audit.proxy_capture),
     ])
 }
@@ -223,7 +193,7 @@ fn integrity(evidence: &Evidence) -> String {
     let lost = thread
         .lost
         .iter()
-        .map(|task| format!("Written without it: {}", inline(task)));
+        .map(|task| format!("Written without it: {}", escaped(task)));
     let missing = integrity
         .missing
         .iter()
@@ -234,13 +204,13 @@ fn integrity(evidence: &Evidence) -> String {
 fn measurements(evidence: &Evidence) -> String {
     let rows = evidence.measurements.iter().map(|row| {
         [
-            inline(&row.says),
-            inline(&row.actual),
-            inline(&row.expected),
+            row.says.clone(),
+            row.actual.clone(),
+            row.expected.clone(),
             row.outcome().to_owned(),
         ]
     });
-    let table = table(["Metric", "Measured", "Band or cap", "Result"], rows);
+    let table = escaped_table(["Metric", "Measured", "Band or cap", "Result"], rows);
     format!("These can block, and can never approve. A FLAG only informs the skeptics.\n\n{table}")
 }
 
@@ -249,15 +219,15 @@ fn rulings(evidence: &Evidence) -> String {
         return NOT_RUN.to_owned();
     };
     let rows = audit.rulings().map(|(name, ruling)| {
-        let shown = format!("{} {}", quoted(Some(&ruling.quote)), inline(&ruling.reason));
+        let shown = format!("“{}” {}", one_line(&ruling.quote), ruling.reason);
         [
-            inline(name),
+            name.to_owned(),
             word(ruling.verdict),
             shown,
-            inline(ruling.repair.as_deref().unwrap_or_default()),
+            ruling.repair.clone().unwrap_or_default(),
         ]
     });
-    table(["Gate", "Verdict", "Evidence", "Repair"], rows)
+    escaped_table(["Gate", "Verdict", "Evidence", "Repair"], rows)
 }
 
 fn findings(report: &Report) -> String {
@@ -267,11 +237,11 @@ fn findings(report: &Report) -> String {
         } else {
             ""
         };
-        let (level, check) = (word(finding.level), inline(&finding.check));
-        let quote = quoted(finding.quote.as_deref());
+        let (level, check) = (word(finding.level), escaped(&finding.check));
+        let quote = finding.quote.as_deref().map(quoted).unwrap_or_default();
         format!(
             "**{level}** ({check}{lifted}): {} {quote}",
-            inline(&finding.problem)
+            escaped(&finding.problem)
         )
     });
     or(bullets(lines), "None.")
@@ -286,9 +256,9 @@ fn skeptics(evidence: &Evidence) -> String {
                 let counter = vote
                     .counter_move
                     .as_ref()
-                    .map(|m| format!("Counter-move: {}", inline(m)));
-                let (answer, quote) = (word(vote.vote).to_uppercase(), quoted(Some(&vote.quote)));
-                let (axis, reason) = (axis.name().replace('_', " "), inline(&vote.reason));
+                    .map(|m| format!("Counter-move: {}", escaped(m)));
+                let (answer, quote) = (word(vote.vote).to_uppercase(), quoted(&vote.quote));
+                let (axis, reason) = (axis.name().replace('_', " "), escaped(&vote.reason));
                 format!(
                     "**{answer}** on {axis}: {quote} {reason} {}",
                     counter.unwrap_or_default()
@@ -298,8 +268,8 @@ fn skeptics(evidence: &Evidence) -> String {
                 format!(
                     "Corpse, {}: {} {}",
                     word(seen.corpse),
-                    quoted(Some(&seen.quote)),
-                    inline(&seen.reason)
+                    quoted(&seen.quote),
+                    escaped(&seen.reason)
                 )
             });
             format!(
@@ -321,15 +291,15 @@ fn repairs(report: &Report) -> String {
             repair
                 .quote
                 .as_deref()
-                .map(|quote| format!("At: {}", quoted(Some(quote)))),
-            Some(format!("Fault: {}", inline(&repair.problem))),
-            Some(format!("Repair: {}", inline(&repair.fix))),
+                .map(|quote| format!("At: {}", quoted(quote))),
+            Some(format!("Fault: {}", escaped(&repair.problem))),
+            Some(format!("Repair: {}", escaped(&repair.fix))),
             (repair.redirect.as_ref())
-                .map(|r| format!("REDIRECT, since {}: {}", r.because, inline(&r.proposal))),
+                .map(|r| format!("REDIRECT, since {}: {}", r.because, escaped(&r.proposal))),
         ];
         format!(
             "### {}\n\n{}\n",
-            inline(&repair.check),
+            escaped(&repair.check),
             bullets(lines.into_iter().flatten())
         )
     });
@@ -349,15 +319,15 @@ fn decisions(evidence: &Evidence) -> String {
     let holds = evidence.holds.iter().filter_map(|hold| {
         Some(format!(
             "The hold on {} was lifted: {}",
-            inline(&hold.who),
-            inline(hold.decision.as_ref()?)
+            escaped(&hold.who),
+            escaped(hold.decision.as_ref()?)
         ))
     });
     let overrides = (evidence.overrides.iter()).map(|o| {
         format!(
             "Override of {}: {}",
-            inline(&o.lifted.join(", ")),
-            inline(&o.why)
+            escaped(&o.lifted.join(", ")),
+            escaped(&o.why)
         )
     });
     bullets(holds.chain(overrides))
@@ -382,7 +352,7 @@ fn recommendation(report: &Report, subject: &Subject) -> String {
         .standing()
         .filter(|f| !briefed(&f.check) && !f.fix.is_empty());
     let fixes =
-        others.map(|finding| format!("{}: {}", inline(&finding.check), inline(&finding.fix)));
+        others.map(|finding| format!("{}: {}", escaped(&finding.check), escaped(&finding.fix)));
     let lift = (report.verdict.standing().any(|finding| finding.liftable)).then(|| {
         format!(
             "To let the judges' findings stand: `{}`",

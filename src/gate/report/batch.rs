@@ -1,10 +1,10 @@
 //! The report on all the chapters together.
 
-use super::Markdown;
 use crate::gate::check;
 use crate::gate::evaluation::Evaluation;
 use crate::gate::systemic::{Fault, Finding, Spread};
 use crate::gate::{Policy, Standing, Status};
+use crate::markdown::Markdown;
 use crate::text::listed;
 
 /// A chapter that has been evaluated, with its latest evaluation.
@@ -25,7 +25,7 @@ pub fn batch(
     scores(&mut page, &read, policy);
     shared_faults(&mut page, findings, mended);
     open_chapters(&mut page, &read, policy);
-    page.0
+    page.finish()
 }
 
 fn scores(page: &mut Markdown, read: &[Read], policy: &Policy) {

@@ -1,6 +1,6 @@
 //! The reports on one chapter: each iteration's log, its feedback, and the final record.
 
-use super::{Markdown, pass_or_fail};
+use super::pass_or_fail;
 use crate::gate::check::{self, Test};
 use crate::gate::edits::{Ledger, Tally};
 use crate::gate::evaluation::{Issue, Mark, Place};
@@ -8,6 +8,7 @@ use crate::gate::feedback::Feedback;
 use crate::gate::history::{Cycle, Round, Route};
 use crate::gate::movement::{self, Track};
 use crate::gate::{Licence, Policy, Verdict};
+use crate::markdown::Markdown;
 use crate::text::listed;
 
 /// For one issue. With more, the feedback would repeat the chapter.
@@ -59,7 +60,7 @@ impl Dossier<'_> {
             );
         }
         self.movement(&mut page);
-        page.0
+        page.finish()
     }
 
     pub fn feedback(&self, verdict: &Verdict, feedback: &Feedback) -> String {
@@ -76,9 +77,9 @@ impl Dossier<'_> {
             format!("**Next:** {}", destination(verdict)),
         ]);
         self.tests(&mut page);
-        page.block(instructions(feedback).lines().map(str::to_owned));
+        page.block(&instructions(feedback));
         self.movement(&mut page);
-        page.0
+        page.finish()
     }
 
     pub fn passed(&self) -> String {
@@ -105,7 +106,7 @@ impl Dossier<'_> {
         );
         self.movement(&mut page);
         self.attempts(&mut page);
-        page.0
+        page.finish()
     }
 
     fn result(&self, verdict: &Verdict) -> &'static str {
@@ -332,7 +333,7 @@ pub fn instructions(feedback: &Feedback) -> String {
         }
     }
     page.section("Fixes already tried, which did not bring a pass", tried);
-    page.0
+    page.finish()
 }
 
 fn destination(verdict: &Verdict) -> String {

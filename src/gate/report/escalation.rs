@@ -1,9 +1,10 @@
 //! The report on a chapter that the gate could not mend, and the four ways on from it.
 
-use super::{Dossier, Markdown, instructions};
+use super::{Dossier, instructions};
 use crate::gate::evaluation::Issue;
 use crate::gate::feedback::Feedback;
 use crate::gate::{Reason, movement};
+use crate::markdown::Markdown;
 use crate::text::listed;
 
 /// The commands that settle an escalation. `neighbour` is a chapter that this one could join.
@@ -82,14 +83,8 @@ impl Dossier<'_> {
 
         let damaged = tracks.iter().any(|track| track.was_damaged());
         self.ways_on(&mut page, reasons, damaged, neighbour);
-        page.block(
-            feedback
-                .map(instructions)
-                .iter()
-                .flat_map(|text| text.lines())
-                .map(str::to_owned),
-        );
-        page.0
+        page.block(&feedback.map(instructions).unwrap_or_default());
+        page.finish()
     }
 
     /// `damaged` is whether a revision lowered any score by more than noise.

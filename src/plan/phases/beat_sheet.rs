@@ -8,6 +8,7 @@ use super::form;
 use super::scale::{Scale, apportion};
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::progress::exit::structure::BEATS;
 use crate::project::{Book, layout};
@@ -178,11 +179,11 @@ impl Step for BeatSheet {
         let sections = [
             (&*format!("Genre: {}", reply.genre), &*reply.why),
             ("Beat sheet", &beats.collect::<String>()),
-            ("Crosswalk", &form::bullets(crosswalk)),
+            ("Crosswalk", &markdown::bullets(crosswalk)),
         ];
         self.0.deliver(
             book,
-            &[(layout::GENRE_STC, form::page("Save the Cat", &sections))],
+            &[(layout::GENRE_STC, markdown::page("Save the Cat", &sections))],
         )
     }
 }

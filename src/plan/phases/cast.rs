@@ -10,6 +10,7 @@ use super::form;
 use super::scale::Scale;
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::{Problems, Prompt};
@@ -75,7 +76,7 @@ impl Step for Cast {
             }
             index += &format!("- [{}]({file}): {role}\n", name.replace(['[', ']'], ""));
         }
-        let index = form::page("Cast", &[("", &index)]);
+        let index = markdown::page("Cast", &[("", &index)]);
         if !self.0.is_derived() {
             form::own_names(book, &index)?;
         }
@@ -85,7 +86,7 @@ impl Step for Cast {
                 tie.from, tie.to, tie.kind, tie.strain
             )
         });
-        let ties = Some(form::bullets(ties)).filter(|ties| !ties.is_empty());
+        let ties = Some(markdown::bullets(ties)).filter(|ties| !ties.is_empty());
         let ties = ties.unwrap_or_else(|| "There is only one character.".to_owned());
 
         // An index that leads to no file has to be rewritten, even though it passes by itself.
@@ -103,7 +104,7 @@ impl Step for Cast {
             book,
             &[(
                 layout::RELATIONSHIPS,
-                form::page("Relationships", &[("", &ties)]),
+                markdown::page("Relationships", &[("", &ties)]),
             )],
         )
     }

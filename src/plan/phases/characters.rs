@@ -10,6 +10,7 @@ use super::{form, voice};
 use crate::config::Role;
 use crate::continuity::{Ledger, Mentions};
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Prompt, context};
@@ -150,7 +151,7 @@ impl Step for Profiles {
         if self.brief.is_derived() {
             let ledger = Ledger::whole(book)?;
             let facts = ledger.facts_about(&Mentions::of(&self.names().join(" ")), MOST_FACTS);
-            let facts = form::bullets(facts.iter().map(|fact| &fact.entry.text));
+            let facts = markdown::bullets(facts.iter().map(|fact| &fact.entry.text));
             prompt = brief::with_manuscript(book, prompt, false)?.important(
                 "What it establishes",
                 facts,
@@ -163,7 +164,7 @@ impl Step for Profiles {
             .map(|person| person.path.as_str())
             .collect();
         Ok((self.brief.with_begun(book, prompt, &paths)?)
-            .essential("People to write", form::bullets(self.names()))
+            .essential("People to write", markdown::bullets(self.names()))
             .var("character_words", words)
             .reply_words(words * self.people.len())
             .json::<Reply>())
@@ -201,34 +202,31 @@ impl Step for Profiles {
 impl Profile {
     fn page(&self) -> String {
         let goals = match self.goals.len() {
-            3 => form::labelled(["Scene", "Act", "Book"].iter().zip(&self.goals)),
-            _ => form::bullets(&self.goals),
+            3 => markdown::labelled(["Scene", "Act", "Book"].iter().zip(&self.goals)),
+            _ => markdown::bullets(&self.goals),
         };
         let sections = [
             (
                 "",
-                &form::labelled([("Age", &self.age), ("Role", &self.role)]),
+                &markdown::labelled([("Age", &self.age), ("Role", &self.role)]),
             ),
             (
                 "Motivations",
-                &form::labelled([("Want", &self.want), ("Need", &self.need)]),
+                &markdown::labelled([("Want", &self.want), ("Need", &self.need)]),
             ),
             ("Goals", &goals),
             ("Challenges", &self.challenges),
             ("Limitations", &self.limitations),
             (
                 "Flaws",
-                &form::labelled([("Fatal", &self.fatal_flaw), ("Growth", &self.growth_flaw)]),
+                &markdown::labelled([("Fatal", &self.fatal_flaw), ("Growth", &self.growth_flaw)]),
             ),
             ("Ambitions", &self.ambition),
-            ("Quirks", &form::bullets(&self.quirks)),
+            ("Quirks", &markdown::bullets(&self.quirks)),
             ("Premise-applicable traits", &self.premise_traits),
             ("Voice notes", &self.voice),
             ("Attractor", &self.attractor),
         ];
-        form::page(
-            &self.name,
-            &sections.map(|(heading, body)| (heading, body.as_str())),
-        )
+        markdown::page(&self.name, &sections)
     }
 }

@@ -9,6 +9,7 @@ use super::scale::Scale;
 use super::treatment;
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::Prompt;
@@ -101,15 +102,18 @@ impl Step for ConflictMap {
             .iter()
             .map(|conflict| (&conflict.between, &conflict.clash));
         let sections = [
-            ("Attractors and forces", &*form::labelled(pulls)),
-            ("Incompatible pairs", &form::labelled(pairs)),
+            ("Attractors and forces", &*markdown::labelled(pulls)),
+            ("Incompatible pairs", &markdown::labelled(pairs)),
             ("Protagonist's trajectory", &reply.trajectory),
             ("Subplots", &form::named(&reply.subplots)),
-            ("Still in doubt", &form::bullets(doubts)),
+            ("Still in doubt", &markdown::bullets(doubts)),
         ];
         self.0.deliver(
             book,
-            &[(layout::CONFLICT_MAP, form::page("Conflict map", &sections))],
+            &[(
+                layout::CONFLICT_MAP,
+                markdown::page("Conflict map", &sections),
+            )],
         )
     }
 }

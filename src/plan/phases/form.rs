@@ -1,4 +1,4 @@
-//! Planning replies on the way in, and the Markdown that they become.
+//! Planning replies on the way in: filled in, of the right length, and safe to put on a page.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::markdown;
 use crate::plan::Refusal;
 use crate::project::{Book, layout};
 use crate::roles::{Problems, context, reply};
@@ -144,31 +145,6 @@ pub fn initials(book: &Book) -> Result<String> {
         .join(", "))
 }
 
-/// A page of Markdown. An empty section is left out.
-pub fn page(title: &str, sections: &[(&str, &str)]) -> String {
-    let filled = sections.iter().filter(|(_, body)| !body.trim().is_empty());
-    let sections = filled.map(|(heading, body)| match *heading {
-        "" => format!("\n{}\n", body.trim_end()),
-        _ => format!("\n## {heading}\n\n{}\n", body.trim_end()),
-    });
-    format!("# {title}\n{}", sections.collect::<String>())
-}
-
-pub fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    items
-        .into_iter()
-        .map(|item| format!("- {}\n", item.as_ref()))
-        .collect()
-}
-
-pub fn labelled(items: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> String {
-    bullets(
-        items
-            .into_iter()
-            .map(|(label, text)| format!("**{}:** {}", label.as_ref(), text.as_ref())),
-    )
-}
-
 /// Something with a name, and what is to be said of it.
 #[derive(Serialize, serde::Deserialize, JsonSchema)]
 pub struct Named {
@@ -177,5 +153,5 @@ pub struct Named {
 }
 
 pub fn named(items: &[Named]) -> String {
-    labelled(items.iter().map(|item| (&item.name, &item.note)))
+    markdown::labelled(items.iter().map(|item| (&item.name, &item.note)))
 }

@@ -13,6 +13,7 @@ use super::schedule::{Schedule, target_of};
 use super::sequences::{self, Sequences};
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::progress::sections::Sections;
 use crate::progress::{self, chapter_list};
@@ -275,7 +276,7 @@ impl Step for Batch {
                 Keep::Start,
             )
             .essential("The author's entries for these chapters", &begun)
-            .essential("Chapters to plan", form::bullets(slots))
+            .essential("Chapters to plan", markdown::bullets(slots))
             .var(
                 "faults",
                 Vec::from_iter((!begun.is_empty()).then_some("Each entry needs an outcome.")),
@@ -323,7 +324,7 @@ impl Step for Batch {
                     .chapter(number)
                     .map(|chapter| chapter.slug.as_str());
                 let slug = recorded.or_else(|| outline.entry(number)?.field("slug"));
-                let fields = form::labelled([
+                let fields = markdown::labelled([
                     (
                         "Slug",
                         &format!(

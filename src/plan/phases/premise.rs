@@ -9,6 +9,7 @@ use super::record::Planning;
 use super::scale::Scale;
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::project::{Book, NewBook, layout};
 use crate::roles::Prompt;
@@ -76,7 +77,7 @@ impl Step for Premise {
             }
         }
         let sections = [("Logline", &*reply.logline), ("Premise", &reply.premise)];
-        let page = form::page(&book.state().novel.title, &sections);
+        let page = markdown::page(&book.state().novel.title, &sections);
         self.0.deliver(book, &[(layout::PREMISE, page)])
     }
 }

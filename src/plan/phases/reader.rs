@@ -8,6 +8,7 @@ use super::scale::Scale;
 use super::{form, treatment};
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::Prompt;
@@ -108,15 +109,18 @@ impl Step for ReaderFit {
         ];
         let comps = [
             ("", UNVERIFIED),
-            ("Comps", &form::bullets(reply.comps.iter().map(Work::line))),
+            (
+                "Comps",
+                &markdown::bullets(reply.comps.iter().map(Work::line)),
+            ),
             (
                 "Anti-comps",
-                &form::bullets(reply.anti_comps.iter().map(Work::line)),
+                &markdown::bullets(reply.anti_comps.iter().map(Work::line)),
             ),
         ];
         let pages = [
-            (layout::AUDIENCE, form::page("Audience", &audience)),
-            (layout::COMPS, form::page("Comparable works", &comps)),
+            (layout::AUDIENCE, markdown::page("Audience", &audience)),
+            (layout::COMPS, markdown::page("Comparable works", &comps)),
         ];
         self.0.deliver(book, &pages)
     }

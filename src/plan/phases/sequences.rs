@@ -10,6 +10,7 @@ use super::record::{Planning, Sequence};
 use super::schedule::Schedule;
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Refusal, Step};
 use crate::project::Book;
 use crate::roles::{Keep, Prompt};
@@ -86,7 +87,7 @@ impl Step for Sequences {
             self.schedule.beat_notes(1, chapters),
             Keep::Start,
         )
-        .essential("Sequences to write", form::bullets(lines))
+        .essential("Sequences to write", markdown::bullets(lines))
         .var("chapters", chapters)
         .var("sequences", runs.len())
         .var("sequence_words", words)

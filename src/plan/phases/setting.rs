@@ -8,6 +8,7 @@ use super::form::{self, Named};
 use super::scale::Scale;
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::Prompt;
@@ -55,19 +56,19 @@ impl Step for Setting {
         form::count("pressures", &reply.pressures, 1..=usize::MAX)?;
         form::count("physicalities", &reply.physicalities, 1..=usize::MAX)?;
         let pages = [
-            form::page(
+            markdown::page(
                 "Setting",
                 &[
                     ("", &reply.overview),
-                    ("Rules", &form::bullets(&reply.rules)),
+                    ("Rules", &markdown::bullets(&reply.rules)),
                 ],
             ),
-            form::page("Geography", &[("", &form::named(&reply.places))]),
-            form::page("Politics", &[("", &form::named(&reply.factions))]),
-            form::page("Pressure dynamics", &[("", &form::named(&reply.pressures))]),
-            form::page(
+            markdown::page("Geography", &[("", &form::named(&reply.places))]),
+            markdown::page("Politics", &[("", &form::named(&reply.factions))]),
+            markdown::page("Pressure dynamics", &[("", &form::named(&reply.pressures))]),
+            markdown::page(
                 "Physicalities",
-                &[("", &form::bullets(&reply.physicalities))],
+                &[("", &markdown::bullets(&reply.physicalities))],
             ),
         ];
         self.0

@@ -9,6 +9,7 @@ use super::record::Planning;
 use super::scale::Scale;
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::progress::chapters_where;
 use crate::progress::sections::Sections;
@@ -88,7 +89,7 @@ impl Step for Treatment {
             false => &[Plan::Premise, Plan::CastList],
         };
         Ok((self.brief.main_prompt(book, "treatment", plans)?)
-            .essential("Why it came back", form::bullets(&self.objections))
+            .essential("Why it came back", markdown::bullets(&self.objections))
             .var("sent_back", !self.objections.is_empty())
             .var("unfinished", !unwritten.is_empty())
             .var("initials", form::initials(book)?)
@@ -121,7 +122,7 @@ impl Step for Treatment {
             ("Ending", &ending),
             ("Themes", &form::named(&reply.themes)),
         ];
-        let page = form::page("Treatment", &sections);
+        let page = markdown::page("Treatment", &sections);
         if !self.brief.is_derived() {
             form::own_names(book, &page)?;
         }

@@ -8,6 +8,7 @@ use super::form;
 use super::scale::Scale;
 use crate::config::Role;
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::{Header, Progress, Refusal, Step};
 use crate::progress::chapters_where;
 use crate::project::{Book, layout};
@@ -76,16 +77,16 @@ impl Step for Voice {
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let reply: Reply = form::read(reply)?;
-        let rules = form::labelled([
+        let rules = markdown::labelled([
             ("Narration", &reply.narration),
             ("Sentences", &reply.sentences),
             ("Diction", &reply.diction),
             ("Dialogue", &reply.dialogue),
             ("Feeling", &reply.feeling),
         ]);
-        let page = form::page(
+        let page = markdown::page(
             "Voice",
-            &[("", &rules), ("Never", &form::bullets(&reply.never))],
+            &[("", &rules), ("Never", &markdown::bullets(&reply.never))],
         );
         brief::rewrite(book, VOICE, &page)?;
         if !context::read(book, VOICE_SAMPLES)?.is_empty() {
