@@ -5,12 +5,10 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cited, Ledger, Mentions};
+use super::{Cited, Ledger, Mentions, bare_id};
 use crate::error::Result;
 use crate::project::Book;
 use crate::text::{Fingerprint, Quotes};
-
-const MOST_FACTS: usize = 80;
 
 /// What a reader says that it found.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -71,21 +69,15 @@ impl fmt::Display for Contradiction {
     }
 }
 
-/// The facts of earlier chapters about whatever this one mentions, one a line, each under its id.
-/// The most telling come first, so a prompt should keep the start.
+/// The facts of earlier chapters about whatever this one mentions, for a prompt.
 pub fn facts_section(book: &Book, chapter: u32) -> Result<String> {
     let mentions = Mentions::of(&book.draft(chapter)?.source);
-    let ledger = Ledger::before(book, chapter)?;
-    Ok(ledger
-        .facts_about(&mentions, MOST_FACTS)
-        .iter()
-        .map(Cited::numbered)
-        .collect())
+    Ok(Ledger::before(book, chapter)?.facts_with_ids(&mentions))
 }
 
 /// `None` unless the fact stands as of the chapter and the quote is in the chapter.
 pub fn verify(book: &Book, chapter: u32, claim: &Claim) -> Result<Option<Contradiction>> {
-    let id = claim.fact.trim_matches(|c: char| !c.is_alphanumeric());
+    let id = bare_id(&claim.fact);
     let ledger = Ledger::before(book, chapter)?;
     let fact = ledger
         .facts()

@@ -12,6 +12,8 @@ use crate::project::Book;
 use crate::project::waivers::{self, Kind};
 use crate::text::Quotes;
 
+const MOST_FACTS_WITH_IDS: usize = 80;
+
 /// An entry with the chapter that holds it.
 #[derive(Clone, Copy, Debug)]
 pub struct Cited<'a> {
@@ -21,7 +23,7 @@ pub struct Cited<'a> {
 
 impl Cited<'_> {
     /// The entry as a line of a prompt, under the id by which a reply can name it.
-    pub fn numbered(&self) -> String {
+    pub fn with_id(&self) -> String {
         format!(
             "[{}] {} (ch. {})\n",
             self.entry.id, self.entry.text, self.chapter
@@ -144,6 +146,13 @@ impl Ledger {
             .take(most)
             .copied()
             .collect()
+    }
+
+    /// Those facts one a line, each under its id. The most telling come first, so a prompt
+    /// should keep the start.
+    pub fn facts_with_ids(&self, mentions: &Mentions) -> String {
+        let facts = self.facts_about(mentions, MOST_FACTS_WITH_IDS);
+        facts.iter().map(Cited::with_id).collect()
     }
 }
 

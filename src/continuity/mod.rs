@@ -16,5 +16,5 @@ pub use impact::{Dependency, Impact, Reliance, impact};
 pub use ledger::{Cited, Ledger, Promise, promises, unpaid};
 pub use mentions::Mentions;
 pub use pages::save;
-pub use record::{Archive, Entry, Link, archive, is_current};
-pub use revise::{Draws, Kind, absorb};
+pub use record::{Archive, Entry, Link, archive, bare_id, is_current};
+pub use revise::{FreshIds, Kind, absorb};

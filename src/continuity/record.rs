@@ -51,6 +51,11 @@ pub struct Link {
     pub note: String,
 }
 
+/// An id as a reply gives it, without the brackets or quote marks around it.
+pub fn bare_id(id: &str) -> &str {
+    id.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
 pub(super) fn path(chapter: u32) -> String {
     layout::chapter_record(chapter, "continuity.json")
 }

@@ -78,7 +78,7 @@ impl Archive {
 
     /// Adds an entry. One that this chapter has recorded before keeps its id; for any other,
     /// `entry.id` is only a suggestion.
-    pub fn enter(&mut self, kind: Kind, mut entry: Entry, ids: &mut Draws) {
+    pub fn enter(&mut self, kind: Kind, mut entry: Entry, ids: &mut FreshIds) {
         let (standing, withdrawn) = self.lists(kind);
         let same = |old: &Entry| {
             old.id == entry.id
@@ -125,13 +125,13 @@ pub fn absorb(book: &mut Book, into: u32, from: u32) -> Result<()> {
 }
 
 /// Hands out ids that no entry of the book has, or has had.
-pub struct Draws {
+pub struct FreshIds {
     taken: BTreeSet<String>,
 }
 
-impl Draws {
-    pub fn new(book: &Ledger, in_hand: &Archive) -> Self {
-        let records = book.chapters().map(|(_, record)| record).chain([in_hand]);
+impl FreshIds {
+    pub fn new(whole: &Ledger, in_hand: &Archive) -> Self {
+        let records = whole.chapters().map(|(_, record)| record).chain([in_hand]);
         Self {
             taken: records.flat_map(Archive::ids).collect(),
         }

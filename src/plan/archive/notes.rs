@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::continuity::{Archive, Claim, Draws, Entry, Kind, Ledger, Link};
+use crate::continuity::{Archive, Claim, Entry, FreshIds, Kind, Ledger, Link, bare_id};
+use crate::error::Result;
 use crate::plan::Refusal;
 use crate::project::Book;
 use crate::roles::context::clip;
@@ -62,6 +63,25 @@ struct Use {
     quote: String,
 }
 
+/// The ids that a reply may link to.
+struct Known {
+    facts: BTreeSet<String>,
+    promises: BTreeSet<String>,
+}
+
+impl Known {
+    /// A promise in `record`, from an earlier part of the same chapter, can be paid as well.
+    fn before(book: &Book, chapter: u32, record: &Archive) -> Result<Self> {
+        let earlier = Ledger::before(book, chapter)?;
+        let planted = earlier.planted().map(|promise| promise.entry);
+        let promises = planted.chain(&record.promises);
+        Ok(Self {
+            facts: earlier.facts().map(|fact| fact.entry.id.clone()).collect(),
+            promises: promises.map(|promise| promise.id.clone()).collect(),
+        })
+    }
+}
+
 /// Checks quotes against the chapter, and counts what does not stand up.
 struct Sieve {
     quotes: Quotes,
@@ -71,6 +91,15 @@ struct Sieve {
 }
 
 impl Sieve {
+    fn new(chapter: &str) -> Self {
+        Self {
+            quotes: Quotes::new(chapter),
+            kept: 0,
+            false_quotes: Vec::new(),
+            false_ids: 0,
+        }
+    }
+
     fn quote(&mut self, quote: &str) -> Option<String> {
         let quote = text::one_line(quote);
         if text::count_words(&quote) >= 2 && self.quotes.contains(&quote) {
@@ -92,7 +121,7 @@ impl Sieve {
             about.push(text.clone());
         }
         Some(Entry {
-            id: bare(id).to_owned(),
+            id: bare_id(id).to_owned(),
             about,
             text,
             quote: self.quote(quote)?,
@@ -109,7 +138,7 @@ impl Sieve {
         quote: &str,
         note: &str,
     ) {
-        let Some(id) = known.get(bare(id)).cloned() else {
+        let Some(id) = known.get(bare_id(id)).cloned() else {
             self.false_ids += 1;
             return;
         };
@@ -125,10 +154,18 @@ impl Sieve {
             });
         }
     }
-}
 
-fn bare(id: &str) -> &str {
-    id.trim_matches(|c: char| !c.is_alphanumeric())
+    /// How many notes were dropped. A reply with more false quotes than true ones is refused.
+    fn dropped(self) -> Result<usize, Refusal> {
+        if self.false_quotes.len() <= self.kept {
+            return Ok(self.false_quotes.len() + self.false_ids);
+        }
+        let examples = self.false_quotes.iter().take(4);
+        Err(Refusal::because(format!(
+            "Most of the quotes are not in the chapter, such as {}. Copy four or more consecutive words exactly.",
+            text::listed(examples.map(|quote| format!("“{}”", clip(quote, 40))))
+        )))
+    }
 }
 
 fn short(text: &str, tokens: usize) -> String {
@@ -136,7 +173,8 @@ fn short(text: &str, tokens: usize) -> String {
 }
 
 impl Notes {
-    /// Adds what can be verified to `record`, and says how many notes could not be.
+    /// Adds what can be verified to `record`, and says how many notes could not be. No more than
+    /// `most` facts and `most` promises are considered.
     pub fn file(
         &self,
         book: &Book,
@@ -144,10 +182,43 @@ impl Notes {
         most: usize,
         record: &mut Archive,
     ) -> Result<usize, Refusal> {
-        let (summary, gist) = (
-            short(&self.summary, SUMMARY_TOKENS),
-            short(&self.gist, GIST_TOKENS),
-        );
+        self.file_summary(record)?;
+        for id in &self.withdrawn {
+            record.withdraw(bare_id(id));
+        }
+        let known = Known::before(book, chapter, record)?;
+        let mut ids = FreshIds::new(&Ledger::whole(book)?, record);
+        let mut sieve = Sieve::new(&book.draft(chapter)?.source);
+
+        for fact in self.facts.iter().take(most) {
+            let id = fact.id.as_deref().unwrap_or_default();
+            if let Some(mut entry) = sieve.entry(id, &fact.about, &fact.fact, &fact.quote) {
+                let replaces = fact.replaces.as_deref();
+                entry.replaces = replaces.and_then(|id| known.facts.get(bare_id(id)).cloned());
+                record.enter(Kind::Fact, entry, &mut ids);
+            }
+        }
+        for made in self.promises.iter().take(most) {
+            if let Some(entry) = sieve.entry(&made.id, &made.about, &made.promise, &made.quote) {
+                record.enter(Kind::Promise, entry, &mut ids);
+            }
+        }
+        for Use { id, quote } in &self.paid {
+            sieve.link(&mut record.paid, &known.promises, id, quote, "");
+        }
+        for Use { id, quote } in &self.relies_on {
+            sieve.link(&mut record.relies_on, &known.facts, id, quote, "");
+        }
+        for Claim { fact, quote, why } in &self.contradictions {
+            sieve.link(&mut record.contradictions, &known.facts, fact, quote, why);
+        }
+        sieve.dropped()
+    }
+
+    /// The summary continues that of the chapter's earlier parts. The gist replaces theirs.
+    fn file_summary(&self, record: &mut Archive) -> Result<(), Refusal> {
+        let summary = short(&self.summary, SUMMARY_TOKENS);
+        let gist = short(&self.gist, GIST_TOKENS);
         if text::count_words(&summary) < 5 || text::count_words(&gist) < 2 {
             return Err(Refusal::because("Write out both `summary` and `gist`."));
         }
@@ -155,76 +226,6 @@ impl Notes {
             .trim_start()
             .to_owned();
         record.gist = gist;
-        self.withdrawn
-            .iter()
-            .for_each(|id| record.withdraw(bare(id)));
-
-        let (whole, earlier) = (Ledger::whole(book)?, Ledger::before(book, chapter)?);
-        let facts: BTreeSet<String> = earlier.facts().map(|fact| fact.entry.id.clone()).collect();
-        let promises = earlier
-            .planted()
-            .map(|promise| promise.entry)
-            .chain(&record.promises);
-        let promises: BTreeSet<String> = promises.map(|entry| entry.id.clone()).collect();
-        let mut ids = Draws::new(&whole, record);
-        let quotes = Quotes::new(&book.draft(chapter)?.source);
-        let mut sieve = Sieve {
-            quotes,
-            kept: 0,
-            false_quotes: Vec::new(),
-            false_ids: 0,
-        };
-
-        for Fact {
-            id,
-            about,
-            fact,
-            quote,
-            replaces,
-        } in self.facts.iter().take(most)
-        {
-            if let Some(entry) = sieve.entry(id.as_deref().unwrap_or_default(), about, fact, quote)
-            {
-                let replaces = replaces
-                    .as_deref()
-                    .and_then(|id| facts.get(bare(id)))
-                    .cloned();
-                record.enter(Kind::Fact, Entry { replaces, ..entry }, &mut ids);
-            }
-        }
-        for Promise {
-            id,
-            about,
-            promise,
-            quote,
-        } in self.promises.iter().take(most)
-        {
-            if let Some(entry) = sieve.entry(id, about, promise, quote) {
-                record.enter(Kind::Promise, entry, &mut ids);
-            }
-        }
-        for Use { id, quote } in &self.paid {
-            sieve.link(&mut record.paid, &promises, id, quote, "");
-        }
-        for Use { id, quote } in &self.relies_on {
-            sieve.link(&mut record.relies_on, &facts, id, quote, "");
-        }
-        for Claim { fact, quote, why } in &self.contradictions {
-            sieve.link(&mut record.contradictions, &facts, fact, quote, why);
-        }
-
-        if sieve.false_quotes.len() > sieve.kept {
-            let examples: Vec<String> = sieve
-                .false_quotes
-                .iter()
-                .take(4)
-                .map(|quote| format!("“{}”", clip(quote, 40)))
-                .collect();
-            return Err(Refusal::because(format!(
-                "Most of the quotes are not in the chapter, such as {}. Copy four or more consecutive words exactly.",
-                examples.join(", ")
-            )));
-        }
-        Ok(sieve.false_quotes.len() + sieve.false_ids)
+        Ok(())
     }
 }

@@ -15,7 +15,6 @@ use crate::roles::{Keep, Prompt, context, reply, tokens};
 use crate::text::{self, Quotes};
 
 const UNFINISHED: &str = "continuity-unfinished.json";
-const MOST_FACTS_SHOWN: usize = 80;
 const LATER_TOKENS: usize = 800;
 
 /// A record part of the way through its chapter.
@@ -87,12 +86,32 @@ impl Reading {
         &self.text[self.so_far.read..self.end]
     }
 
-    fn is_whole(&self) -> bool {
-        self.passage().len() == self.text.len()
+    /// Which sitting this is, if the chapter takes more than one.
+    fn part(&self) -> Option<usize> {
+        let is_whole = self.passage().len() == self.text.len();
+        (!is_whole).then_some(self.so_far.sittings.saturating_add(1))
     }
 
     fn most_facts(&self) -> usize {
         (text::count_words(self.passage()) / 300).clamp(4, 12)
+    }
+
+    fn log_consequences(&self, book: &mut Book, record: &Archive) -> Result<()> {
+        let chapter = self.chapter;
+        if !record.contradictions.is_empty() {
+            for found in continuity::contradictions(book)?
+                .iter()
+                .filter(|found| found.chapter == chapter)
+            {
+                book.log(format!("Contradiction: {found}"));
+            }
+        }
+        if self.is_revision
+            && let affected @ 1.. = continuity::impact(book, chapter)?.affected()
+        {
+            book.log(format!("Later passages that lean on what chapter {chapter} no longer says: {affected}. See `novel chapter impact {chapter}`."));
+        }
+        Ok(())
     }
 }
 
@@ -100,10 +119,9 @@ impl Step for Reading {
     fn header(&self) -> Header {
         let summary = format!("Record the facts and promises of chapter {}", self.chapter);
         let header = Header::new("archive", Role::Archivist, summary).chapter(self.chapter);
-        if self.is_whole() {
-            header
-        } else {
-            header.numbered(self.so_far.sittings.saturating_add(1))
+        match self.part() {
+            Some(part) => header.numbered(part),
+            None => header,
         }
     }
 
@@ -112,33 +130,9 @@ impl Step for Reading {
             Ledger::before(book, self.chapter)?,
             Mentions::of(self.passage()),
         );
-        let facts: String = ledger
-            .facts_about(&mentions, MOST_FACTS_SHOWN)
-            .iter()
-            .map(Cited::numbered)
-            .collect();
-        let mut promises: Vec<Cited> = ledger.open_promises().collect();
-        promises.sort_by_cached_key(|promise| {
-            !promise.entry.about.iter().any(|name| mentions.has(name))
-        });
-        let promises: String = promises.iter().map(Cited::numbered).collect();
-
         let record = &self.so_far.record;
-        let lines = |facts: &[Entry], promises: &[Entry]| -> String {
-            let kinds = [("fact", facts), ("promise", promises)].into_iter();
-            let lines = kinds.flat_map(|(kind, entries)| {
-                entries
-                    .iter()
-                    .map(move |entry| format!("[{}] {kind}: {}\n", entry.id, entry.text))
-            });
-            lines.collect()
-        };
-        let paid: BTreeSet<String> = record
-            .paid
-            .iter()
-            .map(|link| format!("[{}] paid here\n", link.id))
-            .collect();
-        let kept = lines(&record.facts, &record.promises) + &String::from_iter(paid);
+        let kept = entry_lines(&record.facts, &record.promises) + &payment_lines(record);
+        let lost = entry_lines(&record.withdrawn_facts, &record.withdrawn_promises);
         let later = match self.is_revision {
             true => context::gists(&Ledger::whole(book)?, self.chapter + 1, LATER_TOKENS),
             false => String::new(),
@@ -151,22 +145,23 @@ impl Step for Reading {
 
         Ok(Prompt::new("archive")
             .optional("The cast's names", names.join(", "), Keep::Start)
-            .important("Recorded facts", facts, Keep::Start)
-            .important("Open promises", promises, Keep::Start)
-            .important("Still on record", &kept, Keep::End)
             .important(
-                "Lost their quotes",
-                lines(&record.withdrawn_facts, &record.withdrawn_promises),
-                Keep::End,
+                "Recorded facts",
+                ledger.facts_with_ids(&mentions),
+                Keep::Start,
             )
+            .important(
+                "Open promises",
+                open_promises(&ledger, &mentions),
+                Keep::Start,
+            )
+            .important("Still on record", &kept, Keep::End)
+            .important("Lost their quotes", lost, Keep::End)
             .optional("What later chapters do", later, Keep::Start)
             .optional("Its earlier parts", &record.summary, Keep::End)
             .essential("The chapter", self.passage())
             .var("n", self.chapter)
-            .var(
-                "part",
-                (!self.is_whole()).then_some(self.so_far.sittings.saturating_add(1)),
-            )
+            .var("part", self.part())
             .var("revised", self.is_revision)
             .var("kept", !kept.is_empty())
             .var("last", book.state().chapter(self.chapter + 1).is_none())
@@ -204,26 +199,29 @@ impl Step for Reading {
             record.withdrawn_promises.clear();
         }
         continuity::save(book, self.chapter, &record)?;
-        self.report(book, &record).map_err(Refusal::from)
+        Ok(self.log_consequences(book, &record)?)
     }
 }
 
-impl Reading {
-    fn report(&self, book: &mut Book, record: &Archive) -> Result<()> {
-        let chapter = self.chapter;
-        if !record.contradictions.is_empty() {
-            for found in continuity::contradictions(book)?
-                .iter()
-                .filter(|found| found.chapter == chapter)
-            {
-                book.log(format!("Contradiction: {found}"));
-            }
-        }
-        if self.is_revision
-            && let affected @ 1.. = continuity::impact(book, chapter)?.affected()
-        {
-            book.log(format!("Later passages that lean on what chapter {chapter} no longer says: {affected}. See `novel chapter impact {chapter}`."));
-        }
-        Ok(())
-    }
+/// Those that concern what is mentioned come first, and so survive a cut.
+fn open_promises(ledger: &Ledger, mentions: &Mentions) -> String {
+    let mut promises: Vec<Cited> = ledger.open_promises().collect();
+    promises
+        .sort_by_cached_key(|promise| !promise.entry.about.iter().any(|name| mentions.has(name)));
+    promises.iter().map(Cited::with_id).collect()
+}
+
+fn entry_lines(facts: &[Entry], promises: &[Entry]) -> String {
+    let line = |kind: &str, entry: &Entry| format!("[{}] {kind}: {}\n", entry.id, entry.text);
+    let facts = facts.iter().map(|entry| line("fact", entry));
+    let promises = promises.iter().map(|entry| line("promise", entry));
+    facts.chain(promises).collect()
+}
+
+fn payment_lines(record: &Archive) -> String {
+    let paid = record.paid.iter();
+    let lines: BTreeSet<String> = paid
+        .map(|link| format!("[{}] paid here\n", link.id))
+        .collect();
+    String::from_iter(lines)
 }
