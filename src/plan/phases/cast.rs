@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::brief::{self, Brief, Plan};
-use super::form;
 use super::scale::Scale;
+use super::{form, names};
 use crate::config::Role;
 use crate::error::Result;
 use crate::markdown;
@@ -78,7 +78,7 @@ impl Step for Cast {
         }
         let index = markdown::page("Cast", &[("", &index)]);
         if !self.0.is_derived() {
-            form::own_names(book, &index)?;
+            names::refuse_stock(book, &index)?;
         }
         let ties = ties.iter().map(|tie| {
             format!(
@@ -94,7 +94,7 @@ impl Step for Cast {
             && self
                 .0
                 .owed()
-                .all(|path| !super::characters::is_file_of_one(path))
+                .all(|path| !super::characters::is_profile(path))
         {
             brief::rewrite(book, layout::CHARACTER_INDEX, &index)?;
         } else {

@@ -69,7 +69,8 @@ struct Profiles {
     people: Vec<Wanted>,
 }
 
-pub fn is_file_of_one(path: &str) -> bool {
+/// Whether a path that the characters phase owes is one person's file.
+pub fn is_profile(path: &str) -> bool {
     path != layout::CHARACTERS && !brief::files(Phase::Characters).contains(&path)
 }
 
@@ -104,7 +105,7 @@ fn wanted(book: &Book, brief: &Brief) -> Result<Vec<Wanted>> {
     });
     let links: Vec<(&str, &str)> = links.collect();
     let mut wanted = Vec::<Wanted>::new();
-    for path in brief.owed().filter(|path| is_file_of_one(path)) {
+    for path in brief.owed().filter(|path| is_profile(path)) {
         let file = path.rsplit('/').next().unwrap_or(path);
         let place = links.iter().position(|(_, target)| *target == file);
         let name = match place

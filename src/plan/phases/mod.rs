@@ -9,6 +9,7 @@ mod cast;
 mod characters;
 mod conflict;
 mod form;
+mod names;
 mod outline;
 mod premise;
 mod reader;

@@ -102,7 +102,7 @@ pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
     } else if numbers.is_empty() {
         Progress::chore(
             Header::mechanical("set-chapters", "Record the chapters of the outline"),
-            record,
+            make_manifest,
         )
     } else if outline.entries.is_empty()
         && !brief.is_derived()
@@ -118,8 +118,8 @@ pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
     })
 }
 
-/// Makes the manifest, with the outline's targets scaled to sum to the book's.
-fn record(book: &mut Book) -> Result<()> {
+/// The outline's targets are scaled to sum to the book's.
+fn make_manifest(book: &mut Book) -> Result<()> {
     let (schedule, outline) = (Schedule::of(book)?, Outline::of(book)?);
     let entries: Vec<&Entry> = (1..=schedule.chapters())
         .filter_map(|n| outline.entry(n))
@@ -167,6 +167,76 @@ impl Batch {
             .filter(|title| !title.is_empty())
     }
 
+    /// A chapter's line in the list of those to plan.
+    fn slot(&self, number: u32, title: Option<&str>, written: bool) -> String {
+        format!(
+            "Chapter {number}{}: about {} words; {}{}",
+            title.map(|title| format!(" “{title}”")).unwrap_or_default(),
+            self.schedule.words(number),
+            self.schedule.beat_names(number, number),
+            if written { "; already written" } else { "" },
+        )
+    }
+
+    /// The outcomes of the chapters before this batch, and of those after its start.
+    fn neighbours(&self, outline: &Outline) -> (String, String) {
+        let (earlier, later): (Vec<&Entry>, Vec<&Entry>) = (outline.entries.iter())
+            .filter(|entry| !self.numbers.contains(&entry.number))
+            .partition(|entry| entry.number < self.ends().0);
+        let line = |entry: &&Entry| {
+            let outcome = entry.field("outcome").unwrap_or_default();
+            format!("{}. {}: {outcome}\n", entry.number, entry.title)
+        };
+        let earlier = &earlier[earlier.len().saturating_sub(LOOK_BACK)..];
+        (
+            earlier.iter().map(line).collect(),
+            later.iter().take(BATCH).map(line).collect(),
+        )
+    }
+
+    /// Refuses any chapters but those asked for, and a chapter in which nothing changes.
+    fn check(&self, planned: &[Planned]) -> Result<(), Refusal> {
+        let given: Vec<u32> = planned.iter().map(|chapter| chapter.number).collect();
+        if given != self.numbers {
+            let wanted = chapter_list(&self.numbers);
+            return Err(Refusal::because(format!(
+                "Give one entry for each of {wanted}, and no others. The reply has {given:?}."
+            )));
+        }
+        let mut outcomes = BTreeSet::new();
+        for chapter in planned {
+            if text::count_words(&chapter.outcome) < 2 || !outcomes.insert(&chapter.outcome) {
+                return Err(Refusal::because(format!(
+                    "Chapter {} needs an outcome of its own: say what has changed by its end.",
+                    chapter.number
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// A chapter's entry in the outline. A title or slug that it already has stands.
+    fn entry(&self, book: &Book, outline: &Outline, chapter: &Planned, words: usize) -> String {
+        let number = chapter.number;
+        let title = Self::title(book, outline, number).unwrap_or(chapter.bare_title());
+        let slug = (book.state().chapter(number))
+            .map(|recorded| recorded.slug.as_str())
+            .or_else(|| outline.entry(number)?.field("slug"))
+            .map_or_else(|| text::slug(title), str::to_owned);
+        let fields = markdown::labelled([
+            ("Slug", &format!("`{slug}`")),
+            ("POV", &chapter.pov),
+            ("Setting", &chapter.setting),
+            ("Premise", &chapter.premise),
+            ("Characters", &chapter.characters.join(", ")),
+            ("Conflict", &chapter.conflict),
+            ("Outcome", &chapter.outcome),
+            ("STC beats", &self.schedule.beat_names(number, number)),
+            ("Target", &format!("{words} words")),
+        ]);
+        format!("## Chapter {number}: {title}\n\n{fields}")
+    }
+
     /// Each chapter's target. One that is already set stands, and the rest divide their share of
     /// the book by the lengths that they were planned at.
     fn targets(&self, book: &Book, outline: &Outline, planned: &[Planned]) -> Vec<usize> {
@@ -202,47 +272,19 @@ impl Step for Batch {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let ((first, last), outline) = (self.ends(), Outline::of(book)?);
-        let (mut slots, mut begun, mut inventing) = (Vec::new(), String::new(), false);
+        let (mut slots, mut inventing) = (Vec::new(), false);
         for &number in &self.numbers {
-            let title = Self::title(book, &outline, number).map(|title| format!(" “{title}”"));
             let written = book.draft(number)?.has_prose();
             inventing |= !written;
-            slots.push(format!(
-                "Chapter {number}{}: about {} words; {}{}",
-                title.unwrap_or_default(),
-                self.schedule.words(number),
-                self.schedule.beat_names(number, number),
-                if written { "; already written" } else { "" },
-            ));
-            begun.extend(
-                outline
-                    .entry(number)
-                    .map(|entry| format!("{}\n\n", entry.text)),
-            );
+            slots.push(self.slot(number, Self::title(book, &outline, number), written));
         }
-        let line = |entry: &Entry| {
-            format!(
-                "{}. {}: {}\n",
-                entry.number,
-                entry.title,
-                entry.field("outcome").unwrap_or_default()
-            )
-        };
-        let others = || {
-            outline
-                .entries
-                .iter()
-                .filter(|entry| !self.numbers.contains(&entry.number))
-        };
-        let earlier: Vec<String> = others()
-            .filter(|entry| entry.number < first)
-            .map(line)
-            .collect();
-        let later: String = others()
-            .filter(|entry| entry.number > first)
-            .take(BATCH)
-            .map(line)
-            .collect();
+        let begun = self.numbers.iter().filter_map(|&n| outline.entry(n));
+        let begun: String = begun.map(|entry| format!("{}\n\n", entry.text)).collect();
+        let faults = Vec::from_iter((!begun.is_empty()).then_some("Each entry needs an outcome."));
+        let (earlier, later) = self.neighbours(&outline);
+        let beats = self.schedule.beat_notes(first, last);
+        let course = sequences::around(book, first, last)?;
+        let as_written = brief::chapters_as_written(book, &self.numbers)?;
         let words = Scale::of(book).pick(70, 90, 110);
         let plans: &[Plan] = match inventing {
             true => &[
@@ -255,32 +297,14 @@ impl Step for Batch {
         };
 
         Ok((self.brief.prompt(book, "outline", plans)?)
-            .important(
-                "The beats that fall here",
-                self.schedule.beat_notes(first, last),
-                Keep::Start,
-            )
-            .important(
-                "Earlier chapters",
-                earlier[earlier.len().saturating_sub(LOOK_BACK)..].concat(),
-                Keep::End,
-            )
+            .important("The beats that fall here", beats, Keep::Start)
+            .important("Earlier chapters", earlier, Keep::End)
             .optional("Later chapters", later, Keep::Start)
-            .essential(
-                "The course of the story here",
-                sequences::around(book, first, last)?,
-            )
-            .important(
-                "These chapters as written",
-                brief::chapters_as_written(book, &self.numbers)?,
-                Keep::Start,
-            )
+            .essential("The course of the story here", course)
+            .important("These chapters as written", as_written, Keep::Start)
             .essential("The author's entries for these chapters", &begun)
             .essential("Chapters to plan", markdown::bullets(slots))
-            .var(
-                "faults",
-                Vec::from_iter((!begun.is_empty()).then_some("Each entry needs an outcome.")),
-            )
+            .var("faults", faults)
             .var("chapters", self.schedule.chapters())
             .var("inventing", inventing)
             .var("written", book.words()? > 0)
@@ -295,64 +319,18 @@ impl Step for Batch {
             chapters: mut planned,
         } = form::read(reply)?;
         planned.sort_by_key(|chapter| chapter.number);
-        let given: Vec<u32> = planned.iter().map(|chapter| chapter.number).collect();
-        if given != self.numbers {
-            let wanted = chapter_list(&self.numbers);
-            return Err(Refusal::because(format!(
-                "Give one entry for each of {wanted}, and no others. The reply has {given:?}."
-            )));
-        }
-        let mut outcomes = BTreeSet::new();
-        if let Some(idle) = planned.iter().find(|chapter| {
-            text::count_words(&chapter.outcome) < 2 || !outcomes.insert(&chapter.outcome)
-        }) {
-            return Err(Refusal::because(format!(
-                "Chapter {} needs an outcome of its own: say what has changed by its end.",
-                idle.number
-            )));
-        }
+        self.check(&planned)?;
 
         let outline = Outline::of(book)?;
-        let entries = planned
-            .iter()
-            .zip(self.targets(book, &outline, &planned))
-            .map(|(chapter, words)| {
-                let number = chapter.number;
-                let title = Self::title(book, &outline, number).unwrap_or(chapter.bare_title());
-                let recorded = book
-                    .state()
-                    .chapter(number)
-                    .map(|chapter| chapter.slug.as_str());
-                let slug = recorded.or_else(|| outline.entry(number)?.field("slug"));
-                let fields = markdown::labelled([
-                    (
-                        "Slug",
-                        &format!(
-                            "`{}`",
-                            slug.map_or_else(|| text::slug(title), str::to_owned)
-                        ),
-                    ),
-                    ("POV", &chapter.pov),
-                    ("Setting", &chapter.setting),
-                    ("Premise", &chapter.premise),
-                    ("Characters", &chapter.characters.join(", ")),
-                    ("Conflict", &chapter.conflict),
-                    ("Outcome", &chapter.outcome),
-                    ("STC beats", &self.schedule.beat_names(number, number)),
-                    ("Target", &format!("{words} words")),
-                ]);
-                (number, format!("## Chapter {number}: {title}\n\n{fields}"))
-            });
-        let entries: Vec<(u32, String)> = entries.collect();
+        let targets = self.targets(book, &outline, &planned);
+        let entries: Vec<(u32, String)> = (planned.iter().zip(targets))
+            .map(|(chapter, words)| (chapter.number, self.entry(book, &outline, chapter, words)))
+            .collect();
         context::replace_outline_entries(book, &entries)?;
 
         let outline = Outline::of(book)?;
-        if self.numbers.iter().any(|&n| {
-            outline
-                .entry(n)
-                .and_then(|entry| entry.field("outcome"))
-                .is_none()
-        }) {
+        let outcome = |&number: &u32| outline.entry(number)?.field("outcome");
+        if self.numbers.iter().any(|number| outcome(number).is_none()) {
             return Err(Refusal::because(
                 "The entries could not be read back. Use plain text, with no markup.",
             ));

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::brief::Brief;
-use super::form;
 use super::record::Planning;
 use super::scale::Scale;
+use super::{form, names};
 use crate::config::Role;
 use crate::error::Result;
 use crate::markdown;
@@ -53,7 +53,7 @@ impl Step for Premise {
         let words = Scale::of(book).pick(100, 130, 150);
         Ok((self.0.main_prompt(book, "premise", &[])?)
             .var("premise_words", words)
-            .var("initials", form::initials(book)?)
+            .var("initials", names::initials(book)?)
             .var("untitled", is_untitled(book) && !self.0.is_derived())
             .reply_words(words + 120)
             .json::<Reply>())
@@ -62,7 +62,7 @@ impl Step for Premise {
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let reply: Reply = form::read(reply)?;
         if !self.0.is_derived() {
-            form::own_names(book, &format!("{} {}", reply.logline, reply.premise))?;
+            names::refuse_stock(book, &format!("{} {}", reply.logline, reply.premise))?;
             if is_untitled(book) {
                 entitle(book, reply.title.as_deref())?;
             }

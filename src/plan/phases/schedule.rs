@@ -104,15 +104,12 @@ pub fn target_of(entry: &Entry) -> Option<usize> {
     let number = stated.trim_start_matches(|c: char| !c.is_ascii_digit());
     let rest = number.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     let value: f64 = number[..number.len() - rest.len()].parse().ok()?;
-    Some(
-        (value
-            * if rest.starts_with(['k', 'K']) {
-                1_000.0
-            } else {
-                1.0
-            }) as usize,
-    )
-    .filter(|words| *words > 0)
+    let unit = if rest.starts_with(['k', 'K']) {
+        1e3
+    } else {
+        1.0
+    };
+    Some((value * unit) as usize).filter(|words| *words > 0)
 }
 
 fn chapter_count(book: &Book) -> Result<usize> {

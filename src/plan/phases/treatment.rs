@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::brief::{self, Brief, Plan, Source};
 use super::form::{self, Named};
+use super::names;
 use super::record::Planning;
 use super::scale::Scale;
 use crate::config::Role;
@@ -92,7 +93,7 @@ impl Step for Treatment {
             .essential("Why it came back", markdown::bullets(&self.objections))
             .var("sent_back", !self.objections.is_empty())
             .var("unfinished", !unwritten.is_empty())
-            .var("initials", form::initials(book)?)
+            .var("initials", names::initials(book)?)
             .var("act_words", act_words)
             .reply_words(act_words * 5)
             .json::<Reply>())
@@ -124,7 +125,7 @@ impl Step for Treatment {
         ];
         let page = markdown::page("Treatment", &sections);
         if !self.brief.is_derived() {
-            form::own_names(book, &page)?;
+            names::refuse_stock(book, &page)?;
         }
         if !self.objections.is_empty() {
             Planning::amend(book, |planning| planning.objections.clear())?;
