@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::Result;
+use crate::markdown;
 use crate::plan::chapter::{Order, Record};
 use crate::plan::{BookOptions, Refusal};
 use crate::project::Book;
@@ -54,23 +55,15 @@ pub fn route(
     actions.truncate(MOST_ACTIONS);
     let mut problems = Problems::default();
     let (mut section, mut listed, mut dropped) = ("## Structural actions\n".to_owned(), 0, 0);
-    for Action {
-        chapter,
-        kind,
-        quote,
-        why,
-        what,
-        severity,
-    } in actions
-    {
-        let (quote, why, what) = (one_line(&quote), one_line(&why), one_line(&what));
+    for action in actions.into_iter().map(Action::tidied) {
+        let (chapter, quote) = (action.chapter, &action.quote);
         if book.state().chapter(chapter).is_none() {
             problems.push(format!("The book has no chapter {chapter}."));
             continue;
         }
         let draft = book.draft(chapter)?;
-        let high = severity == Severity::High;
-        if draft.has_prose() && !Quotes::new(&draft.source).contains(&quote) {
+        let (written, high) = (draft.has_prose(), action.severity == Severity::High);
+        if written && !Quotes::new(&draft.source).contains(quote) {
             match high {
                 true => problems.push(format!(
                     "\"{quote}\" is not in chapter {chapter}. Copy its words exactly."
@@ -79,33 +72,16 @@ pub fn route(
             }
             continue;
         }
-        let fate = if !draft.has_prose() && high {
-            adjust_plan(book, chapter, &what, &why)?;
-            "added to the chapter's plan"
+        let fate = if high && !written {
+            action.adjust_plan(book)?
         } else if high && back_edits > 0 {
             back_edits -= 1;
-            let order = Order {
-                what: what.clone(),
-                why: why.clone(),
-                quote: quote.clone(),
-            };
-            Record::amend(book, chapter, |record| record.orders.push(order))?;
-            if options.may_edit(book, chapter)? {
-                "sent to the editor"
-            } else {
-                "held until the author allows edits"
-            }
+            action.order_edit(book, options)?
         } else {
             "advice"
         };
         listed += 1;
-        let severity = format!("{severity:?}").to_uppercase();
-        section +=
-            &format!("\n### S{listed} — {kind:?} in chapter {chapter} | severity: {severity}\n\n");
-        if draft.has_prose() {
-            section += &format!("> {quote}\n\n");
-        }
-        section += &format!("- **What:** {what}\n- **Why:** {why}\n- **Outcome:** {fate}\n");
+        section += &action.entry(listed, written, fate);
     }
     problems.check()?;
     if listed == 0 {
@@ -118,13 +94,54 @@ pub fn route(
     Ok(section)
 }
 
-fn adjust_plan(book: &mut Book, chapter: u32, what: &str, why: &str) -> Result<()> {
-    let old = book.text(context::ADJUSTMENTS)?;
-    let old = old
-        .as_deref()
-        .map_or("# Changes to the plan", str::trim_end);
-    book.write(
-        context::ADJUSTMENTS,
-        format!("{old}\n\n## Chapter {chapter}\n\n- {what} ({why})\n"),
-    )
+impl Action {
+    fn tidied(self) -> Self {
+        Self {
+            quote: one_line(&self.quote),
+            why: one_line(&self.why),
+            what: one_line(&self.what),
+            ..self
+        }
+    }
+
+    /// Returns the action's fate, in words for the review.
+    fn adjust_plan(&self, book: &mut Book) -> Result<&'static str> {
+        let (chapter, what, why) = (self.chapter, &self.what, &self.why);
+        let old = book.text(context::ADJUSTMENTS)?;
+        let old = old
+            .as_deref()
+            .map_or("# Changes to the plan", str::trim_end);
+        book.write(
+            context::ADJUSTMENTS,
+            format!("{old}\n\n## Chapter {chapter}\n\n- {what} ({why})\n"),
+        )?;
+        Ok("added to the chapter's plan")
+    }
+
+    /// Returns the action's fate, in words for the review.
+    fn order_edit(&self, book: &mut Book, options: &BookOptions) -> Result<&'static str> {
+        let order = Order {
+            what: self.what.clone(),
+            why: self.why.clone(),
+            quote: self.quote.clone(),
+        };
+        Record::amend(book, self.chapter, |record| record.orders.push(order))?;
+        Ok(match options.may_edit(book, self.chapter)? {
+            true => "sent to the editor",
+            false => "held until the author allows edits",
+        })
+    }
+
+    /// The action as the review lists it. Only a written chapter can be quoted.
+    fn entry(&self, number: usize, written: bool, fate: &str) -> String {
+        let (kind, chapter) = (self.kind, self.chapter);
+        let severity = format!("{:?}", self.severity).to_uppercase();
+        let mut entry =
+            format!("\n### S{number} — {kind:?} in chapter {chapter} | severity: {severity}\n\n");
+        if written {
+            entry += &format!("> {}\n\n", self.quote);
+        }
+        let fields = [("What", &*self.what), ("Why", &self.why), ("Outcome", fate)];
+        entry + &markdown::labelled(fields)
+    }
 }
