@@ -1,18 +1,16 @@
 //! The reports on one chapter: each iteration's log, its feedback, and the final record.
 
-use super::pass_or_fail;
+use super::{cited, instructions, kind};
 use crate::gate::check::{self, Test};
+use crate::gate::cvi::Cvi;
 use crate::gate::edits::{Ledger, Tally};
-use crate::gate::evaluation::{Issue, Mark, Place};
+use crate::gate::evaluation::{Issue, Mark};
 use crate::gate::feedback::Feedback;
 use crate::gate::history::{Cycle, Round, Route};
 use crate::gate::movement::{self, Track};
 use crate::gate::{Licence, Policy, Verdict};
 use crate::markdown::Markdown;
 use crate::text::listed;
-
-/// For one issue. With more, the feedback would repeat the chapter.
-const MOST_QUOTES: usize = 24;
 
 /// All that a report on a chapter draws on.
 pub struct Dossier<'a> {
@@ -133,9 +131,14 @@ impl Dossier<'_> {
     }
 
     fn findings(&self, page: &mut Markdown) {
-        let evaluation = &self.round.evaluation;
-        let reading = &evaluation.reading;
         self.tests(page);
+        self.scores(page);
+        self.patterns(page);
+        self.ungated(page);
+    }
+
+    fn scores(&self, page: &mut Markdown) {
+        let reading = &self.round.evaluation.reading;
         page.heading(2, "Scores");
         let row = |mark: &Mark| {
             let holds = mark.score >= self.policy.limits.genesis_floor;
@@ -151,14 +154,17 @@ impl Dossier<'_> {
             &["Dimension", "Score", "Result", "Reason", "Evidence"],
             reading.dimensions.iter().map(row),
         );
+    }
 
+    fn patterns(&self, page: &mut Markdown) {
+        let evaluation = &self.round.evaluation;
         let patterns = evaluation.patterns().into_iter().map(|(pattern, count)| {
             let (places, allowed) = match evaluation.measures.excess.get(&pattern) {
                 Some(excess) => (
                     Some(&excess.places),
                     format!(", {} allowed", excess.allowance),
                 ),
-                None => (reading.patterns.get(&pattern), String::new()),
+                None => (evaluation.reading.patterns.get(&pattern), String::new()),
             };
             format!(
                 "**{pattern}** ({count}{allowed}): {}",
@@ -166,8 +172,11 @@ impl Dossier<'_> {
             )
         });
         page.section("Patterns", patterns);
+    }
 
-        let estimate = |cvi: crate::gate::cvi::Cvi| {
+    fn ungated(&self, page: &mut Markdown) {
+        let reading = &self.round.evaluation.reading;
+        let estimate = |cvi: Cvi| {
             format!(
                 "**CVI, a model's estimate:** launch {:.1}, legacy {:.1}",
                 cvi.launch, cvi.legacy
@@ -283,59 +292,6 @@ impl Dossier<'_> {
     }
 }
 
-/// The feedback as its editor gets it: what to do and what to keep, and no score.
-pub fn instructions(feedback: &Feedback) -> String {
-    let mut page = Markdown::default();
-    for (number, issue) in (1..).zip(&feedback.issues) {
-        page.heading(2, format!("Issue {number}: {}", kind(issue)));
-        let fields = [
-            ("Problem", &issue.problem),
-            ("Cause", &issue.cause),
-            ("Fix", &issue.fix),
-            ("Check", &issue.verify),
-        ];
-        let fields = (fields
-            .into_iter()
-            .filter(|(_, text)| !text.trim().is_empty()))
-        .map(|(name, text)| format!("**{name}:** {text}"));
-        let more = (issue.places.len() > MOST_QUOTES)
-            .then(|| format!("…and {} more like these", issue.places.len() - MOST_QUOTES));
-        page.list(
-            issue
-                .places
-                .iter()
-                .take(MOST_QUOTES)
-                .map(cited)
-                .chain(more)
-                .chain(fields),
-        );
-    }
-    let strengths = feedback
-        .strengths
-        .iter()
-        .map(|strength| format!("{}: {}", cited(&strength.place), strength.why));
-    page.section("Strengths to PRESERVE, word for word", strengths);
-    let damaged = feedback.protect.iter().map(|mark| {
-        format!(
-            "The last revision weakened {}. Restore or keep what it had before: {} (\"{}\")",
-            mark.name, mark.reason, mark.place.quote
-        )
-    });
-    page.section("PROTECT", damaged);
-    let mut tried: Vec<String> = Vec::new();
-    for attempt in feedback
-        .tried
-        .iter()
-        .map(|issue| format!("{} Fix tried: {}", issue.problem, issue.fix))
-    {
-        if !tried.contains(&attempt) {
-            tried.push(attempt);
-        }
-    }
-    page.section("Fixes already tried, which did not bring a pass", tried);
-    page.finish()
-}
-
 fn destination(verdict: &Verdict) -> String {
     match verdict {
         Verdict::Pass => "nothing; the chapter is through".to_owned(),
@@ -351,14 +307,6 @@ fn destination(verdict: &Verdict) -> String {
     }
 }
 
-fn kind(issue: &Issue) -> String {
-    listed(
-        [issue.class.to_string()]
-            .into_iter()
-            .chain(issue.dimension.as_ref().map(ToString::to_string)),
-    )
-}
-
 fn summary(issue: &Issue) -> String {
     format!(
         "**{}** {}: {}",
@@ -368,6 +316,6 @@ fn summary(issue: &Issue) -> String {
     )
 }
 
-fn cited(place: &Place) -> String {
-    format!("¶{} \"{}\"", place.paragraph, place.quote)
+fn pass_or_fail(holds: bool) -> String {
+    if holds { "PASS" } else { "FAIL" }.to_owned()
 }

@@ -1,9 +1,10 @@
 //! The report on a chapter that the gate could not mend, and the four ways on from it.
 
 use super::{Dossier, instructions};
+use crate::gate::Reason;
 use crate::gate::evaluation::Issue;
 use crate::gate::feedback::Feedback;
-use crate::gate::{Reason, movement};
+use crate::gate::movement::{self, Track};
 use crate::markdown::Markdown;
 use crate::text::listed;
 
@@ -33,7 +34,6 @@ impl Dossier<'_> {
         neighbour: Option<u32>,
     ) -> String {
         let (chapter, reading) = (self.chapter, &self.round.evaluation.reading);
-        let floor = self.policy.limits.genesis_floor;
         let mut page = Markdown::default();
         page.heading(1, format!("Escalation: chapter {chapter}"));
         page.list([
@@ -52,6 +52,18 @@ impl Dossier<'_> {
         self.movement(&mut page);
         self.attempts(&mut page);
 
+        self.stuck(&mut page);
+        let tracks = movement::since_baseline(self.cycle, self.policy);
+        oscillating(&mut page, &tracks);
+        let damaged = tracks.iter().any(|track| track.was_damaged());
+        self.ways_on(&mut page, reasons, damaged, neighbour);
+        page.block(&feedback.map(instructions).unwrap_or_default());
+        page.finish()
+    }
+
+    fn stuck(&self, page: &mut Markdown) {
+        let reading = &self.round.evaluation.reading;
+        let floor = self.policy.limits.genesis_floor;
         let tried: Vec<&Issue> = (self.cycle.rounds.iter().flat_map(|round| &round.revision))
             .flat_map(|revision| &revision.issues)
             .collect();
@@ -62,29 +74,6 @@ impl Dossier<'_> {
             format!("**{}** is at {} and needs {floor}. Likely cause: {cause} Fixes aimed at it: {fixes}.", mark.name, mark.score)
         });
         page.section("Stuck dimensions", stuck);
-
-        let tracks = movement::since_baseline(self.cycle, self.policy);
-        let swinging = tracks
-            .iter()
-            .filter(|track| track.reversals() > 0)
-            .map(|track| {
-                let traded = tracks
-                    .iter()
-                    .filter(|other| other.moves_against(track))
-                    .map(|other| &other.dimension);
-                format!(
-                    "**{}**: {}. Moving against it: {}.",
-                    track.dimension,
-                    listed(&track.scores),
-                    listed(traded)
-                )
-            });
-        page.section("Oscillating dimensions", swinging);
-
-        let damaged = tracks.iter().any(|track| track.was_damaged());
-        self.ways_on(&mut page, reasons, damaged, neighbour);
-        page.block(&feedback.map(instructions).unwrap_or_default());
-        page.finish()
     }
 
     /// `damaged` is whether a revision lowered any score by more than noise.
@@ -126,6 +115,25 @@ impl Dossier<'_> {
             "Or edit the draft yourself and run `novel gate {chapter}`, which starts a new budget."
         ));
     }
+}
+
+fn oscillating(page: &mut Markdown, tracks: &[Track]) {
+    let swinging = tracks
+        .iter()
+        .filter(|track| track.reversals() > 0)
+        .map(|track| {
+            let traded = tracks
+                .iter()
+                .filter(|other| other.moves_against(track))
+                .map(|other| &other.dimension);
+            format!(
+                "**{}**: {}. Moving against it: {}.",
+                track.dimension,
+                listed(&track.scores),
+                listed(traded)
+            )
+        });
+    page.section("Oscillating dimensions", swinging);
 }
 
 fn advice(reasons: &[Reason]) -> &'static str {

@@ -2,11 +2,16 @@
 
 mod batch;
 mod chapter;
+mod editor;
 mod escalation;
 
 pub use batch::batch;
-pub use chapter::{Dossier, instructions};
+pub use chapter::Dossier;
+pub use editor::instructions;
 pub use escalation::options;
+
+use crate::gate::evaluation::{Issue, Place};
+use crate::text::listed;
 
 pub fn iteration_path(chapter: u32, iteration: usize) -> String {
     format!("evaluations/quality-gate-ch{chapter}-iter{iteration}.md")
@@ -28,6 +33,14 @@ pub fn batch_path(date: &str) -> String {
     format!("evaluations/quality-gate-batch-{date}.md")
 }
 
-fn pass_or_fail(holds: bool) -> String {
-    if holds { "PASS" } else { "FAIL" }.to_owned()
+fn kind(issue: &Issue) -> String {
+    listed(
+        [issue.class.to_string()]
+            .into_iter()
+            .chain(issue.dimension.as_ref().map(ToString::to_string)),
+    )
+}
+
+fn cited(place: &Place) -> String {
+    format!("¶{} \"{}\"", place.paragraph, place.quote)
 }
