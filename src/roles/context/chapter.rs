@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::notes::{self, heading};
-use super::outline::Outline;
+use super::outline::{Entry, Outline};
 use super::{ADJUSTMENTS, ANTI_PATTERNS, HABITS, cast, summaries};
 use crate::continuity::{Cited, Ledger, Mentions};
 use crate::error::Result;
+use crate::markdown;
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Prompt};
 use crate::text;
@@ -28,17 +29,7 @@ const PLAN_TOKENS: usize = 1_200;
 /// task of this chapter, so that successive prompts share as long a prefix as they can.
 pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
     let outline = Outline::of(book)?;
-    let entry = outline.entry(chapter);
-    let plan = entry.map_or("", |entry| &entry.text);
-    let everyone = entry
-        .and_then(|entry| entry.field("characters"))
-        .is_some_and(|listed| {
-            ["all", "everyone", "everybody"].contains(&listed.to_lowercase().trim_end_matches('.'))
-        });
-    let mentions = match plan.is_empty() || everyone {
-        true => Mentions::everything(),
-        false => Mentions::of(plan),
-    };
+    let mentions = concerns(outline.entry(chapter));
     let ledger = Ledger::before(book, chapter)?;
     let facts: String = ledger
         .facts_about(&mentions, MOST_FACTS)
@@ -46,10 +37,6 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
         .map(bullet)
         .collect();
     let people = undescribed(book, &mentions, &prompt)?;
-    let next = outline
-        .entry(chapter + 1)
-        .and_then(|entry| entry.field("premise"));
-    let insisted = notes::clip(plan, PLAN_TOKENS);
 
     let prompt = prompt
         .optional("The author's research", notes::research(book)?, Keep::Start)
@@ -58,28 +45,8 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             notes::read(book, ANTI_PATTERNS)?,
             Keep::End,
         )
-        .optional("The story so far", summaries(&ledger), Keep::End)
-        .essential("This chapter's plan", insisted)
-        .important(
-            "This chapter's plan, continued",
-            &plan[insisted.len()..],
-            Keep::Start,
-        )
-        .important(
-            "Changes to this chapter's plan",
-            adjustments(book, chapter)?,
-            Keep::End,
-        )
-        .important(
-            "How the book is planned to end",
-            planned_ending(book, chapter)?,
-            Keep::End,
-        )
-        .optional(
-            "What to leave for the next chapter",
-            next.unwrap_or_default(),
-            Keep::Start,
-        )
+        .optional("The story so far", summaries(&ledger), Keep::End);
+    let prompt = with_plan(book, chapter, &outline, prompt)?
         .optional("People in this chapter", people, Keep::Start)
         .important(
             "Established facts, not to be contradicted",
@@ -103,6 +70,49 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             Keep::End,
         )
         .shared_so_far())
+}
+
+/// What a chapter's plan mentions. With no plan, or with everyone in it, that is everything.
+fn concerns(entry: Option<&Entry>) -> Mentions {
+    let is_everyone = |listed: &str| {
+        ["all", "everyone", "everybody"].contains(&listed.to_lowercase().trim_end_matches('.'))
+    };
+    match entry {
+        Some(entry) if !entry.field("characters").is_some_and(is_everyone) => {
+            Mentions::of(&entry.text)
+        }
+        _ => Mentions::everything(),
+    }
+}
+
+fn with_plan(book: &Book, chapter: u32, outline: &Outline, prompt: Prompt) -> Result<Prompt> {
+    let plan = outline.entry(chapter).map_or("", |entry| &entry.text);
+    let next = outline
+        .entry(chapter + 1)
+        .and_then(|entry| entry.field("premise"));
+    let insisted = notes::clip(plan, PLAN_TOKENS);
+    Ok(prompt
+        .essential("This chapter's plan", insisted)
+        .important(
+            "This chapter's plan, continued",
+            &plan[insisted.len()..],
+            Keep::Start,
+        )
+        .important(
+            "Changes to this chapter's plan",
+            adjustments(book, chapter)?,
+            Keep::End,
+        )
+        .important(
+            "How the book is planned to end",
+            planned_ending(book, chapter)?,
+            Keep::End,
+        )
+        .optional(
+            "What to leave for the next chapter",
+            next.unwrap_or_default(),
+            Keep::Start,
+        ))
 }
 
 fn bullet(cited: &Cited) -> String {
@@ -228,11 +238,7 @@ fn planned_ending(book: &Book, chapter: u32) -> Result<String> {
 
 fn habits(book: &Book) -> Result<String> {
     let habits = book.record::<Vec<String>>(HABITS)?;
-    Ok(habits
-        .iter()
-        .take(MOST_HABITS)
-        .map(|phrase| format!("- {phrase}\n"))
-        .collect())
+    Ok(markdown::bullets(habits.iter().take(MOST_HABITS)))
 }
 
 /// The last paragraphs of the chapter before this one.
