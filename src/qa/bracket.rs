@@ -207,7 +207,7 @@ impl Reading {
         }
     }
 
-    /// The ranking in one line, with its wins and losses.
+    /// The names on one line, best first.
     pub fn ranking(&self) -> String {
         let names: Vec<&str> = self.order.iter().map(|place| place.name.as_str()).collect();
         names.join(" > ")

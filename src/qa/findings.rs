@@ -256,7 +256,7 @@ fn audit(audit: &Audit) -> Vec<Finding> {
         Some(finding.quoting(&ruling.quote).fix(step, fix).liftable())
     };
     let force = Gate::AbsoluteForce;
-    let standing = [
+    let fixed = [
         ruled(
             Gate::Personality,
             "voice",
@@ -281,7 +281,7 @@ fn audit(audit: &Audit) -> Vec<Finding> {
     ];
     let asserted = (audit.assertions.iter())
         .map(|a| ruled(Gate::Package, &a.id, Route::LineEdit, "", &a.ruling));
-    standing.into_iter().chain(asserted).flatten().collect()
+    fixed.into_iter().chain(asserted).flatten().collect()
 }
 
 fn somatic(axis: Axis, ballots: &[Ballot]) -> Option<Finding> {

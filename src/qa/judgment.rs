@@ -211,7 +211,7 @@ impl Audit {
     }
 
     pub fn rulings(&self) -> impl Iterator<Item = (&str, &Ruling)> {
-        let standing = [
+        let fixed = [
             ("proxy_capture", &self.proxy_capture),
             ("evidence_boundary", &self.evidence_boundary),
             ("voice", &self.voice),
@@ -220,7 +220,7 @@ impl Audit {
             .assertions
             .iter()
             .map(|ruled| (ruled.id.as_str(), &ruled.ruling));
-        standing.into_iter().chain(asserted)
+        fixed.into_iter().chain(asserted)
     }
 }
 

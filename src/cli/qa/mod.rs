@@ -81,34 +81,29 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     match &args.verb {
         Some(Verb::Status(target)) => status(target, session),
         Some(Verb::Override { target, why }) => lift(target, why, session),
-        None => {
-            let (choice, profile) = inputs::profile(&args.profile)?;
-            let text = args
-                .target
-                .file
-                .as_deref()
-                .map(inputs::text)
-                .transpose()?
-                .unwrap_or_default();
-            if args.measure_only {
-                return measure(&args.target, &profile, &text, session);
-            }
-            let controls = args
-                .controls
-                .as_deref()
-                .map(|dir| inputs::controls(dir, &profile));
-            let controls = controls.transpose()?.unwrap_or_default();
-            judge(
-                args,
-                Setup {
-                    profile: choice,
-                    controls,
-                    text,
-                },
-                session,
-            )
-        }
+        None => assess(args, session),
     }
+}
+
+fn assess(args: &Args, session: &Session) -> Result<Outcome> {
+    let (choice, profile) = inputs::profile(&args.profile)?;
+    let text = match &args.target.file {
+        Some(path) => inputs::text(path)?,
+        None => String::new(),
+    };
+    if args.measure_only {
+        return measure(&args.target, &profile, &text, session);
+    }
+    let controls = match &args.controls {
+        Some(folder) => inputs::controls(folder, &profile)?,
+        None => Vec::new(),
+    };
+    let setup = Setup {
+        profile: choice,
+        controls,
+        text,
+    };
+    judge(args, setup, session)
 }
 
 impl Target {
@@ -281,7 +276,7 @@ fn verdict(report: Report, subject: Subject, published: bool) -> Outcome {
 
 fn status(target: &Target, session: &Session) -> Result<Outcome> {
     let (standing, chapters, lessons) = session.project().read(|book| {
-        let subject = target.or_latest(book, session, |book| book.report.is_some())?;
+        let subject = target.or_latest(book, session, |whole| whole.report.is_some())?;
         let chapters = book
             .state()
             .numbers()
@@ -292,17 +287,17 @@ fn status(target: &Target, session: &Session) -> Result<Outcome> {
         standing.current &= target.is_unchanged(book, &subject)?;
         Ok((standing, chapters, ledger::lessons(book)?.len()))
     })?;
-    let judged = |standing: &qa::Standing| match (&standing.report, standing.current) {
+    let currency = |standing: &qa::Standing| match (&standing.report, standing.current) {
         (None, _) => "pending",
         (_, true) => "current",
         (_, false) => "stale",
     };
     let listed = chapters.iter().map(|chapter| {
-        json!({"number": chapter.subject.chapter(), "status": judged(chapter), "overall": chapter.overall()})
+        json!({"number": chapter.subject.chapter(), "status": currency(chapter), "overall": chapter.overall()})
     });
     let result = json!({
         "subject": standing.subject,
-        "status": judged(&standing),
+        "status": currency(&standing),
         "overall": standing.overall(),
         "verdicts": standing.present().map(|report| report.verdict.verdicts),
         "holds": standing.holds,
@@ -318,8 +313,9 @@ fn status(target: &Target, session: &Session) -> Result<Outcome> {
 
 fn lift(target: &Target, why: &str, session: &Session) -> Result<Outcome> {
     let subject = session.project().change(|book| {
-        let waits = |book: &qa::Standing| {
-            book.overall()
+        let waits = |whole: &qa::Standing| {
+            whole
+                .overall()
                 .is_some_and(|overall| overall != Overall::Ship)
         };
         let subject = target.or_latest(book, session, waits)?;
