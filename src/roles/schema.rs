@@ -5,6 +5,9 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
+use super::Problems;
+use crate::text::{grouped, without_controls};
+
 /// Each entry may cost a search of a chapter, and no task needs nearly so many.
 const MOST_ENTRIES: usize = 1_000;
 
@@ -39,59 +42,73 @@ fn simplify(schema: &mut schemars::Schema) {
     }
 }
 
-/// Mends what has only one reading (`"MAJOR"` for `"major"`, `"7.5"` for `7.5`, a stray control
-/// character), and lists the numbers that are out of range and the lists that run away.
-pub fn conform(value: &mut Value, schema: &Value, path: &str, problems: &mut Vec<String>) {
-    if schema.is_null() {
-        return;
+/// Holds a reply to its schema.
+pub struct Conformer {
+    /// The most characters that one string may have.
+    pub longest_text: usize,
+    pub problems: Problems,
+}
+
+impl Conformer {
+    /// Mends what has only one reading (`"MAJOR"` for `"major"`, `"7.5"` for `7.5`, a stray control
+    /// character), and lists the numbers that are out of range and whatever runs away.
+    pub fn conform(&mut self, value: &mut Value, schema: &Value, path: &str) {
+        if schema.is_null() {
+            return;
+        }
+        if let Some(mended) = value.as_str().and_then(|text| reread(text, schema)) {
+            *value = mended;
+        } else if value.is_number() && schema["type"] == "string" {
+            *value = value.to_string().into();
+        }
+        let path = path.trim_start_matches('.');
+        match value {
+            Value::Object(fields) => {
+                for (key, field) in fields {
+                    self.conform(field, &schema["properties"][key], &format!("{path}.{key}"));
+                }
+            }
+            Value::Array(items) if items.len() > MOST_ENTRIES => self.problems.push(format!(
+                "`{path}` has {} entries; give only those that matter.",
+                items.len()
+            )),
+            Value::Array(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.conform(item, &schema["items"], &format!("{path}[{index}]"));
+                }
+            }
+            Value::String(text) => {
+                *text = without_controls(text);
+                self.check_length(text, path);
+            }
+            Value::Number(number) => {
+                self.check_range(number.as_f64().unwrap_or_default(), schema, path);
+            }
+            _ => {}
+        }
     }
-    if let Some(mended) = value.as_str().and_then(|text| reread(text, schema)) {
-        *value = mended;
-    } else if value.is_number() && schema["type"] == "string" {
-        *value = value.to_string().into();
+
+    fn check_length(&mut self, text: &str, path: &str) {
+        let length = text.chars().count();
+        if length > self.longest_text {
+            self.problems.push(format!(
+                "`{path}` is {} characters long, and no field may be over {}. Keep to the length \
+                 that the task asks for.",
+                grouped(length as u64),
+                grouped(self.longest_text as u64)
+            ));
+        }
     }
-    match value {
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                conform(
-                    field,
-                    &schema["properties"][key],
-                    &format!("{path}.{key}"),
-                    problems,
-                );
-            }
+
+    fn check_range(&mut self, number: f64, schema: &Value, path: &str) {
+        if let Some(least) = schema["minimum"].as_f64().filter(|least| number < *least) {
+            let problem = format!("`{path}` is {number}; it must be at least {least}.");
+            self.problems.push(problem);
         }
-        Value::Array(items) if items.len() > MOST_ENTRIES => problems.push(format!(
-            "`{}` has {} entries; give only those that matter.",
-            path.trim_start_matches('.'),
-            items.len()
-        )),
-        Value::Array(items) => {
-            for (index, item) in items.iter_mut().enumerate() {
-                conform(
-                    item,
-                    &schema["items"],
-                    &format!("{path}[{index}]"),
-                    problems,
-                );
-            }
+        if let Some(most) = schema["maximum"].as_f64().filter(|most| number > *most) {
+            let problem = format!("`{path}` is {number}; it must be at most {most}.");
+            self.problems.push(problem);
         }
-        Value::String(text) => *text = crate::text::without_controls(text),
-        Value::Number(number) => {
-            let (number, path) = (
-                number.as_f64().unwrap_or_default(),
-                path.trim_start_matches('.'),
-            );
-            if let Some(least) = schema["minimum"].as_f64().filter(|least| number < *least) {
-                problems.push(format!(
-                    "`{path}` is {number}; it must be at least {least}."
-                ));
-            }
-            if let Some(most) = schema["maximum"].as_f64().filter(|most| number > *most) {
-                problems.push(format!("`{path}` is {number}; it must be at most {most}."));
-            }
-        }
-        _ => {}
     }
 }
 

@@ -381,3 +381,32 @@ fn slips_with_only_one_reading_cost_no_retry() {
     });
     assert!(text(&project, layout::OUTLINE).contains("## Chapter 1: Slip\n"));
 }
+
+#[test]
+fn a_field_that_runs_away_is_sent_back() {
+    let project = new_book(2_400);
+    for (kind, pointer, field) in [
+        ("premise", "/title", "`title`"),
+        ("cast", "/characters/0/role", "`characters[0].role`"),
+        (
+            "conflict-map",
+            "/conflicts/0/manufactured",
+            "`conflicts[0].manufactured`",
+        ),
+        ("outline", "/chapters/1/title", "`chapters[1].title`"),
+    ] {
+        let verdict = tampered(&project, kind, |reply| {
+            *reply.pointer_mut(pointer).unwrap() = "tide ".repeat(200_000).into();
+        });
+        let problem = format!("{field} is 1,000,000 characters long");
+        assert!(
+            matches!(&verdict, Verdict::Rejected { problems, .. } if problems[0].starts_with(&problem)),
+            "{kind}: {verdict:?}"
+        );
+    }
+    let verdict = tampered(&project, "outline", |reply| {
+        reply["chapters"][1]["premise"] = "tide ".repeat(10_000).into();
+    });
+    assert!(matches!(verdict, Verdict::Accepted), "{verdict:?}");
+    plan_with(&Script::default(), &project);
+}

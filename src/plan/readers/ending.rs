@@ -80,7 +80,7 @@ impl Step for Compare {
             reason,
             verdict,
             fix,
-        } = reply::json(raw)?;
+        } = reply::plan_json(raw)?;
         if !Quotes::new(&book.draft(self.chapter)?.source).contains(&quote) {
             return Err(Refusal::because(
                 "The quote is not in the last chapter. Copy its words exactly.",

@@ -128,7 +128,7 @@ impl Step for Meet {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Meeting { talk, actions } = reply::json(raw)?;
+        let Meeting { talk, actions } = reply::plan_json(raw)?;
         if talk.iter().all(|turn| turn.says.trim().is_empty()) {
             return Err(Refusal::because(
                 "The readers say nothing. Give their talk.",

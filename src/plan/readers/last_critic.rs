@@ -64,7 +64,7 @@ impl Step for Review {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Verdict { verdict, actions } = reply::json(raw)?;
+        let Verdict { verdict, actions } = reply::plan_json(raw)?;
         if verdict.trim().is_empty() {
             return Err(Refusal::because("The verdict is empty."));
         }

@@ -5,6 +5,8 @@ mod ending;
 mod knitting;
 mod last_critic;
 mod sitting;
+#[cfg(test)]
+mod tests;
 
 pub use ending::progress as ending;
 pub use knitting::progress as knitting;

@@ -5,17 +5,32 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Problems;
-use crate::roles::schema;
+use crate::roles::schema::{self, Conformer};
 
 /// Bounds the work on a reply made of stray braces.
 const MOST_CANDIDATES: usize = 64;
+/// In characters: about 8,000 words, where no plan is asked for a field of more than a few hundred.
+const LONGEST_PLAN_FIELD: usize = 50_000;
 
 /// The last object in the reply that fits `T`.
 pub fn json<T: DeserializeOwned + JsonSchema>(raw: &str) -> Result<T, Problems> {
+    json_within(raw, usize::MAX)
+}
+
+/// The same, for a reply whose fields go into later prompts. One that ran away would leave those
+/// no room in any window.
+pub fn plan_json<T: DeserializeOwned + JsonSchema>(raw: &str) -> Result<T, Problems> {
+    json_within(raw, LONGEST_PLAN_FIELD)
+}
+
+fn json_within<T: DeserializeOwned + JsonSchema>(
+    raw: &str,
+    longest_text: usize,
+) -> Result<T, Problems> {
     let schema = schema::of::<T>();
     let mut nearest: Option<(usize, Problems)> = None;
     for candidate in candidates(super::answer(raw)?).into_iter().rev() {
-        let problems = match read(&candidate, &schema) {
+        let problems = match read(&candidate, &schema, longest_text) {
             Ok(reply) => return Ok(reply),
             Err(problems) => problems,
         };
@@ -32,7 +47,11 @@ pub fn json<T: DeserializeOwned + JsonSchema>(raw: &str) -> Result<T, Problems> 
     ))
 }
 
-fn read<T: DeserializeOwned>(candidate: &str, schema: &Value) -> Result<T, Problems> {
+fn read<T: DeserializeOwned>(
+    candidate: &str,
+    schema: &Value,
+    longest_text: usize,
+) -> Result<T, Problems> {
     let mut value: Value =
         serde_json::from_str(candidate).map_err(|cause| match cause.is_eof() {
             true => Problems::one("The JSON stops before its end. Be briefer, and close it."),
@@ -49,9 +68,12 @@ fn read<T: DeserializeOwned>(candidate: &str, schema: &Value) -> Result<T, Probl
             "The JSON object has none of the fields asked for.",
         ));
     }
-    let mut problems = Problems::default();
-    schema::conform(&mut value, schema, "", &mut problems.0);
-    problems.check()?;
+    let mut conformer = Conformer {
+        longest_text,
+        problems: Problems::default(),
+    };
+    conformer.conform(&mut value, schema, "");
+    conformer.problems.check()?;
     serde_path_to_error::deserialize(value)
         .map_err(|cause| Problems::one(format!("The JSON does not fit the form: {cause}.")))
 }

@@ -6,7 +6,7 @@ mod prose;
 #[cfg(test)]
 mod tests;
 
-pub use json::json;
+pub use json::{json, plan_json};
 pub use language::keeps_language;
 pub use prose::{prose, repeats_itself};
 
