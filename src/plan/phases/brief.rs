@@ -203,7 +203,7 @@ pub fn rewrite(book: &mut Book, path: &str, page: &str) -> Result<()> {
         .into_iter()
         .map(|span| old[span].trim_end())
     {
-        page = match note.starts_with("---") {
+        page = match note.starts_with("---") || note.starts_with("+++") {
             true => format!("{note}\n\n{page}"),
             false => format!("{page}\n{note}\n"),
         };

@@ -410,3 +410,17 @@ fn a_field_that_runs_away_is_sent_back() {
     assert!(matches!(verdict, Verdict::Accepted), "{verdict:?}");
     plan_with(&Script::default(), &project);
 }
+
+#[test]
+fn front_matter_stays_private_when_a_page_is_rewritten() {
+    for front_matter in ["---\nsource: Jo\n---", "+++\nsource = 'Jo'\n+++"] {
+        let begun = format!("{front_matter}\nShe hides the debt.\n");
+        let project = with_files(new_book(2_400), &[(layout::TREATMENT, &begun)]);
+        tampered(&project, "treatment", |_| {});
+        let page = text(&project, layout::TREATMENT);
+        assert!(
+            page.starts_with(&format!("{front_matter}\n\n# Treatment")),
+            "{page}"
+        );
+    }
+}
