@@ -8,6 +8,7 @@ use crate::markdown;
 use crate::plan::chapter::{Order, Record};
 use crate::plan::{BookOptions, Refusal};
 use crate::project::Book;
+use crate::roles::reply::inert_line;
 use crate::roles::{Problems, context};
 use crate::text::{Quotes, one_line};
 
@@ -98,8 +99,8 @@ impl Action {
     fn tidied(self) -> Self {
         Self {
             quote: one_line(&self.quote),
-            why: one_line(&self.why),
-            what: one_line(&self.what),
+            why: inert_line(&self.why),
+            what: inert_line(&self.what),
             ..self
         }
     }

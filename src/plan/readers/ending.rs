@@ -87,8 +87,8 @@ impl Step for Compare {
             ));
         }
         let order = Order {
-            what: one_line(&fix),
-            why: one_line(&reason),
+            what: reply::inert_line(&fix),
+            why: reply::inert_line(&reason),
             quote: one_line(&quote),
         };
         let mut review = format!(

@@ -13,7 +13,6 @@ use crate::progress;
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Prompt, context, reply};
 use crate::state::Knitting;
-use crate::text::one_line;
 
 /// One review serves all the gates that lack one. The planner comes back to set them only when
 /// the review's back-edits have been made and judged.
@@ -142,7 +141,13 @@ impl Step for Meet {
             .collect();
         let talk: String = talk
             .iter()
-            .map(|turn| format!("**{:?}:** {}\n\n", turn.reader, one_line(&turn.says)))
+            .map(|turn| {
+                format!(
+                    "**{:?}:** {}\n\n",
+                    turn.reader,
+                    reply::inert_line(&turn.says)
+                )
+            })
             .collect();
         let review = format!(
             "# Knitting circle: {}\n\n## Transcript\n\n{talk}{actions}",

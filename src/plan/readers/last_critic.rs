@@ -10,7 +10,6 @@ use crate::error::Result;
 use crate::plan::{BookOptions, Header, Progress, Refusal, Step};
 use crate::project::{Book, layout};
 use crate::roles::{Keep, Prompt, context, reply};
-use crate::text::one_line;
 
 const REVIEW: &str = "reviews/final-critic.md";
 const BACK_EDITS: usize = 2;
@@ -73,7 +72,7 @@ impl Step for Review {
             REVIEW,
             format!(
                 "# The critic on the whole book\n\n{}\n\n{actions}",
-                one_line(&verdict)
+                reply::inert_line(&verdict)
             ),
         )?;
         Ok(Sitting::close(book)?)

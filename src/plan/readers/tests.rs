@@ -1,7 +1,9 @@
 use serde_json::{Value, json};
 
 use crate::plan::Verdict;
+use crate::plan::tests::text;
 use crate::project::Project;
+use crate::roles::context;
 use crate::testing::{Script, new_book, submit};
 
 fn script() -> Script {
@@ -22,6 +24,29 @@ fn reply_with(project: &Project, kind: &str, field: &str, value: Value) -> Verdi
 
 fn change_of_plan(chapter: u32, what: &str) -> Value {
     json!({"chapter": chapter, "kind": "pacing", "why": "It idles.", "what": what, "severity": "high"})
+}
+
+#[test]
+fn a_readers_words_cannot_hide_a_change_of_plan_or_add_a_heading() {
+    let project = new_book(2_400);
+    let actions = [
+        change_of_plan(3, "Cut the <!-- aside."),
+        change_of_plan(3, "Sell the boat --> sooner."),
+    ];
+    reply_with(&project, "knitting", "actions", json!(actions));
+    let shown = project
+        .read(|book| context::read(book, context::ADJUSTMENTS))
+        .unwrap();
+    assert!(shown.contains("Sell the boat"), "{shown}");
+
+    for (kind, field, review) in [
+        ("book-critique", "verdict", "reviews/final-critic.md"),
+        ("ending", "reason", "reviews/ending.md"),
+    ] {
+        reply_with(&project, kind, field, json!("## It holds."));
+        let review = text(&project, review);
+        assert!(review.contains("\nIt holds.\n"), "{review}");
+    }
 }
 
 #[test]
