@@ -146,7 +146,7 @@ impl Receipt {
             ("line_to_borrow", &mut self.line_to_borrow),
         ];
         for (field, line) in lines {
-            line.take_if(|line| ["", "none", "null"].contains(&&*line.trim().to_lowercase()));
+            line.take_if(|line| is_no_line(line));
             if line.as_ref().is_some_and(|line| !quotes.contains(line)) {
                 problems.push(format!(
                     "Passage {letter}: `{field}` is not in that passage. Copy it exactly, or give null."
@@ -154,6 +154,12 @@ impl Receipt {
             }
         }
     }
+}
+
+/// The ways of giving none. A lone dash or full stop would be found in almost any passage.
+fn is_no_line(line: &str) -> bool {
+    !line.contains(char::is_alphanumeric)
+        || ["none", "null"].contains(&&*line.trim().to_lowercase())
 }
 
 impl Sealed {
@@ -231,6 +237,37 @@ impl Standing {
             Self::BeatDecoy => {
                 "No bracket ran, since there are no controls. The candidate beat the decoy, which earns nothing."
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_of_punctuation_is_not_a_line() {
+        let plate = Plate {
+            letter: 'A',
+            source: Source::Candidate,
+            name: "candidate".to_owned(),
+            text: "The kiln was cold — again.".to_owned(),
+        };
+        let checked = |line: &str| {
+            let mut receipt = Receipt {
+                pressure: "A debt.".to_owned(),
+                without_the_device: "The debt.".to_owned(),
+                line_to_borrow: Some(line.to_owned()),
+                ..Receipt::default()
+            };
+            let mut problems = Problems::default();
+            receipt.check(&plate, &mut problems);
+            problems.check().map(|()| receipt.line_to_borrow)
+        };
+        assert_eq!(checked("was cold"), Ok(Some("was cold".to_owned())));
+        assert!(checked("was warm").is_err());
+        for nothing in ["-", ".", "None"] {
+            assert_eq!(checked(nothing), Ok(None), "{nothing}");
         }
     }
 }
