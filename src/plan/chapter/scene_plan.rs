@@ -127,7 +127,7 @@ impl Step for PlanScenes {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Scenes { scenes } = reply::json(raw)?;
+        let Scenes { scenes } = reply::plan_json(raw)?;
         if !(1..=MOST_SCENES).contains(&scenes.len()) {
             let (fewest, most) = self.range();
             return Err(Refusal::because(format!("Give {fewest} to {most} scenes.")));
@@ -182,7 +182,7 @@ impl Step for PlanBeats {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Beats { scenes } = reply::json(raw)?;
+        let Beats { scenes } = reply::plan_json(raw)?;
         if scenes.len() != self.scenes {
             return Err(Refusal::because(format!(
                 "Give beats for exactly {} scenes.",

@@ -256,7 +256,7 @@ impl Step for Amend {
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let mut problems = Problems::default();
-        for Amendment { target, text } in reply::json::<Amendments>(reply)?.amendments {
+        for Amendment { target, text } in reply::plan_json::<Amendments>(reply)?.amendments {
             match self
                 .targets
                 .iter()

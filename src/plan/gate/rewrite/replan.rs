@@ -66,7 +66,7 @@ impl Step for Replan {
             ref rewrite,
             ..
         } = self.0;
-        let new: NewPlan = reply::json(reply)?;
+        let new: NewPlan = reply::plan_json(reply)?;
         if new.scenes.is_empty()
             || [&new.premise, &new.conflict, &new.outcome]
                 .iter()
