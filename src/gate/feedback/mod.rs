@@ -2,6 +2,7 @@
 
 mod derived;
 
+use super::edits::Ledger;
 use super::evaluation::{Class, Evaluation, Issue, Mark, Place, Strength};
 use super::history::{Cycle, Route};
 use super::movement;
@@ -19,6 +20,26 @@ pub struct Feedback {
     pub protect: Vec<Mark>,
     /// The fixes of earlier revisions, which did not bring a pass.
     pub tried: Vec<Issue>,
+}
+
+impl Feedback {
+    /// Leaves out of `tried` each fix that the editor was offered and passed over.
+    pub fn without_skipped(self, cycle: &Cycle, ledger: &Ledger) -> Self {
+        let revisions = cycle.rounds.iter().flat_map(|round| &round.revision);
+        let tried = revisions.flat_map(|revision| {
+            let patch = ledger
+                .numbered(revision.proposal)
+                .filter(|patch| !patch.whole);
+            revision.issues.iter().filter(move |issue| {
+                patch
+                    .is_none_or(|patch| patch.edits.iter().any(|edit| edit.reason == issue.problem))
+            })
+        });
+        Self {
+            tried: tried.cloned().collect(),
+            ..self
+        }
+    }
 }
 
 /// How directly an issue stands between the chapter and a pass.

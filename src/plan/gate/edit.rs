@@ -23,14 +23,20 @@ struct Edit {
     earlier: Vec<Option<usize>>,
 }
 
-pub(super) fn next(chapter: u32, standing: &Standing, route: Route) -> Result<Progress> {
+pub(super) fn next(
+    book: &Book,
+    chapter: u32,
+    standing: &Standing,
+    route: Route,
+) -> Result<Progress> {
     let cycle = standing
         .history
         .cycles
         .last()
         .ok_or_else(|| lost_track(chapter))?;
     let feedback = feedback::assemble(cycle, &standing.policy, Some(&route))
-        .ok_or_else(|| lost_track(chapter))?;
+        .ok_or_else(|| lost_track(chapter))?
+        .without_skipped(cycle, &*Ledger::of(book, chapter)?);
     let earlier = cycle
         .rounds
         .iter()

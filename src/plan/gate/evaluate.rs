@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{conclude, lost_track, systemic};
 use crate::config::Role;
 use crate::error::Result;
+use crate::gate::edits::Ledger;
 use crate::gate::evaluation::{Evaluation, Reading};
 use crate::gate::history::{Cycle, Round};
 use crate::gate::pattern::Pattern;
@@ -136,6 +137,8 @@ impl Evaluate {
             Verdict::Revise(route) => feedback::assemble(cycle, policy, Some(route)),
             Verdict::Refer(_) | Verdict::Escalate(_) => feedback::assemble(cycle, policy, None),
         };
+        let ledger = Ledger::of(book, chapter)?;
+        let feedback = feedback.map(|feedback| feedback.without_skipped(cycle, &ledger));
         let (log, advice) = conclude::with_dossier(book, chapter, |dossier| {
             let advice = feedback
                 .as_ref()

@@ -181,7 +181,7 @@ impl GateJob {
             Verdict::Revise(Route::Loopback) => {
                 (Stage::Conclude, rewrite::loop_back(chapter, standing))
             }
-            Verdict::Revise(route) => (Stage::Edit, edit::next(chapter, standing, route)?),
+            Verdict::Revise(route) => (Stage::Edit, edit::next(book, chapter, standing, route)?),
         })
     }
 

@@ -441,6 +441,35 @@ fn a_lock_that_holds_up_a_requested_rewrite_is_not_called_a_failure() {
 }
 
 #[test]
+fn a_fix_that_the_editor_passed_over_is_not_said_to_have_been_tried() {
+    let mut table = Table::of(1);
+    table.play(one(), |task, round| {
+        let mut reply = pacing(&[5.3, 6.0, 8.0])(task, round);
+        match (task.kind, round) {
+            ("evaluate", 0) => {
+                let chapter = Asked::of(task).material("Chapter").unwrap();
+                let sentences = crate::text::sentences(chapter);
+                let issue = |at: usize, problem| {
+                    json!({"class": "prose", "dimension": "pacing", "quote": chapter[sentences[at].clone()],
+                        "problem": problem, "cause": "", "fix": "Cut it.", "verify": ""})
+                };
+                reply["issues"] = json!([issue(0, "It dawdles."), issue(2, "It stalls.")]);
+                reply
+            }
+            ("edit", 1) => {
+                let chapter = Asked::of(task).material("Chapter").unwrap();
+                let first = &chapter[crate::text::sentences(chapter)[0].clone()];
+                json!({"edits": [{"issue": 1, "find": first, "replace": "The rope parted."}]})
+            }
+            _ => reply,
+        }
+    });
+    let mut edits = table.asked.iter().filter(|task| task.kind == "edit");
+    let second = Asked::of(edits.nth(1).unwrap()).prompt;
+    assert!(second.contains("It dawdles. Fix tried") && !second.contains("It stalls."));
+}
+
+#[test]
 fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
     let played = |last_first| {
         let mut table = Table {
