@@ -10,6 +10,7 @@ use crate::project::Book;
 use crate::provider::{
     Ending, Failure, Fault, MAX_REPLY_BYTES, Model, Money, Reply, Request, Usage,
 };
+use crate::roles::reply::after_reasoning;
 use crate::roles::reply::repeats_itself;
 use crate::roles::tokens;
 
@@ -92,7 +93,7 @@ impl Call {
 
     /// Why this call is no part of any answer. It stays in the record, since it was paid for.
     pub fn failure(&self, task: &Task) -> Option<Failure> {
-        let unanswered = seam::after_reasoning(&self.text).trim().is_empty();
+        let unanswered = after_reasoning(&self.text).is_none_or(|text| text.trim().is_empty());
         Some(match self.ending {
             Ending::Interrupted => Failure::interrupted(),
             Ending::Refused => Fault::Refused.because("the model refused"),

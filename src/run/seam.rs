@@ -1,5 +1,7 @@
 //! Joins a reply that was cut off to its continuation.
 
+use crate::roles::reply::after_reasoning;
+
 use crate::text::is_han_or_kana;
 
 const ANCHOR_BYTES: usize = 60;
@@ -22,25 +24,9 @@ pub fn last_words(text: &str) -> &str {
     }
 }
 
-/// The text without a leading block of reasoning; nothing, if that block never closes.
-pub fn after_reasoning(text: &str) -> &str {
-    for (open, close) in [
-        ("<think>", "</think>"),
-        ("<thinking>", "</thinking>"),
-        ("<reasoning>", "</reasoning>"),
-    ] {
-        if let Some((_, answer)) = text.rsplit_once(close) {
-            return answer.trim_start();
-        } else if text.trim_start().starts_with(open) {
-            return "";
-        }
-    }
-    text
-}
-
 pub fn join(before: &str, after: &str) -> String {
-    let before = after_reasoning(before);
-    let after = without_preamble(after_reasoning(after));
+    let before = after_reasoning(before).unwrap_or_default();
+    let after = without_preamble(after_reasoning(after).unwrap_or_default());
     let (head, tail) = (before.trim(), after.trim_start());
     let opening = &head[..head.floor_char_boundary(ANCHOR_BYTES)];
     if opening.len() >= SHORTEST_OVERLAP && tail.starts_with(opening) {

@@ -40,22 +40,22 @@ pub fn inert_line(field: &str) -> String {
     line.replace("<!--", "<! --").replace("%%", "% % ")
 }
 
-/// What follows the model's reasoning. A chat template may have supplied the opening tag, so the
-/// closing one is enough.
+/// What follows the model's reasoning; `None` if that never ends. A chat template may have
+/// supplied the opening tag, so the closing one is enough.
+pub fn after_reasoning(raw: &str) -> Option<&str> {
+    REASONING_TAGS.into_iter().try_fold(raw, |text, tag| {
+        let after = text.rsplit_once(&format!("</{tag}>"));
+        let text = after.map_or(text, |(_, after)| after.trim_start());
+        (!text.trim_start().starts_with(&format!("<{tag}>"))).then_some(text)
+    })
+}
+
 fn answer(raw: &str) -> Result<&str, Problems> {
-    let mut answer = raw.trim_start_matches('\u{FEFF}').trim();
-    for tag in REASONING_TAGS {
-        if let Some((_, after)) = answer.rsplit_once(&format!("</{tag}>")) {
-            answer = after.trim();
-        }
-        if answer.starts_with(&format!("<{tag}>")) {
-            return Err(Problems::one(
-                "The reply is all reasoning, with no answer after it.",
-            ));
-        }
-    }
-    match answer.is_empty() {
-        true => Err(Problems::one("The reply is empty.")),
-        false => Ok(answer),
+    match after_reasoning(raw.trim_start_matches('\u{FEFF}')).map(str::trim) {
+        None => Err(Problems::one(
+            "The reply is all reasoning, with no answer after it.",
+        )),
+        Some("") => Err(Problems::one("The reply is empty.")),
+        Some(answer) => Ok(answer),
     }
 }
