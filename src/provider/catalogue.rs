@@ -79,9 +79,9 @@ impl Catalogue {
         let text = text.trim_start_matches('\u{FEFF}');
         let file: File = toml::from_str(text).map_err(|cause| {
             // Only the message: the full error quotes the line, where someone may have put a key.
-            let before = cause.span().and_then(|span| text.get(..span.start));
-            let line = before.unwrap_or_default().matches('\n').count() + 1;
-            catalogue.mistake(cause.message()).on_line(line)
+            catalogue
+                .mistake(cause.message())
+                .on_span(text, cause.span())
         })?;
         catalogue.entries = file.providers;
         Ok(catalogue)

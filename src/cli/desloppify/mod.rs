@@ -8,10 +8,11 @@ mod view;
 use std::path::{Path, PathBuf};
 
 use self::inputs::{Text, read_rules};
+use super::files::Output;
 use super::outcome::Outcome;
 use super::session::Session;
 use crate::envelope::Exit;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::progress::lint;
 use crate::project::Book;
 use crate::slop::{Ledger, Linter, Scan, Settings, Source};
@@ -110,7 +111,7 @@ fn scan(args: &Args, session: &Session) -> Result<Outcome> {
         false => (linter_anywhere(args, session)?, inputs::read(&args.paths)?),
     };
     let scan = linter.scan(&sources(&texts))?;
-    write_sarif(args.sarif.as_deref(), || scan.sarif())?;
+    write_sarif(args.sarif.as_deref(), session, || scan.sarif())?;
     let (messages, all) = (messages(&scan), args.all);
     let outcome =
         Outcome::new(Exit::finding_if(!scan.is_clean()), &scan).messages(messages.clone());
@@ -132,7 +133,7 @@ fn audit(path: &Path, args: &Args, session: &Session) -> Result<Outcome> {
         false => inputs::read(&args.paths)?,
     };
     let audit = ledger.audit(&sources(&texts))?;
-    write_sarif(args.sarif.as_deref(), || audit.sarif())?;
+    write_sarif(args.sarif.as_deref(), session, || audit.sarif())?;
     let message = match audit.violations.as_slice() {
         _ if audit.total_words == 0 => NOTHING_SCANNED.to_owned(),
         [] => "Every device is within its ration.".to_owned(),
@@ -195,7 +196,19 @@ fn linter_anywhere(args: &Args, session: &Session) -> Result<Linter> {
     linter_of_packs(args, Settings::default())
 }
 
-fn write_sarif(path: Option<&Path>, log: impl FnOnce() -> serde_json::Value) -> Result<()> {
+const SARIF: Output = Output {
+    name: "the log",
+    may_lie_in_book: true,
+    may_replace: &|path| !inputs::is_prose_file(path),
+    refusal: ErrorKind::Usage,
+    hint: "Name the log first, as in `--sarif slop.sarif`.",
+};
+
+fn write_sarif(
+    path: Option<&Path>,
+    session: &Session,
+    log: impl FnOnce() -> serde_json::Value,
+) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
     // `--sarif *.md` is an easy slip, and would put the log in place of a chapter.
     if inputs::is_prose_file(path) {
@@ -203,12 +216,9 @@ fn write_sarif(path: Option<&Path>, log: impl FnOnce() -> serde_json::Value) -> 
             "{} is named like a manuscript, and will not be written",
             path.display()
         );
-        return Err(Error::usage(
-            message,
-            "Name the log first, as in `--sarif slop.sarif`.",
-        ));
+        return Err(Error::usage(message, SARIF.hint));
     }
-    fs_err::write(path, format!("{:#}\n", log())).map_err(|cause| Error::io(path, &cause))
+    SARIF.write(&session.root, path, format!("{:#}\n", log()))
 }
 
 fn messages(scan: &Scan) -> Vec<String> {
