@@ -21,6 +21,7 @@ pub mod profile;
 pub mod repair;
 pub mod report;
 mod sections;
+mod skim;
 mod standing;
 mod subject;
 pub mod verdict;

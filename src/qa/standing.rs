@@ -1,6 +1,7 @@
 //! Where a book stands with QA, read from its records: for `done`, `status` and the reports.
 
 use super::holds::{Hold, Holds};
+use super::skim::Skimmed;
 use super::{Case, Overall, Report, Subject};
 use crate::error::Result;
 use crate::project::Book;
@@ -86,10 +87,7 @@ pub fn blockers(book: &Book) -> Result<Vec<Standing>> {
     let mut blocking = Vec::new();
     for subject in manuscript(book) {
         // Hashing the text is the slow part, and is needless if no verdict on any text blocks.
-        if !Case::of(book, &subject)?
-            .reports()
-            .any(|report| report.verdict.overall.blocks())
-        {
+        if !Skimmed::of(book, &subject)?.ever_blocked() {
             continue;
         }
         let standing = standing(book, &subject)?;
@@ -108,10 +106,9 @@ pub fn overrides(book: &Book) -> Result<Vec<(String, String)>> {
         .filter_map(|hold| Some((hold.who.clone(), hold.decision.clone()?)));
     let mut all: Vec<(String, String)> = decided.collect();
     for subject in manuscript(book) {
-        let ever_overridden = Case::of(book, &subject)?
-            .reports()
-            .any(|report| !report.evidence.overrides.is_empty());
-        if ever_overridden && let Some(report) = standing(book, &subject)?.present() {
+        if Skimmed::of(book, &subject)?.ever_overridden()
+            && let Some(report) = standing(book, &subject)?.present()
+        {
             all.extend(
                 report
                     .evidence

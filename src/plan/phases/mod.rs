@@ -38,7 +38,7 @@ pub fn work(book: &Book) -> Result<Progress> {
 
 /// Works out the plans that an imported book lacks, from its text. No draft is touched.
 pub fn derive(book: &Book) -> Result<Progress> {
-    if is_planned(book)? || chapters_where(book, |n| Ok(book.meta(n)?.imported))?.is_empty() {
+    if chapters_where(book, |n| Ok(book.meta(n)?.imported))?.is_empty() || is_planned(book)? {
         return Ok(Progress::Settled);
     }
     for &earlier in Phase::Drafting.earlier() {
