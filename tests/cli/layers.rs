@@ -30,7 +30,7 @@ fn no_module_imports_one_above_it() {
         let name = path.to_string_lossy();
         if !name.ends_with(".rs")
             || name.contains("test")
-            || ["lib.rs", "main.rs"].contains(&&*name)
+            || ["build.rs", "lib.rs", "main.rs"].contains(&&*name)
         {
             continue;
         }
