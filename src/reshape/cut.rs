@@ -1,7 +1,7 @@
 //! Splitting one chapter in two, and merging two into one. Both need reading again afterwards.
 
 use super::order::{Order, Slot};
-use super::{Reach, headings, label_and_title, outline, settle};
+use super::{Reach, footnotes, headings, label_and_title, outline, settle};
 use crate::error::{Error, Result};
 use crate::manuscript::heading::{self, Heading};
 use crate::manuscript::{SCENE_BREAK, inline, prose};
@@ -27,6 +27,8 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
             hint,
         ));
     }
+    let halves = footnotes::reunited(before, after);
+    let [before, after] = halves.each_ref().map(String::as_str);
 
     // A heading at the cut names the new chapter.
     let own = headings::opening(after).filter(|_| title.is_none());

@@ -2,6 +2,7 @@
 //! and the outline in step, and whatever it replaces stays in the history.
 
 mod cut;
+mod footnotes;
 mod headings;
 pub mod import;
 mod order;

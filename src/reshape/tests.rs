@@ -226,6 +226,25 @@ fn a_merge_keeps_a_lock_that_opens_above_the_heading() {
 }
 
 #[test]
+fn a_split_leaves_a_footnote_with_its_citation() {
+    let book = after(&finished(), |book| {
+        book.write(
+            &layout::draft(1),
+            "# Ash\n\nShe left.[^a] He stayed.\n\n[^a]: By boat.\n",
+        )?;
+        split(book, 1, "He stayed", Some("Salt"))
+    });
+    let drafts = [1, 2].map(|number| text(&book, &layout::draft(number)));
+    assert_eq!(
+        drafts,
+        [
+            "# Ash\n\nShe left.[^a]\n\n[^a]: By boat.\n",
+            "# Salt\n\nHe stayed.\n"
+        ]
+    );
+}
+
+#[test]
 fn a_split_inside_an_underlined_heading_is_refused() {
     let refused = finished().change(|book| {
         book.write(&layout::draft(1), "The Long Night\n===\n\nShe left.\n")?;
