@@ -140,7 +140,7 @@ impl<'a> Desk<'a> {
             hold.pay(call.tally());
             call
         };
-        let failures = Mutex::new(Vec::new());
+        let unstored = Mutex::new(None);
         let reply = self.send(task, model, request, &|failed| {
             // With its text it would be taken for the start of the answer.
             let text = String::new();
@@ -148,11 +148,17 @@ impl<'a> Desk<'a> {
                 text,
                 ..pay(failed)
             };
-            locked(&failures).push(call);
-            hold.still_fits()
+            // Stored before the wait for a retry, so that a kill meanwhile cannot hide its cost.
+            match self.store(task, &call) {
+                Ok(_) => hold.still_fits(),
+                Err(error) => {
+                    *locked(&unstored) = Some(error);
+                    false
+                }
+            }
         });
-        for call in locked(&failures).iter() {
-            self.store(task, call)?;
+        if let Some(error) = locked(&unstored).take() {
+            return Err(error.into());
         }
         reply.map(pay)
     }

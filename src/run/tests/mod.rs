@@ -76,6 +76,7 @@ fn logged(script: Script) -> (Staff, Arc<Mutex<Vec<Request>>>) {
 #[derive(Default)]
 struct Quiet {
     stop: Arc<AtomicBool>,
+    while_asleep: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
 impl Observer for Quiet {
@@ -85,7 +86,9 @@ impl Observer for Quiet {
         self.stop.load(Relaxed)
     }
 
-    fn sleep(&self, _: Duration) {}
+    fn sleep(&self, _: Duration) {
+        self.while_asleep.iter().for_each(|happen| happen());
+    }
 }
 
 struct Bench {

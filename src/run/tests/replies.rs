@@ -339,3 +339,15 @@ fn retries_that_are_billed_stop_at_the_cap() {
         assert!(spent.usage.total() <= cap, "{spent:?}");
     }
 }
+
+#[test]
+fn a_crash_in_the_wait_for_a_retry_does_not_hide_what_the_attempt_cost() {
+    for mut trial in trials(&AT_SCENE) {
+        let disk = trial.bench.disk.clone();
+        trial.bench.observer.while_asleep = Some(Box::new(move || disk.fail_after(0)));
+        let (_, staff) = trial.serve([failing_midway(trial.wire, "", "Overloaded.")]);
+        assert_eq!(trial.bench.run(&staff).unwrap_err().kind(), ErrorKind::Io);
+        trial.bench.disk.crash();
+        assert_eq!(trial.bench.spent().calls, 1);
+    }
+}
