@@ -17,18 +17,19 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
     let source = book.draft(first)?.source.clone();
     let cut =
         cut_at(&source, at).map_err(|error| error.at(layout::shown(&layout::draft(first))))?;
-    let (before, after) = (without_closing_break(&source[..cut]), &source[cut..]);
-    let words = [before, after].map(text::count_words);
+    let before = without_closing_break(&source[..cut]);
     let heading_end = |source: &str| source.len() - headings::body(source).len();
-    if words.contains(&0) || before.len() < heading_end(&source) {
+    let is_too_early = !text::has_words(before) || before.len() < heading_end(&source);
+    let halves = footnotes::reunited(before, &source[cut..]);
+    let [before, after] = halves.each_ref().map(String::as_str);
+    let words = [before, after].map(text::count_words);
+    if is_too_early || words.contains(&0) {
         let hint = "Quote the first words of the new chapter, from after this one's opening.";
         return Err(Error::refused(
             "that would leave a chapter with no prose",
             hint,
         ));
     }
-    let halves = footnotes::reunited(before, after);
-    let [before, after] = halves.each_ref().map(String::as_str);
 
     // A heading at the cut names the new chapter.
     let own = headings::opening(after).filter(|_| title.is_none());

@@ -245,6 +245,18 @@ fn a_split_leaves_a_footnote_with_its_citation() {
 }
 
 #[test]
+fn a_chapter_cannot_be_split_from_its_own_footnotes() {
+    let refused = finished().change(|book| {
+        book.write(
+            &layout::draft(1),
+            "She left.[^a]\n\n## Notes\n\n[^a]: By boat.\n",
+        )?;
+        split(book, 1, "Notes", None)
+    });
+    assert!(refused.unwrap_err().to_string().contains("no prose"));
+}
+
+#[test]
 fn a_split_inside_an_underlined_heading_is_refused() {
     let refused = finished().change(|book| {
         book.write(&layout::draft(1), "The Long Night\n===\n\nShe left.\n")?;
