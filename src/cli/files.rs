@@ -112,9 +112,14 @@ impl Output<'_> {
         Err(error.at(path.display().to_string()))
     }
 
-    /// Checks the path and writes the file. No other file changes through a hard or dangling link.
+    /// Checks the path and writes the file. No other file changes through a hard link, and a
+    /// dangling link is followed only to a path that would itself be allowed.
     pub fn write(&self, root: &Path, path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-        let target = self.check(root, path)?;
+        let mut target = self.check(root, path)?;
+        if let (Ok(named), false) = (target.read_link(), target.exists()) {
+            let beyond = self.check(root, &target.with_file_name("").join(named));
+            target = beyond.unwrap_or(target);
+        }
         let unlink = match target.metadata() {
             Ok(file) => file.is_file() && may_have_other_names(&file),
             Err(_) => target.is_symlink(),

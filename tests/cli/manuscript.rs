@@ -136,6 +136,9 @@ fn an_export_goes_anywhere_that_it_does_no_harm() {
     {
         std::os::unix::fs::symlink(scratch.path(draft), scratch.path("link.html")).unwrap();
         export("link.html").expect(3);
+        std::os::unix::fs::symlink("../beyond.html", scratch.path("site/dangling.html")).unwrap();
+        export("site/dangling.html").expect(0);
+        assert!(scratch.read("beyond.html").starts_with("<!DOCTYPE"));
         assert!(export("/dev/stdout").stdout.starts_with("<!DOCTYPE"));
     }
     assert_eq!(scratch.read(draft), prose);
