@@ -136,9 +136,8 @@ impl Name {
 /// The trimmed cells of a table row.
 pub(super) fn cells(line: &str) -> Option<Vec<&str>> {
     let line = line.trim();
-    let is_row = line.starts_with('|')
-        || line.matches(" | ").count() >= 2
-        || (line.contains('|') && is_rule(line));
+    let is_row = line.contains('|')
+        && (line.starts_with('|') || line.matches(" | ").count() >= 2 || is_rule(line));
     is_row.then(|| line.trim_matches('|').split('|').map(str::trim).collect())
 }
 
