@@ -19,7 +19,7 @@ pub struct Shelf {
     pub halfway: PathBuf,
     /// An author's draft, just imported.
     pub imported: PathBuf,
-    /// For imports. `book.md` and `book.docx` lie beside it.
+    /// For the folders of imports. `book.md` and `book.docx` lie beside it.
     pub scratch: PathBuf,
     chapters: usize,
 }
@@ -56,6 +56,7 @@ impl Shelf {
         )
         .run()?;
         shelf.write(words)?;
+        empty(&shelf.scratch)?;
         Ok(shelf)
     }
 

@@ -62,7 +62,7 @@ fn main() -> Result<()> {
         let costs = measure::side_by_side(&row)?;
         print_row(&row[0].name, &costs);
     }
-    Ok(())
+    (shelves.iter()).try_for_each(|shelf| measure::empty(&shelf.scratch))
 }
 
 fn cases(shelf: &Shelf) -> Vec<Case> {
@@ -77,7 +77,7 @@ fn cases(shelf: &Shelf) -> Vec<Case> {
         Case::novel(imported, &line).named(format!("`compile --format {format}`"))
     };
     let import = |file: &str| {
-        let case = Case::novel(&shelf.scratch, &format!("import ../{file}"));
+        let case = Case::novel(&shelf.scratch, &format!("import ../../{file}"));
         case.named(format!("`import {file}`")).in_empty_folder()
     };
     let baseline = Case::word_count(finished, shelf.drafts());

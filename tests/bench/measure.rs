@@ -65,14 +65,16 @@ impl Case {
     }
 
     fn command(&self, wrapper: &[&str]) -> Result<Command> {
-        if self.needs_empty_folder {
-            empty(&self.folder)?;
-        }
+        // Emptying one folder instead would time ext4's search past the inodes just freed.
+        let folder = match self.needs_empty_folder {
+            true => tempfile::tempdir_in(&self.folder)?.keep(),
+            false => self.folder.clone(),
+        };
         let line: Vec<&str> = (wrapper.iter().copied())
             .chain(self.line.iter().map(String::as_str))
             .collect();
         let mut command = Command::new(line[0]);
-        command.args(&line[1..]).current_dir(&self.folder);
+        command.args(&line[1..]).current_dir(folder);
         // In the C locale `wc` would count bytes between spaces, and not decode the text.
         command.env("LC_ALL", "C.UTF-8").env_remove("NOVEL_OUTPUT");
         command.stdin(Stdio::null()).stdout(Stdio::null());
