@@ -83,7 +83,7 @@ fn a_run_that_keeps_losing_power_ends_with_the_same_book_and_bill() {
     loop {
         bench
             .disk
-            .fail_after(300 + crashes * 137 % 1_500 + crashes * 10);
+            .fail_after(150 + crashes * 137 % 750 + crashes * 10);
         let outcome = bench.run(&staff);
         bench.disk.crash();
         match outcome {
