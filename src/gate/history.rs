@@ -163,14 +163,6 @@ impl Cycle {
         }
     }
 
-    /// One round by itself, as if nothing had come before it.
-    pub fn of(round: &Round) -> Self {
-        Self {
-            rounds: vec![round.clone()],
-            ..Self::default()
-        }
-    }
-
     pub fn routes(&self) -> impl Iterator<Item = &Route> {
         self.rounds
             .iter()

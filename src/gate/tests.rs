@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::check::{self, Test};
+use super::edits::Ledger;
 use super::evaluation::{CasualReader, Class, Evaluation, Excess};
 use super::feedback::assemble;
 use super::fixtures::{issue, place, play, policy, scored};
@@ -210,7 +211,7 @@ fn a_near_miss_earns_one_revision_outside_the_budget() {
     })]);
     let route = Route::NearMiss(Dimension::Pacing);
     assert_eq!(
-        assemble(&cycle, &Policy::default(), Some(&route))
+        assemble(&cycle, &Ledger::default(), &Policy::default(), Some(&route))
             .unwrap()
             .issues,
         issues[1..]
@@ -231,7 +232,13 @@ fn two_falls_escalate_and_one_large_fall_is_protected() {
         "edit edit"
     );
     for (theme, protected) in [(7.5, 0), (7.4, 1)] {
-        let feedback = assemble(&played(&after(theme, 8.0)), &Policy::default(), None).unwrap();
+        let feedback = assemble(
+            &played(&after(theme, 8.0)),
+            &Ledger::default(),
+            &Policy::default(),
+            None,
+        )
+        .unwrap();
         assert_eq!(feedback.protect.len(), protected);
     }
     let tracks = movement::since_baseline(&played(&after(8.5, 9.9)), &Policy::default());
@@ -318,7 +325,13 @@ fn feedback_is_five_merged_issues_with_structure_first() {
         ]);
         e.reading.issues.push(issue(Class::Structural, "theme", 6));
     });
-    let feedback = assemble(&played(&[evaluation]), &Policy::default(), None).unwrap();
+    let feedback = assemble(
+        &played(&[evaluation]),
+        &Ledger::default(),
+        &Policy::default(),
+        None,
+    )
+    .unwrap();
     let listed: Vec<(&str, bool)> = feedback
         .issues
         .iter()
@@ -346,6 +359,7 @@ fn later_feedback_says_what_was_tried_and_is_never_empty() {
     });
     let feedback = assemble(
         &played(&[first.clone(), second]),
+        &Ledger::default(),
         &Policy::default(),
         Some(&Route::Edit),
     )
@@ -369,6 +383,7 @@ fn weak_prose_is_given_its_habits_and_few_issues_made_from_scores() {
     });
     let issues = assemble(
         &played(&[evaluation]),
+        &Ledger::default(),
         &Policy::default(),
         Some(&Route::Edit),
     )

@@ -11,7 +11,6 @@ use crate::error::Result;
 use crate::gate::check::Test;
 use crate::gate::edits::Tally;
 use crate::gate::evaluation::{Evaluation, Issue, Place, Strength};
-use crate::gate::history::Cycle;
 use crate::gate::policy::Unit;
 use crate::gate::{self, Policy, Standing, Status, feedback, report};
 use crate::plan::Job;
@@ -95,7 +94,7 @@ fn last_batch_report(book: &Book) -> Result<Option<String>> {
 fn open_issues(standing: &Standing) -> Vec<Issue> {
     let feedback = standing
         .latest()
-        .and_then(|round| feedback::assemble(&Cycle::of(round), &standing.policy, None));
+        .map(|round| feedback::on_round(round, &standing.policy));
     feedback.map(|feedback| feedback.issues).unwrap_or_default()
 }
 

@@ -4,7 +4,7 @@ mod derived;
 
 use super::edits::Ledger;
 use super::evaluation::{Class, Evaluation, Issue, Mark, Place, Strength};
-use super::history::{Cycle, Route};
+use super::history::{Cycle, Round, Route};
 use super::movement;
 use super::policy::Policy;
 
@@ -22,26 +22,6 @@ pub struct Feedback {
     pub tried: Vec<Issue>,
 }
 
-impl Feedback {
-    /// Leaves out of `tried` each fix that the editor was offered and passed over.
-    pub fn without_skipped(self, cycle: &Cycle, ledger: &Ledger) -> Self {
-        let revisions = cycle.rounds.iter().flat_map(|round| &round.revision);
-        let tried = revisions.flat_map(|revision| {
-            let patch = ledger
-                .numbered(revision.proposal)
-                .filter(|patch| !patch.whole);
-            revision.issues.iter().filter(move |issue| {
-                patch
-                    .is_none_or(|patch| patch.edits.iter().any(|edit| edit.reason == issue.problem))
-            })
-        });
-        Self {
-            tried: tried.cloned().collect(),
-            ..self
-        }
-    }
-}
-
 /// How directly an issue stands between the chapter and a pass.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Urgency {
@@ -54,7 +34,12 @@ enum Urgency {
 
 /// The feedback on a cycle's last round, for whoever `route` sends it to. With no route it is for
 /// the author, who gets issues of every class.
-pub fn assemble(cycle: &Cycle, policy: &Policy, route: Option<&Route>) -> Option<Feedback> {
+pub fn assemble(
+    cycle: &Cycle,
+    ledger: &Ledger,
+    policy: &Policy,
+    route: Option<&Route>,
+) -> Option<Feedback> {
     let (round, earlier) = cycle.rounds.split_last()?;
     let damaged = movement::since_baseline(cycle, policy)
         .into_iter()
@@ -69,10 +54,32 @@ pub fn assemble(cycle: &Cycle, policy: &Policy, route: Option<&Route>) -> Option
             .filter_map(|track| before.iter().find(|mark| mark.name == track.dimension))
             .cloned()
             .collect(),
-        tried: (earlier.iter().filter_map(|round| round.revision.as_ref()))
-            .flat_map(|revision| revision.issues.iter().cloned())
-            .collect(),
+        tried: tried_in(earlier, ledger),
     })
+}
+
+/// A fix that the editor was offered and passed over was not tried.
+fn tried_in(rounds: &[Round], ledger: &Ledger) -> Vec<Issue> {
+    let revisions = rounds.iter().flat_map(|round| &round.revision);
+    let tried = revisions.flat_map(|revision| {
+        let patch = ledger
+            .numbered(revision.proposal)
+            .filter(|patch| !patch.whole);
+        revision.issues.iter().filter(move |issue| {
+            patch.is_none_or(|patch| patch.edits.iter().any(|edit| edit.reason == issue.problem))
+        })
+    });
+    tried.cloned().collect()
+}
+
+/// The feedback on one round for the author, with nothing of the rounds around it.
+pub fn on_round(round: &Round, policy: &Policy) -> Feedback {
+    Feedback {
+        issues: most_urgent(&round.evaluation, policy, None),
+        strengths: round.evaluation.reading.strengths.clone(),
+        protect: Vec::new(),
+        tried: Vec::new(),
+    }
 }
 
 /// The issues that suit `route`, in order of class. A revision is always given at least one.

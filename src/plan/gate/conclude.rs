@@ -83,7 +83,7 @@ pub(super) fn escalate(chapter: u32, standing: &Standing, reasons: Vec<Reason>) 
         let policy = gate::policy(book)?;
         let feedback = history
             .round_of(kept)
-            .and_then(|round| feedback::assemble(&Cycle::of(round), &policy, None));
+            .map(|round| feedback::on_round(round, &policy));
         let neighbour = stops::neighbour(book, chapter);
         let page = with_dossier(book, chapter, |dossier| {
             dossier.escalated(&reasons, feedback.as_ref(), neighbour)

@@ -34,9 +34,9 @@ pub(super) fn next(
         .cycles
         .last()
         .ok_or_else(|| lost_track(chapter))?;
-    let feedback = feedback::assemble(cycle, &standing.policy, Some(&route))
-        .ok_or_else(|| lost_track(chapter))?
-        .without_skipped(cycle, &*Ledger::of(book, chapter)?);
+    let ledger = Ledger::of(book, chapter)?;
+    let feedback = feedback::assemble(cycle, &ledger, &standing.policy, Some(&route))
+        .ok_or_else(|| lost_track(chapter))?;
     let earlier = cycle
         .rounds
         .iter()

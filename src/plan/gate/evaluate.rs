@@ -132,13 +132,14 @@ impl Evaluate {
         let chapter = self.chapter;
         let verdict =
             gate::decide(cycle, policy, self.licence).ok_or_else(|| lost_track(chapter))?;
+        let ledger = Ledger::of(book, chapter)?;
         let feedback = match &verdict {
             Verdict::Pass => None,
-            Verdict::Revise(route) => feedback::assemble(cycle, policy, Some(route)),
-            Verdict::Refer(_) | Verdict::Escalate(_) => feedback::assemble(cycle, policy, None),
+            Verdict::Revise(route) => feedback::assemble(cycle, &ledger, policy, Some(route)),
+            Verdict::Refer(_) | Verdict::Escalate(_) => {
+                feedback::assemble(cycle, &ledger, policy, None)
+            }
         };
-        let ledger = Ledger::of(book, chapter)?;
-        let feedback = feedback.map(|feedback| feedback.without_skipped(cycle, &ledger));
         let (log, advice) = conclude::with_dossier(book, chapter, |dossier| {
             let advice = feedback
                 .as_ref()

@@ -12,6 +12,7 @@ use self::replan::Replan;
 use super::{conclude, lost_track};
 use crate::config::Role;
 use crate::error::{Error, Result};
+use crate::gate::edits::Ledger;
 use crate::gate::history::{Plan, Revision, Rewrite, Route};
 use crate::gate::{self, History, Standing, feedback};
 use crate::plan::{self, Header, Progress, revision};
@@ -64,8 +65,9 @@ pub(super) fn loop_back(chapter: u32, standing: &Standing) -> Progress {
         let Standing {
             history, policy, ..
         } = gate::standing(book, chapter)?;
+        let ledger = Ledger::of(book, chapter)?;
         let feedback = (history.cycles.last())
-            .and_then(|cycle| feedback::assemble(cycle, &policy, Some(&Route::Loopback)))
+            .and_then(|cycle| feedback::assemble(cycle, &ledger, &policy, Some(&Route::Loopback)))
             .ok_or_else(|| lost_track(chapter))?;
         // The writer reads this too, so it holds no score and no word of the rubric.
         let mut brief = String::new();
