@@ -57,15 +57,13 @@ fn spending(spend: &Spend) -> Spending {
         estimated: tally.estimated_calls > 0,
         price: spend::cost(*tally),
     };
-    let mut chapters = Vec::from_iter(&spend.by_chapter);
-    // The keys are in the order of text, which puts "100" before "11".
-    chapters.sort_by_key(|(key, _)| key.len());
     Spending {
         total: (spend.total.calls > 0).then(|| cost("total", &spend.total)),
         by_role: (spend.by_role.iter())
             .map(|(role, tally)| cost(role.name(), tally))
             .collect(),
-        by_chapter: (chapters.into_iter())
+        by_chapter: spend
+            .chapters()
             .map(|(key, tally)| cost(key.trim_start_matches('0'), tally))
             .collect(),
     }

@@ -27,11 +27,8 @@ pub fn show(page: &mut Page, spend: &Spend) {
         .by_role
         .iter()
         .map(|(role, tally)| row(role.to_string(), *tally));
-    let mut chapters: Vec<_> = spend.by_chapter.iter().collect();
-    // The keys come in the order of text, which puts 100 before 11.
-    chapters.sort_by_key(|(key, _)| key.len());
-    let chapters = chapters
-        .into_iter()
+    let chapters = spend
+        .chapters()
         .map(|(key, tally)| row(format!("chapter {key}"), *tally));
     page.table(
         &[

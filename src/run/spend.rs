@@ -49,21 +49,30 @@ pub struct Spend {
     pub by_chapter: BTreeMap<String, Tally>,
 }
 
+impl Spend {
+    /// In reading order. The keys' own order is that of text, which puts "100" before "11".
+    pub fn chapters(&self) -> impl Iterator<Item = (&String, &Tally)> {
+        let mut chapters = Vec::from_iter(&self.by_chapter);
+        chapters.sort_by_key(|(key, _)| key.len());
+        chapters.into_iter()
+    }
+}
+
 pub fn of(book: &Book) -> Result<Arc<Spend>> {
     book.record(LEDGER)
 }
 
 pub(super) fn add(book: &mut Book, task: &Task, tally: Tally) -> Result<()> {
-    let mut spend = Spend::clone(&*of(book)?);
-    let role = task.role.map(|role| spend.by_role.entry(role).or_default());
-    let chapter = task
-        .chapter
-        .map(|number| spend.by_chapter.entry(chapter_key(number)).or_default());
-    for sum in [Some(&mut spend.total), role, chapter]
-        .into_iter()
-        .flatten()
-    {
-        *sum = sum.plus(tally);
-    }
-    book.write_record(LEDGER, &spend)
+    book.amend_record(LEDGER, |spend: &mut Spend| {
+        let role = task.role.map(|role| spend.by_role.entry(role).or_default());
+        let chapter = task
+            .chapter
+            .map(|number| spend.by_chapter.entry(chapter_key(number)).or_default());
+        for sum in [Some(&mut spend.total), role, chapter]
+            .into_iter()
+            .flatten()
+        {
+            *sum = sum.plus(tally);
+        }
+    })
 }
