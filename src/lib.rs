@@ -2,6 +2,17 @@
 //!
 //! The command line is the stable interface, so the library exports only its entry point.
 
+/// Shows each variant of an enum under the name that it is stored with.
+macro_rules! displayed_as_stored {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
+}
+
 mod cli;
 mod config;
 mod continuity;

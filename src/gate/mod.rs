@@ -3,17 +3,6 @@
 //! Measured checks can block but never approve, judged ones need true quotes, and every verdict is
 //! computed here from the record and the policy. Nothing in this module asks a model.
 
-/// Shows each variant of an enum under the name that it is stored with.
-macro_rules! displayed_as_stored {
-    ($($name:ty),*) => {$(
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                serde::Serialize::serialize(self, f)
-            }
-        }
-    )*};
-}
-
 pub mod calibration;
 pub mod check;
 pub mod cvi;

@@ -1,7 +1,5 @@
 //! The invariants that bind `state.toml` to itself and to the files around it.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::gates::every_chapter_is_settled;
@@ -35,11 +33,7 @@ pub enum Invariant {
     WordCountsCoverDrafts,
 }
 
-impl fmt::Display for Invariant {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+displayed_as_stored!(Invariant);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Violation {

@@ -1,7 +1,6 @@
 //! Repairs whatever can be derived from the drafts, and refuses what needs judgement.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::Serialize;
 
@@ -25,11 +24,7 @@ pub enum Action {
     None,
 }
 
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+displayed_as_stored!(Action);
 
 #[derive(Debug, Serialize)]
 pub struct Reconciliation {

@@ -4,7 +4,6 @@
 //! the hash that it replaced: where that is not what we last wrote, a person was there between.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -27,11 +26,7 @@ pub enum Author {
     Model(Role),
 }
 
-impl fmt::Display for Author {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+displayed_as_stored!(Author);
 
 /// How a staged file came to be.
 #[derive(Clone, Default)]

@@ -1,7 +1,5 @@
 //! Decisions to finish a book in spite of a rule, each with its reason.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::Book;
@@ -26,11 +24,7 @@ pub enum Kind {
     FinalPass,
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+displayed_as_stored!(Kind);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waiver {

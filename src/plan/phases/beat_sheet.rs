@@ -54,11 +54,7 @@ enum Genre {
     Superhero,
 }
 
-impl std::fmt::Display for Genre {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
+displayed_as_stored!(Genre);
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Reply {
