@@ -8,7 +8,7 @@ use super::Ledger;
 use super::record::{Archive, Entry, is_current};
 use crate::error::Result;
 use crate::project::Book;
-use crate::text::Quotes;
+use crate::text::{Quotes, line_at};
 
 #[derive(Debug, Serialize)]
 pub struct Impact {
@@ -90,7 +90,7 @@ pub fn impact(book: &Book, chapter: u32) -> Result<Impact> {
             let quotes = quotes.get_or_insert_with(|| Quotes::new(&draft.source));
             used.passages.extend(quotes.find(quote).map(|span| Passage {
                 chapter: later,
-                line: draft.source[..span.start].matches('\n').count() + 1,
+                line: line_at(&draft.source, span.start),
                 quote: quote.to_owned(),
                 how,
             }));

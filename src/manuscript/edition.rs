@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::heading::{self, Form, Heading};
 use super::prose::{Passage, Prose};
-use super::typography::{QuoteMarks, typeset};
+use super::typography::{QuoteMarks, primary_language, typeset};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -96,8 +96,7 @@ impl Edition {
 
     /// The language without its region or script, in lower case.
     pub fn primary_language(&self) -> String {
-        let primary = self.language.split('-').next().unwrap_or_default();
-        primary.to_ascii_lowercase()
+        primary_language(&self.language)
     }
 
     /// The index of the first section after the front matter, which the contents precede.

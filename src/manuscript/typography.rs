@@ -11,8 +11,7 @@ pub struct QuoteMarks([char; 4]);
 
 impl QuoteMarks {
     pub fn of(language: &str) -> Self {
-        let primary = language.split('-').next().unwrap_or_default();
-        Self(match primary.to_ascii_lowercase().as_str() {
+        Self(match primary_language(language).as_str() {
             "de" | "cs" | "sk" => ['„', '“', '‚', '‘'],
             "pl" | "hu" | "ro" => ['„', '”', '‚', '’'],
             "fr" | "es" | "it" | "ru" | "uk" | "el" | "no" | "nb" => ['«', '»', '‘', '’'],
@@ -20,6 +19,14 @@ impl QuoteMarks {
             _ => ['“', '”', '‘', '’'],
         })
     }
+}
+
+/// The first part of a language tag, in lower case: `en` for `EN-gb`.
+pub(super) fn primary_language(tag: &str) -> String {
+    tag.split('-')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
 }
 
 /// Text that is not Markdown, on one line and with a printer's punctuation.

@@ -6,6 +6,7 @@ use toml::Spanned;
 use super::document::Document;
 use super::expression::TooSlow;
 use crate::error::{Error, Result};
+use crate::text::line_at;
 
 pub fn parse_toml<T: DeserializeOwned>(toml: &str) -> Result<T> {
     toml::from_str(toml).map_err(|cause| {
@@ -39,12 +40,4 @@ pub fn too_slow(id: &str, path: &str, document: &Document, slow: &TooSlow) -> Er
     );
     let hint = "Avoid a repeat inside a repeat, such as (a+)+, and bound each gap, as in .{0,80}.";
     Error::usage(message, hint).at(path)
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text
-        .bytes()
-        .take(offset)
-        .filter(|&byte| byte == b'\n')
-        .count()
 }

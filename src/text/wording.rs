@@ -2,6 +2,15 @@
 
 use std::borrow::Cow;
 
+/// The line, counted from 1, that holds the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+}
+
 /// With a comma between thousands.
 pub fn grouped(number: u64) -> String {
     match number {
