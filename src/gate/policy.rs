@@ -315,6 +315,7 @@ mod tests {
             ("genesis_floor", "NaN", true),
             ("anti_ai", "-1", true),
             ("em_dash", "2.5", true),
+            ("compare", "maybe", false),
             ("compare", "1", false),
             ("dimension", "pacing", false),
             ("dimension", "?", false),
