@@ -19,7 +19,9 @@ use serde::Serialize;
 
 pub use self::check::require_coherent;
 pub use self::compiled::{Compiled, compile, compiled, require_manifest};
-pub use self::exit::{advance_phase, exit_rules, unmet_in};
+#[cfg(test)]
+pub use self::exit::exit_rules;
+pub use self::exit::{advance_phase, unmet_in};
 pub use self::gates::{complete_final_pass, due_gates, set_gate};
 pub use self::length::{Length, length, recount};
 pub use self::manifest::{next_folder_waits, set_chapters, unlisted_folders};

@@ -190,7 +190,7 @@ fn cut_at(source: &str, words: &str) -> Result<usize> {
         .find(|note| note.contains(&start));
     match lock.or(note) {
         None => Ok(start),
-        Some(span) if text::count_words(&source[span.start..start]) == 0 => Ok(span.start),
+        Some(span) if !text::has_words(&source[span.start..start]) => Ok(span.start),
         Some(_) => Err(Error::refused(
             "those words are inside a locked passage",
             "Split before or after it, or move its lock comments.",

@@ -10,8 +10,7 @@ use crate::project::Book;
 use crate::provider::{
     Ending, Failure, Fault, MAX_REPLY_BYTES, Model, Money, Reply, Request, Usage,
 };
-use crate::roles::reply::after_reasoning;
-use crate::roles::reply::repeats_itself;
+use crate::roles::reply::{after_reasoning, repeats_itself};
 use crate::roles::tokens;
 
 const MOST_CONTINUATIONS: usize = 3;

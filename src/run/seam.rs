@@ -1,7 +1,6 @@
 //! Joins a reply that was cut off to its continuation.
 
 use crate::roles::reply::after_reasoning;
-
 use crate::text::is_han_or_kana;
 
 const ANCHOR_BYTES: usize = 60;

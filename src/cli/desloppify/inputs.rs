@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cli::files::{Cap, read_text};
+use crate::cli::files::{Cap, ends_in, read_text};
 use crate::error::{Error, Result};
 use crate::project::{Book, layout};
 use crate::slop::Source;
@@ -74,12 +74,7 @@ pub fn read_rules(path: &Path) -> Result<String> {
 }
 
 pub fn is_prose_file(path: &Path) -> bool {
-    let is_prose = |ending: &OsStr| {
-        PROSE_EXTENSIONS
-            .iter()
-            .any(|known| ending.eq_ignore_ascii_case(known))
-    };
-    path.extension().is_some_and(is_prose)
+    ends_in(path, &PROSE_EXTENSIONS)
 }
 
 /// A folder that holds a book's drafts gives only those: its plans and notes are not prose, and

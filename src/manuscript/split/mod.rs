@@ -255,7 +255,7 @@ impl Manuscript {
     pub fn has_prose(&self) -> bool {
         self.chapters
             .iter()
-            .any(|chapter| text::count_words(&chapter.body) > 0)
+            .any(|chapter| text::has_words(&chapter.body))
     }
 
     /// Neighbouring chapter numbers that do not follow on, where a heading may have been missed.

@@ -55,7 +55,7 @@ impl Brief {
         Ok(Self {
             phase,
             source,
-            unmet: progress::exit_rules(book, phase)?.unmet,
+            unmet: progress::unmet_in(book, phase)?,
         })
     }
 

@@ -61,7 +61,7 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
     if problems.0.len() * 2 > edits.len() {
         return Err(problems.into());
     }
-    if text::count_words(&revised(&draft.source, &edits)?) == 0 {
+    if !text::has_words(&revised(&draft.source, &edits)?) {
         return Err(Refusal::because(
             "These edits would leave the chapter with no prose.",
         ));

@@ -64,7 +64,7 @@ pub fn prose(raw: &str) -> Result<String, Problems> {
     let answer = text::without_notes(&answer);
     let story = without_chat(fenced(&answer).unwrap_or(&answer));
     let first_line = story.lines().next().unwrap_or_default();
-    let problem = if text::count_words(&story) == 0 {
+    let problem = if !text::has_words(&story) {
         "The reply holds no prose."
     } else if story.len() < 2 * LONGEST_CHAT && matches(&REFUSAL, first_line) {
         "The reply declines the task. Write the passage, or as much of it as you are willing to."

@@ -123,15 +123,10 @@ impl Criticise {
             state.set_cursor(self.chapter, 0, 0);
         }
         // The state may not claim more clean passes than it has chapters with words.
-        let drafted = state
-            .word_counts
-            .by_chapter
-            .values()
-            .filter(|words| **words > 0)
-            .count();
+        let drafted = state.word_counts.drafted();
         let critic = &mut state.drafting.critic;
         critic.pass = self.pass.into();
-        critic.consecutive_clean = i64::from(clean_in_a_row).min(drafted as i64);
+        critic.consecutive_clean = i64::from(clean_in_a_row).min(drafted);
         critic.last_finding_counts = findings::counts(findings);
     }
 }
