@@ -15,6 +15,7 @@ mod qa;
 mod report;
 mod run;
 mod skill;
+mod snapshots;
 mod state;
 mod storage;
 mod stored;

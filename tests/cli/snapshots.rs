@@ -1,0 +1,158 @@
+//! Every prompt, view and result key over the demo book, as last reviewed. After a deliberate
+//! change, run the tests with `INSTA_UPDATE=always` and read the diff.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use regex::{Captures, Regex};
+use serde_json::Value;
+
+use crate::support::Scratch;
+
+/// Run in order on the finished demo book, so the commands that change it come last.
+const COMMANDS: &[&str] = &[
+    "status",
+    "next",
+    "done",
+    "done --strict",
+    "wordcount",
+    "state check",
+    "compile --check",
+    "compile --format epub",
+    "report",
+    "desloppify",
+    "desloppify --chapter 2 --all",
+    "desloppify --explain score",
+    "gate status",
+    "gate thresholds",
+    "gate history 1",
+    "gate systemic",
+    "gate 1",
+    "gate all --evaluate-only",
+    "qa status",
+    "qa",
+    "history",
+    "history 1",
+    "history show premise.md 1",
+    "chapter impact 1",
+    "doctor",
+    "run",
+    "run --estimate --target-word-count 60000 --price 2,10",
+    "import book.epub --dry-run",
+    "skill install",
+    "compile",
+    "state reconcile",
+    "state recount",
+    "state set-cursor --chapter 2",
+    "state set-fangirl --last-chapter 4",
+    "state set-critic-pass --pass 1",
+    "state set-gate --knitting-30",
+    "state complete-final-pass",
+    "state advance-phase",
+    "qa --chapter 1 --measure-only",
+    "gate set genesis_floor 9.5",
+    "gate 1 --evaluate-only",
+    "gate accept 1 --why good",
+    "gate reset 2",
+    "gate calibrate",
+    "state set-target --words 9000",
+    "waive length --why short",
+    "chapter lock 1",
+    "chapter retitle 2 Skegness",
+    "history diff 2",
+    "history restore 2 1",
+    "chapter move 4 3",
+    "chapter add Coda",
+    "chapter merge 2 3",
+    "chapter remove 4",
+    "retry premise@000000",
+    "submit premise@000000 --file report.html",
+    "done --strict",
+    "status",
+    "next",
+];
+
+#[test]
+fn views_of_the_demo_book() {
+    let scratch = Scratch::new();
+    let time = Regex::new(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|\b[0-9a-f]{6}\.txt").unwrap();
+    let mut transcript = String::new();
+    for command in ["demo ."].iter().chain(COMMANDS) {
+        let ran = scratch.run(&format!("{command} --human"));
+        let (code, stdout, stderr) = (ran.code, ran.stdout, ran.stderr);
+        transcript += &format!("$ novel {command}\n{stderr}{stdout}[exit {code}]\n\n");
+    }
+    let transcript = transcript.replace(scratch.root().to_str().unwrap(), "~");
+    insta::assert_snapshot!(time.replace_all(&transcript, "[time]"));
+}
+
+/// A later release may add keys, and may never lose one.
+#[test]
+fn result_keys_of_the_demo_book() {
+    let scratch = Scratch::new();
+    let mut transcript = String::new();
+    for command in ["demo ."].iter().chain(COMMANDS) {
+        let ran = scratch.run(command);
+        let mut keys = BTreeSet::new();
+        collect_keys(&ran.expect(ran.code), "", &mut keys);
+        let keys = Vec::from_iter(keys).join("\n  ");
+        transcript += &format!("novel {command} [exit {}]\n  {keys}\n", ran.code);
+    }
+    insta::assert_snapshot!(transcript);
+}
+
+fn collect_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
+    match value {
+        Value::Object(object) if !path.ends_with(".schema") && !object.is_empty() => {
+            let (nested, plain): (Vec<_>, Vec<_>) = object.iter().partition(|(_, inner)| {
+                inner.is_object() || inner.get(0).is_some_and(Value::is_object)
+            });
+            let plain = BTreeSet::from_iter(plain.iter().map(|(key, _)| key.as_str()));
+            keys.insert(format!("result{path}: {}", Vec::from_iter(plain).join(" ")));
+            for (key, inner) in nested {
+                collect_keys(inner, &format!("{path}.{key}"), keys);
+            }
+        }
+        Value::Array(items) => (items.iter()).for_each(|item| collect_keys(item, path, keys)),
+        _ => drop(keys.insert(format!("result{path}"))),
+    }
+}
+
+/// The book's own words are reduced to their length. The hash in each id covers them.
+#[test]
+fn prompts_of_the_demo_book() {
+    let demo = Path::new(env!("CARGO_MANIFEST_DIR")).join("references/demo");
+    let start = std::fs::read_to_string(demo.join("start.toml")).unwrap();
+    let start: toml::Table = toml::from_str(&start).unwrap();
+    let scratch = Scratch::new();
+    let mut init = scratch.command("state init");
+    for (key, value) in &start {
+        let value = value.as_str().map_or(value.to_string(), str::to_owned);
+        init.arg(format!("--{}={value}", key.replace('_', "-")));
+    }
+    assert!(init.output().unwrap().status.success());
+
+    let material = Regex::new(r"(?s)(<material name=[^\n]*>)\n(.*?)\n(</material>)").unwrap();
+    let mut paragraphs_shown = BTreeSet::new();
+    let mut transcript = String::new();
+    let mut task = scratch.run("next").expect(0)["task"].take();
+    while let Some(id) = task["id"].as_str().map(str::to_owned) {
+        let prompt = material.replace_all(task["prompt"].as_str().unwrap(), |found: &Captures| {
+            format!("{} {} bytes {}", &found[1], found[2].len(), &found[3])
+        });
+        transcript += &format!("==== {id}\n\n");
+        for paragraph in prompt.trim_end().split("\n\n") {
+            let opening = &paragraph[..paragraph.floor_char_boundary(40)];
+            transcript += &match paragraphs_shown.insert(paragraph.to_owned()) {
+                false if paragraph.len() > 120 => format!("[as above: {opening:?}]\n\n"),
+                _ => format!("{paragraph}\n\n"),
+            };
+        }
+        let name = id.split('@').next().unwrap().replace('/', ".");
+        let reply = std::fs::read_to_string(demo.join(format!("replies/{name}.txt")));
+        let submitted = scratch.feed(&format!("submit {id}"), &reply.unwrap_or_default());
+        task = submitted.expect(0)["task"].take();
+    }
+    scratch.run("done --strict").expect(0);
+    insta::assert_snapshot!(transcript);
+}
