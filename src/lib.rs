@@ -13,30 +13,28 @@ macro_rules! displayed_as_stored {
     )*};
 }
 
+mod book;
+mod chapters;
 mod cli;
-mod config;
-mod continuity;
-mod envelope;
+mod command;
 mod error;
-mod gate;
-mod manuscript;
+mod files;
+mod formats;
+mod lint;
 mod markdown;
-mod plan;
+mod planner;
 mod progress;
-mod project;
+mod prompt;
 mod provider;
-mod qa;
 mod references;
 mod report;
-mod reshape;
-mod roles;
 mod run;
-mod slop;
-mod state;
+mod stages;
+mod storage;
+mod task;
 #[cfg(test)]
 mod testing;
 mod text;
-mod workspace;
 
 /// Runs the command line of this process, and returns its exit code.
 pub fn main() -> std::process::ExitCode {

@@ -8,10 +8,11 @@ use serde::Serialize;
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
+use crate::book::state::{Chapter, Phase};
+use crate::book::{Author, Book, layout};
+use crate::chapters::{self, NewChapter};
+use crate::command::Command;
 use crate::error::Result;
-use crate::project::{Author, Book, layout};
-use crate::reshape::{self, NewChapter};
-use crate::state::{Chapter, Phase};
 use crate::text::grouped;
 
 #[derive(clap::Args)]
@@ -146,7 +147,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         }
         let (now, target) = (planned_words(book), book.state().target());
         if now.abs_diff(planned) > 1 && now != target {
-            messages.push(format!("The chapters now aim at {now} words and the book at {target}; `novel state set-target --words {now}` makes them agree."));
+            messages.push(format!("The chapters now aim at {now} words and the book at {target}; `{}` makes them agree.", Command::StateSetTarget(now)));
         }
         let row = |entry: &Chapter| {
             Ok(Row { entry: entry.clone(), words: book.draft(entry.number)?.words(), locked: book.meta(entry.number)?.locked })
@@ -175,29 +176,29 @@ fn apply(change: &Change, book: &mut Book) -> Result<(u32, String)> {
                 target_words: *target_words,
                 premise: premise.as_deref(),
             };
-            let number = reshape::add(book, &new)?;
+            let number = chapters::add(book, &new)?;
             (number, format!("Added chapter {number}."))
         }
         Change::Move { n, to } => (
-            reshape::relocate(book, *n, *to)?,
+            chapters::relocate(book, *n, *to)?,
             format!("Chapter {n} is now chapter {to}."),
         ),
         Change::Split { n, at, title } => {
-            let number = reshape::split(book, *n, at, title.as_deref())?;
+            let number = chapters::split(book, *n, at, title.as_deref())?;
             (
                 number,
                 format!("Split chapter {n}; its second half is chapter {number}."),
             )
         }
         Change::Merge { n, m } => {
-            let number = reshape::merge(book, *n, *m)?;
+            let number = chapters::merge(book, *n, *m)?;
             (
                 number,
                 format!("Merged chapters {n} and {m} into chapter {number}."),
             )
         }
         Change::Remove { n } => {
-            let number = reshape::remove(book, *n)?;
+            let number = chapters::remove(book, *n)?;
             (
                 number,
                 format!(
@@ -207,19 +208,23 @@ fn apply(change: &Change, book: &mut Book) -> Result<(u32, String)> {
             )
         }
         Change::Retitle { n, title } => (
-            reshape::retitle(book, *n, title)?,
+            chapters::retitle(book, *n, title)?,
             format!("Retitled chapter {n}."),
         ),
         Change::Rewrite { n, note } => (
-            reshape::rewrite(book, *n, note)?,
-            format!("Chapter {n} will be written again by `novel run` or `novel next`."),
+            chapters::rewrite(book, *n, note)?,
+            format!(
+                "Chapter {n} will be written again by `{}` or `{}`.",
+                Command::Run,
+                Command::Next
+            ),
         ),
         Change::Lock { n } => (
-            reshape::set_locked(book, *n, true)?,
+            chapters::set_locked(book, *n, true)?,
             format!("Chapter {n} is locked."),
         ),
         Change::Unlock { n } => (
-            reshape::set_locked(book, *n, false)?,
+            chapters::set_locked(book, *n, false)?,
             format!("Chapter {n} is unlocked."),
         ),
     })

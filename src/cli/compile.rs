@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
+use super::envelope::Exit;
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::envelope::Exit;
+use crate::book::{Book, Compiled, compiled, layout};
+use crate::command::Command;
 use crate::error::Result;
-use crate::progress::{self, Compiled};
-use crate::project::{Book, layout};
 use crate::text::grouped;
 
 #[derive(clap::Args)]
@@ -31,8 +31,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 fn compile(book: &mut Book) -> Result<Outcome> {
-    let before = progress::compiled(book)?;
-    let bytes = progress::compile(book)?;
+    let before = compiled::compiled(book)?;
+    let bytes = compiled::compile(book)?;
     let (path, chapters) = (layout::shown(layout::COMPILED), book.state().chapters.len());
     let message = format!(
         "Compiled {} words into {path}.",
@@ -48,12 +48,15 @@ fn compile(book: &mut Book) -> Result<Outcome> {
 }
 
 fn check(book: &Book) -> Result<Outcome> {
-    progress::require_manifest(book)?;
-    let (path, compiled) = (layout::shown(layout::COMPILED), progress::compiled(book)?);
+    compiled::require_manifest(book)?;
+    let (path, compiled) = (layout::shown(layout::COMPILED), compiled::compiled(book)?);
     let message = match compiled {
         Compiled::Current => format!("{path} matches the drafts."),
-        Compiled::Stale => format!("{path} differs from the drafts. Run `novel compile`."),
-        Compiled::Absent => format!("{path} is missing. Run `novel compile`."),
+        Compiled::Stale => format!(
+            "{path} differs from the drafts. Run `{}`.",
+            Command::Compile
+        ),
+        Compiled::Absent => format!("{path} is missing. Run `{}`.", Command::Compile),
     };
     let diverged = compiled != Compiled::Current;
     let result =

@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::page::{Page, Span, Tone, mark, printable};
-use crate::plan::{Task, Verdict};
+use crate::planner::ReplyStatus;
 use crate::provider::{Caller, Failure, Money};
 use crate::run::{Event, Observer};
-use crate::workspace::locked;
+use crate::storage::locked;
+use crate::task::Task;
 
 const TICK: Duration = Duration::from_millis(100);
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
@@ -110,16 +111,16 @@ impl Console {
         self.say(Tone::Warn.on("!"), subject, aside);
     }
 
-    fn judged(&self, task: &Task, verdict: &Verdict, cost: Money) {
+    fn judged(&self, task: &Task, verdict: &ReplyStatus, cost: Money) {
         let (sign, aside) = match verdict {
-            Verdict::Accepted | Verdict::Repeated if cost == Money::default() => {
+            ReplyStatus::Accepted | ReplyStatus::Repeated if cost == Money::default() => {
                 (mark(true), String::new())
             }
-            Verdict::Accepted | Verdict::Repeated => (mark(true), format!("{cost} so far")),
-            Verdict::Rejected { problems, .. } => {
+            ReplyStatus::Accepted | ReplyStatus::Repeated => (mark(true), format!("{cost} so far")),
+            ReplyStatus::Rejected { problems, .. } => {
                 (mark(false), format!("sent back: {}", problems.join(" ")))
             }
-            Verdict::Stale { kept } | Verdict::Stuck { kept, .. } => (
+            ReplyStatus::Stale { kept } | ReplyStatus::Stuck { kept, .. } => (
                 Tone::Warn.on("!"),
                 format!("the book changed meanwhile; the reply is kept in {kept}"),
             ),
@@ -153,7 +154,7 @@ impl Observer for Console {
                 "cut off; asking for the rest",
             ),
             Event::Submitted(task, verdict, total) => self.judged(task, verdict, total.cost),
-            Event::Did(chore) => self.say(Tone::Faint.on("·"), chore, ""),
+            Event::Did(step) => self.say(Tone::Faint.on("·"), step, ""),
         }
     }
 

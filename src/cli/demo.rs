@@ -9,19 +9,20 @@ use super::outcome::Outcome;
 use super::page::{Page, Tone, mark};
 use super::session::Session;
 use super::{export, report};
-use crate::config::Config;
+use crate::book::waivers::ListedWaiver;
+use crate::book::{Book, Config, NewBook, Project, layout};
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::plan::{BookOptions, Job};
-use crate::progress::done::{Excuse, done, excuses};
-use crate::project::{Book, NewBook, Project, layout};
+use crate::progress::done::{done, listed_waivers};
 use crate::provider::{Catalogue, Environment, Spec};
 use crate::references;
-use crate::run::{Caps, Choices, Run, Staff, Stop};
+use crate::run::{Caps, Choices, Models, Run, Stop};
+use crate::task::{BookOptions, Job};
 use crate::text::grouped;
 
 const NOTICE: &str = "This is a replay of a model-written book. No model was called: its recorded replies \
                       and decisions went through the real engine, and every check was made again.";
-const START: &str = "novel run --premise \"…\" --provider anthropic:MODEL";
+const START: Command = Command::RunWithBoth;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +48,7 @@ struct Demo {
     words: usize,
     chapters: usize,
     tasks_run: usize,
-    waivers: Vec<Excuse>,
+    waivers: Vec<ListedWaiver>,
     epub: String,
     report: String,
 }
@@ -72,12 +73,12 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             words: book.words()?,
             chapters: book.state().chapters.len(),
             tasks_run,
-            waivers: excuses(book)?,
+            waivers: listed_waivers(book)?,
             epub: epub.display().to_string(),
             report: report.display().to_string(),
         })
     })?;
-    export::epub(&project, &epub)?;
+    export::epub(&project, &session.root.join(epub))?;
     report::write(&project, &session.root, &report)?;
 
     Ok(Outcome::success(&demo)
@@ -102,8 +103,11 @@ impl Demo {
         page.heading(self.summary());
         page.paragraph(0, Tone::Faint.on(NOTICE));
         page.gap();
-        page.spans([mark(true), " `novel done --strict` holds.".into()]);
-        for Excuse { kind, id, why } in self.waivers {
+        page.spans([
+            mark(true),
+            format!(" `{}` holds.", Command::DoneStrict).into(),
+        ]);
+        for ListedWaiver { kind, id, why } in self.waivers {
             page.paragraph(2, Tone::Warn.on(format!("Waived, {kind} {id}: {why}")));
         }
         page.gap();
@@ -117,8 +121,8 @@ impl Demo {
             files.map(|(what, path)| vec![what.into(), Tone::Accent.on(path)]),
         );
         page.heading("To start your own, in an empty folder");
-        page.command(START);
-        page.command("novel import my-draft.docx");
+        page.command(&START);
+        page.command(&Command::Import);
     }
 }
 
@@ -136,7 +140,7 @@ fn begin(project: &Project, root: &Path, shown: &Path) -> Result<()> {
         return Ok(());
     }
     if fs_err::read_dir(root).is_ok_and(|mut entries| entries.next().is_some()) {
-        let hint = "Name a new folder, as in `novel demo another-folder`.";
+        let hint = format!("Name a new folder, as in `{}`.", Command::DemoElsewhere);
         return Err(
             Error::refused("this folder is not empty", hint).at(shown.display().to_string())
         );
@@ -163,7 +167,7 @@ fn replay(project: &Project) -> Result<usize> {
         provider: Some(Spec::Replay(recording.path().to_owned())),
         ..Choices::default()
     };
-    let staff = Staff::hire(
+    let models = Models::choose(
         &Catalogue::load(Environment::default())?,
         &choices,
         &Config::default(),
@@ -171,7 +175,7 @@ fn replay(project: &Project) -> Result<usize> {
     let report = Console::watch(|console| {
         let run = Run {
             project,
-            staff: &staff,
+            models: &models,
             caps: Caps::default(),
             max_tasks: None,
             jobs: 1,

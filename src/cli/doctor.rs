@@ -5,15 +5,16 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::console::Console;
-use super::drive::{self, Models};
+use super::drive::{self, ModelArgs};
+use super::envelope::Exit;
 use super::outcome::Outcome;
 use super::page::{Page, Tone, mark};
 use super::session::Session;
-use crate::config::Role;
-use crate::envelope::Exit;
+use crate::book::Role;
+use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::provider::{Caller, Catalogue, Model, Spec, Terms};
-use crate::run::Staff;
+use crate::run::Models;
 use crate::text::{grouped, listed};
 
 #[derive(clap::Args)]
@@ -23,7 +24,7 @@ pub struct Args {
     probe: bool,
 
     #[command(flatten)]
-    models: Models,
+    models: ModelArgs,
 }
 
 #[derive(Serialize)]
@@ -73,13 +74,13 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let choices = args.models.choices(&environment)?;
     let catalogue = Catalogue::load(environment)?;
     let mut problems: Vec<Problem> = Vec::new();
-    let staff =
-        drive::book_config(session).and_then(|config| Staff::hire(&catalogue, &choices, &config));
-    let staff = staff
+    let models = drive::book_config(session)
+        .and_then(|config| Models::choose(&catalogue, &choices, &config));
+    let models = models
         .map_err(|error| problems.push(error.into()))
         .unwrap_or_default();
 
-    let mut providers = providers(&staff, &catalogue, &mut problems);
+    let mut providers = providers(&models, &catalogue, &mut problems);
     let interrupted = Console::watch(|console| {
         for checked in &mut providers {
             problems.extend(checked.check(args.probe, console).err().map(Problem::from));
@@ -96,7 +97,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         },
         providers,
         handed_off: (Role::ALL.into_iter())
-            .filter(|role| !staff.models.contains_key(role))
+            .filter(|role| !models.by_role.contains_key(role))
             .collect(),
         problems,
     };
@@ -112,9 +113,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 /// Each model once: those that have roles, then the rest of the catalogue.
-fn providers(staff: &Staff, catalogue: &Catalogue, problems: &mut Vec<Problem>) -> Vec<Checked> {
+fn providers(models: &Models, catalogue: &Catalogue, problems: &mut Vec<Problem>) -> Vec<Checked> {
     let mut providers: Vec<Checked> = Vec::new();
-    for (role, model) in &staff.models {
+    for (role, model) in &models.by_role {
         match providers
             .iter_mut()
             .find(|known| Arc::ptr_eq(&known.model, model))
@@ -158,7 +159,11 @@ impl Diagnosis {
             page.gap();
             page.paragraph(
                 0,
-                format!("Handed off to `novel next` and `novel submit`: {roles}."),
+                format!(
+                    "Handed off to `{}` and `{}`: {roles}.",
+                    Command::Next,
+                    Command::SubmitAny
+                ),
             );
         }
         for Problem { message, hint, .. } in self.problems {

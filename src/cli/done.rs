@@ -3,13 +3,14 @@
 use serde::Serialize;
 use serde_json::{Map, json};
 
+use super::envelope::Exit;
 use super::outcome::Outcome;
 use super::page::{Page, Tone, mark};
 use super::session::Session;
-use crate::envelope::Exit;
+use crate::book::Unmet;
+use crate::book::waivers::ListedWaiver;
 use crate::error::Result;
-use crate::progress::Unmet;
-use crate::progress::done::{self, Done, Excuse};
+use crate::progress::done::{self, Done};
 
 /// The human view lists no more than this for one clause.
 const MOST_SHOWN: usize = 6;
@@ -29,9 +30,13 @@ struct Entry<'a> {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let (title, done, excuses) = session.project().read(|book| {
+    let (title, done, waivers) = session.project().read(|book| {
         let title = book.state().novel.title.clone();
-        Ok((title, done::done(book, args.strict)?, done::excuses(book)?))
+        Ok((
+            title,
+            done::done(book, args.strict)?,
+            done::listed_waivers(book)?,
+        ))
     })?;
     let exit = match done.holds() {
         true => Exit::Success,
@@ -48,7 +53,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         .map(|(clause, unmet)| Entry { clause, unmet })
         .collect();
     result.insert("unmet".to_owned(), json!(unmet));
-    result.insert("waivers".to_owned(), json!(excuses));
+    result.insert("waivers".to_owned(), json!(waivers));
     let verdict = format!(
         "\"{title}\" is {}.",
         if done.holds() {
@@ -63,10 +68,10 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let outcome = Outcome::new(exit, result)
         .message(&verdict)
         .messages(reasons);
-    Ok(outcome.view(move |page| show(page, verdict, &done, excuses)))
+    Ok(outcome.view(move |page| show(page, verdict, &done, waivers)))
 }
 
-fn show(page: &mut Page, verdict: String, done: &Done, excuses: Vec<Excuse>) {
+fn show(page: &mut Page, verdict: String, done: &Done, waivers: Vec<ListedWaiver>) {
     page.heading(verdict);
     page.gap();
     for judged in &done.clauses {
@@ -86,9 +91,9 @@ fn show(page: &mut Page, verdict: String, done: &Done, excuses: Vec<Excuse>) {
             );
         }
     }
-    if !excuses.is_empty() {
+    if !waivers.is_empty() {
         page.heading("Allowed to stand");
-        let rows = excuses.into_iter().map(|Excuse { kind, id, why }| {
+        let rows = waivers.into_iter().map(|ListedWaiver { kind, id, why }| {
             vec![Tone::Warn.on(format!("{kind} {id}").trim_end()), why.into()]
         });
         page.table(&["", ""], rows);

@@ -3,24 +3,25 @@
 use serde_json::json;
 
 use super::console::Console;
+use super::envelope::Exit;
 use super::next::{show_decisions, show_task};
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
 use super::spend;
-use crate::config::{Config, Role};
-use crate::envelope::Exit;
+use crate::book::{Config, Role};
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::plan::Job;
 use crate::provider::{Catalogue, Environment, Money, Price, Spec, Terms};
 use crate::run::spend::Tally;
-use crate::run::{self, Caps, Choices, Pause, Report, Run, Staff, Stop};
+use crate::run::{self, Caps, Choices, Models, Pause, Report, Run, Stop};
+use crate::task::Job;
 
 // The flags that choose models. Clap would show a doc comment as the verb's own description.
 #[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 #[command(next_help_heading = "Models")]
-pub struct Models {
+pub struct ModelArgs {
     // Specs are parsed later, because clap's errors would repeat a command line that holds a key.
     /// anthropic:MODEL, openai:MODEL, openrouter:MODEL, gemini:MODEL, ollama:MODEL,
     /// command:PROGRAM, replay:DIR, none, or a name from your config file (or set NOVEL_PROVIDER)
@@ -44,7 +45,7 @@ pub struct Models {
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    pub models: Models,
+    pub models: ModelArgs,
 
     /// Pause before any call that could take the book's total cost past this
     #[arg(long, value_name = "DOLLARS", help_heading = "Limits")]
@@ -65,7 +66,7 @@ pub struct Args {
 
 /// Drives `job`. `None` means that it ended, and its command should report on it.
 pub fn run(args: &Args, session: &Session, job: Job) -> Result<Option<Outcome>> {
-    let report = args.drive(&args.ready_staff(session)?, session, job)?;
+    let report = args.drive(&args.ready_models(session)?, session, job)?;
     match report.stop {
         Stop::Finished => Ok(None),
         _ => outcome(report, session).map(Some),
@@ -82,10 +83,10 @@ pub fn environment(session: &Session) -> Environment {
     }
 }
 
-impl Models {
+impl ModelArgs {
     pub fn choices(&self, environment: &Environment) -> Result<Choices> {
         let parse = |source: &str, text: &str| {
-            let hint = "Correct it; `novel run --help` lists the forms.";
+            let hint = format!("Correct it; `{}` lists the forms.", Command::RunHelp);
             text.parse::<Spec>()
                 .map_err(|why| Error::usage(format!("{source}: {why}"), hint))
         };
@@ -115,10 +116,10 @@ impl Models {
         })
     }
 
-    pub fn staff(&self, session: &Session) -> Result<Staff> {
+    pub fn choose(&self, session: &Session) -> Result<Models> {
         let environment = environment(session);
         let choices = self.choices(&environment)?;
-        Staff::hire(
+        Models::choose(
             &Catalogue::load(environment)?,
             &choices,
             &book_config(session)?,
@@ -136,21 +137,21 @@ pub fn book_config(session: &Session) -> Result<Config> {
 
 impl Args {
     /// The models, once it is certain that they can be called within the caps. Writes nothing.
-    pub fn ready_staff(&self, session: &Session) -> Result<Staff> {
-        let staff = self.models.staff(session)?;
-        self.caps().check_prices(&staff)?;
-        staff.require_keys()?;
-        Ok(staff)
+    pub fn ready_models(&self, session: &Session) -> Result<Models> {
+        let models = self.models.choose(session)?;
+        self.caps().check_prices(&models)?;
+        models.require_keys()?;
+        Ok(models)
     }
 
-    pub fn drive(&self, staff: &Staff, session: &Session, job: Job) -> Result<Report> {
+    pub fn drive(&self, models: &Models, session: &Session, job: Job) -> Result<Report> {
         Console::watch(|console| {
             let run = Run {
                 project: session.project(),
-                staff,
+                models,
                 caps: self.caps(),
                 max_tasks: self.max_tasks,
-                jobs: self.jobs.map_or(staff.usual_jobs(), usize::from),
+                jobs: self.jobs.map_or(models.usual_jobs(), usize::from),
                 observer: console,
             };
             run.drive(job)
@@ -203,7 +204,7 @@ fn show(page: &mut Page, stop: &Stop, messages: &[String], total: Tally) {
     match stop {
         Stop::Finished => {
             page.line(Tone::Good.on("The book is finished: working/manuscript/compiled.md"));
-            page.command("novel compile --format epub");
+            page.command(&Command::CompileEpub);
         }
         Stop::Decisions(decisions) => show_decisions(page, decisions),
         Stop::Paused(pause @ Pause::HandOff, task) => {
@@ -225,10 +226,19 @@ fn describe(pause: Pause) -> (&'static str, String) {
     match pause {
         Pause::HandOff => (
             "handed-off",
-            "No provider answers the next task. Answer it with `novel submit`, or pass `--provider`.".into(),
+            format!(
+                "No provider answers the next task. Answer it with `{}`, or pass `--provider`.",
+                Command::SubmitAny
+            ),
         ),
-        Pause::MaxTasks => ("max-tasks", "Paused at --max-tasks. Repeat the command to go on.".into()),
-        Pause::Interrupted => ("interrupted", "Stopped. Repeat the command to go on.".into()),
+        Pause::MaxTasks => (
+            "max-tasks",
+            "Paused at --max-tasks. Repeat the command to go on.".into(),
+        ),
+        Pause::Interrupted => (
+            "interrupted",
+            "Stopped. Repeat the command to go on.".into(),
+        ),
         Pause::Cap(shortfall) => (
             match shortfall {
                 run::Shortfall::Cost { .. } => "max-cost",

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::drive::Models;
+use super::drive::ModelArgs;
 use super::outcome::Outcome;
 use super::page::{Page, Span, Tone};
 use super::session::Session;
-use crate::config::Role;
+use crate::book::Role;
 use crate::error::Result;
 use crate::run::estimate::{Estimator, Remaining};
 use crate::run::spend::Tally;
@@ -19,7 +19,7 @@ const CAVEAT: &str = "The low end has every reader satisfied at once, and the hi
 
 /// `target_words` is the length of the book that would be started if there is none.
 pub fn run(
-    models: &Models,
+    models: &ModelArgs,
     session: &Session,
     target_words: usize,
     gated: bool,
@@ -29,7 +29,7 @@ pub fn run(
         false => Remaining::of_new_book(target_words),
     };
     let estimator = Estimator {
-        staff: &models.staff(session)?,
+        models: &models.choose(session)?,
         price: models.price,
         gated,
     };

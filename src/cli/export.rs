@@ -6,13 +6,13 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::json;
 
-use super::files::{Cap, Output, file_or_inside, read_input, write_output};
 use super::outcome::Outcome;
 use super::session::Session;
+use crate::book::{self, Book, Project, compiled, layout};
+use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
-use crate::manuscript::{Cover, Division, Edition, Stored, write};
-use crate::progress;
-use crate::project::{Book, Project, layout};
+use crate::files::{Cap, Files, Output};
+use crate::formats::{Cover, Division, Edition, Stored, write};
 use crate::text::{self, grouped};
 
 /// A folder of its own, so that an export never lands on the file that was imported.
@@ -81,10 +81,9 @@ pub fn run(args: &Args, format: Format, session: &Session) -> Result<Outcome> {
     let (edition, slug, missing) = session.project().read(|book| {
         let mut edition = edition(book)?;
         if format != Format::Docx {
-            edition.cover = cover(book, args.cover.as_deref())?;
+            edition.cover = cover(book, &session.project().files(), args.cover.as_deref())?;
         }
-        let missing =
-            progress::chapters_where(book, |number| Ok(!book.draft(number)?.has_prose()))?;
+        let missing = book::chapters_where(book, |number| Ok(!book.draft(number)?.has_prose()))?;
         Ok((edition, text::slug(&book.state().novel.slug), missing))
     })?;
     let bytes = match format {
@@ -94,7 +93,7 @@ pub fn run(args: &Args, format: Format, session: &Session) -> Result<Outcome> {
     };
     let name = format!("{slug}.{}", format.extension());
     let path = match &args.output {
-        Some(path) => file_or_inside(path, &name),
+        Some(path) => session.project().files().file_or_inside(path, &name),
         None => Path::new(FOLDER).join(name),
     };
     save(&session.root, &path, &bytes, format)?;
@@ -106,12 +105,8 @@ pub fn run(args: &Args, format: Format, session: &Session) -> Result<Outcome> {
         .filter(|s| s.division == Division::Chapter)
         .count();
     let notes = [
-        (!missing.is_empty()).then(|| {
-            format!(
-                "Left out {}: no prose yet.",
-                progress::chapter_list(&missing)
-            )
-        }),
+        (!missing.is_empty())
+            .then(|| format!("Left out {}: no prose yet.", book::chapter_list(&missing))),
         edition
             .author
             .is_none()
@@ -131,11 +126,13 @@ pub fn run(args: &Args, format: Format, session: &Session) -> Result<Outcome> {
 
 /// Writes the book as an EPUB with no cover.
 pub fn epub(project: &Project, path: &Path) -> Result<()> {
-    write_output(path, write::epub::write(&project.read(edition)?)?)
+    project
+        .files()
+        .write(path, write::epub::write(&project.read(edition)?)?)
 }
 
 fn edition(book: &Book) -> Result<Edition> {
-    progress::require_manifest(book)?;
+    compiled::require_manifest(book)?;
     let (novel, config) = (&book.state().novel, book.config());
     let created = novel.created_at.parse().unwrap_or_default();
     let mut edition = Edition::new(
@@ -167,15 +164,15 @@ fn edition(book: &Book) -> Result<Edition> {
     if edition.words == 0 {
         return Err(Error::refused(
             "no chapter has any prose yet",
-            "Draft one with `novel next`, then export.",
+            format!("Draft one with `{}`, then export.", Command::Next),
         ));
     }
     Ok(edition)
 }
 
-fn cover(book: &Book, given: Option<&Path>) -> Result<Option<Cover>> {
+fn cover(book: &Book, files: &Files, given: Option<&Path>) -> Result<Option<Cover>> {
     let (bytes, path) = match (given, &book.config().cover) {
-        (Some(path), _) => (read_input(path, COVER)?, path.display().to_string()),
+        (Some(path), _) => (files.bytes(path, COVER)?, path.display().to_string()),
         (None, Some(name)) => {
             let name = name.strip_prefix("working/").unwrap_or(name);
             let bytes = book.bytes(name)?.ok_or_else(|| {

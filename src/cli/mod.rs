@@ -10,12 +10,13 @@ mod desloppify;
 mod doctor;
 mod done;
 mod drive;
+mod envelope;
 mod estimate;
 mod export;
-mod files;
 mod gate;
 mod history;
 mod import;
+mod input;
 mod next;
 mod outcome;
 mod page;
@@ -42,9 +43,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Arguments, Verb};
+use self::envelope::Exit;
 use self::outcome::Outcome;
 use self::session::Session;
-use crate::envelope::Exit;
 use crate::error::{Error, Result};
 
 pub fn main() -> ExitCode {
@@ -84,8 +85,6 @@ fn run(words: &[OsString]) -> Result<Outcome> {
     let outcome = dispatch(verb, &session).unwrap_or_else(Outcome::from);
     let notices = session.project().take_notices();
     notices.iter().for_each(|notice| session.progress(notice));
-    // The process ends next, and returns the book's memory faster than dropping it would.
-    std::mem::forget(session);
     Ok(outcome.messages(notices))
 }
 
@@ -110,7 +109,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::History(args) => history::run(&args, session),
         Verb::State(args) => state::run(&args, session),
         Verb::Demo(args) => demo::run(&args, session),
-        Verb::Skill(verb) => skill::run(&verb),
+        Verb::Skill(verb) => skill::run(&verb, session),
         Verb::Completions(args) => Ok(completions::run(&args)),
     }
 }

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::files::Output;
+use super::envelope::Exit;
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
-use crate::envelope::Exit;
+use crate::command::Command;
 use crate::error::{ErrorKind, Result};
-use crate::plan::{self, Decision, Standing, Task};
+use crate::files::Output;
+use crate::planner::{self, Next};
+use crate::task::{Decision, Task};
 
 const PROMPT: Output = Output {
     name: "the prompt file",
@@ -29,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let ahead = args.ahead(session.project().read(plan::next)?, session)?;
+    let ahead = args.ahead(session.project().read(planner::next)?, session)?;
     let exit = Exit::finding_if(ahead.task.is_none() && !ahead.decisions.is_empty());
     Ok(Outcome::new(exit, ahead.after(json!({})))
         .messages(ahead.messages())
@@ -50,7 +52,7 @@ impl Args {
         self.prompt_file.as_ref().map_or(Ok(()), check)
     }
 
-    pub fn ahead(&self, standing: Standing, session: &Session) -> Result<Ahead> {
+    pub fn ahead(&self, standing: Next, session: &Session) -> Result<Ahead> {
         self.check(session)?;
         let mut task = standing.tasks.into_iter().next();
         let prompt_file = self.prompt_file.clone().filter(|_| task.is_some());
@@ -127,7 +129,7 @@ pub fn show_task(page: &mut Page, task: &Task) {
     page.gap();
     if task.prompt.is_some() {
         page.line("Save the prompt, answer it, and hand in the reply:");
-        page.command("novel next --prompt-file prompt.md");
+        page.command(&Command::NextToFile);
     } else {
         page.line("The prompt is saved. Answer it, and hand in the reply:");
     }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::envelope::{Envelope, Exit};
 use super::page::{Page, Tone};
-use crate::envelope::{Envelope, Exit};
 use crate::error::Error;
 
 type View = Box<dyn FnOnce(&mut Page)>;

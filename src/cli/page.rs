@@ -1,6 +1,7 @@
 //! The building blocks of human views. All text passes through [`printable`], so nothing in a
 //! book can steer the terminal.
 
+use crate::command::Command;
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -93,7 +94,7 @@ impl Page {
     }
 
     /// A command for the reader to copy.
-    pub fn command(&mut self, command: &str) {
+    pub fn command(&mut self, command: &Command) {
         self.line(Tone::Accent.on(format!("    {command}")));
     }
 

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::files::{Output, ends_in, file_or_inside};
 use super::outcome::Outcome;
 use super::session::Session;
 use super::spend;
+use crate::book::Project;
 use crate::error::{ErrorKind, Result};
-use crate::project::Project;
+use crate::files::{Output, ends_in};
 use crate::report::{self, Cost, Spending};
 use crate::run::spend::{Spend, Tally};
 
@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let path = match &args.output {
-        Some(path) => file_or_inside(path, FILE),
+        Some(path) => session.project().files().file_or_inside(path, FILE),
         None => PathBuf::from(FILE),
     };
     let bytes = write(session.project(), &session.root, &path)?;

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::outcome::Outcome;
 use super::session::Session;
 use crate::error::Result;
-use crate::plan::decisions;
+use crate::planner::decisions;
 
 #[derive(clap::Args)]
 pub struct Args {

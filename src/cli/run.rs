@@ -1,25 +1,19 @@
 //! `novel run`
 
-use std::path::PathBuf;
-
-use super::files::read_premise;
+use super::input::PremiseArgs;
 use super::outcome::Outcome;
 use super::session::Session;
 use super::{drive, estimate};
+use crate::book::state::{Phase, checked_target};
+use crate::book::{Author, Book, DEFAULT_TARGET, NewBook, layout};
+use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::{BookOptions, Job, OnEscalation};
-use crate::project::{Author, Book, DEFAULT_TARGET, NewBook, layout};
-use crate::state::{Phase, checked_target};
+use crate::task::{BookOptions, Job, OnEscalation};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What the book is about; starts one if there is none here
-    #[arg(long, value_name = "TEXT", conflicts_with = "premise_file")]
-    premise: Option<String>,
-
-    /// Read the premise from PATH, or from standard input for -
-    #[arg(long, value_name = "PATH")]
-    premise_file: Option<PathBuf>,
+    #[command(flatten)]
+    premise: PremiseArgs,
 
     /// The title of a new book
     #[arg(long)]
@@ -78,8 +72,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         allow_edits: args.allow_edits,
         allow_rewrite: args.allow_rewrite,
     };
-    let premise = read_premise(args.premise.as_deref(), args.premise_file.as_deref())?;
-    let staff = args.drive.ready_staff(session)?;
+    let premise = args.premise.read(session)?;
+    let models = args.drive.ready_models(session)?;
     let notes = match session.project().is_taken() {
         true => session
             .project()
@@ -87,7 +81,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         false => args.start(session, premise, target).map(|()| Vec::new())?,
     };
     notes.iter().for_each(|note| session.progress(note));
-    let report = args.drive.drive(&staff, session, Job::Book(options))?;
+    let report = args.drive.drive(&models, session, Job::Book(options))?;
     Ok(drive::outcome(report, session)?.messages(notes))
 }
 
@@ -104,7 +98,10 @@ impl Args {
                 if error.kind() != ErrorKind::NoBook || error.result().get("root").is_some() {
                     return error;
                 }
-                let hint = "Start one with `novel run --premise TEXT`, or name a book's folder with `-C DIR`.";
+                let hint = format!(
+                    "Start one with `{}`, or name a book's folder with `-C DIR`.",
+                    Command::RunWithPremise
+                );
                 Error::new(ErrorKind::NoBook, error.to_string(), hint)
             });
         }
@@ -141,7 +138,7 @@ impl Args {
         let target = target
             .filter(|target| *target != state.target())
             .map(|target| {
-                let command = format!("novel state set-target --words {target}");
+                let command = Command::StateSetTarget(target);
                 format!(
                     "The book keeps its target of {} words; `{command}` changes it.",
                     state.target()

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::page::printable;
+use crate::book::Project;
 use crate::error::{Error, Result};
-use crate::project::Project;
 
 pub struct Session {
     /// The directory whose `working/` holds the book.
@@ -14,13 +14,13 @@ pub struct Session {
 }
 
 impl Session {
-    /// Moves into `-C DIR`, so that every relative path on the line starts there, as in git.
+    /// Every relative path on the line starts at `-C DIR`, as in git.
     pub fn new(directory: Option<PathBuf>) -> Result<Self> {
-        if let Some(directory) = directory {
-            std::env::set_current_dir(&directory).map_err(|cause| Error::io(directory, &cause))?;
-        }
-        let root = std::env::current_dir().map_err(|cause| Error::io(".", &cause))?;
-        let project = Project::here(&root);
+        let directory = directory.unwrap_or_else(|| ".".into());
+        // The trailing dot fails unless the path is a folder.
+        let root = directory.join(".").canonicalize();
+        let root = root.map_err(|cause| Error::io(directory, &cause))?;
+        let project = Project::open(&root);
         Ok(Self { root, project })
     }
 

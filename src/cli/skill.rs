@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::files::write_output;
 use super::outcome::Outcome;
+use super::session::Session;
 use crate::error::{Error, Result};
 use crate::references;
 
@@ -26,7 +26,7 @@ pub enum Verb {
     },
 }
 
-pub fn run(Verb::Install { dir, force }: &Verb) -> Result<Outcome> {
+pub fn run(Verb::Install { dir, force }: &Verb, session: &Session) -> Result<Outcome> {
     let folder = if dir.ends_with(NAME) {
         dir.clone()
     } else {
@@ -41,7 +41,7 @@ pub fn run(Verb::Install { dir, force }: &Verb) -> Result<Outcome> {
 
     for (name, text) in files.iter().filter(|_| !force) {
         let path = folder.join(name);
-        if fs_err::read(&path).is_ok_and(|present| present != text.as_bytes()) {
+        if fs_err::read(session.root.join(&path)).is_ok_and(|present| present != text.as_bytes()) {
             let error = Error::refused(
                 "a different version is already there",
                 "Add `--force` to replace it.",
@@ -50,7 +50,7 @@ pub fn run(Verb::Install { dir, force }: &Verb) -> Result<Outcome> {
         }
     }
     for (name, text) in &files {
-        write_output(&folder.join(name), text)?;
+        session.project().files().write(&folder.join(name), text)?;
     }
     let names: Vec<&String> = files.iter().map(|(name, _)| name).collect();
     let skill = folder.join("SKILL.md").display().to_string();

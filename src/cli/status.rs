@@ -10,13 +10,16 @@ use super::page::{Page, Span, Tone};
 use super::session::Session;
 use super::wordcount::{self, ChapterLength};
 use super::{next, spend};
+use crate::book::state::{Knitting, Phase};
+use crate::book::{Book, Length, layout, length};
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::gate;
-use crate::plan::{self, Decision, Task};
-use crate::progress::{self, Length, blockers};
-use crate::project::{Book, layout};
+use crate::planner;
 use crate::run::spend::Spend;
-use crate::state::{Knitting, Phase};
+use crate::stages::critic::blockers;
+use crate::stages::gate;
+use crate::stages::readers::knitting_gates;
+use crate::task::{Decision, Task};
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -90,7 +93,7 @@ pub fn run(session: &Session) -> Result<Outcome> {
 
 impl Status {
     fn of(book: &Book) -> Result<Self> {
-        let (task, decisions, obstacle) = match plan::next(book) {
+        let (task, decisions, obstacle) = match planner::next(book) {
             Ok(standing) => (standing.tasks.into_iter().next(), standing.decisions, None),
             Err(error) => (None, Vec::new(), Some(error)),
         };
@@ -105,9 +108,9 @@ impl Status {
             title: book.state().novel.title.clone(),
             author: book.config().author.clone(),
             phase: book.state().phase.current,
-            length: progress::length(book)?,
+            length: length::length(book)?,
             chapters: chapters.collect::<Result<_>>()?,
-            due: progress::due_gates(book)?,
+            due: knitting_gates::due_gates(book)?,
             task,
             decisions,
             obstacle,
@@ -145,7 +148,7 @@ impl Status {
             page.paragraph(2, Tone::Accent.on(error.hint()));
         } else if let Some(task) = &self.task {
             page.heading(format!("Next: {}", task.summary));
-            page.command("novel next");
+            page.command(&Command::Next);
         } else if self.decisions.is_empty() {
             page.line(Tone::Good.on("Nothing is left to do."));
         }

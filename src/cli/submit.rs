@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::files::{Cap, read_text_of};
+use super::envelope::Exit;
+use super::input::EncodingArg;
 use super::next;
 use super::outcome::Outcome;
 use super::page::{Tone, mark};
 use super::session::Session;
-use crate::envelope::Exit;
+use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::{self, Job, Standing, Submitted, Verdict};
+use crate::files::Cap;
+use crate::planner::{self, Next, ReplyStatus, Submitted};
+use crate::task::Job;
 
 const REPLY: Cap = Cap {
     mebibytes: 8,
@@ -27,6 +30,8 @@ pub struct Args {
     /// Read the reply from PATH instead of standard input
     #[arg(long, value_name = "PATH")]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingArg,
 
     #[command(flatten)]
     next: next::Args,
@@ -38,19 +43,19 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let reply = read_reply(args, session)?;
     let Submitted {
         verdict,
-        chores,
+        steps_done,
         ended,
-    } = project.change(|book| plan::submit(book, &args.id, &reply))?;
+    } = project.change(|book| planner::submit(book, &args.id, &reply))?;
 
     let (exit, headline, problems) = told(&verdict, &args.id)?;
 
     // A job that has just ended hands over no task, so that a critique never runs on into an edit.
     let (standing, outcome) = match ended {
         Some(job) => {
-            let decisions = project.read(|book| job.decisions(book))?;
+            let decisions = project.read(|book| planner::decisions_of(book, &job))?;
             let outcome = job_outcome(&job, session)?;
             (
-                Standing {
+                Next {
                     job,
                     tasks: Vec::new(),
                     decisions,
@@ -59,7 +64,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             )
         }
         None => {
-            let standing = project.read(plan::next);
+            let standing = project.read(planner::next);
             (
                 standing.map_err(|error| error.with("accepted", exit == Exit::Success))?,
                 None,
@@ -68,8 +73,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     };
     let ahead = args.next.ahead(standing, session)?;
     let mut result =
-        json!({"accepted": exit == Exit::Success, "problems": problems, "steps": chores});
-    if let Verdict::Rejected { tries_left, .. } = verdict {
+        json!({"accepted": exit == Exit::Success, "problems": problems, "steps": steps_done});
+    if let ReplyStatus::Rejected { tries_left, .. } = verdict {
         result["tries_left"] = json!(tries_left);
     }
     if let Some(outcome) = &outcome {
@@ -90,9 +95,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             problems
                 .into_iter()
                 .for_each(|problem| page.paragraph(2, Tone::Warn.on(problem)));
-            chores
+            steps_done
                 .into_iter()
-                .for_each(|chore| page.spans([mark(true), " ".into(), chore.into()]));
+                .for_each(|step| page.spans([mark(true), " ".into(), step.into()]));
             page.gap();
             match outcome {
                 Some(outcome) => outcome.show(page),
@@ -102,15 +107,15 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 /// The exit, the headline and the problems. A reply that could not be considered is an error.
-fn told(verdict: &Verdict, id: &str) -> Result<(Exit, String, Vec<String>)> {
+fn told(verdict: &ReplyStatus, id: &str) -> Result<(Exit, String, Vec<String>)> {
     Ok(match verdict {
-        Verdict::Accepted => (Exit::Success, format!("Accepted {id}."), Vec::new()),
-        Verdict::Repeated => (
+        ReplyStatus::Accepted => (Exit::Success, format!("Accepted {id}."), Vec::new()),
+        ReplyStatus::Repeated => (
             Exit::Success,
             "This reply was accepted earlier.".to_owned(),
             Vec::new(),
         ),
-        Verdict::Rejected {
+        ReplyStatus::Rejected {
             problems,
             tries_left,
         } => (
@@ -118,17 +123,20 @@ fn told(verdict: &Verdict, id: &str) -> Result<(Exit, String, Vec<String>)> {
             format!("The reply was sent back. Tries left: {tries_left}."),
             problems.clone(),
         ),
-        Verdict::Stale { kept } => {
+        ReplyStatus::Stale { kept } => {
             let message =
                 format!("{id} is not an open task: it is done, or its inputs have changed");
             let hint = format!(
-                "Run `novel next` for the task as it now stands. Your reply is kept in {kept}."
+                "Run `{}` for the task as it now stands. Your reply is kept in {kept}.",
+                Command::Next
             );
             return Err(Error::new(ErrorKind::Stale, message, hint).with("kept", kept));
         }
-        Verdict::Stuck { decision, kept } => {
-            let hint =
-                format!("Run `novel retry {id}`, then submit again. Your reply is kept in {kept}.");
+        ReplyStatus::Stuck { decision, kept } => {
+            let hint = format!(
+                "Run `{}`, then submit again. Your reply is kept in {kept}.",
+                Command::Retry(id.into())
+            );
             let error = Error::refused(
                 "this task has had its three tries, and waits for a person",
                 hint,
@@ -160,7 +168,7 @@ fn read_reply(args: &Args, session: &Session) -> Result<String> {
         Some(path) => path,
         None if session
             .project()
-            .read(|book| plan::is_mechanical(book, &args.id))? =>
+            .read(|book| planner::is_mechanical(book, &args.id))? =>
         {
             return Ok(String::new());
         }
@@ -170,5 +178,5 @@ fn read_reply(args: &Args, session: &Session) -> Result<String> {
         }
         None => Path::new("-"),
     };
-    read_text_of("the reply", path, REPLY)
+    args.encoding.files(session).text(path, REPLY)
 }

@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::outcome::Outcome;
 use super::session::Session;
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::plan::DecisionKind;
-use crate::plan::decisions::{self, Ruling};
+use crate::planner::decisions;
+use crate::task::{DecisionKind, Resolution};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,24 +49,30 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         (DecisionKind::Length, Some(_)) => {
             return Err(Error::usage(
                 "a length waiver takes no id",
-                "Run `novel waive length --why TEXT`.",
+                format!("Run `{}`.", Command::WaiveLength),
             ));
         }
         (_, Some(id)) => id.trim().to_owned(),
         (_, None) => {
-            let hint =
-                "Give its id: `novel next` and `novel done --strict` list the commands in full.";
+            let hint = format!(
+                "Give its id: `{}` and `{}` list the commands in full.",
+                Command::Next,
+                Command::DoneStrict
+            );
             return Err(Error::usage("it is not clear which one to waive", hint));
         }
     };
-    let ruling = Ruling {
+    let resolution = Resolution {
         kind,
         subject,
         why: args.why.clone(),
     };
     session
         .project()
-        .change(|book| decisions::rule(book, &ruling))?;
-    let result = json!({"waiver": {"kind": kind, "id": ruling.subject, "why": ruling.why}});
-    Ok(Outcome::success(result).message("Waived. `novel done --strict` will list the reason."))
+        .change(|book| decisions::resolve(book, &resolution))?;
+    let result = json!({"waiver": {"kind": kind, "id": resolution.subject, "why": resolution.why}});
+    Ok(Outcome::success(result).message(format!(
+        "Waived. `{}` will list the reason.",
+        Command::DoneStrict
+    )))
 }

@@ -6,10 +6,9 @@ use serde_json::json;
 use super::outcome::Outcome;
 use super::page::{Page, Span, Tone, bar};
 use super::session::Session;
+use crate::book::state::Knitting;
+use crate::book::{Book, Length, length};
 use crate::error::Result;
-use crate::progress::{self, Length};
-use crate::project::Book;
-use crate::state::Knitting;
 use crate::text::{grouped, shortened};
 
 #[derive(Serialize)]
@@ -26,7 +25,7 @@ pub struct ChapterLength {
 pub fn run(session: &Session) -> Result<Outcome> {
     let (chapters, length) = session
         .project()
-        .read(|book| Ok((chapters(book)?, progress::length(book)?)))?;
+        .read(|book| Ok((chapters(book)?, length::length(book)?)))?;
     let Length { words, target } = length;
     let crossed = |gate: Knitting| words >= gate.threshold(target);
     let next_gate = Knitting::ALL.into_iter().find(|gate| !crossed(*gate));

@@ -2,15 +2,17 @@
 
 use serde::Serialize;
 
-use super::gates::every_chapter_is_settled;
-use super::manifest::{misnumbering, unlisted_folders};
-use super::{Compiled, chapter_list, chapters_where, compiled};
+use crate::book::compiled::compiled;
+use crate::book::manifest::{misnumbering, unlisted_folders};
+use crate::book::state::{Knitting, Phase, chapter_key};
+use crate::book::{Book, Compiled, chapter_list, chapters_where, layout, waivers};
+use crate::command::{Command, GateFlags};
 use crate::error::{Error, Result};
-use crate::project::{Book, layout, waivers};
-use crate::state::{Knitting, Phase, chapter_key};
+use crate::stages::readers::knitting_gates::every_chapter_is_settled;
 
-const RECONCILE: &str = "Run `novel state reconcile`.";
-const RECOUNT: &str = "Run `novel state recount`.";
+fn run(command: Command) -> String {
+    format!("Run `{command}`.")
+}
 
 /// In reporting order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -54,7 +56,13 @@ impl Found {
         });
     }
 
-    fn among(&mut self, invariant: Invariant, chapters: &[u32], what: &str, hint: &str) {
+    fn among(
+        &mut self,
+        invariant: Invariant,
+        chapters: &[u32],
+        what: &str,
+        hint: impl Into<String>,
+    ) {
         if !chapters.is_empty() {
             self.add(
                 invariant,
@@ -107,7 +115,11 @@ fn within_state(book: &Book) -> Result<Found> {
             "`phase.completed` is not the phases before {}",
             state.phase.current
         );
-        found.add(Invariant::CompletedPrefix, reason, RECONCILE);
+        found.add(
+            Invariant::CompletedPrefix,
+            reason,
+            run(Command::StateReconcile),
+        );
     }
     if counts.sum() != counts.current {
         let reason = format!(
@@ -115,26 +127,42 @@ fn within_state(book: &Book) -> Result<Found> {
             counts.sum(),
             counts.current
         );
-        found.add(Invariant::ByChapterSum, reason, RECOUNT);
+        found.add(Invariant::ByChapterSum, reason, run(Command::StateRecount));
     }
     let (clean, target) = (critic.consecutive_clean, critic.convergence_target);
     if !(0..=target).contains(&clean) {
         let reason = format!("`consecutive_clean` is {clean}, outside 0 to {target}");
-        found.add(Invariant::ConsecutiveCleanWithinTarget, reason, RECONCILE);
+        found.add(
+            Invariant::ConsecutiveCleanWithinTarget,
+            reason,
+            run(Command::StateReconcile),
+        );
     }
     if target < 1 {
         let reason = format!("`convergence_target` is {target}");
-        found.add(Invariant::ConvergenceTargetAtLeastOne, reason, RECONCILE);
+        found.add(
+            Invariant::ConvergenceTargetAtLeastOne,
+            reason,
+            run(Command::StateReconcile),
+        );
     }
     if clean > counts.drafted() {
         let reason = format!(
             "`consecutive_clean` is {clean}, with {} chapters drafted",
             counts.drafted()
         );
-        found.add(Invariant::ConsecutiveCleanWithinDrafted, reason, RECONCILE);
+        found.add(
+            Invariant::ConsecutiveCleanWithinDrafted,
+            reason,
+            run(Command::StateReconcile),
+        );
     }
     if let Some(reason) = drafting.cursor_fault(state.chapters.len()) {
-        found.add(Invariant::CursorCoherent, reason, RECONCILE);
+        found.add(
+            Invariant::CursorCoherent,
+            reason,
+            run(Command::StateReconcile),
+        );
     }
     gates(book, &mut found)?;
     Ok(found)
@@ -151,7 +179,7 @@ fn gates(book: &Book, found: &mut Found) -> Result<()> {
         if state.knitted(gate) && !crossed && !book.has_text(&review)? {
             reasons.push(format!("{gate} is set below its threshold with no review"));
             reviews.push(layout::shown(&review));
-            flags.extend((!past_drafting).then(|| format!("--no-{gate}")));
+            flags.extend((!past_drafting).then(|| (gate.percent(), false)));
         } else if !state.knitted(gate)
             && past_drafting
             && (crossed || every_chapter_is_settled(book)?)
@@ -159,11 +187,11 @@ fn gates(book: &Book, found: &mut Found) -> Result<()> {
         {
             reasons.push(format!("{gate} is still due after drafting"));
             reviews.extend((!book.has_text(&review)?).then(|| layout::shown(&review)));
-            flags.push(format!("--{gate}"));
+            flags.push((gate.percent(), true));
         }
     }
     let write = format!("Write the circle's review in {}", reviews.join(" and "));
-    let command = format!("`novel state set-gate {}`", flags.join(" "));
+    let command = format!("`{}`", Command::StateSetGate(GateFlags(flags.clone())));
     let hint = match (reviews.is_empty(), flags.is_empty()) {
         (true, true) => return Ok(()),
         (true, false) => format!("Run {command}."),
@@ -179,12 +207,15 @@ fn folders(book: &Book, found: &mut Found) -> Result<()> {
     let (state, invariant) = (book.state(), Invariant::ManifestDiskBijection);
     for (_, folder) in unlisted_folders(book)? {
         let reason = format!("{} is not in the list of chapters", layout::shown(&folder));
-        let hint = match super::next_folder_waits(book) {
+        let hint = match crate::book::manifest::next_folder_waits(book) {
             true => {
-                "List the next chapter with `novel chapter add TITLE`, or move that folder out of working/manuscript."
+                format!(
+                    "List the next chapter with `{}`, or move that folder out of working/manuscript.",
+                    Command::ChapterAdd
+                )
             }
             false => {
-                "Move that folder out of working/manuscript, or give it the number of a listed chapter."
+                "Move that folder out of working/manuscript, or give it the number of a listed chapter.".to_owned()
             }
         };
         found.add(invariant, reason, hint);
@@ -220,8 +251,10 @@ fn plans_and_flags(book: &Book, found: &mut Found) -> Result<()> {
                     "the cursor points into {}, which is missing",
                     layout::shown(&plan)
                 );
-                let hint =
-                    format!("Write that plan, or run `novel state set-cursor --chapter {number}`.");
+                let hint = format!(
+                    "Write that plan, or run `{}`.",
+                    Command::StateSetCursor(number)
+                );
                 found.add(Invariant::CursorPlanPresent, reason, hint);
             }
         }
@@ -229,8 +262,10 @@ fn plans_and_flags(book: &Book, found: &mut Found) -> Result<()> {
     let hollow = chapters_where(book, |n| {
         Ok(book.is_flagged(n) && !book.draft(n)?.has_prose())
     })?;
-    let hint =
-        "Bring back the draft (`novel history` lists its versions), or delete that done.flag.";
+    let hint = format!(
+        "Bring back the draft (`{}` lists its versions), or delete that done.flag.",
+        Command::History
+    );
     found.among(
         Invariant::DoneFlagWithoutDraft,
         &hollow,
@@ -246,14 +281,14 @@ fn derived_files(book: &Book, found: &mut Found) -> Result<()> {
         found.add(
             Invariant::CompiledMatchesDrafts,
             "compiled.md differs from the drafts",
-            RECONCILE,
+            run(Command::StateReconcile),
         );
     }
     if let Some(turn) = &state.pending_turn {
         found.add(
             Invariant::PendingTurnCleared,
             format!("a `{}` was interrupted", turn.operation),
-            RECONCILE,
+            run(Command::StateReconcile),
         );
     }
     let recorded = |number| state.word_counts.by_chapter.get(&chapter_key(number));
@@ -265,13 +300,13 @@ fn derived_files(book: &Book, found: &mut Found) -> Result<()> {
         Invariant::WordCountsMatchDrafts,
         &miscounted,
         "the recorded words are out of date",
-        RECOUNT,
+        run(Command::StateRecount),
     );
     if !book.exists(layout::LOG) {
         found.add(
             Invariant::LogPresent,
             "working/log.md is missing",
-            RECONCILE,
+            run(Command::StateReconcile),
         );
     }
     let mut numbers: Vec<u32> = state.numbers().collect();
@@ -280,7 +315,11 @@ fn derived_files(book: &Book, found: &mut Found) -> Result<()> {
         || numbers.iter().any(|n| recorded(*n).is_none())
     {
         let reason = "`by_chapter` does not have exactly the listed chapters";
-        found.add(Invariant::WordCountsCoverDrafts, reason, RECOUNT);
+        found.add(
+            Invariant::WordCountsCoverDrafts,
+            reason,
+            run(Command::StateRecount),
+        );
     }
     Ok(())
 }

@@ -1,12 +1,15 @@
 //! Whether a book is finished, judged from its files alone.
 
-use serde::Serialize;
-
-use super::manifest::unlisted_folders;
-use super::{Compiled, Unmet, blockers, chapters_where, check, compiled, exit, gates, length};
+use super::check;
+use crate::book::compiled::compiled;
+use crate::book::manifest::unlisted_folders;
+use crate::book::state::Phase;
+use crate::book::waivers::{self, ListedWaiver};
+use crate::book::{Book, Compiled, Unmet, chapters_where, layout, length};
+use crate::command::Command;
 use crate::error::Result;
-use crate::project::{Book, layout, waivers};
-use crate::state::Phase;
+use crate::stages::critic::blockers;
+use crate::stages::readers::knitting_gates;
 use crate::text;
 
 type Search<T> = fn(&Book) -> Result<Vec<T>>;
@@ -38,15 +41,15 @@ const PLAIN: &[Clause] = &[
     },
     Clause {
         name: "knitting_gates_passed",
-        tests: &[gates::unknitted],
+        tests: &[knitting_gates::unknitted],
     },
     COMPILE,
     Clause {
         name: "no_unresolved_blockers",
         tests: &[
             blockers::unresolved,
-            super::verdicts::escalated,
-            super::qa::blocking,
+            crate::stages::gate::done::escalated,
+            crate::stages::qa::done::blocking,
         ],
     },
 ];
@@ -66,11 +69,11 @@ const STRICT: &[Clause] = &[
     },
     Clause {
         name: "slop_clean",
-        tests: &[super::lint::unclean],
+        tests: &[crate::book::lint::unclean],
     },
     Clause {
         name: "gate_verdicts_current",
-        tests: &[super::verdicts::uncleared],
+        tests: &[crate::stages::gate::done::uncleared],
     },
     Clause {
         name: "promises_paid",
@@ -78,20 +81,16 @@ const STRICT: &[Clause] = &[
     },
     Clause {
         name: "qa_shipped",
-        tests: &[super::qa::unshipped],
+        tests: &[crate::stages::qa::done::unshipped],
     },
 ];
 
 /// Every record of a person's choice to let something stand.
-const EXCUSES: &[Search<Excuse>] = &[waived, super::verdicts::accepted, super::qa::overridden];
-
-/// A waiver, an acceptance, an override or a forced step.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Excuse {
-    pub kind: String,
-    pub id: String,
-    pub why: String,
-}
+const EXCUSES: &[Search<ListedWaiver>] = &[
+    waived,
+    crate::stages::gate::done::accepted,
+    crate::stages::qa::done::overridden,
+];
 
 #[derive(Clone, Debug)]
 pub struct Judged {
@@ -112,13 +111,13 @@ impl Done {
     }
 
     /// What to run now: a plain command if such commands are all that is left.
-    pub fn next_command(&self) -> Option<&str> {
-        let commands = || self.unmet().map(|(_, unmet)| unmet.command.as_str());
-        let only_chores = self
+    pub fn next_command(&self) -> Option<&Command> {
+        let commands = || self.unmet().map(|(_, unmet)| &unmet.command);
+        let only_commands = self
             .unmet()
-            .all(|(clause, unmet)| clause == PHASE.name || unmet.command != "novel next");
+            .all(|(clause, unmet)| clause == PHASE.name || unmet.command != Command::Next);
         commands()
-            .find(|command| only_chores && *command != "novel next")
+            .find(|command| only_commands && **command != Command::Next)
             .or_else(|| commands().next())
     }
 
@@ -141,7 +140,7 @@ pub fn done(book: &Book, strict: bool) -> Result<Done> {
     })
 }
 
-pub fn excuses(book: &Book) -> Result<Vec<Excuse>> {
+pub fn listed_waivers(book: &Book) -> Result<Vec<ListedWaiver>> {
     Ok(EXCUSES
         .iter()
         .map(|list| list(book))
@@ -168,10 +167,10 @@ fn judge(book: &Book, clause: &Clause) -> Result<Judged> {
     })
 }
 
-fn waived(book: &Book) -> Result<Vec<Excuse>> {
+fn waived(book: &Book) -> Result<Vec<ListedWaiver>> {
     let waivers = waivers::list(book)?.into_iter();
     Ok(waivers
-        .map(|waiver| Excuse {
+        .map(|waiver| ListedWaiver {
             kind: waiver.kind.to_string(),
             id: waiver.id,
             why: waiver.why,
@@ -184,11 +183,11 @@ fn unfinished_phase(book: &Book) -> Result<Vec<Unmet>> {
     if phase == Phase::Done {
         return Ok(Vec::new());
     }
-    let may_leave = exit::unmet_in(book, phase)?.is_empty();
+    let may_leave = super::unmet_in(book, phase)?.is_empty();
     let command = if may_leave {
-        "novel state advance-phase"
+        Command::StateAdvance
     } else {
-        "novel next"
+        Command::Next
     };
     Ok(vec![Unmet::new(
         format!("the book is in the {phase} phase"),
@@ -203,9 +202,9 @@ fn open_final_pass(book: &Book) -> Result<Vec<Unmet>> {
     let ready =
         book.state().phase.current >= Phase::FinalPass && length::out_of_band(book)?.is_empty();
     let command = if ready {
-        "novel state complete-final-pass"
+        Command::StateCompleteFinalPass
     } else {
-        "novel next"
+        Command::Next
     };
     Ok(vec![Unmet::new("the final pass is not complete", command)])
 }
@@ -214,7 +213,7 @@ pub(super) fn unflagged(book: &Book) -> Result<Vec<Unmet>> {
     if book.state().chapters.is_empty() {
         return Ok(vec![Unmet::new(
             "the book has no chapters yet",
-            "novel next",
+            Command::Next,
         )]);
     }
     let unwritten = chapters_where(book, |n| Ok(!book.draft(n)?.has_prose()))?;
@@ -229,12 +228,12 @@ pub(super) fn unflagged(book: &Book) -> Result<Vec<Unmet>> {
         unlisted.extend(text::has_words(&draft).then_some(number));
     }
     let unmet = [
-        Unmet::among(unwritten, "no prose", "novel next"),
-        Unmet::among(unflagged, "no done.flag", "novel next"),
+        Unmet::among(unwritten, "no prose", Command::Next),
+        Unmet::among(unflagged, "no done.flag", Command::Next),
         Unmet::among(
             unlisted,
             "prose that is not in the list of chapters",
-            "novel state check",
+            Command::StateCheck,
         ),
     ];
     Ok(unmet.into_iter().flatten().collect())
@@ -247,9 +246,9 @@ fn uncompiled(book: &Book) -> Result<Vec<Unmet>> {
         Compiled::Stale => "differs from the drafts",
     };
     let command = if book.state().chapters.is_empty() {
-        "novel next"
+        Command::Next
     } else {
-        "novel compile"
+        Command::Compile
     };
     Ok(vec![Unmet {
         command: command.to_owned(),
@@ -260,27 +259,29 @@ fn uncompiled(book: &Book) -> Result<Vec<Unmet>> {
 fn incoherent(book: &Book) -> Result<Vec<Unmet>> {
     let violations = check::check(book)?.into_iter();
     Ok(violations
-        .map(|violation| Unmet::new(violation.reason, "novel state reconcile"))
+        .map(|violation| Unmet::new(violation.reason, Command::StateReconcile))
         .collect())
 }
 
 fn unpaid_promises(book: &Book) -> Result<Vec<Unmet>> {
     let written = book.state().phase.current >= Phase::FinalPass;
-    let unmet = crate::continuity::unpaid(book)?.into_iter().map(|promise| {
-        let command = if written {
-            promise.waive_command()
-        } else {
-            "novel next".to_owned()
-        };
-        let reason = format!(
-            "chapter {} makes a promise that is not paid: {}",
-            promise.chapter, promise.text
-        );
-        Unmet {
-            chapters: vec![promise.chapter],
-            ..Unmet::new(reason, command)
-        }
-    });
+    let unmet = crate::stages::continuity::unpaid(book)?
+        .into_iter()
+        .map(|promise| {
+            let command = if written {
+                promise.waive_command()
+            } else {
+                Command::Next
+            };
+            let reason = format!(
+                "chapter {} makes a promise that is not paid: {}",
+                promise.chapter, promise.text
+            );
+            Unmet {
+                chapters: vec![promise.chapter],
+                ..Unmet::new(reason, command)
+            }
+        });
     Ok(unmet.collect())
 }
 
@@ -289,7 +290,7 @@ pub fn unmet_before(book: &Book, end: Phase) -> Result<Vec<Unmet>> {
     let mut unmet = Vec::new();
     for &phase in end.earlier() {
         if !waivers::covers(book, waivers::Kind::Phase, phase.name())? {
-            unmet.extend(exit::unmet_in(book, phase)?);
+            unmet.extend(super::unmet_in(book, phase)?);
         }
     }
     Ok(unmet)
@@ -307,7 +308,7 @@ fn missing_artefacts(book: &Book) -> Result<Vec<Unmet>> {
             let owed = name == layout::CRITIC_NOTES || !book.meta(number)?.imported;
             Ok(owed && !book.has_text(&layout::chapter_file(number, name))?)
         })?;
-        unmet.extend(Unmet::among(lacking, &format!("no {name}"), "novel next"));
+        unmet.extend(Unmet::among(lacking, &format!("no {name}"), Command::Next));
     }
     Ok(unmet)
 }

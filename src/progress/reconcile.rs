@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::check::{Invariant, Violation, check, invariants};
-use super::{compile, recount};
+use crate::book::compiled::compile;
+use crate::book::length::recount;
+use crate::book::state::PendingTurn;
+use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::project::{Book, layout};
-use crate::state::PendingTurn;
 
 /// Of several, the earliest is the one reported as `action`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -1,5 +1,6 @@
 //! The ways in which a call fails, each with its own error kind and way out.
 
+use crate::command::Command;
 use crate::error::{Error, ErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,75 +41,98 @@ impl Fault {
         }
     }
 
-    fn kind_and_hint(self) -> (ErrorKind, &'static str) {
+    fn kind_and_hint(self) -> (ErrorKind, String) {
         match self {
             Self::Auth => (
                 ErrorKind::ProviderAuth,
-                "Check the key, and that it may use this model. `novel doctor` names its variable.",
+                format!(
+                    "Check the key, and that it may use this model. `{}` names its variable.",
+                    Command::Doctor
+                ),
             ),
             Self::NoCredit => (
                 ErrorKind::NoCredit,
-                "Add credit or raise the account's limit, then repeat the command to resume.",
+                "Add credit or raise the account's limit, then repeat the command to resume.".to_owned(),
             ),
             Self::RateLimited => (
                 ErrorKind::RateLimited,
-                "Wait, then repeat the command to resume; `--jobs 1` makes fewer calls at once.",
+                "Wait, then repeat the command to resume; `--jobs 1` makes fewer calls at once.".to_owned(),
             ),
             Self::Unavailable => (
                 ErrorKind::ProviderUnavailable,
-                "The trouble is at the provider. Repeat the command later to resume.",
+                "The trouble is at the provider. Repeat the command later to resume.".to_owned(),
             ),
             Self::Unreachable => (
                 ErrorKind::ProviderUnavailable,
-                "Check that the server is running at the address that `novel doctor` shows, then \
+                format!(
+                    "Check that the server is running at the address that `{}` shows, then \
                  repeat the command to resume.",
+                    Command::Doctor
+                ),
             ),
             Self::Stalled => (
                 ErrorKind::ProviderTimeout,
                 "Repeat the command to resume. For a slow model, name the provider in your config \
-                 file and raise its `timeout_seconds`.",
+                 file and raise its `timeout_seconds`.".to_owned(),
             ),
             Self::UnknownModel => (
                 ErrorKind::UnknownModel,
-                "Check the model's name and the base URL. Ollama needs `ollama pull MODEL` first.",
+                "Check the model's name and the base URL. Ollama needs `ollama pull MODEL` first.".to_owned(),
             ),
             Self::ContextOverflow => (
                 ErrorKind::ContextOverflow,
                 "Pass a `--window` no larger than the model really has, or give the server a \
-                 larger context.",
+                 larger context.".to_owned(),
             ),
             Self::Refused => (
                 ErrorKind::ModelRefused,
-                "Repeat the command to ask again, give this role another model with \
-                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`.",
+                format!(
+                    "Repeat the command to ask again, give this role another model with \
+                 `--role-provider ROLE=SPEC`, or answer the task with `{}` and `{}`.",
+                    Command::Next,
+                    Command::SubmitAny
+                ),
             ),
             Self::Filtered => (
                 ErrorKind::ContentFiltered,
-                "The filter is the vendor's. Give this role another vendor with \
-                 `--role-provider ROLE=SPEC`, or answer the task with `novel next` and `novel submit`.",
+                format!(
+                    "The filter is the vendor's. Give this role another vendor with \
+                 `--role-provider ROLE=SPEC`, or answer the task with `{}` and `{}`.",
+                    Command::Next,
+                    Command::SubmitAny
+                ),
             ),
             Self::Truncated => (
                 ErrorKind::Truncated,
                 "A model that reasons needs more room: name the provider in your config file and \
-                 raise its `max_output_tokens`, or choose another with `--role-provider ROLE=SPEC`.",
+                 raise its `max_output_tokens`, or choose another with `--role-provider ROLE=SPEC`.".to_owned(),
             ),
             Self::Empty => (
                 ErrorKind::EmptyReply,
-                "Repeat the command to ask again, or try the provider with `novel doctor --probe`.",
+                format!(
+                    "Repeat the command to ask again, or try the provider with `{}`.",
+                    Command::DoctorProbe
+                ),
             ),
             Self::TooLarge => (
                 ErrorKind::Limit,
-                "Check that the provider sends the reply and nothing else; `novel doctor --probe` \
+                format!(
+                    "Check that the provider sends the reply and nothing else; `{}` \
                  tries it.",
+                    Command::DoctorProbe
+                ),
             ),
             Self::Program => (
                 ErrorKind::Provider,
                 "The program reads the prompt on standard input and prints the reply. It runs with \
-                 no shell in an empty directory, so write paths in full or start them with `./`.",
+                 no shell in an empty directory, so write paths in full or start them with `./`.".to_owned(),
             ),
             Self::Rejected | Self::NotRecorded | Self::Interrupted => (
                 ErrorKind::Provider,
-                "Check the provider's settings with `novel doctor --probe`, then repeat the command.",
+                format!(
+                    "Check the provider's settings with `{}`, then repeat the command.",
+                    Command::DoctorProbe
+                ),
             ),
         }
     }

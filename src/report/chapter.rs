@@ -6,12 +6,11 @@ use serde::Serialize;
 
 use super::marked::{Galley, Marked};
 use super::{edits, margin, scores};
+use crate::book::{Book, state};
 use crate::error::Result;
-use crate::gate::{self, Status};
-use crate::manuscript::typography::{QuoteMarks, typeset};
-use crate::project::Book;
-use crate::slop::{FileScore, Scan, Tell};
-use crate::state;
+use crate::formats::typography::{QuoteMarks, typeset};
+use crate::lint::{FileScore, Scan, Tell};
+use crate::stages::gate::{self, Status};
 
 /// How many places along the whole book the picture of its notes tells apart.
 const PLACES: usize = 360;

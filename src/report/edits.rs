@@ -4,9 +4,9 @@ use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::chapter::Chapter;
+use crate::book::Book;
 use crate::error::Result;
-use crate::gate::edits::{Entry, Fate, Ledger, Origin, Revision, Vote};
-use crate::project::Book;
+use crate::stages::revision::ledger::{Entry, Fate, Ledger, Origin, Revision, Vote};
 use crate::text;
 
 /// Longer passages are shown side by side unmarked. A count, unlike a deadline, gives the same

@@ -6,11 +6,11 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{critic, scores};
+use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::gate::Standing;
-use crate::gate::evaluation::{Class, Place, Reading};
-use crate::project::{Book, layout};
-use crate::slop::Tell;
+use crate::lint::Tell;
+use crate::stages::gate::Standing;
+use crate::stages::gate::evaluation::{Class, Place, Reading};
 use crate::text::{Quotes, capitalised};
 
 /// In bytes. A longer hit is the shape of a sentence, and may hold other tells.

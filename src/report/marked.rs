@@ -7,9 +7,9 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::margin::{Kind, Note};
-use crate::manuscript::inline::{self, Inline, Style};
-use crate::manuscript::prose::{Passage, Prose};
-use crate::manuscript::typography::QuoteMarks;
+use crate::formats::inline::{self, Inline, Style};
+use crate::formats::prose::{Passage, Prose};
+use crate::formats::typography::QuoteMarks;
 use crate::text::{self, BlockKind};
 
 /// No markup that the reader does not see is longer than this.

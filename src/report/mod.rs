@@ -19,13 +19,12 @@ mod tests;
 use serde::Serialize;
 
 use self::chapter::Chapter;
-use crate::continuity;
+use crate::book::{Book, layout, length, lint};
 use crate::error::Result;
-use crate::manuscript::inline;
-use crate::manuscript::typography::{self, QuoteMarks};
-use crate::progress::sections::Sections;
-use crate::progress::{self, lint};
-use crate::project::{Book, layout};
+use crate::formats::inline;
+use crate::formats::typography::{self, QuoteMarks};
+use crate::markdown::sections::Sections;
+use crate::stages::continuity;
 
 /// What the calls to models have cost. The run loop keeps that ledger, so the caller supplies it.
 #[derive(Default, Serialize)]
@@ -77,7 +76,7 @@ struct Length {
 pub fn render(book: &Book, spending: &Spending) -> Result<String> {
     let scan = lint::whole_book(book)?;
     let chapters = chapter::all(book, &scan)?;
-    let length = progress::length(book)?;
+    let length = length::length(book)?;
     let quotes = QuoteMarks::of(book.config().language());
     let typeset = |text: &str| typography::typeset(text, quotes);
     page::fill(&Report {

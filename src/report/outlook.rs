@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use crate::book::state::Phase;
+use crate::book::waivers::ListedWaiver;
+use crate::book::{Book, Unmet};
 use crate::error::Result;
-use crate::gate::{self, Status};
-use crate::plan::{self, BookOptions, Decision, Job, Progress};
-use crate::progress::Unmet;
-use crate::progress::done::{self, Excuse};
-use crate::project::Book;
-use crate::state::Phase;
+use crate::planner;
+use crate::progress::done;
+use crate::stages::gate::{self, Status, tasks};
+use crate::task::{BookOptions, Decision, Job, Progress};
 
 #[derive(Serialize)]
 pub struct Outlook {
@@ -19,7 +20,7 @@ pub struct Outlook {
     /// `novel done --strict` holds.
     strictly_done: bool,
     clauses: Vec<Clause>,
-    excuses: Vec<Excuse>,
+    waivers: Vec<ListedWaiver>,
     decisions: Vec<Decision>,
     next: Option<String>,
     /// Why the planner cannot say what comes next. The rest of the page is still worth having.
@@ -52,7 +53,7 @@ impl Outlook {
                     unmet: judged.unmet,
                 })
                 .collect(),
-            excuses: done::excuses(book)?,
+            waivers: done::listed_waivers(book)?,
             decisions,
             next,
             obstacle: obstacle.map(|error| [error.located(), error.hint().to_owned()]),
@@ -63,7 +64,7 @@ impl Outlook {
 /// The next task, and the decisions. The planner lists a chapter's only once no work is left, so
 /// the gate is asked too: an author can settle an escalation while later chapters are written.
 fn agenda(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
-    let standing = plan::next(book)?;
+    let standing = planner::next(book)?;
     let (options, gate_is_at_work) = match standing.job {
         Job::Book(options) => (options, false),
         _ => (BookOptions::default(), true),
@@ -78,7 +79,7 @@ fn agenda(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
         let is_listed = |decision: &Decision| decision.chapter == Some(number);
         if may_wait
             && !decisions.iter().any(is_listed)
-            && let Progress::Waiting(waiting) = plan::gate::chapter(book, number, &options)?
+            && let Progress::Waiting(waiting) = tasks::chapter(book, number, &options)?
         {
             decisions.extend(waiting);
         }

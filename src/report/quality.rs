@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
+use crate::book::Book;
+use crate::command::Command;
 use crate::error::Result;
-use crate::project::Book;
-use crate::qa::findings::Finding;
-use crate::qa::verdict::Mark;
-use crate::qa::{self, Overall, Subject};
+use crate::stages::qa::findings::Finding;
+use crate::stages::qa::verdict::Mark;
+use crate::stages::qa::{self, Overall, Subject};
 
 #[derive(Serialize)]
 pub struct Verdict {
@@ -17,7 +18,7 @@ pub struct Verdict {
     summary: String,
     gates: Vec<(&'static str, Mark)>,
     findings: Vec<Finding>,
-    commands: Vec<String>,
+    commands: Vec<Command>,
 }
 
 /// The book's verdict comes first, and is always there.

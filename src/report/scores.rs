@@ -3,11 +3,10 @@
 use serde::Serialize;
 
 use super::chapter::Chapter;
+use crate::book::Book;
 use crate::error::Result;
-use crate::gate::check;
-use crate::gate::evaluation::Reading;
-use crate::gate::{self, Dimension, Score, Standing};
-use crate::project::Book;
+use crate::stages::gate::evaluation::Reading;
+use crate::stages::gate::{self, Dimension, Score, Standing, check};
 use crate::text::capitalised;
 
 /// A line of movement has room for this many of the latest readings.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::chapter::Chapter;
-use crate::slop::{Finding, SCORE_RULE, Scan, Tell};
+use crate::lint::{Finding, SCORE_RULE, Scan, Tell};
 
 const RULES_LISTED: usize = 6;
 const PHRASES_LISTED: usize = 12;

@@ -2,15 +2,15 @@ use regex::Regex;
 use serde_json::json;
 
 use super::{Spending, outlook, page, render};
+use crate::book::state::{Chapter, Phase};
+use crate::book::{Book, NewBook, Project, layout};
 use crate::error::Result;
-use crate::gate::edits::{Entry, Fate, Ledger, Preference, Revision, Vote};
-use crate::gate::evaluation::{Class, Evaluation, Issue, Place, Strength};
-use crate::gate::history::{Escalation, Round};
-use crate::gate::{History, Reason, fixtures};
 use crate::progress::done;
-use crate::project::{Book, NewBook, Project, layout};
-use crate::qa::{self, Subject};
-use crate::state::{Chapter, Phase};
+use crate::stages::gate::evaluation::{Class, Evaluation, Issue, Place, Strength};
+use crate::stages::gate::history::{Escalation, Round};
+use crate::stages::gate::{History, Reason, fixtures};
+use crate::stages::qa::{self, Subject};
+use crate::stages::revision::ledger::{Entry, Fate, Ledger, Preference, Revision, Vote};
 
 const PROSE: &str = "# Fares\n\nThe ferry was late. Odile counted the fares twice.\n";
 

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::Staff;
+use super::Models;
 use super::spend::Tally;
 use crate::error::{Error, Result};
 use crate::provider::Money;
-use crate::workspace::locked;
+use crate::storage::locked;
 
 /// Both count all that the book has used, so that repeating a command never doubles the bill.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,8 +39,8 @@ impl fmt::Display for Shortfall {
 }
 
 impl Caps {
-    pub fn check_prices(self, staff: &Staff) -> Result<()> {
-        match staff.models.values().find(|model| model.price.is_none()) {
+    pub fn check_prices(self, models: &Models) -> Result<()> {
+        match models.by_role.values().find(|model| model.price.is_none()) {
             Some(model) if self.cost.is_some() => Err(Error::usage(
                 format!(
                     "--max-cost cannot be kept, because {} has no price",

@@ -2,16 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::seam;
+use super::continuation;
 use super::spend::{self, Tally};
+use crate::book::Book;
 use crate::error::Result;
-use crate::plan::Task;
-use crate::project::Book;
+use crate::prompt::reply::{after_reasoning, repeats_itself};
+use crate::prompt::tokens;
 use crate::provider::{
     Ending, Failure, Fault, MAX_REPLY_BYTES, Model, Money, Reply, Request, Usage,
 };
-use crate::roles::reply::{after_reasoning, repeats_itself};
-use crate::roles::tokens;
+use crate::task::Task;
 
 const MOST_CONTINUATIONS: usize = 3;
 const REASONING_BYTES_A_TOKEN: u64 = 4;
@@ -127,7 +127,7 @@ impl Calls {
         };
         let texts = parts.iter().map(|call| call.text.clone());
         let text = texts
-            .reduce(|text, more| seam::join(&text, &more))
+            .reduce(|text, more| continuation::join(&text, &more))
             .unwrap_or_default();
         let added_nothing = parts.len() > 1 && last.text.trim().is_empty();
         let problem = if last.ending == Ending::Complete && !added_nothing {

@@ -4,14 +4,14 @@
 
 use std::collections::BTreeMap;
 
-use super::Staff;
+use super::Models;
 use super::spend::Tally;
-use crate::config::Role::{self, *};
+use crate::book::Role::*;
+use crate::book::state::Phase;
+use crate::book::{Book, Role};
 use crate::error::Result;
-use crate::plan::Windows;
-use crate::project::Book;
 use crate::provider::{Price, Usage};
-use crate::state::Phase;
+use crate::task::Windows;
 
 const SHORTEST_CHAPTER: f64 = 800.0;
 
@@ -72,7 +72,7 @@ impl Remaining {
 }
 
 /// One way that a book may go. Sizes are in tokens.
-struct Course {
+struct Scenario {
     chapter_words: f64,
     /// A short book has shorter chapters rather than fewer than this.
     fewest_chapters: f64,
@@ -99,7 +99,7 @@ struct Course {
     tries: f64,
 }
 
-const SMOOTH: Course = Course {
+const BEST_CASE: Scenario = Scenario {
     chapter_words: 4_000.0,
     fewest_chapters: 1.0,
     left_in_hand: 0.0,
@@ -119,7 +119,7 @@ const SMOOTH: Course = Course {
     tries: 1.0,
 };
 
-const ROUGH: Course = Course {
+const WORST_CASE: Scenario = Scenario {
     chapter_words: 3_000.0,
     fewest_chapters: 8.0,
     left_in_hand: 1.0,
@@ -140,7 +140,7 @@ const ROUGH: Course = Course {
 };
 
 pub struct Estimator<'a> {
-    pub staff: &'a Staff,
+    pub models: &'a Models,
     /// For the roles that have no model.
     pub price: Option<Price>,
     pub gated: bool,
@@ -149,14 +149,14 @@ pub struct Estimator<'a> {
 impl Estimator<'_> {
     /// The low and the high end, for each role.
     pub fn range(&self, remaining: &Remaining) -> [BTreeMap<Role, Tally>; 2] {
-        [&SMOOTH, &ROUGH].map(|course| {
-            let mut sheet = Sheet {
+        [&BEST_CASE, &WORST_CASE].map(|scenario| {
+            let mut forecast = Forecast {
                 estimator: self,
-                course,
+                scenario,
                 sums: BTreeMap::new(),
             };
-            sheet.book(remaining);
-            sheet
+            forecast.book(remaining);
+            forecast
                 .sums
                 .iter()
                 .map(|(role, sum)| (*role, self.tally(*role, sum)))
@@ -170,8 +170,8 @@ impl Estimator<'_> {
             ..Usage::uncached(sum.input as u64, sum.output as u64)
         };
         let price = self
-            .staff
             .models
+            .by_role
             .get(&role)
             .map_or(self.price, |model| model.price);
         let calls = sum.calls.round() as u64;
@@ -185,7 +185,8 @@ impl Estimator<'_> {
     }
 
     fn window(&self, role: Role) -> f64 {
-        let window = (self.staff.models.get(&role).map(|model| model.window)).or(self.staff.window);
+        let window =
+            (self.models.by_role.get(&role).map(|model| model.window)).or(self.models.window);
         window.map_or(Windows::default().default as f64, |window| window as f64)
     }
 }
@@ -198,23 +199,23 @@ struct Sum {
     output: f64,
 }
 
-struct Sheet<'a> {
+struct Forecast<'a> {
     estimator: &'a Estimator<'a>,
-    course: &'a Course,
+    scenario: &'a Scenario,
     sums: BTreeMap<Role, Sum>,
 }
 
-impl Sheet<'_> {
+impl Forecast<'_> {
     fn book(&mut self, remaining: &Remaining) {
-        let course = self.course;
-        let fewest = course
+        let scenario = self.scenario;
+        let fewest = scenario
             .fewest_chapters
             .min(remaining.unplanned_words / SHORTEST_CHAPTER);
-        let unplanned = (remaining.unplanned_words / course.chapter_words)
+        let unplanned = (remaining.unplanned_words / scenario.chapter_words)
             .max(fewest)
             .ceil();
-        let planning_calls = remaining.planning * course.planning_calls + unplanned / 10.0;
-        self.briefed(Architect, planning_calls, 0.0, course.plan);
+        let planning_calls = remaining.planning * scenario.planning_calls + unplanned / 10.0;
+        self.briefed(Architect, planning_calls, 0.0, scenario.plan);
         if unplanned > 0.0 {
             self.chapters(
                 unplanned,
@@ -226,10 +227,10 @@ impl Sheet<'_> {
         }
         for (index, chapter) in remaining.chapters.iter().enumerate() {
             let in_hand = index == 0 && chapter.drafted;
-            self.chapters(if in_hand { course.left_in_hand } else { 1.0 }, *chapter);
+            self.chapters(if in_hand { scenario.left_in_hand } else { 1.0 }, *chapter);
         }
 
-        let whole = remaining.book_words * course.tokens_a_word;
+        let whole = remaining.book_words * scenario.tokens_a_word;
         remaining
             .readings
             .iter()
@@ -239,22 +240,22 @@ impl Sheet<'_> {
             self.briefed(
                 Editor,
                 1.0,
-                course.chapter_words * course.tokens_a_word / 2.0,
-                course.notes,
+                scenario.chapter_words * scenario.tokens_a_word / 2.0,
+                scenario.notes,
             );
         }
         if remaining.final_pass && self.estimator.gated {
-            self.reading(Judge, course.qa_rounds, whole);
-            self.reading(Skeptic, 3.0 * course.qa_rounds, whole);
+            self.reading(Judge, scenario.qa_rounds, whole);
+            self.reading(Skeptic, 3.0 * scenario.qa_rounds, whole);
         }
     }
 
     fn chapters(&mut self, count: f64, Chapter { words, drafted }: Chapter) {
-        let course = self.course;
-        let (text, notes) = (words * course.tokens_a_word, course.notes);
+        let scenario = self.scenario;
+        let (text, notes) = (words * scenario.tokens_a_word, scenario.notes);
         if !drafted {
-            let scenes = (words / course.scene_words).clamp(1.0, 12.0);
-            self.briefed(Architect, 2.0 * count, 0.0, course.plan);
+            let scenes = (words / scenario.scene_words).clamp(1.0, 12.0);
+            self.briefed(Architect, 2.0 * count, 0.0, scenario.plan);
             self.briefed(
                 Writer,
                 scenes * count,
@@ -263,19 +264,24 @@ impl Sheet<'_> {
             );
         }
         let revisions = if self.estimator.gated {
-            course.gate_revisions
+            scenario.gate_revisions
         } else {
             0.0
         };
-        let compared = course.critic_passes - 1.0 + revisions;
-        self.briefed(Critic, course.critic_passes * count, text, notes);
-        self.briefed(Editor, (compared + course.other_edits) * count, text, notes);
+        let compared = scenario.critic_passes - 1.0 + revisions;
+        self.briefed(Critic, scenario.critic_passes * count, text, notes);
+        self.briefed(
+            Editor,
+            (compared + scenario.other_edits) * count,
+            text,
+            notes,
+        );
         self.add(Judge, 2.0 * compared * count, 0.0, 2.0 * notes, notes / 2.0);
         if self.estimator.gated {
             self.briefed(Evaluator, (1.0 + revisions) * count, text, 2.0 * notes);
         }
         self.briefed(Fangirl, count, text, notes);
-        self.add(Archivist, count, 0.0, course.context + text, notes);
+        self.add(Archivist, count, 0.0, scenario.context + text, notes);
     }
 
     /// Calls that open with the frozen block and the chapter's context.
@@ -283,8 +289,8 @@ impl Sheet<'_> {
         self.add(
             role,
             calls,
-            self.course.frozen_block,
-            self.course.context + text,
+            self.scenario.frozen_block,
+            self.scenario.context + text,
             reply,
         );
     }
@@ -292,18 +298,18 @@ impl Sheet<'_> {
     /// A reading of a long text, in as many parts as the window demands.
     fn reading(&mut self, role: Role, times: f64, text: f64) {
         let parts = (text / (0.7 * self.estimator.window(role))).ceil().max(1.0);
-        self.briefed(role, times * parts, text / parts, self.course.notes);
+        self.briefed(role, times * parts, text / parts, self.scenario.notes);
     }
 
     fn add(&mut self, role: Role, calls: f64, frozen: f64, material: f64, reply: f64) {
-        let (course, window) = (self.course, self.estimator.window(role));
-        let calls = calls * course.tries;
-        let input = (frozen + material + course.instructions).min(0.85 * window);
+        let (scenario, window) = (self.scenario, self.estimator.window(role));
+        let calls = calls * scenario.tries;
+        let input = (frozen + material + scenario.instructions).min(0.85 * window);
         if calls > 0.0 {
             let sum = self.sums.entry(role).or_default();
             sum.calls += calls;
             sum.input += calls * input;
-            sum.cached += calls * frozen.min(input) * course.cache_hits;
+            sum.cached += calls * frozen.min(input) * scenario.cache_hits;
             sum.output += calls * reply;
         }
     }

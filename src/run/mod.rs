@@ -6,12 +6,12 @@
 
 mod budget;
 mod calls;
-mod desk;
+mod continuation;
 pub mod estimate;
-mod rulings;
-mod seam;
+mod fetch;
+mod models;
+mod resolutions;
 pub mod spend;
-mod staff;
 #[cfg(test)]
 mod tests;
 
@@ -20,20 +20,21 @@ use std::time::Duration;
 
 pub use self::budget::{Caps, Shortfall};
 use self::calls::Answer;
-use self::desk::{Desk, Halt};
+use self::fetch::{Fetcher, Halt};
+pub use self::models::{Choices, Models};
 use self::spend::Tally;
-pub use self::staff::{Choices, Staff};
+use crate::book::{Book, Project};
 use crate::error::{Error, Result};
-use crate::plan::{self, Decision, Job, Task, Verdict};
-use crate::project::{Book, Project};
+use crate::planner::{self, ReplyStatus};
 use crate::provider::Failure;
+use crate::task::{self, Decision, Job, Task};
 
 /// How often one task may go stale in a row before the planner is taken to be at fault.
 const MOST_REPEATS: usize = 3;
 
 pub struct Run<'a> {
     pub project: &'a Project,
-    pub staff: &'a Staff,
+    pub models: &'a Models,
     pub caps: Caps,
     pub max_tasks: Option<usize>,
     /// The most calls to have out at once.
@@ -56,7 +57,7 @@ pub enum Event<'a> {
     Returned(&'a Task),
     Continuing(&'a Task),
     /// The engine has judged a reply; the tally is the whole book's.
-    Submitted(&'a Task, &'a Verdict, Tally),
+    Submitted(&'a Task, &'a ReplyStatus, Tally),
     Did(&'a str),
 }
 
@@ -101,24 +102,24 @@ impl Run<'_> {
     /// Opens `job` and works until it ends or must stop.
     pub fn drive(&self, job: Job) -> Result<Report> {
         let _claim = self.project.claim_run()?;
-        let windows = self.staff.windows();
-        let mut ended = self.settle(|book| plan::open(book, job.clone(), windows))?;
-        let desk = Desk::new(self)?;
+        let windows = self.models.windows();
+        let mut ended = self.settle(|book| task::open(book, job.clone(), windows))?;
+        let fetcher = Fetcher::new(self)?;
         let mut memory = Memory::default();
         let stop = loop {
             let ahead = self.project.read(|book| match ended {
-                true => Ok(Some((Vec::new(), job.decisions(book)?))),
-                false => plan::next(book).map(|standing| {
+                true => Ok(Some((Vec::new(), planner::decisions_of(book, &job)?))),
+                false => planner::next(book).map(|standing| {
                     (standing.job == job).then_some((standing.tasks, standing.decisions))
                 }),
             })?;
             // Another command has finished or closed this job. The book's own is not ours to do.
             let Some((tasks, decisions)) = ahead else {
-                ended = self.settle(|book| plan::require_open(book, &job))?;
+                ended = self.settle(|book| task::require_open(book, &job))?;
                 continue;
             };
             let Some(task) = tasks.first() else {
-                match self.replay_ruling(&job, &decisions)? {
+                match self.replay_resolution(&job, &decisions)? {
                     Some(now_ended) => ended = now_ended,
                     None if ended || decisions.is_empty() => break Stop::Finished,
                     None => break Stop::Decisions(decisions),
@@ -130,8 +131,8 @@ impl Run<'_> {
                 ended = self.settle(|_| Ok(()))?;
                 continue;
             }
-            match self.answer(task, &tasks, &desk, &mut memory) {
-                Ok(answer) => ended = self.submit(task, &answer, &desk, &mut memory)?,
+            match self.answer(task, &tasks, &fetcher, &mut memory) {
+                Ok(answer) => ended = self.submit(task, &answer, &fetcher, &mut memory)?,
                 Err(Halt::Pause(pause)) => break Stop::Paused(pause, Box::new(task.clone())),
                 Err(Halt::Error(error)) => return Err(error),
             }
@@ -144,38 +145,38 @@ impl Run<'_> {
 
     /// Makes a change, does the mechanical steps that follow, and says whether the job ended.
     fn settle(&self, change: impl FnOnce(&mut Book) -> Result<()>) -> Result<bool> {
-        let (chores, ended) = self.project.change(|book| {
+        let (steps_done, ended) = self.project.change(|book| {
             change(book)?;
-            plan::settle(book)
+            planner::settle(book)
         })?;
-        self.announce(&chores);
+        self.announce(&steps_done);
         Ok(ended.is_some())
     }
 
-    fn announce(&self, chores: &[String]) {
-        chores
+    fn announce(&self, steps_done: &[String]) {
+        steps_done
             .iter()
-            .for_each(|chore| self.observer.notice(Event::Did(chore)));
+            .for_each(|step| self.observer.notice(Event::Did(step)));
     }
 
     /// `None` when the recording has no answer to any of these decisions.
-    fn replay_ruling(&self, job: &Job, decisions: &[Decision]) -> Result<Option<bool>> {
-        let Some(recording) = self.staff.recording() else {
+    fn replay_resolution(&self, job: &Job, decisions: &[Decision]) -> Result<Option<bool>> {
+        let Some(recording) = self.models.recording() else {
             return Ok(None);
         };
-        let Some(ruling) = self
+        let Some(resolution) = self
             .project
-            .read(|book| rulings::next(recording, book, decisions))?
+            .read(|book| resolutions::next(recording, book, decisions))?
         else {
             return Ok(None);
         };
         self.observer.notice(Event::Did(&format!(
             "Repeat a recorded decision: {}",
-            ruling.why
+            resolution.why
         )));
         let ended = self.settle(|book| {
-            plan::decisions::rule(book, &ruling)?;
-            plan::open(book, job.clone(), None)
+            planner::decisions::resolve(book, &resolution)?;
+            task::open(book, job.clone(), None)
         })?;
         Ok(Some(ended))
     }
@@ -185,7 +186,7 @@ impl Run<'_> {
         &self,
         task: &Task,
         tasks: &[Task],
-        desk: &Desk,
+        fetcher: &Fetcher,
         memory: &mut Memory,
     ) -> Result<Answer, Halt> {
         let room = self
@@ -204,14 +205,14 @@ impl Run<'_> {
             |other: &&Task| self.pays_for(other) && !memory.halts.contains_key(&other.id);
         let behind = tasks.iter().take(room.min(self.jobs)).skip(1);
         let early: Vec<&Task> = behind.filter(may_go_early).collect();
-        if early.is_empty() || !self.pays_for(task) || desk.has_answer(task)? {
-            return desk.answer(task);
+        if early.is_empty() || !self.pays_for(task) || fetcher.has_answer(task)? {
+            return fetcher.answer(task);
         }
         std::thread::scope(|scope| {
             let calls: Vec<_> = (early.iter())
-                .map(|&other| (other, scope.spawn(move || desk.answer(other))))
+                .map(|&other| (other, scope.spawn(move || fetcher.answer(other))))
                 .collect();
-            let answer = desk.answer(task);
+            let answer = fetcher.answer(task);
             for (other, call) in calls {
                 let outcome = call
                     .join()
@@ -225,7 +226,7 @@ impl Run<'_> {
     }
 
     fn pays_for(&self, task: &Task) -> bool {
-        self.staff
+        self.models
             .model_for(task)
             .is_some_and(|model| model.recording.is_none())
     }
@@ -235,20 +236,22 @@ impl Run<'_> {
         &self,
         task: &Task,
         answer: &Answer,
-        desk: &Desk,
+        fetcher: &Fetcher,
         memory: &mut Memory,
     ) -> Result<bool> {
         let submitted = self.project.change(|book| match answer {
-            Answer::Whole(reply) => plan::submit(book, &task.id, reply),
-            Answer::Unfinished { text, problem } => plan::send_back(book, &task.id, text, problem),
+            Answer::Whole(reply) => planner::submit(book, &task.id, reply),
+            Answer::Unfinished { text, problem } => {
+                planner::send_back(book, &task.id, text, problem)
+            }
         })?;
         memory.tasks_run += 1;
-        if matches!(submitted.verdict, Verdict::Rejected { .. }) && !self.pays_for(task) {
+        if matches!(submitted.verdict, ReplyStatus::Rejected { .. }) && !self.pays_for(task) {
             memory.spoiled.insert(task.id.clone());
         }
         self.observer
-            .notice(Event::Submitted(task, &submitted.verdict, desk.spent()));
-        self.announce(&submitted.chores);
+            .notice(Event::Submitted(task, &submitted.verdict, fetcher.spent()));
+        self.announce(&submitted.steps_done);
         Ok(submitted.ended.is_some())
     }
 }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::Role;
+use crate::book::state::chapter_key;
+use crate::book::{Book, Role};
 use crate::error::Result;
-use crate::plan::Task;
-use crate::project::Book;
 use crate::provider::{Money, Usage};
-use crate::state::chapter_key;
+use crate::task::Task;
 
 /// Unlike the calls themselves this is meant for git, so that a cap holds on another checkout.
 const LEDGER: &str = ".novel/spend.json";

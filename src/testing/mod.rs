@@ -10,8 +10,9 @@ mod script;
 
 pub use self::prose::{Dice, passage};
 pub use self::script::{Asked, Script};
-use crate::plan::{self, Standing, Task, Verdict};
-use crate::project::{NewBook, Project};
+use crate::book::{NewBook, Project};
+use crate::planner::{self, Next, ReplyStatus};
+use crate::task::Task;
 use crate::text;
 
 impl Script {
@@ -23,19 +24,19 @@ impl Script {
     }
 
     /// Answers tasks until none is left. Every reply must be accepted.
-    pub fn finish(&self, project: &Project) -> Standing {
+    pub fn finish(&self, project: &Project) -> Next {
         self.until(project, |_| false)
     }
 
     /// Answers tasks until `stop` likes the next one, or none is left.
-    pub fn until(&self, project: &Project, mut stop: impl FnMut(&Task) -> bool) -> Standing {
+    pub fn until(&self, project: &Project, mut stop: impl FnMut(&Task) -> bool) -> Next {
         loop {
-            let standing = project.read(plan::next).unwrap();
+            let standing = project.read(planner::next).unwrap();
             match standing.tasks.first() {
                 Some(task) if !stop(task) => {
                     let verdict = submit(project, task, &self.reply(task));
                     assert!(
-                        matches!(verdict, Verdict::Accepted),
+                        matches!(verdict, ReplyStatus::Accepted),
                         "{}: {verdict:?}",
                         task.id
                     );
@@ -62,9 +63,9 @@ fn sentences(line: &str) -> impl Iterator<Item = &str> {
     text::sentences(line).into_iter().map(|span| &line[span])
 }
 
-pub fn submit(project: &Project, task: &Task, reply: &str) -> Verdict {
+pub fn submit(project: &Project, task: &Task, reply: &str) -> ReplyStatus {
     project
-        .change(|book| plan::submit(book, &task.id, reply))
+        .change(|book| planner::submit(book, &task.id, reply))
         .unwrap()
         .verdict
 }
@@ -79,4 +80,9 @@ pub fn new_book(target_words: usize) -> Project {
     };
     project.create(new, |_| Ok(())).unwrap();
     project
+}
+
+/// Reads a manuscript as `import` would with no `--encoding`.
+pub fn read_file(bytes: &[u8], extension: &str) -> crate::error::Result<crate::formats::Document> {
+    crate::formats::read::file(bytes, extension, text::Encoding::default())
 }

@@ -17,19 +17,19 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
         "qa-notes" => json!({"summary": "She loses ground.", "most_alive": quote(asked),
             "least_alive": quote(asked), "real_people": []}),
         "qa-audit" => {
-            let ruling = json!({"quote": quote(asked), "reason": "It shows here.",
+            let resolution = json!({"quote": quote(asked), "reason": "It shows here.",
                 "verdict": fault("fail", "pass"), "repair": "Let her do it, not think it."});
             let ids = asked
                 .prompt
                 .lines()
                 .filter_map(|line| line.strip_prefix("  - `")?.split('`').next());
             let asserted = ids.map(|id| {
-                let mut ruling = ruling.clone();
-                ruling["id"] = id.into();
-                ruling
+                let mut resolution = resolution.clone();
+                resolution["id"] = id.into();
+                resolution
             });
             json!({"pressure": "She owes more than she can say.", "mechanism": "A ledger.",
-                "proxy_capture": ruling, "intended_only": [], "evidence_boundary": ruling, "voice": ruling,
+                "proxy_capture": resolution, "intended_only": [], "evidence_boundary": resolution, "voice": resolution,
                 "assertions": Vec::from_iter(asserted), "real_people": [],
                 "lesson": {"tags": ["debt"], "rule": "Check who pays.", "could_harm": false}})
         }

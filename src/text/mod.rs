@@ -18,7 +18,7 @@ mod wording;
 mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
-pub use decode::{decode, is_binary, is_decoded, without_controls};
+pub use decode::{Encoding, decode, without_controls};
 pub use fingerprint::Fingerprint;
 pub use markup::markup_spans;
 pub use notes::{locked_spans, note_spans, without_notes};

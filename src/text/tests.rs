@@ -9,50 +9,50 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 }
 
 #[test]
-fn every_common_encoding_reads_the_same() {
+fn text_reads_the_same_by_its_mark_or_by_its_label() {
     for (text, code_page) in [
-        ("“Café’s shut,” she said.\n", WINDOWS_1252),
-        ("It’s late. I’m off.\n", WINDOWS_1252),
+        ("The naïve clerk paid £5.\n", WINDOWS_1252),
         ("Паром ушёл без неё, и пристань опустела.\n", WINDOWS_1251),
         ("渡し船はもう出てしまったと彼女は言った。\n", SHIFT_JIS),
         ("渡船已经开走了，码头上一个人也没有。\n", GBK),
     ] {
         let marked = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+        let label: Encoding = code_page.name().parse().unwrap();
         for bytes in [
             marked.clone().into_bytes(),
             text.replace('\n', "\r").into_bytes(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(text, u16::to_le_bytes),
-            utf16(text, u16::to_be_bytes),
-            code_page.encode(text).0.into_owned(),
         ] {
-            assert_eq!(decode(&bytes).as_deref(), Ok(text), "{bytes:?}");
+            assert_eq!(decode(&bytes).as_deref(), Ok(text));
+            assert_eq!(
+                label.unless_utf8(&bytes).decode(&bytes).as_deref(),
+                Ok(text)
+            );
         }
+        let legacy = code_page.encode(text).0;
+        assert!(decode(&legacy).is_err(), "{text}");
+        assert_eq!(
+            label.unless_utf8(&legacy).decode(&legacy).as_deref(),
+            Ok(text)
+        );
     }
 }
 
 #[test]
-fn only_text_that_decoding_would_not_change_is_taken_as_it_is() {
-    for text in [
-        "",
-        "“Go.”\n",
-        "a\u{1}b",
-        "\u{FEFF}a",
-        "a\r\n",
-        "a\0 \0",
-        "%PDF-1",
-        "\u{1}\u{2}\u{3}",
-    ] {
-        let is_unchanged = decode(text.as_bytes()).as_deref() == Ok(text);
-        assert_eq!(is_decoded(text), is_unchanged, "{text:?}");
-    }
-}
-
-#[test]
-fn a_pasted_byte_does_not_garble_the_rest() {
-    let bytes = ["“Café” ".as_bytes(), b"it\x92s"].concat();
-    assert_eq!(decode(&bytes).as_deref(), Ok("“Café” it’s"));
+fn other_bytes_are_refused_with_their_line_and_the_way_out() {
+    let error = decode(b"One.\r\nTwo.\r\nIt\x92s three.")
+        .unwrap_err()
+        .at("a.txt");
+    assert_eq!(error.located(), "a.txt:3: it is not UTF-8 text");
+    assert!(error.hint().contains("`--encoding windows-1252`"));
+    let unmarked = decode(&utf16("One.", u16::to_le_bytes)).unwrap_err();
+    assert!(
+        unmarked
+            .at("a.txt")
+            .hint()
+            .contains("`--encoding utf-16le`")
+    );
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn what_is_not_text_is_refused() {
     for bytes in [
         &every_byte[..],
         &every_byte[1..],
-        b"PK\x03\x04word/document.xml",
+        b"PK\x03\x04\x14\0word/document.xml",
         b"The ferry left.\n\0",
         b"The ferry \0left.\n\n",
         b"\0\0\0\0",

@@ -20,7 +20,7 @@ fn impact_follows_a_promise_through_a_merge_and_an_edit() {
         .run("import book.md")
         .expect(0);
     scratch.run("chapter impact 2").expect(1);
-    scratch.run("chapter impact 4").expect(3);
+    scratch.run("chapter impact 4").expect(2);
 
     record(
         &scratch,

@@ -174,5 +174,5 @@ fn every_reshaping_leaves_a_coherent_book_and_a_history() {
         .into_iter()
         .filter_map(|entry| std::fs::read_to_string(entry.unwrap().path()).ok());
     assert!(texts.any(|text| text == "# Chapter One: Green\n\nThe glaze ran <green>.\n"));
-    scratch.run("chapter remove 9").expect(3);
+    scratch.run("chapter remove 9").expect(2);
 }

@@ -180,7 +180,7 @@ fn bad_input_names_its_cause_and_starts_nothing() {
     }
     assert!(!scratch.path("working").exists());
     scratch.run("state init --title Kiln").expect(0);
-    scratch.run("qa --chapter 1").expect(3);
+    scratch.run("qa --chapter 1").expect(2);
     assert_eq!(scratch.run("qa").expect(4)["overall"], "FAIL");
 }
 

@@ -1,17 +1,18 @@
 //! `novel chapter impact`
 
+use crate::book::chapter_list;
+use crate::chapters;
+use crate::cli::envelope::Exit;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Tone};
 use crate::cli::session::Session;
-use crate::continuity::{self, Dependency, Impact, Reliance};
-use crate::envelope::Exit;
+use crate::command::Command;
 use crate::error::Result;
-use crate::progress::chapter_list;
-use crate::reshape;
+use crate::stages::continuity::{self, Dependency, Impact, Reliance};
 
 pub fn run(number: i64, session: &Session) -> Result<Outcome> {
     let (impact, is_recorded) = session.project().read(|book| {
-        let chapter = reshape::existing(book, number)?;
+        let chapter = chapters::existing(book, number)?;
         Ok((
             continuity::impact(book, chapter)?,
             continuity::archive(book, chapter)?.prose.is_some(),
@@ -48,7 +49,9 @@ fn messages(impact: &Impact, is_recorded: bool) -> Vec<String> {
     let chapter = impact.chapter;
     if !is_recorded {
         return vec![format!(
-            "The archivist has not read chapter {chapter} yet; `novel run` or `novel next` gets there."
+            "The archivist has not read chapter {chapter} yet; `{}` or `{}` gets there.",
+            Command::Run,
+            Command::Next
         )];
     }
     let mut messages = vec![match impact.affected() {
@@ -57,9 +60,7 @@ fn messages(impact: &Impact, is_recorded: bool) -> Vec<String> {
         count => format!("{count} later passages lean on what chapter {chapter} no longer says."),
     }];
     if !impact.record_current {
-        messages.push(format!(
-            "Chapter {chapter} has changed since the archivist read it, so whatever was merely reworded is listed too; `novel run` or `novel next` has it read again."
-        ));
+        messages.push(format!("Chapter {chapter} has changed since the archivist read it, so whatever was merely reworded is listed too; `{}` or `{}` has it read again.", Command::Run, Command::Next));
     }
     if !impact.unread.is_empty() {
         messages.push(format!(

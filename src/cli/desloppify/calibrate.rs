@@ -8,10 +8,11 @@ use super::inputs;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span};
 use crate::error::{Error, Result};
-use crate::slop::calibration::{Calibration, Origin, Work};
+use crate::files::Files;
+use crate::lint::calibration::{Calibration, Origin, Work};
 
-pub fn run(corpus: &Path) -> Result<Outcome> {
-    let calibration = Calibration::new(&works(corpus)?)
+pub fn run(files: &Files, corpus: &Path) -> Result<Outcome> {
+    let calibration = Calibration::new(&works(files, &files.locate(corpus))?)
         .map_err(|error| error.at(corpus.display().to_string()))?;
     let mut result = json!(calibration);
     result["calibration_toml"] = calibration.toml()?.into();
@@ -28,7 +29,7 @@ pub fn run(corpus: &Path) -> Result<Outcome> {
         }))
 }
 
-fn works(corpus: &Path) -> Result<Vec<Work>> {
+fn works(files: &Files, corpus: &Path) -> Result<Vec<Work>> {
     fs_err::read_dir(corpus).map_err(|cause| Error::io(corpus, &cause))?;
     let mut works = Vec::new();
     for origin in Origin::ALL {
@@ -44,7 +45,7 @@ fn works(corpus: &Path) -> Result<Vec<Work>> {
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned();
-            let chapters = inputs::read(&[path])?
+            let chapters = inputs::read(files, &[path])?
                 .iter()
                 .map(|file| file.text.to_string())
                 .collect();

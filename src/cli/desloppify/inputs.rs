@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cli::files::{Cap, ends_in, read_text};
+use crate::book::{Book, layout};
 use crate::error::{Error, Result};
-use crate::project::{Book, layout};
-use crate::slop::Source;
+use crate::files::{Cap, Files, ends_in};
+use crate::lint::Source;
 
 const RULES: Cap = Cap {
     mebibytes: 1,
@@ -43,17 +43,25 @@ impl Text {
 }
 
 /// Each file once, in the order given; a folder's files in natural order.
-pub fn read(paths: &[PathBuf]) -> Result<Vec<Text>> {
+pub fn read(files: &Files, paths: &[PathBuf]) -> Result<Vec<Text>> {
     let (mut texts, mut seen) = (Vec::new(), BTreeSet::new());
     for path in paths {
-        let files = if path.is_dir() {
-            prose_files(path)?
+        let found = if files.locate(path).is_dir() {
+            let inside = prose_files(&files.locate(path))?.into_iter();
+            inside
+                .map(|file| path.join(file.strip_prefix(files.locate(path)).unwrap_or(&file)))
+                .collect()
         } else {
             vec![path.clone()]
         };
-        for file in files {
-            if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
-                let text = read_text(&file, Cap::DRAFT)?.into();
+        for file in found {
+            if seen.insert(
+                files
+                    .locate(&file)
+                    .canonicalize()
+                    .unwrap_or_else(|_| file.clone()),
+            ) {
+                let text = files.text(&file, Cap::DRAFT)?.into();
                 texts.push(Text {
                     path: file.display().to_string(),
                     chapter: chapter_of(&file),
@@ -65,12 +73,12 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Text>> {
     Ok(texts)
 }
 
-pub fn read_rules(path: &Path) -> Result<String> {
-    if !path.exists() && path.extension().is_none() {
+pub fn read_rules(files: &Files, path: &Path) -> Result<String> {
+    if !files.locate(path).exists() && path.extension().is_none() {
         let hint = "Give a file's path, or for a pack one of offenders, tells, book and ai-isms.";
         return Err(Error::input("there is no such file", hint).at(path.display().to_string()));
     }
-    read_text(path, RULES)
+    files.text(path, RULES)
 }
 
 pub fn is_prose_file(path: &Path) -> bool {

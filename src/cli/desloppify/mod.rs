@@ -8,14 +8,14 @@ mod view;
 use std::path::{Path, PathBuf};
 
 use self::inputs::{Text, read_rules};
-use super::files::Output;
+use super::envelope::Exit;
+use super::input::EncodingArg;
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::envelope::Exit;
+use crate::book::{Book, lint};
 use crate::error::{Error, ErrorKind, Result};
-use crate::progress::lint;
-use crate::project::Book;
-use crate::slop::{Ledger, Linter, Scan, Settings, Source};
+use crate::files::{Files, Output};
+use crate::lint::{Ledger, Linter, Scan, Settings, Source};
 
 const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
 
@@ -80,13 +80,15 @@ pub struct Args {
     /// Measure the rules on a corpus with human/, human-modern/ and model/ folders, and derive weights
     #[arg(long, value_name = "DIR", group = "reference", conflicts_with_all = SCANNING, conflicts_with = "pack")]
     calibrate: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingArg,
 }
 
 const SCANNING: [&str; 5] = ["paths", "chapter", "ledger", "sarif", "all"];
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     if let Some(corpus) = &args.calibrate {
-        return calibrate::run(corpus);
+        return calibrate::run(&args.encoding.files(session), corpus);
     }
     if args.list || args.explain.is_some() {
         let linter = linter_anywhere(args, session)?;
@@ -107,8 +109,11 @@ fn scan(args: &Args, session: &Session) -> Result<Outcome> {
     let (linter, texts) = match in_book {
         true => session
             .project()
-            .read(|book| Ok((linter(args, book)?, drafts(args, book)?)))?,
-        false => (linter_anywhere(args, session)?, inputs::read(&args.paths)?),
+            .read(|book| Ok((linter(args, session, book)?, drafts(args, book)?)))?,
+        false => (
+            linter_anywhere(args, session)?,
+            inputs::read(&args.encoding.files(session), &args.paths)?,
+        ),
     };
     let scan = linter.scan(&sources(&texts))?;
     write_sarif(args.sarif.as_deref(), session, || scan.sarif())?;
@@ -127,10 +132,13 @@ fn scan(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 fn audit(path: &Path, args: &Args, session: &Session) -> Result<Outcome> {
-    let ledger = Ledger::parse(&path.display().to_string(), &read_rules(path)?)?;
+    let ledger = Ledger::parse(
+        &path.display().to_string(),
+        &read_rules(&args.encoding.files(session), path)?,
+    )?;
     let texts = match args.paths.is_empty() {
         true => session.project().read(|book| drafts(args, book))?,
-        false => inputs::read(&args.paths)?,
+        false => inputs::read(&args.encoding.files(session), &args.paths)?,
     };
     let audit = ledger.audit(&sources(&texts))?;
     write_sarif(args.sarif.as_deref(), session, || audit.sarif())?;
@@ -149,43 +157,43 @@ fn sources(texts: &[Text]) -> Vec<Source<'_>> {
 }
 
 fn drafts(args: &Args, book: &Book) -> Result<Vec<Text>> {
-    let is_wanted = |&number: &u32| {
-        args.chapter
-            .is_none_or(|wanted| wanted == i64::from(number))
+    let chapters = match args.chapter {
+        Some(number) => vec![book.require_chapter(number)?],
+        None => book.state().numbers().collect(),
     };
-    let chapters: Vec<u32> = book.state().numbers().filter(is_wanted).collect();
-    if let Some(number) = args.chapter.filter(|_| chapters.is_empty()) {
-        let hint = "`novel wordcount` lists the chapters.";
-        return Err(Error::usage(
-            format!("the book has no chapter {number}"),
-            hint,
-        ));
-    }
     chapters
         .into_iter()
         .map(|number| Text::of_chapter(book, number))
         .collect()
 }
 
-fn linter(args: &Args, book: &Book) -> Result<Linter> {
+fn linter(args: &Args, session: &Session, book: &Book) -> Result<Linter> {
     if args.pack.is_empty() {
         return lint::linter(book);
     }
-    Ok(linter_of_packs(args, book.config().slop.clone())?.waiving(lint::waived(book)?))
+    Ok(linter_of_packs(
+        args,
+        &args.encoding.files(session),
+        book.config().slop.clone(),
+    )?
+    .waiving(lint::waived(book)?))
 }
 
 /// A pack that the command line names may lie anywhere, unlike one that a book names.
-fn linter_of_packs(args: &Args, settings: Settings) -> Result<Linter> {
+fn linter_of_packs(args: &Args, files: &Files, settings: Settings) -> Result<Linter> {
     let packs = args.pack.clone();
     Linter::new(&Settings { packs, ..settings }, |path| {
-        read_rules(Path::new(path))
+        read_rules(files, Path::new(path))
     })
 }
 
 /// Loose files need no book, but in a book's directory its settings hold for them too.
 fn linter_anywhere(args: &Args, session: &Session) -> Result<Linter> {
     if session.project().exists() {
-        match session.project().read(|book| Ok(linter(args, book))) {
+        match session
+            .project()
+            .read(|book| Ok(linter(args, session, book)))
+        {
             Ok(linter) => return linter,
             Err(error) => session.progress(&format!(
                 "The book's settings are not used. {}",
@@ -193,7 +201,7 @@ fn linter_anywhere(args: &Args, session: &Session) -> Result<Linter> {
             )),
         }
     }
-    linter_of_packs(args, Settings::default())
+    linter_of_packs(args, &args.encoding.files(session), Settings::default())
 }
 
 const SARIF: Output = Output {

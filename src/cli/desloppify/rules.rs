@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Tone, mark};
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::slop::{Level, Linter, Pack, Rule, SCORE_INSTEAD, SCORE_RULE, SCORE_WHY};
+use crate::lint::{Level, Linter, Pack, Rule, SCORE_INSTEAD, SCORE_RULE, SCORE_WHY};
 
 /// The linter's packs, and on request the built-in ones that it leaves out.
 pub fn packs(linter: &Linter, with_built_in: bool) -> Vec<Arc<Pack>> {
@@ -26,8 +27,9 @@ pub fn list(packs: Vec<Arc<Pack>>) -> Outcome {
         .flat_map(|pack| pack.rules.iter().map(|rule| described(pack, rule)));
     let rules: Vec<Value> = rules.collect();
     let message = format!(
-        "{} rules. `novel desloppify --explain RULE` explains one.",
-        rules.len()
+        "{} rules. `{}` explains one.",
+        rules.len(),
+        Command::DesloppifyExplain
     );
     Outcome::success(json!({"rules": rules}))
         .message(&message)
@@ -66,7 +68,7 @@ pub fn explain(packs: &[Arc<Pack>], id: &str) -> Result<Outcome> {
     let Some((pack, index)) = places.next() else {
         return Err(Error::usage(
             format!("there is no rule `{id}`"),
-            "`novel desloppify --list` shows them all.",
+            format!("`{}` shows them all.", Command::DesloppifyList),
         ));
     };
     let rule = &pack.rules[index];

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::inputs::Text;
 use crate::cli::page::{Page, Span, Tone, bar, mark};
-use crate::slop::{Audit, Finding, Hit, SCORE_RULE, Scan};
+use crate::lint::{Audit, Finding, Hit, SCORE_RULE, Scan};
 
 const COLUMNS: usize = 88;
 /// The most characters shown on each side of a hit, and of the hit itself.

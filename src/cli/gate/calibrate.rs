@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
+use crate::book::{Book, Role};
 use crate::cli::drive;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Tone, mark};
 use crate::cli::session::Session;
-use crate::config::Role;
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::gate::calibration::Models;
-use crate::plan::Job;
-use crate::plan::gate::calibrate;
-use crate::project::Book;
+use crate::stages::gate::calibration::TestedModels;
+use crate::stages::gate::tasks::calibrate;
+use crate::task::Job;
 use crate::text::listed;
 
 #[derive(clap::Args)]
@@ -29,9 +29,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let staff = args.drive.ready_staff(session)?;
-    let named = |role| staff.models.get(&role).map(|model| model.label.clone());
-    let models = Models {
+    let models = args.drive.ready_models(session)?;
+    let named = |role| models.by_role.get(&role).map(|model| model.label.clone());
+    let tested = TestedModels {
         evaluator: named(Role::Evaluator),
         judge: named(Role::Judge),
         writer: named(Role::Writer),
@@ -39,9 +39,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     session.project().change(|book| {
         let chapter = args
             .chapter
-            .map(|number| super::known(book, number))
+            .map(|number| book.require_chapter(number))
             .transpose()?;
-        calibrate::begin(book, chapter, models, args.again)
+        calibrate::begin(book, chapter, tested, args.again)
     })?;
     match drive::run(&args.drive, session, Job::Calibration)? {
         Some(paused) => Ok(paused),
@@ -54,7 +54,7 @@ pub fn outcome(book: &Book) -> Result<Outcome> {
     let unfinished = || {
         Error::state(
             "the calibration has lost its record",
-            "Run `novel gate calibrate` again.",
+            format!("Run `{}` again.", Command::GateCalibrate),
         )
     };
     let found = trial.result().ok_or_else(unfinished)?;

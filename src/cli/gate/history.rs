@@ -4,14 +4,14 @@ use serde_json::{Value, json};
 
 use super::status::{Summary, score_cell};
 use super::verdict::details;
+use crate::book::Book;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone, mark};
 use crate::error::Result;
-use crate::gate::edits::{Entry, Fate, Ledger, Revision, Tally};
-use crate::gate::evaluation::Evaluation;
-use crate::gate::history::{Cycle, Round};
-use crate::gate::{self, History, Opening, Policy, Standing, check};
-use crate::project::Book;
+use crate::stages::gate::evaluation::Evaluation;
+use crate::stages::gate::history::{Cycle, Round};
+use crate::stages::gate::{self, History, Opening, Policy, Standing, check};
+use crate::stages::revision::ledger::{Entry, Fate, Ledger, Revision, Tally};
 use crate::text::{listed, shortened};
 
 /// Longer passages are cut short for people. The JSON has them whole.

@@ -14,12 +14,12 @@ pub use self::verdict::outcome;
 use super::drive;
 use super::outcome::Outcome;
 use super::session::Session;
+use crate::book::{Book, layout};
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::gate::{self, Status};
-use crate::plan::decisions::{self, Ruling};
-use crate::plan::gate::GateJob;
-use crate::plan::{self, DecisionKind, Job};
-use crate::project::{Book, layout};
+use crate::planner::decisions;
+use crate::stages::gate::{self, Status, tasks};
+use crate::task::{DecisionKind, GateJob, Job, Resolution};
 
 #[derive(clap::Args)]
 #[command(override_usage = "novel gate <CHAPTER|all> [OPTIONS]\n       novel gate <COMMAND>")]
@@ -44,11 +44,11 @@ pub struct Args {
     drive: drive::Args,
 
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<Verb>,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum Verb {
     /// Show where every chapter stands
     Status,
     /// Show the thresholds in force, and the six profiles
@@ -112,38 +112,46 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         (Some(Target(chapter)), None) => return run_job(args, chapter, session),
         (None, Some(command)) if !args.has_job_options() => command,
         (None, Some(_)) => {
-            let hint = "Put a command's own options after it; see `novel gate --help`.";
+            let hint = format!(
+                "Put a command's own options after it; see `{}`.",
+                Command::GateHelp
+            );
             return Err(Error::usage(
                 "the options before this command would have no effect",
                 hint,
             ));
         }
         _ => {
-            let hint = "Try `novel gate 1`, `novel gate all` or `novel gate status`.";
+            let hint = format!(
+                "Try `{}`, `{}` or `{}`.",
+                Command::Gate(1),
+                Command::GateAll,
+                Command::GateStatus
+            );
             return Err(Error::usage("name either a chapter or a command", hint));
         }
     };
     match command {
-        Command::Status => project.read(status::status),
-        Command::Systemic => project.read(status::systemic),
-        Command::Thresholds => project.read(settings::thresholds),
-        Command::Set(args) => project.change(|book| settings::set(book, args)),
-        Command::History { chapter } => {
-            project.read(|book| history::history(book, known(book, *chapter)?))
+        Verb::Status => project.read(status::status),
+        Verb::Systemic => project.read(status::systemic),
+        Verb::Thresholds => project.read(settings::thresholds),
+        Verb::Set(args) => project.change(|book| settings::set(book, args)),
+        Verb::History { chapter } => {
+            project.read(|book| history::history(book, book.require_chapter(*chapter)?))
         }
-        Command::Accept { chapter, why } => project.change(|book| accept(book, *chapter, why)),
-        Command::Reset { chapter } => project.change(|book| reset(book, *chapter)),
-        Command::Calibrate(args) => calibrate::run(args, session),
+        Verb::Accept { chapter, why } => project.change(|book| accept(book, *chapter, why)),
+        Verb::Reset { chapter } => project.change(|book| reset(book, *chapter)),
+        Verb::Calibrate(args) => calibrate::run(args, session),
     }
 }
 
 fn accept(book: &mut Book, chapter: u32, why: &str) -> Result<Outcome> {
-    let ruling = Ruling {
+    let resolution = Resolution {
         kind: DecisionKind::Escalation,
-        subject: known(book, chapter)?.to_string(),
+        subject: book.require_chapter(chapter)?.to_string(),
         why: why.to_owned(),
     };
-    decisions::rule(book, &ruling)?;
+    decisions::resolve(book, &resolution)?;
     let summary = Summary::of(book, chapter)?;
     let fate = match summary.status {
         Status::Passing => "passes, so there is nothing to overrule",
@@ -153,8 +161,11 @@ fn accept(book: &mut Book, chapter: u32, why: &str) -> Result<Outcome> {
 }
 
 fn reset(book: &mut Book, chapter: u32) -> Result<Outcome> {
-    plan::gate::reset(book, known(book, chapter)?)?;
-    let message = format!("Chapter {chapter} has a new budget. Run `novel gate {chapter}`.");
+    tasks::reset(book, book.require_chapter(chapter)?)?;
+    let message = format!(
+        "Chapter {chapter} has a new budget. Run `{}`.",
+        Command::Gate(chapter)
+    );
     Ok(Outcome::success(Summary::of(book, chapter)?).message(message))
 }
 
@@ -179,31 +190,22 @@ fn run_job(args: &Args, chapter: Option<u32>, session: &Session) -> Result<Outco
 }
 
 fn require_prose(book: &Book, job: &GateJob) -> Result<()> {
-    let hint = "Write it, or have it written with `novel run`, or bring it in with `novel import`.";
+    let hint = format!(
+        "Write it, or have it written with `{}`, or bring it in with `{}`.",
+        Command::Run,
+        Command::Import
+    );
     let Some(chapter) = job.chapter else {
         let drafted = !job.chapters(book)?.is_empty();
         return drafted
             .then_some(())
             .ok_or_else(|| Error::refused("no chapter has prose to judge", hint));
     };
-    if book.draft(known(book, chapter)?)?.has_prose()
+    if book.draft(book.require_chapter(chapter)?)?.has_prose()
         || gate::standing(book, chapter)?.history.rewrite.is_some()
     {
         return Ok(());
     }
     let error = Error::refused(format!("chapter {chapter} has no prose to judge"), hint);
     Err(error.at(layout::shown(&layout::draft(chapter))))
-}
-
-fn known(book: &Book, chapter: u32) -> Result<u32> {
-    let unknown = || {
-        Error::usage(
-            format!("the book has no chapter {chapter}"),
-            "`novel gate status` lists its chapters.",
-        )
-    };
-    book.state()
-        .chapter(chapter)
-        .map(|_| chapter)
-        .ok_or_else(unknown)
 }

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, json};
 
+use crate::book::Book;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Span, Tone};
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::gate::policy::{BadSetting, Genre, PARAMETERS, Setting};
-use crate::gate::{self, Status};
-use crate::plan;
-use crate::project::Book;
+use crate::stages::gate::policy::{BadSetting, Genre, PARAMETERS, Setting};
+use crate::stages::gate::{self, Status, tasks};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,7 +74,7 @@ pub fn thresholds(book: &Book) -> Result<Outcome> {
         );
         page.gap();
         page.line("To change one:");
-        page.command("novel gate set genre literary");
+        page.command(&Command::GateSet("genre".into(), "literary".into()));
     }))
 }
 
@@ -100,14 +100,14 @@ pub fn set(book: &mut Book, Args { parameter, value }: &Args) -> Result<Outcome>
         if status != old.status {
             changed.push(number);
             if status == Status::Passing {
-                plan::gate::file_pass(book, number)?;
+                tasks::file_pass(book, number)?;
             }
         }
     }
     let verdicts = (!changed.is_empty()).then(|| {
         format!(
             "That changes the verdict on {}; see `novel gate status`.",
-            crate::progress::chapter_list(&changed)
+            crate::book::chapter_list(&changed)
         )
     });
     Ok(Outcome::success(json!({"parameter": setting.parameter, "value": setting.value, "changed_chapters": changed}))

@@ -3,16 +3,16 @@
 use serde::Serialize;
 use serde_json::json;
 
+use crate::book::Book;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone};
 use crate::error::Result;
-use crate::gate::check::{self, Test};
-use crate::gate::edits::{Ledger, Tally};
-use crate::gate::evaluation::CasualReader;
-use crate::gate::systemic::{Finding, Spread};
-use crate::gate::{self, Dimension, Policy, Reason, Score, Status};
-use crate::plan::gate::Mended;
-use crate::project::Book;
+use crate::stages::gate::check::{self, Test};
+use crate::stages::gate::evaluation::CasualReader;
+use crate::stages::gate::systemic::{Finding, Spread};
+use crate::stages::gate::tasks::Mended;
+use crate::stages::gate::{self, Dimension, Policy, Reason, Score, Status};
+use crate::stages::revision::ledger::{Ledger, Tally};
 use crate::text::listed;
 
 /// One chapter's standing. The scores are those of its latest evaluation.

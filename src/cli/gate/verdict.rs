@@ -3,19 +3,19 @@
 use serde_json::{Value, json};
 
 use super::status::{self, Summary};
+use crate::book::{Book, layout};
+use crate::cli::envelope::Exit;
 use crate::cli::next::show_decisions;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Tone, bar, mark};
-use crate::envelope::Exit;
 use crate::error::Result;
-use crate::gate::check::Test;
-use crate::gate::edits::Tally;
-use crate::gate::evaluation::{Evaluation, Issue, Place, Strength};
-use crate::gate::policy::Unit;
-use crate::gate::{self, Policy, Standing, Status, feedback, report};
-use crate::plan::Job;
-use crate::plan::gate::{GateJob, Mended};
-use crate::project::{Book, layout};
+use crate::stages::gate::check::Test;
+use crate::stages::gate::evaluation::{Evaluation, Issue, Place, Strength};
+use crate::stages::gate::policy::Unit;
+use crate::stages::gate::tasks::Mended;
+use crate::stages::gate::{self, Policy, Standing, Status, feedback, report};
+use crate::stages::revision::ledger::Tally;
+use crate::task::{GateJob, Job};
 
 /// The most quotes shown for one issue. Its report has them all.
 const QUOTES_SHOWN: usize = 2;
@@ -27,7 +27,7 @@ pub fn outcome(book: &Book, job: &GateJob) -> Result<Outcome> {
         .into_iter()
         .map(|number| Summary::among(book, number, &findings));
     let chapters = chapters.collect::<Result<Vec<_>>>()?;
-    let decisions = Job::Gate(job.clone()).decisions(book)?;
+    let decisions = crate::planner::decisions_of(book, &Job::Gate(job.clone()))?;
     let passed = chapters.iter().all(|chapter| chapter.status.is_cleared());
     let single = job
         .chapter

@@ -6,10 +6,10 @@ use serde_json::json;
 use similar::{ChangeTag, DiffTag, TextDiff};
 
 use super::{File, author_name};
+use crate::book::{Book, layout};
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone};
 use crate::error::Result;
-use crate::project::{Book, layout};
 
 /// After this the diff is still true, though no longer the smallest.
 const PATIENCE: Duration = Duration::from_secs(2);

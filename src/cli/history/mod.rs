@@ -9,9 +9,10 @@ use serde_json::json;
 use super::outcome::Outcome;
 use super::page::{Span, Tone};
 use super::session::Session;
+use crate::book::history::{self, Version};
+use crate::book::{Author, Book, layout};
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::project::history::{self, Version};
-use crate::project::{Author, Book, layout};
 use crate::text::{self, grouped};
 
 #[derive(clap::Args)]
@@ -59,7 +60,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     match (&args.verb, &args.file) {
         (Some(_), Some(_)) => Err(Error::usage(
             "the file belongs after the verb",
-            "See `novel history --help`.",
+            format!("See `{}`.", Command::HistoryHelp),
         )),
         (None, file) | (Some(Verb::List { file }), _) => project.read(|book| match file {
             Some(file) => list_versions(book, open(book, file)?),
@@ -109,7 +110,7 @@ impl File {
             let message = format!("{} has no history", layout::shown(path));
             return Err(Error::input(
                 message,
-                "`novel history` lists the files that have one.",
+                format!("`{}` lists the files that have one.", Command::History),
             ));
         }
         Ok(Self {
@@ -143,14 +144,6 @@ impl File {
             .at(layout::shown(&self.path))
         })
     }
-
-    fn command(&self, verb: &str, version: usize) -> String {
-        let path = layout::shown(&self.path);
-        format!(
-            "novel history {verb} {} {version}",
-            shlex::try_quote(&path).unwrap_or_default()
-        )
-    }
 }
 
 fn list_files(book: &Book) -> Result<Outcome> {
@@ -179,7 +172,7 @@ fn list_files(book: &Book) -> Result<Outcome> {
         page.table(&["file", ">versions", "last by", "when (UTC)", ""], rows);
         page.gap();
         page.line("For the versions of one file, or of a chapter's draft by its number:");
-        page.command("novel history FILE");
+        page.command(&Command::HistoryOf("FILE".into()));
     }))
 }
 
@@ -202,7 +195,7 @@ fn list_versions(book: &Book, file: File) -> Result<Outcome> {
     let path = layout::shown(&file.path);
     Ok(
         Outcome::success(json!({"path": path, "versions": listed})).view(move |page| {
-            page.heading(path);
+            page.heading(&path);
             let rows = listed.iter().map(|Listed { version, words }| {
                 let words = words.map(|words| grouped(words as u64)).unwrap_or_default();
                 vec![
@@ -217,8 +210,8 @@ fn list_versions(book: &Book, file: File) -> Result<Outcome> {
             if listed.len() > 1 {
                 page.gap();
                 page.line("To see what has changed since a version, or to bring it back:");
-                page.command(&file.command("diff", listed.len() - 1));
-                page.command(&file.command("restore", listed.len() - 1));
+                page.command(&Command::HistoryDiff((&path).into(), listed.len() - 1));
+                page.command(&Command::HistoryRestore((&path).into(), listed.len() - 1));
             }
         }),
     )
@@ -235,14 +228,17 @@ fn show(book: &Book, file: &File, number: usize) -> Result<Outcome> {
 fn restore(book: &mut Book, file: &File, number: usize) -> Result<Outcome> {
     let path = layout::shown(&file.path);
     let changed = history::restore(book, &file.path, file.version(number)?)?;
-    let undo = changed.then(|| file.command("restore", file.versions.len()));
+    let undo = changed.then(|| Command::HistoryRestore((&path).into(), file.versions.len()));
     let outcome = Outcome::success(
         json!({"path": path, "restored": number, "changed": changed, "undo": undo}),
     );
-    let strays = crate::progress::unlisted_folders(book)?;
+    let strays = crate::book::manifest::unlisted_folders(book)?;
     let stray = (strays.iter()).find(|(_, folder)| file.path.starts_with(&format!("{folder}/")));
     let stray = stray.map(|(number, _)| {
-        format!("The book has no chapter {number} now; `novel chapter add TITLE` lists one more.")
+        format!(
+            "The book has no chapter {number} now; `{}` lists one more.",
+            Command::ChapterAdd
+        )
     });
     Ok(match undo {
         Some(undo) => outcome

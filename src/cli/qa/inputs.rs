@@ -2,25 +2,28 @@
 
 use std::path::Path;
 
-use crate::cli::files::{Cap, read_text};
 use crate::error::{Error, Result};
-use crate::plan;
-use crate::qa::plates::Control;
-use crate::qa::profile::{Choice, Profile, shipped_names};
+use crate::files::{Cap, Files};
+use crate::stages::qa::plates::Control;
+use crate::stages::qa::profile::{Choice, Profile, shipped_names};
+use crate::stages::qa::tasks;
 
 const PROFILE: Cap = Cap {
     mebibytes: 1,
     of: "a profile",
 };
 
-pub fn text(path: &Path) -> Result<String> {
-    read_text(path, Cap::DRAFT)
+pub fn text(files: &Files, path: &Path) -> Result<String> {
+    files.text(path, Cap::DRAFT)
 }
 
 /// One name for a file however its path is typed, so that its record is found again.
 pub fn label(path: &Path, root: &Path) -> String {
     let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let whole = path.canonicalize().unwrap_or_else(|_| root.join(path));
+    let whole = root
+        .join(path)
+        .canonicalize()
+        .unwrap_or_else(|_| root.join(path));
     let name = whole
         .strip_prefix(&root)
         .unwrap_or(&whole)
@@ -28,12 +31,12 @@ pub fn label(path: &Path, root: &Path) -> String {
     name.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-pub fn profile(given: &Path) -> Result<(Choice, Profile)> {
+pub fn profile(files: &Files, given: &Path) -> Result<(Choice, Profile)> {
     let (name, shipped) = (given.display().to_string(), shipped_names());
     let choice = if shipped.contains(&name) {
         Choice::Shipped(name.clone())
-    } else if given.exists() {
-        Choice::Own(read_text(given, PROFILE)?)
+    } else if files.locate(given).exists() {
+        Choice::Own(files.text(given, PROFILE)?)
     } else {
         let hint = format!(
             "Give one of {}, or the path of a profile.",
@@ -51,7 +54,7 @@ pub fn profile(given: &Path) -> Result<(Choice, Profile)> {
     Ok((choice, profile))
 }
 
-pub fn controls(folder: &Path, profile: &Profile) -> Result<Vec<Control>> {
+pub fn controls(files: &Files, folder: &Path, profile: &Profile) -> Result<Vec<Control>> {
     let Some(read) = &profile.first_read else {
         let message = format!(
             "the {} profile has no bracket for controls to stand in",
@@ -60,17 +63,19 @@ pub fn controls(folder: &Path, profile: &Profile) -> Result<Vec<Control>> {
         return Err(Error::usage(message, "Leave out --controls."));
     };
     let mut controls = Vec::new();
-    for entry in fs_err::read_dir(folder).map_err(|cause| Error::io(folder, &cause))? {
+    for entry in
+        fs_err::read_dir(files.locate(folder)).map_err(|cause| Error::io(folder, &cause))?
+    {
         let entry = entry.map_err(|cause| Error::io(folder, &cause))?;
         let name = entry.file_name().to_string_lossy().into_owned();
         if !name.starts_with('.') && entry.path().is_file() {
             controls.push(Control {
                 name,
-                text: text(&entry.path())?,
+                text: text(files, &folder.join(entry.file_name()))?,
             });
         }
     }
     controls.sort_by(|a, b| a.name.cmp(&b.name));
-    plan::qa::check_controls(read, &controls, &folder.display().to_string())?;
+    tasks::check_controls(read, &controls, &folder.display().to_string())?;
     Ok(controls)
 }

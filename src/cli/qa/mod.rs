@@ -8,18 +8,20 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::drive;
+use super::envelope::Exit;
+use super::input::EncodingArg;
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::envelope::Exit;
+use crate::book::{Book, NewBook, layout};
+use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::decisions::{self, Ruling};
-use crate::plan::{self, DecisionKind, Job};
-use crate::project::{Book, NewBook, layout};
-use crate::qa::case::Setup;
-use crate::qa::evidence::Evidence;
-use crate::qa::ledger::{self, Incident};
-use crate::qa::profile::{self, Profile};
-use crate::qa::{self, Overall, Report, Subject, Work, report};
+use crate::planner::decisions;
+use crate::stages::qa::case::Setup;
+use crate::stages::qa::evidence::Evidence;
+use crate::stages::qa::ledger::{self, Incident};
+use crate::stages::qa::profile::{self, Profile};
+use crate::stages::qa::{self, Overall, Report, Subject, Work, report, tasks};
+use crate::task::{DecisionKind, Job, Resolution};
 use crate::text::Fingerprint;
 
 #[derive(clap::Args)]
@@ -60,6 +62,8 @@ struct Target {
         allow_negative_numbers = true
     )]
     chapter: Option<i64>,
+    #[command(flatten)]
+    encoding: EncodingArg,
 }
 
 #[derive(clap::Subcommand)]
@@ -86,16 +90,16 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 fn assess(args: &Args, session: &Session) -> Result<Outcome> {
-    let (choice, profile) = inputs::profile(&args.profile)?;
+    let (choice, profile) = inputs::profile(&args.target.encoding.files(session), &args.profile)?;
     let text = match &args.target.file {
-        Some(path) => inputs::text(path)?,
+        Some(path) => inputs::text(&args.target.encoding.files(session), path)?,
         None => String::new(),
     };
     if args.measure_only {
         return measure(&args.target, &profile, &text, session);
     }
     let controls = match &args.controls {
-        Some(folder) => inputs::controls(folder, &profile)?,
+        Some(folder) => inputs::controls(&args.target.encoding.files(session), folder, &profile)?,
         None => Vec::new(),
     };
     let setup = Setup {
@@ -112,27 +116,18 @@ impl Target {
         if let Some(path) = &self.file {
             return Ok(Some(Subject::File(inputs::label(path, &session.root))));
         }
-        let chapter = |number: i64| {
-            let listed = u32::try_from(number)
-                .ok()
-                .filter(|n| book.state().chapter(*n).is_some());
-            listed.map(Subject::Chapter).ok_or_else(|| {
-                Error::input(
-                    format!("the book has no chapter {number}"),
-                    "`novel wordcount` lists its chapters.",
-                )
-            })
-        };
+        let chapter = |number| book.require_chapter(number).map(Subject::Chapter);
         self.chapter.map(chapter).transpose()
     }
 
     /// Whether a lone file still holds the text that was judged. Only a file named on the line
     /// is opened, never one that the book's records name.
-    fn is_unchanged(&self, book: &Book, subject: &Subject) -> Result<bool> {
+    fn is_unchanged(&self, session: &Session, book: &Book, subject: &Subject) -> Result<bool> {
         match &self.file {
-            Some(path) if path.is_file() => {
-                Ok(Fingerprint::of_prose(&inputs::text(path)?) == subject.fingerprint(book)?)
-            }
+            Some(path) if session.root.join(path).is_file() => Ok(Fingerprint::of_prose(
+                &inputs::text(&self.encoding.files(session), path)?,
+            ) == subject
+                .fingerprint(book)?),
             _ => Ok(true),
         }
     }
@@ -168,7 +163,7 @@ fn measure(target: &Target, profile: &Profile, text: &str, session: &Session) ->
             Subject::File(name) => Work::of_file(name, text),
             _ => subject.work(book)?,
         };
-        let report = plan::qa::measure_only(book, &subject, profile, &work)?;
+        let report = tasks::measure_only(book, &subject, profile, &work)?;
         Ok((report.is_published(book, &subject)?, report, subject))
     };
     match project.change(measured) {
@@ -184,10 +179,10 @@ fn measure(target: &Target, profile: &Profile, text: &str, session: &Session) ->
 
 fn judge(args: &Args, setup: Setup, session: &Session) -> Result<Outcome> {
     let project = session.project();
-    args.drive.ready_staff(session)?;
+    args.drive.ready_models(session)?;
     let prepare = |book: &mut Book| {
         let subject = args.target.named(book, session)?.unwrap_or_default();
-        plan::qa::prepare(book, &subject, setup).map(|()| subject)
+        tasks::prepare(book, &subject, setup).map(|()| subject)
     };
     let subject = match &args.target.file {
         Some(path) if !project.exists() => {
@@ -197,7 +192,7 @@ fn judge(args: &Args, setup: Setup, session: &Session) -> Result<Outcome> {
                     title,
                     ..NewBook::default()
                 },
-                |book| crate::project::mark_stand_in(book).and_then(|()| prepare(book)),
+                |book| crate::book::mark_stand_in(book).and_then(|()| prepare(book)),
             )?;
             session.progress("There is no book here, so working/ was made to hold the judgments.");
             subject
@@ -239,7 +234,10 @@ fn note_failure(error: &Error, subject: &Subject, session: &Session) -> Result<(
         what_broke: "a call to a judge".to_owned(),
         // The ledger is committed with the book, so it takes none of a provider's own words.
         root_cause: qa::verdict::word(error.kind()),
-        infra_fix: "check the provider with `novel doctor`, then repeat the command".to_owned(),
+        infra_fix: format!(
+            "check the provider with `{}`, then repeat the command",
+            Command::Doctor
+        ),
         recovered: false,
     };
     session
@@ -259,7 +257,10 @@ pub fn outcome(subject: &Subject, session: &Session) -> Result<Outcome> {
 fn unjudged(standing: &qa::Standing) -> Outcome {
     let result =
         json!({"subject": standing.subject, "overall": standing.overall(), "verdicts": null});
-    let next = format!("Run `{}`.", standing.commands().concat());
+    let next = format!(
+        "Run `{}`.",
+        String::from_iter(standing.commands().iter().map(ToString::to_string))
+    );
     Outcome::new(Exit::Finding, result).messages([standing.summary(), next])
 }
 
@@ -284,7 +285,7 @@ fn status(target: &Target, session: &Session) -> Result<Outcome> {
         let mut chapters = chapters.collect::<Result<Vec<_>>>()?;
         chapters.retain(|chapter| chapter.report.is_some());
         let mut standing = qa::standing(book, &subject)?;
-        standing.current &= target.is_unchanged(book, &subject)?;
+        standing.current &= target.is_unchanged(session, book, &subject)?;
         Ok((standing, chapters, ledger::lessons(book)?.len()))
     })?;
     let currency = |standing: &qa::Standing| match (&standing.report, standing.current) {
@@ -321,17 +322,17 @@ fn lift(target: &Target, why: &str, session: &Session) -> Result<Outcome> {
         let subject = target.or_latest(book, session, waits)?;
         // A hold for a human is about a person, so it can be decided whatever the text is now.
         let held = !qa::standing(book, &subject)?.holds.is_empty();
-        if !held && !target.is_unchanged(book, &subject)? {
-            let hint = format!("Run `{}` again first.", subject.command("novel qa"));
+        if !held && !target.is_unchanged(session, book, &subject)? {
+            let hint = format!("Run `{}` again first.", subject.command());
             return Err(Error::refused(
                 format!("{subject} has changed since QA judged it"),
                 hint,
             ));
         }
-        let name = plan::qa::subject_name(&subject);
-        decisions::rule(
+        let name = tasks::subject_name(&subject);
+        decisions::resolve(
             book,
-            &Ruling {
+            &Resolution {
                 kind: DecisionKind::Qa,
                 subject: name,
                 why: why.to_owned(),

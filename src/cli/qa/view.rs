@@ -1,12 +1,12 @@
 //! QA's verdicts, for people.
 
+use crate::book::layout::shown;
 use crate::cli::page::{Page, Span, Tone};
-use crate::project::layout::shown;
-use crate::qa::evidence::Evidence;
-use crate::qa::findings::{Finding, Level};
-use crate::qa::judgment::{Answer, Axis};
-use crate::qa::verdict::{Mark, word};
-use crate::qa::{Overall, Report, Standing, Subject, ledger, report};
+use crate::stages::qa::evidence::Evidence;
+use crate::stages::qa::findings::{Finding, Level};
+use crate::stages::qa::judgment::{Answer, Axis};
+use crate::stages::qa::verdict::{Mark, word};
+use crate::stages::qa::{Overall, Report, Standing, Subject, ledger, report};
 
 pub fn report(page: &mut Page, report: &Report, subject: &Subject, published: bool) {
     headline(page, report, subject);

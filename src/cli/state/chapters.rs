@@ -5,13 +5,14 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::cli::files::{Cap, read_text_of};
+use crate::book::manifest;
+use crate::book::state::Chapter;
+use crate::cli::input::EncodingArg;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::Tone;
 use crate::cli::session::Session;
 use crate::error::{Error, Result};
-use crate::progress;
-use crate::state::Chapter;
+use crate::files::{Cap, Files};
 use crate::text::grouped;
 
 const PLAN: Cap = Cap {
@@ -25,6 +26,8 @@ pub struct Args {
     /// A JSON array of {number, slug, title, target_words}; @FILE or - reads it from there
     #[arg(long, value_name = "JSON")]
     chapters: String,
+    #[command(flatten)]
+    encoding: EncodingArg,
 }
 
 /// Signed, because a number that parses and is out of range is a refusal, not a usage error.
@@ -37,14 +40,16 @@ struct Entry {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let plan = entries(&args.chapters)?.into_iter().map(|entry| Chapter {
-        number: entry.number.clamp(0, u32::MAX.into()) as u32,
-        slug: entry.slug,
-        title: entry.title,
-        target_words: entry.target_words.try_into().unwrap_or(0),
-    });
+    let plan = entries(&args.encoding.files(session), &args.chapters)?
+        .into_iter()
+        .map(|entry| Chapter {
+            number: entry.number.clamp(0, u32::MAX.into()) as u32,
+            slug: entry.slug,
+            title: entry.title,
+            target_words: entry.target_words.try_into().unwrap_or(0),
+        });
     let (chapters, target) = super::change(session, |book| {
-        progress::set_chapters(book, plan.collect())?;
+        manifest::set_chapters(book, plan.collect())?;
         Ok((book.state().chapters.clone(), book.state().target()))
     })?;
     let planned: u64 = chapters
@@ -71,7 +76,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         }))
 }
 
-fn entries(argument: &str) -> Result<Vec<Entry>> {
+fn entries(files: &Files, argument: &str) -> Result<Vec<Entry>> {
     let malformed = |cause: &serde_json::Error| {
         Error::usage(format!("the chapters cannot be read: {cause}"), FORM)
     };
@@ -81,6 +86,6 @@ fn entries(argument: &str) -> Result<Vec<Entry>> {
     else {
         return serde_json::from_str(argument).map_err(|cause| malformed(&cause));
     };
-    let json = read_text_of("the plan", Path::new(path), PLAN)?;
+    let json = files.text(Path::new(path), PLAN)?;
     serde_json::from_str(&json).map_err(|cause| malformed(&cause).at(path).on_line(cause.line()))
 }

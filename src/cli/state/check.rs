@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
+use crate::cli::envelope::Exit;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Tone, mark};
 use crate::cli::session::Session;
-use crate::envelope::Exit;
 use crate::error::Result;
 use crate::progress::check::{self, Violation};
-use crate::progress::due_gates;
 use crate::progress::reconcile::{self, Action};
+use crate::stages::readers::knitting_gates::due_gates;
 
 const COHERENT: &str = "The state matches the files.";
 

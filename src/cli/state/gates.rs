@@ -3,12 +3,14 @@
 use serde_json::{Value, json};
 
 use super::change;
+use crate::book::state::Knitting;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::Tone;
 use crate::cli::session::Session;
+use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::progress::{self, exit::Advanced};
-use crate::state::Knitting;
+use crate::progress::{self, Advanced};
+use crate::stages::readers::knitting_gates;
 
 #[derive(clap::Args)]
 pub struct Force {
@@ -92,14 +94,17 @@ pub fn set_gate(args: &Args, session: &Session) -> Result<Outcome> {
         .filter_map(|(gate, passed)| Some((gate, passed?)));
     let final_pass = choice(args.final_pass, args.no_final);
     if knitting.clone().next().is_none() && final_pass.is_none() {
-        let hint = "Name one, as in `novel state set-gate --knitting-30`.";
+        let hint = format!(
+            "Name one, as in `{}`.",
+            Command::StateSetGate(crate::command::GateFlags(vec![(30, true)]))
+        );
         return Err(Error::usage("no gate was named", hint));
     }
     let word = |passed| if passed { "passed" } else { "open" };
     change(session, |book| {
         let (mut gates, mut messages) = (Value::Null, Vec::new());
         for (gate, passed) in knitting {
-            progress::set_gate(book, gate, passed)?;
+            knitting_gates::set_gate(book, gate, passed)?;
             gates["knitting"][format!("done_{}", gate.percent())] = passed.into();
             messages.push(format!("The {gate} gate is {}.", word(passed)));
         }

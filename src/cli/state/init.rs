@@ -1,16 +1,15 @@
 //! `novel state init`
 
-use std::path::PathBuf;
-
 use serde_json::json;
 
-use crate::cli::files::read_premise;
+use crate::book::state::checked_target;
+use crate::book::{DEFAULT_TARGET, NewBook};
+use crate::cli::input::PremiseArgs;
 use crate::cli::outcome::Outcome;
 use crate::cli::page::Tone;
 use crate::cli::session::Session;
+use crate::command::Command;
 use crate::error::Result;
-use crate::project::{DEFAULT_TARGET, NewBook};
-use crate::state::checked_target;
 use crate::text::grouped;
 
 #[derive(clap::Args)]
@@ -27,13 +26,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_TARGET as i64, allow_negative_numbers = true)]
     target_word_count: i64,
 
-    /// What the book is about
-    #[arg(long, value_name = "TEXT", conflicts_with = "premise_file")]
-    premise: Option<String>,
-
-    /// Read the premise from PATH, or from standard input for -
-    #[arg(long, value_name = "PATH")]
-    premise_file: Option<PathBuf>,
+    #[command(flatten)]
+    premise: PremiseArgs,
 
     /// The shelf that the book belongs on, such as literary or thriller
     #[arg(long)]
@@ -53,7 +47,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         title: args.title.clone(),
         slug: args.slug.clone(),
         target_word_count: checked_target(args.target_word_count)?,
-        premise: read_premise(args.premise.as_deref(), args.premise_file.as_deref())?,
+        premise: args.premise.read(session)?,
         author: args.author.clone(),
         language: args.language.clone(),
         genre: args.genre.clone(),
@@ -70,7 +64,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     Ok(Outcome::success(result).message(&message).view(|page| {
         page.line(Tone::Good.on(message));
         page.line("Take it one task at a time, or let a model write it:");
-        page.command("novel next");
-        page.command("novel run --provider SPEC");
+        page.command(&Command::Next);
+        page.command(&Command::RunWithProvider);
     }))
 }

@@ -10,10 +10,11 @@ use serde_json::json;
 
 use super::outcome::Outcome;
 use super::session::Session;
+use crate::book::state::checked_target;
+use crate::book::{Book, length};
 use crate::error::{Error, Result};
-use crate::progress::{self, reconcile::Counts};
-use crate::project::Book;
-use crate::state::checked_target;
+use crate::progress;
+use crate::progress::reconcile::Counts;
 use crate::text::grouped;
 
 #[derive(clap::Args)]
@@ -118,7 +119,7 @@ fn receipt(book: &mut Book, result: impl serde::Serialize, message: String) -> R
 }
 
 fn recount(book: &mut Book) -> Result<Outcome> {
-    let words = grouped(progress::recount(book)? as u64);
+    let words = grouped(length::recount(book)? as u64);
     let message = format!(
         "Counted {words} words of {}.",
         grouped(book.state().target() as u64)

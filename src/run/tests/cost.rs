@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::prompt::tokens;
 use crate::provider::{Money, Usage};
-use crate::roles::tokens;
 use crate::run::Shortfall;
 use crate::run::estimate::{Estimator, Remaining};
 
@@ -79,16 +79,16 @@ fn the_ledger_splits_the_bill_by_role_and_chapter() {
 }
 
 /// Finishes the book as far as the script can, and checks the bill against the forecast.
-fn assert_within_estimate(bench: &Bench, staff: &Staff) {
+fn assert_within_estimate(bench: &Bench, models: &Models) {
     let remaining = bench.project().read(Remaining::of).unwrap();
     let range = Estimator {
-        staff,
+        models,
         price: None,
         gated: true,
     }
     .range(&remaining);
     let [low, high] = range.map(|end| end.into_values().fold(bench.spent(), Tally::plus));
-    bench.run(staff).unwrap();
+    bench.run(models).unwrap();
     let measures = |tally: Tally| {
         let millionths = (f64::from(tally.cost) * 1e6) as u64;
         [
@@ -108,11 +108,11 @@ fn assert_within_estimate(bench: &Bench, staff: &Staff) {
 #[test]
 fn a_novel_stays_within_its_estimate_and_most_of_its_drafting_prompts_can_be_cached() {
     let bench = Bench::new(80_000);
-    let (staff, requests) = logged(Script {
+    let (models, requests) = logged(Script {
         chapters: Some(25),
         ..Script::default()
     });
-    assert_within_estimate(&bench, &staff);
+    assert_within_estimate(&bench, &models);
     assert_eq!(bench.files(|path| path.ends_with("/done.flag")).len(), 25);
 
     let (mut bytes, mut repeated, mut marked) = (0, 0, 0);
@@ -148,12 +148,12 @@ fn a_novel_stays_within_its_estimate_and_most_of_its_drafting_prompts_can_be_cac
 #[test]
 fn short_rough_and_half_written_books_stay_within_their_estimates() {
     for never_satisfied in [false, true] {
-        let staff = logged(Script {
+        let models = logged(Script {
             never_satisfied,
             ..Script::default()
         })
         .0;
-        assert_within_estimate(&Bench::new(2_400), &staff);
-        assert_within_estimate(&Bench::at("evaluate"), &staff);
+        assert_within_estimate(&Bench::new(2_400), &models);
+        assert_within_estimate(&Bench::at("evaluate"), &models);
     }
 }

@@ -96,11 +96,11 @@ fn real_local_servers_speak_the_protocol_and_a_run_stops_cleanly() {
     for spec in ["ollama:smollm2", "openai:smollm2"] {
         let bench = Bench::new(2_400);
         let before = bench.book();
-        let staff = everyone(Model {
+        let models = everyone(Model {
             max_output_tokens: Some(12),
             ..model(spec, 4_096)
         });
-        let stop = bench.run(&staff).unwrap().stop;
+        let stop = bench.run(&models).unwrap().stop;
         assert!(matches!(stop, Stop::Decisions(_)), "{spec}: {stop:?}");
         assert_same(&bench.book(), &before);
         let spent = bench.spent();

@@ -11,14 +11,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::spend::{self, Tally};
-use super::{Caps, Event, Observer, Pause, Report, Run, Staff, Stop};
-use crate::config::Role;
+use super::{Caps, Event, Models, Observer, Pause, Report, Run, Stop};
+use crate::book::{NewBook, Project, Role};
 use crate::error::{ErrorKind, Result};
-use crate::plan::{self, BookOptions, Job, Task};
-use crate::project::{NewBook, Project};
+use crate::planner;
 use crate::provider::{Caller, Ending, Failure, Fault, Model, Provider, Reply, Request};
+use crate::storage::{FixedClock, MemDisk};
+use crate::task::{BookOptions, Job, Task};
 use crate::testing::{Asked, Script};
-use crate::workspace::{FixedClock, MemDisk};
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -46,15 +46,15 @@ fn scripted(script: &Script, request: &Request) -> Reply {
     }))
 }
 
-fn everyone(model: Model) -> Staff {
+fn everyone(model: Model) -> Models {
     let model = Arc::new(model);
-    Staff {
-        models: Role::ALL.map(|role| (role, Arc::clone(&model))).into(),
+    Models {
+        by_role: Role::ALL.map(|role| (role, Arc::clone(&model))).into(),
         window: None,
     }
 }
 
-fn staff_of(answer: impl Fn(&Request) -> Result<Reply, Failure> + Send + Sync + 'static) -> Staff {
+fn staff_of(answer: impl Fn(&Request) -> Result<Reply, Failure> + Send + Sync + 'static) -> Models {
     let price = Some("2,10".parse().unwrap());
     everyone(Model {
         price,
@@ -63,14 +63,14 @@ fn staff_of(answer: impl Fn(&Request) -> Result<Reply, Failure> + Send + Sync + 
 }
 
 /// The scripted model, and every request that it is sent.
-fn logged(script: Script) -> (Staff, Arc<Mutex<Vec<Request>>>) {
+fn logged(script: Script) -> (Models, Arc<Mutex<Vec<Request>>>) {
     let requests = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&requests);
-    let staff = staff_of(move |request| {
+    let models = staff_of(move |request| {
         log.lock().unwrap().push(request.clone());
         Ok(scripted(&script, request))
     });
-    (staff, requests)
+    (models, requests)
 }
 
 #[derive(Default)]
@@ -135,7 +135,7 @@ impl Bench {
         Project::with(self.disk.clone(), FixedClock)
     }
 
-    fn run(&self, staff: &Staff) -> Result<Report> {
+    fn run(&self, models: &Models) -> Result<Report> {
         let Self {
             caps,
             max_tasks,
@@ -144,7 +144,7 @@ impl Bench {
         } = *self;
         let run = Run {
             project: &self.project(),
-            staff,
+            models,
             caps,
             max_tasks,
             jobs,
@@ -154,21 +154,21 @@ impl Bench {
     }
 
     #[track_caller]
-    fn finish(&self, staff: &Staff) {
-        let stop = self.run(staff).unwrap().stop;
+    fn finish(&self, models: &Models) {
+        let stop = self.run(models).unwrap().stop;
         assert!(matches!(stop, Stop::Finished), "{stop:?}");
     }
 
     #[track_caller]
-    fn pause(&self, staff: &Staff) -> Pause {
-        match self.run(staff).unwrap().stop {
+    fn pause(&self, models: &Models) -> Pause {
+        match self.run(models).unwrap().stop {
             Stop::Paused(pause, _) => pause,
             other => panic!("{other:?}"),
         }
     }
 
     fn next(&self) -> Task {
-        self.project().read(plan::next).unwrap().tasks.remove(0)
+        self.project().read(planner::next).unwrap().tasks.remove(0)
     }
 
     fn spent(&self) -> Tally {

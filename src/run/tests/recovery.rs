@@ -5,8 +5,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::{Condvar, LazyLock};
 
 use super::*;
-use crate::plan::decisions::{Ruling, rule};
+use crate::planner::decisions::resolve;
 use crate::provider::{Catalogue, Environment, Spec, Terms};
+use crate::task::Resolution;
 
 const SHORT: usize = 2_400;
 
@@ -25,7 +26,7 @@ fn a_run_makes_the_book_that_next_and_submit_make() {
 }
 
 /// Fails the test if it is asked for a reply that the disk already holds.
-fn never_paid_twice(disk: &MemDisk) -> Staff {
+fn never_paid_twice(disk: &MemDisk) -> Models {
     let disk = disk.clone();
     staff_of(move |request| {
         let id = id_of(request);
@@ -78,13 +79,13 @@ fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
 #[test]
 fn a_run_that_keeps_losing_power_ends_with_the_same_book_and_bill() {
     let bench = Bench::new(SHORT);
-    let staff = never_paid_twice(&bench.disk);
+    let models = never_paid_twice(&bench.disk);
     let mut crashes = 0;
     loop {
         bench
             .disk
             .fail_after(150 + crashes * 137 % 750 + crashes * 10);
-        let outcome = bench.run(&staff);
+        let outcome = bench.run(&models);
         bench.disk.crash();
         match outcome {
             Ok(_) => break,
@@ -92,7 +93,7 @@ fn a_run_that_keeps_losing_power_ends_with_the_same_book_and_bill() {
         }
         crashes += 1;
     }
-    bench.finish(&staff);
+    bench.finish(&models);
     assert!(crashes > 10, "only {crashes} crashes");
     assert_same(&bench.book(), &UNBROKEN.book());
     assert_eq!(bench.spent(), UNBROKEN.spent());
@@ -108,7 +109,7 @@ fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book(
         Mutex::new(BTreeSet::new()),
         Arc::clone(&bench.observer.stop),
     );
-    let staff = staff_of(move |request| {
+    let models = staff_of(move |request| {
         let mut seen = seen.lock().unwrap();
         let half = |ending| {
             Ok(Reply {
@@ -129,7 +130,7 @@ fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book(
     let finished = (0..1_000).any(|_| {
         bench.observer.stop.store(false, Relaxed);
         matches!(
-            bench.run(&staff),
+            bench.run(&models),
             Ok(Report {
                 stop: Stop::Finished,
                 ..
@@ -154,7 +155,7 @@ fn parallel_calls_that_return_backwards_change_nothing() {
     let (returned, changed) = (Mutex::new(BTreeSet::new()), Condvar::new());
     let count = Arc::clone(&overtaken);
     bench.finish(&staff_of(move |request| {
-        let open = std::iter::repeat_with(|| project.read(plan::next))
+        let open = std::iter::repeat_with(|| project.read(planner::next))
             .find_map(Result::ok)
             .unwrap()
             .tasks;
@@ -199,12 +200,12 @@ fn a_second_run_is_refused_while_the_first_holds_the_book() {
     let bench = Bench::new(SHORT);
     let _first = bench.project().claim_run().unwrap();
     assert_eq!(
-        bench.run(&Staff::default()).unwrap_err().kind(),
+        bench.run(&Models::default()).unwrap_err().kind(),
         ErrorKind::Busy
     );
 }
 
-fn replay_of(files: Files) -> (tempfile::TempDir, Staff) {
+fn replay_of(files: Files) -> (tempfile::TempDir, Models) {
     let root = tempfile::tempdir().unwrap();
     let replies = root.path().join("working/.novel/replies");
     std::fs::create_dir_all(&replies).unwrap();
@@ -237,24 +238,27 @@ fn a_replay_is_free_and_hands_off_what_it_lacks_or_has_wrong() {
 #[test]
 fn a_replay_repeats_the_decisions_that_a_person_made() {
     let first = Bench::new(SHORT);
-    let staff = logged(Script {
+    let models = logged(Script {
         never_satisfied: true,
         ..Script::default()
     })
     .0;
-    let mut rulings = 0;
-    while let Stop::Decisions(open) = first.run(&staff).unwrap().stop {
+    let mut resolutions = 0;
+    while let Stop::Decisions(open) = first.run(&models).unwrap().stop {
         let why = "It reads well to me.".to_owned();
-        let ruling = Ruling {
+        let resolution = Resolution {
             kind: open[0].kind,
             subject: open[0].subject.clone(),
             why,
         };
-        first.project().change(|book| rule(book, &ruling)).unwrap();
-        rulings += 1;
-        assert!(rulings < 50, "{open:?}");
+        first
+            .project()
+            .change(|book| resolve(book, &resolution))
+            .unwrap();
+        resolutions += 1;
+        assert!(resolutions < 50, "{open:?}");
     }
-    assert!(rulings > 0);
+    assert!(resolutions > 0);
     let second = Bench::new(SHORT);
     second.finish(&replay_of(first.disk.files()).1);
     assert_same(&second.book(), &first.book());

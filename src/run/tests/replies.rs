@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use super::*;
-use crate::plan::DecisionKind;
+use crate::prompt::tokens;
 use crate::provider::stub::{Response, Stop as End, Stub, Wire};
 use crate::provider::{Catalogue, Environment, Terms};
-use crate::roles::tokens;
+use crate::task::DecisionKind;
 
 /// In the second chapter, so that the book has a language.
 static AT_SCENE: LazyLock<Files> = LazyLock::new(|| {
@@ -43,7 +43,7 @@ fn trials(files: &Files) -> [Trial; 3] {
 }
 
 impl Trial {
-    fn serve(&self, responses: impl IntoIterator<Item = Response>) -> (Stub, Staff) {
+    fn serve(&self, responses: impl IntoIterator<Item = Response>) -> (Stub, Models) {
         let stub = Stub::start(responses);
         let (spec, variable) = self.wire.spec_and_variable();
         let catalogue = Catalogue::load(Environment::of(&[(variable, &stub.url)])).unwrap();
@@ -64,9 +64,9 @@ impl Trial {
 
     /// Runs one task, and returns the stub that answered it.
     fn hear(&self, replies: &[(&str, End)]) -> Stub {
-        let (stub, staff) =
+        let (stub, models) =
             self.serve(replies.iter().map(|(text, end)| self.wire.says(text, *end)));
-        self.bench.run(&staff).unwrap();
+        self.bench.run(&models).unwrap();
         stub
     }
 
@@ -96,7 +96,7 @@ fn a_scene_that_is_cut_off_is_continued_and_saved_whole() {
             let head = trial.good[..trial.good.floor_char_boundary(300)].trim_end();
             let rest = format!(
                 "{}{}",
-                crate::run::seam::last_words(head),
+                crate::run::continuation::last_words(head),
                 &trial.good[head.len()..]
             );
             let stub = trial.hear(&[(head, end), (&rest, End::Normal)]);
@@ -152,12 +152,12 @@ fn a_continuation_fits_a_small_window_and_resumes_after_a_failure() {
             _ => Ok(Reply::complete("she stopped.")),
         }
     });
-    let staff = everyone(Model {
+    let models = everyone(Model {
         window: WINDOW,
         ..Model::new("small", provider)
     });
-    assert_eq!(bench.run(&staff).unwrap_err().kind(), ErrorKind::NoCredit);
-    bench.pause(&staff);
+    assert_eq!(bench.run(&models).unwrap_err().kind(), ErrorKind::NoCredit);
+    bench.pause(&models);
     assert!(bench.holds(".novel/", "699 on the rail. Then she stopped."));
     for request in requests.lock().unwrap().iter() {
         assert!(tokens(&request.prompt()) as u64 + request.max_output_tokens <= WINDOW);
@@ -231,9 +231,9 @@ fn a_verdict_that_lacks_a_field_costs_only_another_verdict() {
 #[test]
 fn junk_gets_three_tries_across_restarts_and_fresh_ones_after_a_retry() {
     for trial in trials(&AT_SCENE) {
-        let (stub, staff) = trial.serve([trial.wire.says("{}", End::Normal)]);
+        let (stub, models) = trial.serve([trial.wire.says("{}", End::Normal)]);
         let stop = (0..5)
-            .map(|_| trial.bench.run(&staff).unwrap().stop)
+            .map(|_| trial.bench.run(&models).unwrap().stop)
             .collect::<Vec<_>>()
             .pop();
         assert!(
@@ -245,7 +245,7 @@ fn junk_gets_three_tries_across_restarts_and_fresh_ones_after_a_retry() {
         trial
             .bench
             .project()
-            .change(|book| plan::decisions::retry(book, &trial.task.id))
+            .change(|book| planner::decisions::retry(book, &trial.task.id))
             .unwrap();
         trial.hear(&[(&trial.good, End::Normal)]);
         assert_same(&trial.bench.book(), &trial.deserved(&AT_SCENE));
@@ -308,18 +308,18 @@ fn failing_midway(wire: Wire, text: &str, message: &str) -> Response {
 fn an_attempt_that_fails_after_the_model_began_is_billed_and_is_no_part_of_the_answer() {
     for trial in trials(&AT_SCENE) {
         let (wire, bench) = (trial.wire, &trial.bench);
-        let (_, staff) = trial.serve([
+        let (_, models) = trial.serve([
             Response::new(503, "Turned away at the door."),
             failing_midway(wire, "", "Overloaded."),
             failing_midway(wire, "The gulls had", "Your credit balance is too low."),
             wire.says(&trial.good, End::Normal),
         ]);
-        assert_eq!(bench.run(&staff).unwrap_err().kind(), ErrorKind::NoCredit);
+        assert_eq!(bench.run(&models).unwrap_err().kind(), ErrorKind::NoCredit);
         let spent = bench.spent();
         assert_eq!((spent.calls, spent.estimated_calls), (2, 2), "{wire:?}");
         assert!(spent.usage.input_tokens >= 1_400 && spent.usage.output_tokens >= 10_000);
 
-        bench.pause(&staff);
+        bench.pause(&models);
         assert_same(&bench.book(), &trial.deserved(&AT_SCENE));
         assert_eq!(bench.spent().calls, 3);
     }
@@ -330,10 +330,10 @@ fn retries_that_are_billed_stop_at_the_cap() {
     for mut trial in trials(&AT_SCENE) {
         let cap = tokens(trial.task.prompt.as_ref().unwrap()) as u64 + 20_000;
         trial.bench.caps.tokens = Some(cap);
-        let (stub, staff) = trial.serve([failing_midway(trial.wire, "", "Overloaded.")]);
-        let error = trial.bench.run(&staff).unwrap_err();
+        let (stub, models) = trial.serve([failing_midway(trial.wire, "", "Overloaded.")]);
+        let error = trial.bench.run(&models).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::ProviderUnavailable);
-        assert!(matches!(trial.bench.pause(&staff), Pause::Cap(_)));
+        assert!(matches!(trial.bench.pause(&models), Pause::Cap(_)));
         let spent = trial.bench.spent();
         assert_eq!(spent.calls, stub.received().len() as u64);
         assert!(spent.usage.total() <= cap, "{spent:?}");
@@ -345,8 +345,8 @@ fn a_crash_in_the_wait_for_a_retry_does_not_hide_what_the_attempt_cost() {
     for mut trial in trials(&AT_SCENE) {
         let disk = trial.bench.disk.clone();
         trial.bench.observer.while_asleep = Some(Box::new(move || disk.fail_after(0)));
-        let (_, staff) = trial.serve([failing_midway(trial.wire, "", "Overloaded.")]);
-        assert_eq!(trial.bench.run(&staff).unwrap_err().kind(), ErrorKind::Io);
+        let (_, models) = trial.serve([failing_midway(trial.wire, "", "Overloaded.")]);
+        assert_eq!(trial.bench.run(&models).unwrap_err().kind(), ErrorKind::Io);
         trial.bench.disk.crash();
         assert_eq!(trial.bench.spent().calls, 1);
     }

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::panic;
 
 use super::{Trial, fuzz, mutate, only_bugs, pick};
+use crate::book::{Book, NewBook, Project};
+use crate::chapters;
 use crate::error::{Error, Result};
-use crate::plan::{self, DecisionKind, Standing, Task, Verdict};
-use crate::progress::{self, check, done::done, reconcile::reconcile};
-use crate::project::{Book, NewBook, Project};
+use crate::planner::{self, Next, ReplyStatus};
+use crate::progress::done::done;
+use crate::progress::reconcile::reconcile;
+use crate::progress::{self, check};
 use crate::report::{self, Spending};
-use crate::reshape;
+use crate::storage::{FixedClock, MemDisk};
+use crate::task::{DecisionKind, Task};
 use crate::testing::{Dice, Script};
-use crate::workspace::{FixedClock, MemDisk};
 
 /// Far above what the budgets allow a book of two chapters.
 const MOST_STEPS: usize = 600;
@@ -116,7 +119,7 @@ fn write_a_book(
         let reply = meddle(trial, &disk, &project, task, &good).unwrap_or(good);
         let submit = |_: &mut Dice| {
             project
-                .change(|book| plan::submit(book, &task.id, &reply))
+                .change(|book| planner::submit(book, &task.id, &reply))
                 .map_err(as_bug)
         };
         if trial
@@ -138,10 +141,10 @@ fn reply(script: &Script, task: &Task) -> Option<String> {
 
 fn accepts(book: &Book, task: &Task, reply: &str) -> Result<bool> {
     let mut book = book.clone();
-    let verdict = plan::submit(&mut book, &task.id, reply)
+    let verdict = planner::submit(&mut book, &task.id, reply)
         .map_err(as_bug)?
         .verdict;
-    let is_accepted = matches!(verdict, Verdict::Accepted);
+    let is_accepted = matches!(verdict, ReplyStatus::Accepted);
     if is_accepted && goes_on(&book)?.tasks.iter().any(|next| next.id == task.id) {
         return Err(Error::bug("an accepted task is asked again"));
     }
@@ -149,8 +152,8 @@ fn accepts(book: &Book, task: &Task, reply: &str) -> Result<bool> {
 }
 
 /// What must hold of a book that only replies have touched.
-fn goes_on(book: &Book) -> Result<Standing> {
-    let standing = plan::next(book).map_err(as_bug)?;
+fn goes_on(book: &Book) -> Result<Next> {
+    let standing = planner::next(book).map_err(as_bug)?;
     if let Some(violation) = check::check(book).map_err(as_bug)?.first() {
         return Err(Error::bug(violation.reason.clone()));
     }
@@ -164,7 +167,7 @@ fn goes_on(book: &Book) -> Result<Standing> {
     }
 }
 
-fn has_ended(book: &Book, standing: &Standing) -> Result<()> {
+fn has_ended(book: &Book, standing: &Next) -> Result<()> {
     report::render(book, &Spending::default()).map_err(as_bug)?;
     match done(book, true).map_err(as_bug)?.unmet().next() {
         Some((_, unmet)) if standing.decisions.is_empty() => Err(Error::bug(unmet.reason.clone())),
@@ -188,15 +191,15 @@ fn use_every_way(project: &Project, dice: &mut Dice) -> Result<()> {
         only_bugs(progress::advance_phase(&mut book.clone(), None))?;
         let book = &mut book.clone();
         only_bugs(match dice.roll(5) {
-            0 => reshape::relocate(book, 1, 2),
-            1 => reshape::merge(book, 1, 2),
-            2 => reshape::remove(book, 1),
-            3 => reshape::rewrite(book, 1, "Slower."),
-            _ => reshape::retitle(book, 1, &mutate::noise(dice, 3)),
+            0 => chapters::relocate(book, 1, 2),
+            1 => chapters::merge(book, 1, 2),
+            2 => chapters::remove(book, 1),
+            3 => chapters::rewrite(book, 1, "Slower."),
+            _ => chapters::retitle(book, 1, &mutate::noise(dice, 3)),
         })
     })?;
     for _ in 0..3 {
-        let standing = project.read(plan::next)?;
+        let standing = project.read(planner::next)?;
         let Some(task) = standing.tasks.first() else {
             break;
         };
@@ -207,7 +210,7 @@ fn use_every_way(project: &Project, dice: &mut Dice) -> Result<()> {
         let Some(reply) = reply(&script, task) else {
             break;
         };
-        project.change(|book| plan::submit(book, &task.id, &reply))?;
+        project.change(|book| planner::submit(book, &task.id, &reply))?;
     }
     Ok(())
 }

@@ -2,13 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::manuscript::{self, read};
-use crate::plan::{self, Task, Verdict};
-use crate::progress::{self, blockers::live_blockers, sections::Sections};
-use crate::project::{Project, layout};
-use crate::reshape::{self, import};
-use crate::roles::patch::{self, Edit, Fault, Placement};
-use crate::testing::{Script, new_book, submit};
+use crate::book::{Project, compiled, layout};
+use crate::chapters::{self, import};
+use crate::formats;
+use crate::markdown::sections::Sections;
+use crate::planner::{self, ReplyStatus};
+use crate::progress;
+use crate::prompt::patch::{self, Edit, Fault, Placement};
+use crate::stages::critic::blockers::live_blockers;
+use crate::task::Task;
+use crate::testing::{Script, new_book, read_file, submit};
 use crate::text;
 
 /// A book whose next task is of this kind, and that task's good reply.
@@ -41,7 +44,7 @@ fn control_characters_never_make_a_file_unreadable() {
     submit(&project, &task, &reply.to_string());
     assert!(text_of(&project, layout::TREATMENT).contains("She sells."));
     assert_eq!(
-        crate::roles::reply::prose("She\0 left.\rHe stayed.").unwrap(),
+        crate::prompt::reply::prose("She\0 left.\rHe stayed.").unwrap(),
         "She left.\nHe stayed."
     );
 
@@ -57,7 +60,7 @@ fn a_scene_plan_cannot_hide_its_own_scenes_or_run_away() {
     let runaway = json!({"scenes": vec![&reply["scenes"][0]; 1_001]});
     let verdict = submit(&project, &task, &runaway.to_string());
     assert!(
-        matches!(verdict, Verdict::Rejected { problems, .. } if problems[0].contains("1001 entries"))
+        matches!(verdict, ReplyStatus::Rejected { problems, .. } if problems[0].contains("1001 entries"))
     );
 
     reply["scenes"] = json!([reply["scenes"][0], reply["scenes"][0]]);
@@ -76,9 +79,9 @@ fn a_count_at_its_limit_does_not_overflow() {
     project
         .change(|book| book.write_record(".novel/length.json", &full))
         .unwrap();
-    let task = project.read(plan::next).unwrap().tasks.remove(0);
+    let task = project.read(planner::next).unwrap().tasks.remove(0);
     let verdict = submit(&project, &task, &Script::default().reply(&task));
-    assert!(matches!(verdict, Verdict::Accepted));
+    assert!(matches!(verdict, ReplyStatus::Accepted));
 }
 
 #[test]
@@ -90,7 +93,7 @@ fn a_draft_restored_by_an_escalation_is_compiled() {
     };
     let project = new_book(1_000);
     script.until(&project, |task| task.kind == "evaluate");
-    project.change(progress::compile).unwrap();
+    project.change(compiled::compile).unwrap();
     script.until(&project, |task| {
         assert_eq!(project.read(progress::check::check).unwrap(), []);
         task.chapter == Some(2)
@@ -103,10 +106,10 @@ fn a_number_padded_without_end_can_be_renumbered() {
         "# Chapter {}1\n\nShe left.\n\n# Chapter 2\n\nHe came.\n",
         "0".repeat(70_000)
     );
-    let manuscript = manuscript::split(read::file(source.as_bytes(), "md").unwrap(), None);
+    let manuscript = formats::split(read_file(source.as_bytes(), "md").unwrap(), None);
     let moved = new_book(1_000).change(|book| {
         import::import(book, &manuscript, &import::Wishes::default())?;
-        reshape::relocate(book, 1, 2)?;
+        chapters::relocate(book, 1, 2)?;
         book.draft(2)
     });
     assert!(moved.unwrap().source.starts_with("# Chapter 00000002\n"));
@@ -156,12 +159,12 @@ fn an_edit_of_repeated_text_is_not_sought_at_every_letter() {
     assert_eq!(placed, [Placement::Refused(Fault::Ambiguous(12))]);
 }
 
-fn document_of(parts: &[(&str, String)]) -> manuscript::Document {
+fn document_of(parts: &[(&str, String)]) -> formats::Document {
     let parts = parts
         .iter()
         .map(|(name, xml)| (name.to_string(), xml.clone().into_bytes()));
-    let archive = manuscript::tests::pack(&Vec::from_iter(parts)).unwrap();
-    read::file(&archive, "").unwrap()
+    let archive = formats::tests::pack(&Vec::from_iter(parts)).unwrap();
+    read_file(&archive, "").unwrap()
 }
 
 #[test]

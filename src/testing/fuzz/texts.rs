@@ -3,15 +3,17 @@
 use std::io::Read;
 
 use super::{Trial, fuzz, mutate, pick};
+use crate::book::{NewBook, Project, lint};
+use crate::chapters::import::{Wishes, import};
 use crate::error::Result;
-use crate::manuscript::{self, Division, Edition, Stored, read, write};
-use crate::progress::{self, blockers::live_blockers, sections::Sections};
-use crate::project::{NewBook, Project};
-use crate::reshape::import::{Wishes, import};
-use crate::roles::patch::{self, Edit};
-use crate::roles::reply;
-use crate::slop::Source;
-use crate::testing::{Dice, new_book};
+use crate::formats::{self, Division, Edition, Stored, write};
+use crate::lint::Source;
+use crate::markdown::sections::Sections;
+use crate::progress;
+use crate::prompt::patch::{self, Edit};
+use crate::prompt::reply;
+use crate::stages::critic::blockers::live_blockers;
+use crate::testing::{Dice, new_book, read_file};
 use crate::text::{self, Quotes};
 
 const CASES: usize = 40;
@@ -25,7 +27,7 @@ const NOTES: &str = "# Notes\n\n## BLOCKER\n\n### B1 — The kiln [resolved]\n\n
 
 #[test]
 fn no_text_breaks_a_reader() {
-    let linter = new_book(1_000).read(progress::lint::linter).unwrap();
+    let linter = new_book(1_000).read(lint::linter).unwrap();
     fuzz(|trial| {
         for _ in 0..CASES {
             let good = *pick(&mut trial.dice, &[DRAFT, DRAFT, NOTES, ""]);
@@ -47,7 +49,7 @@ fn no_text_breaks_a_reader() {
 
 #[test]
 fn no_manuscript_breaks_an_import() {
-    use manuscript::tests::{BODY, PAGE, docx, epub};
+    use formats::tests::{BODY, PAGE, docx, epub};
     let archives = [
         ("docx", parts(&docx(BODY))),
         ("epub", parts(&epub(PAGE, ""))),
@@ -64,7 +66,7 @@ fn no_manuscript_breaks_an_import() {
             let (xml, what) = mutate::text(&mut trial.dice, &String::from_utf8_lossy(good));
             let what = format!("{name} {what}");
             parts[part].1 = xml.into_bytes();
-            let mut bytes = manuscript::tests::pack(&parts).unwrap();
+            let mut bytes = formats::tests::pack(&parts).unwrap();
             if trial.dice.roll(8) == 0 {
                 let at = trial.dice.roll(bytes.len());
                 bytes[at] = trial.dice.roll(256) as u8;
@@ -130,7 +132,7 @@ fn publish(draft: &str, dice: &mut Dice) -> Result<()> {
 
 fn bring_in(trial: &mut Trial, what: &str, bytes: &[u8], extension: &str) {
     trial.case(&format!("{extension} {what}"), |_| {
-        let manuscript = manuscript::split(read::file(bytes, extension)?, None);
+        let manuscript = formats::split(read_file(bytes, extension)?, None);
         manuscript.numbering_gaps();
         if !manuscript.has_prose() {
             return Ok(());

@@ -1,0 +1,204 @@
+//! Every version of every file that a person or a model wrote.
+//!
+//! Bytes are stored once, under their hash. An append-only index has a line for each write, with
+//! the hash that it replaced: where that is not what we last wrote, a person was there between.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Book, Role, layout};
+use crate::error::{Error, Result};
+use crate::storage::{Bytes, Change, Snapshot};
+use crate::text::Fingerprint;
+
+const INDEX: &str = ".novel/history/index.jsonl";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Author {
+    Person,
+    #[default]
+    Tool,
+    #[serde(untagged)]
+    Model(Role),
+}
+
+displayed_as_stored!(Author);
+
+/// How a staged file came to be.
+#[derive(Clone, Default)]
+pub(super) struct Origin {
+    pub who: Author,
+    pub moved_from: Option<String>,
+}
+
+/// A line of the index. A hash of `None` is a file that is not there.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    path: String,
+    who: Author,
+    at: Timestamp,
+    before: Option<Fingerprint>,
+    after: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    moved_from: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Version {
+    /// Counted from 1 for each path.
+    pub version: usize,
+    pub who: Author,
+    /// When it was written. A person's own edit has the time at which novel replaced it, and
+    /// none until then.
+    pub at: Option<Timestamp>,
+    /// `None` where the file was removed.
+    pub hash: Option<Fingerprint>,
+    pub moved_from: Option<String>,
+}
+
+pub fn is_versioned(path: &str) -> bool {
+    !layout::is_machinery(path) && path != layout::STATE && path != layout::LOG
+}
+
+fn object(hash: Fingerprint) -> String {
+    format!(".novel/history/objects/{hash}")
+}
+
+/// Stages the history of `changes`, so that it commits with them.
+pub(super) fn record(
+    files: &mut Snapshot,
+    changes: &[Change],
+    origins: &BTreeMap<String, Origin>,
+    at: Timestamp,
+) -> Result<()> {
+    for Change {
+        path,
+        before,
+        after,
+    } in changes.iter().filter(|change| is_versioned(&change.path))
+    {
+        for blob in before.iter().chain(after) {
+            let object = object(blob.hash());
+            if files.kind(&object)?.is_none() {
+                files.put(&object, crate::storage::Blob::new(blob.bytes().clone()))?;
+            }
+        }
+        let Origin { who, moved_from } = origins.get(path).cloned().unwrap_or_default();
+        let [before, after] = [before, after].map(|blob| blob.as_ref().map(|blob| blob.hash()));
+        let entry = Entry {
+            path: path.clone(),
+            who,
+            at,
+            before,
+            after,
+            moved_from,
+        };
+        let line = serde_json::to_string(&entry).map_err(|cause| Error::bug(cause.to_string()))?;
+        files.append(INDEX, (line + "\n").as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The recorded versions of each file, oldest first.
+fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
+    let index = book.bytes(INDEX)?.unwrap_or_default();
+    let mut files: BTreeMap<String, Vec<Version>> = BTreeMap::new();
+    // A line spoiled by a merge or a power cut costs that line, not the whole history.
+    let entries = index
+        .split(|byte| matches!(byte, b'\n' | 0))
+        .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+    for entry in entries.filter(|entry| layout::is_inside(&entry.path)) {
+        let versions = files.entry(entry.path).or_default();
+        notice_person(versions, entry.before, Some(entry.at));
+        versions.push(Version {
+            version: versions.len() + 1,
+            who: entry.who,
+            at: Some(entry.at),
+            hash: entry.after,
+            moved_from: entry.moved_from,
+        });
+    }
+    Ok(files)
+}
+
+/// The versions of one file, oldest first. The last is the file as it is now.
+pub fn versions(book: &Book, path: &str) -> Result<Vec<Version>> {
+    let mut versions = recorded(book)?.remove(path).unwrap_or_default();
+    notice_present(book, path, &mut versions)?;
+    Ok(versions)
+}
+
+/// The versions of every file that novel has written or replaced.
+pub fn all_versions(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
+    let mut files = recorded(book)?;
+    files
+        .iter_mut()
+        .try_for_each(|(path, versions)| notice_present(book, path, versions))?;
+    Ok(files)
+}
+
+/// Makes `version` the present one, as a person's edit, and says whether that changed anything.
+pub fn restore(book: &mut Book, path: &str, version: &Version) -> Result<bool> {
+    let wanted = content(book, path, version)?;
+    if wanted == book.bytes(path)? {
+        return Ok(false);
+    }
+    book.credited_to(Author::Person, |book| match wanted {
+        Some(bytes) => book.write_bytes(path, bytes),
+        None => book.remove(path),
+    })?;
+    if let Some(number) = book
+        .state()
+        .numbers()
+        .find(|number| layout::draft(*number) == path)
+    {
+        let words = book.draft(number)?.words();
+        book.state_mut().word_counts.record(number, words);
+        book.make_dir(&layout::chapter_dir(number))?;
+    }
+    book.log(format!("Restored version {} of {path}.", version.version));
+    Ok(true)
+}
+
+fn notice_present(book: &Book, path: &str, versions: &mut Vec<Version>) -> Result<()> {
+    let present = book.bytes(path)?.map(|bytes| Fingerprint::of_bytes(&bytes));
+    notice_person(versions, present, None);
+    Ok(())
+}
+
+fn notice_person(versions: &mut Vec<Version>, found: Option<Fingerprint>, at: Option<Timestamp>) {
+    if versions.last().and_then(|last| last.hash) != found {
+        let version = versions.len() + 1;
+        versions.push(Version {
+            version,
+            who: Author::Person,
+            at,
+            hash: found,
+            moved_from: None,
+        });
+    }
+}
+
+/// The bytes of a version of `path`; `None` where it was removed.
+pub fn content(book: &Book, path: &str, version: &Version) -> Result<Option<Bytes>> {
+    let Some(hash) = version.hash else {
+        return Ok(None);
+    };
+    for place in [&object(hash), path] {
+        if let Some(bytes) = book
+            .bytes(place)?
+            .filter(|bytes| Fingerprint::of_bytes(bytes) == hash)
+        {
+            return Ok(Some(bytes));
+        }
+    }
+    let message = format!(
+        "version {} of {path} is missing or damaged",
+        version.version
+    );
+    let hint = "Bring that file back from version control or a backup, or choose another version.";
+    Err(Error::state(message, hint).at(layout::shown(&object(hash))))
+}

@@ -1,0 +1,330 @@
+//! One snapshot of a book, read lazily, with staged changes that later reads see.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Config;
+use super::history::{self, Author, Origin};
+use super::layout::{self, shown};
+use super::state::{State, StateFile};
+use crate::error::{Error, Result};
+use crate::storage::{Blob, Bytes, Kind, Snapshot, locked};
+use crate::text;
+
+/// What git should leave out, and what it must not convert.
+const GIT_FILES: [(&str, &str); 2] = [
+    (
+        ".novel/.gitignore",
+        "/lock\n/run.lock\n/run.holder\n/journal\n/incoming\n/calls/\n",
+    ),
+    (
+        ".novel/.gitattributes",
+        "/history/objects/* -text\n/history/index.jsonl merge=union\n",
+    ),
+];
+
+/// Cloning is cheap, so a change can be tried on a clone and dropped.
+#[derive(Clone)]
+pub struct Book {
+    files: Snapshot,
+    stored: Arc<StateFile>,
+    state: Arc<State>,
+    config: Arc<Config>,
+    now: Timestamp,
+    author: Author,
+    origins: BTreeMap<String, Origin>,
+    receipts: Vec<String>,
+    /// The first failure of a lookup that answers yes or no. It fails the whole read or change.
+    unanswered: Arc<Mutex<Option<Error>>>,
+}
+
+struct Decoded(Arc<str>);
+
+impl Book {
+    pub(super) fn load(files: Snapshot, now: Timestamp) -> Result<Self> {
+        let stored = parsed(&files, layout::STATE, |text| StateFile::parse(text))?;
+        let stored = stored.ok_or_else(|| Error::bug("a book was loaded with no state"))?;
+        let config = parsed(&files, layout::CONFIG, |text| Config::parse(text))?;
+        Ok(Self {
+            files,
+            state: stored.state().clone(),
+            stored,
+            config: config.unwrap_or_default(),
+            now,
+            author: Author::Tool,
+            origins: BTreeMap::new(),
+            receipts: Vec::new(),
+            unanswered: Arc::default(),
+        })
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub fn state_mut(&mut self) -> &mut State {
+        Arc::make_mut(&mut self.state)
+    }
+
+    pub fn state_has_changed(&self) -> bool {
+        self.state != *self.stored.state()
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Sets `author`, `language`, `genre` or `cover`.
+    pub fn set_config(&mut self, key: &str, value: &str) -> Result<()> {
+        let old = self.text(layout::CONFIG)?.unwrap_or_default();
+        self.write(layout::CONFIG, Config::text_with(&old, key, value)?)
+    }
+
+    /// When this snapshot was taken.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// Whether a file or a folder is there.
+    pub fn exists(&self, path: &str) -> bool {
+        self.kind(path).is_some()
+    }
+
+    pub fn is_dir(&self, path: &str) -> bool {
+        self.kind(path) == Some(Kind::Dir)
+    }
+
+    fn kind(&self, path: &str) -> Option<Kind> {
+        self.files.kind(path).unwrap_or_else(|error| {
+            locked(&self.unanswered).get_or_insert(error);
+            None
+        })
+    }
+
+    pub(super) fn was_read_in_full(&self) -> Result<()> {
+        locked(&self.unanswered).take().map_or(Ok(()), Err)
+    }
+
+    /// The names in a folder, sorted; none if it is missing.
+    pub fn list(&self, dir: &str) -> Result<Vec<String>> {
+        self.files.list(dir)
+    }
+
+    pub fn bytes(&self, path: &str) -> Result<Option<Bytes>> {
+        Ok(self.files.file(path)?.map(|blob| blob.bytes().clone()))
+    }
+
+    /// Whether the file is exactly these pieces, end to end.
+    pub fn holds(&self, path: &str, pieces: &[&[u8]]) -> Result<bool> {
+        self.files.holds(path, pieces)
+    }
+
+    /// The file decoded, with LF line ends.
+    pub fn text(&self, path: &str) -> Result<Option<Arc<str>>> {
+        self.files
+            .file(path)?
+            .map(|blob| decoded(&blob, path))
+            .transpose()
+    }
+
+    /// Whether the file is there and holds more than white space.
+    pub fn has_text(&self, path: &str) -> Result<bool> {
+        Ok(self.text(path)?.is_some_and(|text| !text.trim().is_empty()))
+    }
+
+    /// The one `T` of this file's text, computed once for as long as its bytes stay the same.
+    pub fn parsed<T: Any + Send + Sync>(
+        &self,
+        path: &str,
+        parse: impl FnOnce(&Arc<str>) -> Result<T>,
+    ) -> Result<Option<Arc<T>>> {
+        parsed(&self.files, path, parse)
+    }
+
+    /// A JSON record; the default when it is missing.
+    pub fn record<T: DeserializeOwned + Default + Any + Send + Sync>(
+        &self,
+        path: &str,
+    ) -> Result<Arc<T>> {
+        let record = self.parsed(path, |text| {
+            serde_json::from_str(text).map_err(|cause| {
+                let hint =
+                    "Bring it back from version control, or remove it to have its work redone.";
+                let message = format!("this record is damaged: {cause}");
+                Error::state(message, hint)
+                    .at(shown(path))
+                    .on_line(cause.line())
+            })
+        })?;
+        Ok(record.unwrap_or_default())
+    }
+
+    pub fn write_record<T: Serialize + ?Sized>(&mut self, path: &str, record: &T) -> Result<()> {
+        let json =
+            serde_json::to_string_pretty(record).map_err(|cause| Error::bug(cause.to_string()))?;
+        self.write(path, json + "\n")
+    }
+
+    /// Changes a record, or its default when it is missing, and stages the result.
+    pub fn amend_record<T, R>(&mut self, path: &str, change: impl FnOnce(&mut T) -> R) -> Result<R>
+    where
+        T: Serialize + DeserializeOwned + Default + Clone + Any + Send + Sync,
+    {
+        let mut record = T::clone(&*self.record::<T>(path)?);
+        let outcome = change(&mut record);
+        self.write_record(path, &record)?;
+        Ok(outcome)
+    }
+
+    /// Names who the history credits with later writes. It starts as the tool.
+    pub fn set_author(&mut self, author: Author) {
+        self.author = author;
+    }
+
+    /// Credits `author` with what `work` writes, and only that.
+    pub fn credited_to<T>(&mut self, author: Author, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.author, author);
+        let outcome = work(self);
+        self.author = outer;
+        outcome
+    }
+
+    /// What is written can always be read back as text.
+    pub fn write(&mut self, path: &str, text: impl AsRef<str>) -> Result<()> {
+        let bytes = match text.as_ref() {
+            text if text.contains('\0') => Bytes::new(text::without_controls(text)),
+            text => Bytes::new(text),
+        };
+        self.write_bytes(path, bytes)
+    }
+
+    pub fn write_bytes(&mut self, path: &str, bytes: impl Into<Bytes>) -> Result<()> {
+        self.put(path, Blob::new(bytes), None)
+    }
+
+    fn put(&mut self, path: &str, blob: Arc<Blob>, moved_from: Option<String>) -> Result<()> {
+        if path == layout::CONFIG {
+            self.config = blob.derive(|| Config::parse(&decoded(&blob, path)?))?;
+        }
+        self.files.put(path, blob)?;
+        self.origins.insert(
+            path.to_owned(),
+            Origin {
+                who: self.author,
+                moved_from,
+            },
+        );
+        Ok(())
+    }
+
+    pub fn make_dir(&mut self, path: &str) -> Result<()> {
+        self.files.make_dir(path)
+    }
+
+    /// Removes a file or a folder, if it is there. A folder goes with its last file.
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        for (entry, _) in self.files.walk(path)? {
+            self.origins.insert(
+                entry,
+                Origin {
+                    who: self.author,
+                    moved_from: None,
+                },
+            );
+        }
+        self.files.remove(path)
+    }
+
+    /// Moves a file or a folder, if it is there, over any files of the same names.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        let mut moving = Vec::new();
+        for (path, kind) in self.files.walk(from)? {
+            let blob = if kind == Kind::Dir {
+                None
+            } else {
+                self.files.file(&path)?
+            };
+            let first_home = self
+                .origins
+                .get(&path)
+                .and_then(|origin| origin.moved_from.clone());
+            moving.push((path.replacen(from, to, 1), blob, first_home.unwrap_or(path)));
+        }
+        self.remove(from)?;
+        moving
+            .into_iter()
+            .try_for_each(|(path, blob, first_home)| match blob {
+                Some(blob) => self.put(&path, blob, Some(first_home)),
+                None => self.make_dir(&path),
+            })
+    }
+
+    /// Adds a receipt to `log.md`.
+    pub fn log(&mut self, line: impl AsRef<str>) {
+        self.receipts.push(text::one_line(line.as_ref()));
+    }
+
+    /// Everything to commit: the staged files, the state, their history and a receipt.
+    pub(super) fn seal(mut self) -> Result<Snapshot> {
+        if !Arc::ptr_eq(&self.state, self.stored.state()) {
+            let updated = self.stored.updated(self.state.clone())?;
+            if updated.text() != self.stored.text() {
+                put_state(&mut self.files, updated)?;
+            }
+        }
+        let changes = self.files.changes();
+        if self.receipts.is_empty() {
+            let paths = changes.iter().map(|change| change.path.as_str());
+            let paths: Vec<&str> = paths.filter(|path| !layout::is_machinery(path)).collect();
+            if !paths.is_empty() {
+                self.receipts.push(format!("Changed {}.", paths.join(", ")));
+            }
+        }
+        for receipt in &self.receipts {
+            self.files.append(
+                layout::LOG,
+                format!("\n{} — {receipt}\n", self.now).as_bytes(),
+            )?;
+        }
+        history::record(&mut self.files, &changes, &self.origins, self.now)?;
+        if !changes.is_empty() || self.files.has_appends() {
+            for (path, rules) in GIT_FILES {
+                if self.files.kind(path)?.is_none() {
+                    self.files.put(path, Blob::new(Bytes::new(rules)))?;
+                }
+            }
+        }
+        Ok(self.files)
+    }
+}
+
+/// Stages the state with its parsed form attached, so that the next snapshot need not parse it.
+pub(super) fn put_state(files: &mut Snapshot, state: StateFile) -> Result<()> {
+    let blob = Blob::new(Bytes::new(state.text()));
+    blob.derive(|| Ok(state))?;
+    files.put(layout::STATE, blob)
+}
+
+fn parsed<T: Any + Send + Sync>(
+    files: &Snapshot,
+    path: &str,
+    parse: impl FnOnce(&Arc<str>) -> Result<T>,
+) -> Result<Option<Arc<T>>> {
+    files
+        .file(path)?
+        .map(|blob| blob.derive(|| parse(&decoded(&blob, path)?)))
+        .transpose()
+}
+
+fn decoded(blob: &Blob, path: &str) -> Result<Arc<str>> {
+    let decoded = blob.derive(|| {
+        let text = text::decode(blob.bytes()).map_err(|cause| cause.in_book(shown(path)))?;
+        Ok(Decoded(text.into()))
+    })?;
+    Ok(decoded.0.clone())
+}

@@ -1,0 +1,60 @@
+//! The heading that a draft opens with, and how it changes without disturbing the chapter's verdicts.
+
+use crate::book::{Book, layout};
+use crate::error::Result;
+pub use crate::formats::heading::opening;
+use crate::formats::inline;
+use crate::text::Fingerprint;
+
+/// The text after the opening heading.
+pub fn body(source: &str) -> &str {
+    opening(source).map_or(source, |(span, _)| &source[span.end..])
+}
+
+/// The text with another number in its opening heading, if that has a chapter's number.
+pub fn renumbered(source: &str, number: u32) -> Option<String> {
+    let (span, heading) = opening(source)?;
+    heading.chapter_number().filter(|old| *old != number)?;
+    let line =
+        source[span.clone()].replacen(&heading.designation, &heading.designation_for(number), 1);
+    Some([&source[..span.start], &line, &source[span.end..]].concat())
+}
+
+/// The text with other words in its opening heading, if it has one.
+pub fn reworded(source: &str, words: &str) -> Option<String> {
+    let (span, _) = opening(source)?;
+    let level = source[span.clone()]
+        .bytes()
+        .take_while(|byte| *byte == b'#')
+        .count();
+    let line = format!("{} {}", "#".repeat(level.max(1)), inline::escape(words));
+    Some([&source[..span.start], &line, &source[span.end..]].concat())
+}
+
+/// Changes the heading of a chapter's draft, and of any copy in its records. The story that was
+/// judged is the same, so each record of the old text's hash is given the new one.
+pub fn change(book: &mut Book, chapter: u32, edit: impl Fn(&str) -> Option<String>) -> Result<()> {
+    let names = book.list(&layout::chapter_records(chapter))?;
+    let with = |extension: &'static str| {
+        let names = names.iter().filter(move |name| name.ends_with(extension));
+        names.map(|name| layout::chapter_record(chapter, name))
+    };
+    let mut hashes = Vec::new();
+    for path in with(".md").chain([layout::draft(chapter)]) {
+        let old = book.text(&path)?.unwrap_or_default();
+        if let Some(new) = edit(&old).filter(|new| **new != *old) {
+            hashes.push([&*old, &new].map(|text| Fingerprint::of_prose(text).to_string()));
+            book.write(&path, new)?;
+        }
+    }
+    for path in with(".json").filter(|_| !hashes.is_empty()) {
+        let old = book.text(&path)?.unwrap_or_default();
+        let new = hashes
+            .iter()
+            .fold(old.to_string(), |json, [from, to]| json.replace(from, to));
+        if *new != *old {
+            book.write(&path, new)?;
+        }
+    }
+    Ok(())
+}

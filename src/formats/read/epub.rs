@@ -1,0 +1,172 @@
+//! EPUB 2 and 3: the package, its reading order and its table of contents.
+
+mod css;
+mod page;
+mod paths;
+
+use std::collections::{HashMap, HashSet};
+
+use self::css::Classes;
+use self::page::Pages;
+use self::paths::{Address, PathId, Paths};
+use crate::error::Result;
+use crate::formats::archive::{self, Archive};
+use crate::formats::document::Document;
+use crate::formats::xml::{self, Event, Syntax};
+use crate::text::one_line;
+
+pub const CONTAINER: &str = "META-INF/container.xml";
+const ENCRYPTION: &str = "META-INF/encryption.xml";
+
+/// The files that the package lists.
+struct Manifest {
+    items: Vec<Item>,
+    /// The pages in reading order, each once, as indices of `items`.
+    spine: Vec<usize>,
+}
+
+struct Item {
+    href: String,
+    path: PathId,
+    media_type: String,
+    is_contents: bool,
+}
+
+/// Where each entry of the table of contents points, and its label.
+type Entries = HashMap<Address, String>;
+
+pub fn read(archive: &mut Archive) -> Result<Document> {
+    let package = values(archive, CONTAINER, "full-path")?.into_iter().next();
+    let package = package.ok_or_else(|| archive::damaged("it names no package"))?;
+    let xml = archive.required(&package)?;
+    let mut document = Document::default();
+    super::dublin_core(&package, &xml, &mut document)?;
+    let mut paths = Paths::new(archive.names());
+    let manifest = Manifest::read(&package, &xml, &mut paths)?;
+
+    // Fonts are often scrambled in a book that is free to read, so only the text matters.
+    if archive.contains(ENCRYPTION) {
+        let sealed = values(archive, ENCRYPTION, "URI")?;
+        let sealed: HashSet<_> = sealed
+            .iter()
+            .map(|uri| paths.file(paths::ROOT, uri))
+            .collect();
+        if manifest.pages().any(|item| sealed.contains(&item.path)) {
+            return Err(archive::encrypted());
+        }
+    }
+
+    let mut classes = Classes::default();
+    for name in manifest.sheets().filter_map(|item| paths.stored(item.path)) {
+        classes.add_sheet(&archive.required(name)?);
+    }
+    let entries = match manifest.contents() {
+        Some(item) => entries(archive, item.path, &mut paths)?,
+        None => Entries::new(),
+    };
+    let mut pages = Pages::new(classes, entries, paths);
+    for item in manifest.pages() {
+        pages.read(archive, item)?;
+    }
+    (document.blocks, document.conversions) = pages.finish();
+    Ok(document)
+}
+
+impl Manifest {
+    fn read(package: &str, xml: &str, paths: &mut Paths) -> Result<Self> {
+        let from = paths.named(package);
+        let (mut items, mut ids, mut order) = (Vec::new(), HashMap::new(), Vec::new());
+        xml::walk(package, xml, Syntax::Strict, |event| {
+            let Event::Open(tag) = event else { return };
+            let get = |name| tag.get(name).unwrap_or_default().into_owned();
+            match tag.name() {
+                "item" => {
+                    ids.insert(get("id"), items.len());
+                    let href = get("href");
+                    items.push(Item {
+                        path: paths.file(from, &href),
+                        href,
+                        media_type: get("media-type"),
+                        is_contents: tag.has("properties", "nav"),
+                    });
+                }
+                "itemref" => order.push(get("idref")),
+                _ => {}
+            }
+        })?;
+        let mut spine = Vec::from_iter(order.iter().filter_map(|id| ids.remove(id)));
+        let mut seen = HashSet::new();
+        spine.retain(|at| items[*at].media_type.contains("html") && seen.insert(items[*at].path));
+        Ok(Self { items, spine })
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &Item> {
+        self.spine.iter().map(|at| &self.items[*at])
+    }
+
+    /// The style sheets, each once.
+    fn sheets(&self) -> impl Iterator<Item = &Item> {
+        let mut seen = HashSet::new();
+        let items = self.items.iter();
+        items.filter(move |item| item.media_type == "text/css" && seen.insert(item.path))
+    }
+
+    fn contents(&self) -> Option<&Item> {
+        let ncx = || {
+            self.items
+                .iter()
+                .find(|item| item.media_type.contains("dtbncx"))
+        };
+        self.items.iter().find(|item| item.is_contents).or_else(ncx)
+    }
+}
+
+/// Every value of one attribute in a part.
+fn values(archive: &mut Archive, part: &str, attribute: &str) -> Result<Vec<String>> {
+    let mut values = Vec::new();
+    xml::walk(part, &archive.required(part)?, Syntax::Strict, |event| {
+        if let Event::Open(tag) = event {
+            values.extend(tag.get(attribute).map(String::from));
+        }
+    })?;
+    Ok(values)
+}
+
+/// Reads an EPUB 3 navigation document or an EPUB 2 NCX.
+fn entries(archive: &mut Archive, path: PathId, paths: &mut Paths) -> Result<Entries> {
+    let mut entries = Entries::new();
+    let Some(part) = paths.stored(path).map(String::from) else {
+        return Ok(entries);
+    };
+    let (mut label, mut target, mut in_contents) = (String::new(), None, false);
+    let xml = archive.required(&part)?;
+    xml::walk(&part, &xml, Syntax::Html, |event| {
+        let finished = match event {
+            Event::Open(tag) => {
+                match tag.name() {
+                    "nav" => in_contents = tag.has("type", "toc"),
+                    "navMap" => in_contents = true,
+                    "navLabel" => label.clear(),
+                    "a" => (label, target) = (String::new(), tag.get("href").map(String::from)),
+                    "content" => target = tag.get("src").map(String::from),
+                    _ => {}
+                }
+                None
+            }
+            Event::Text(text) => {
+                label.push_str(text);
+                None
+            }
+            Event::Close("a" | "content") => target.take().filter(|_| in_contents),
+            Event::Close(name) => {
+                in_contents &= !matches!(name, "nav" | "navMap");
+                None
+            }
+        };
+        if let Some(target) = finished {
+            entries.insert(paths.address(path, &target), one_line(&label));
+            label.clear();
+        }
+    })?;
+    Ok(entries)
+}

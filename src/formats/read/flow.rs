@@ -1,0 +1,79 @@
+//! Gathers blocks, and decides what the page breaks and blank lines between them meant.
+
+use crate::formats::document::{Block, Kind, Opens};
+
+/// Blank lines mark scenes only where they are this many times rarer than paragraphs.
+const PARAGRAPHS_PER_SCENE: usize = 4;
+const LONGEST_HEADING: usize = 80;
+
+#[derive(Default)]
+pub struct Flow {
+    /// Each block, and whether a blank line came before it.
+    blocks: Vec<(Block, bool)>,
+    after_blank: bool,
+    after_page: bool,
+}
+
+impl Flow {
+    pub fn blank_line(&mut self) {
+        self.after_blank = true;
+    }
+
+    pub fn page_break(&mut self) {
+        self.after_page = true;
+    }
+
+    pub fn len(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub fn push(&mut self, mut block: Block) {
+        if std::mem::take(&mut self.after_page) {
+            block.opens = Opens::Page;
+        }
+        self.blocks
+            .push((block, std::mem::take(&mut self.after_blank)));
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        self.blocks.iter_mut().map(|(block, _)| block)
+    }
+
+    /// Puts each block before the one that has its index. The indices ascend.
+    pub fn insert(&mut self, blocks: Vec<(usize, Block)>) {
+        let mut blocks = blocks.into_iter().peekable();
+        for (index, old) in std::mem::take(&mut self.blocks).into_iter().enumerate() {
+            let new = blocks.next_if(|(before, _)| *before == index);
+            self.blocks.extend(new.map(|(_, block)| (block, false)));
+            self.blocks.push(old);
+        }
+    }
+
+    pub fn finish(self) -> Vec<Block> {
+        let running = |block: &Block| {
+            let ends_sentence = block
+                .plain
+                .ends_with(|c: char| !c.is_alphanumeric() && c != ':');
+            block.is_prose()
+                && !block.stands_out
+                && (ends_sentence || block.plain.len() > LONGEST_HEADING)
+        };
+        let mut breaks = vec![false];
+        breaks.extend(
+            self.blocks
+                .array_windows()
+                .map(|[(before, _), (block, blank)]| {
+                    // Space before a quotation only sets it off.
+                    let resumes = block.kind == Kind::Paragraph && block.opens == Opens::Nothing;
+                    *blank && resumes && running(before) && running(block)
+                }),
+        );
+        let rare = breaks.iter().filter(|b| **b).count() * PARAGRAPHS_PER_SCENE <= breaks.len();
+        let mut blocks = Vec::with_capacity(self.blocks.len());
+        for ((block, _), scene_break) in self.blocks.into_iter().zip(breaks) {
+            blocks.extend((rare && scene_break).then(Block::scene_break));
+            blocks.push(block);
+        }
+        blocks
+    }
+}

@@ -1,0 +1,95 @@
+//! Readers: bytes in, a [`Document`] out. A format is known by its content, whatever its name says.
+
+mod docx;
+mod epub;
+mod flow;
+pub mod folder;
+mod markdown;
+pub mod source;
+
+use self::markdown::Dialect;
+use super::archive::{self, Archive};
+use super::document::Document;
+use super::xml::{self, Event, Syntax};
+use crate::error::{Error, Result};
+use crate::text::{Encoding, one_line};
+
+/// The extensions of the files that are read from a folder.
+pub const EXTENSIONS: [&str; 6] = ["md", "markdown", "txt", "text", "docx", "epub"];
+const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
+/// What programs write when the author has not filled the field in.
+const PLACEHOLDERS: [&str; 7] = [
+    "untitled",
+    "unknown",
+    "unknown title",
+    "unknown author",
+    "microsoft office user",
+    "user",
+    "und",
+];
+
+/// Reads one file. `extension` is in lower case.
+pub fn file(bytes: &[u8], extension: &str, encoding: Encoding) -> Result<Document> {
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
+        let mut archive = Archive::open(bytes)?;
+        if archive.contains(epub::CONTAINER) {
+            return epub::read(&mut archive);
+        }
+        return match docx::body_part(&mut archive)? {
+            Some(part) => docx::read(&mut archive, &part),
+            None => Err(unsupported("an archive that is neither DOCX nor EPUB")),
+        };
+    }
+    // Word wraps a document that has a password in its older container.
+    if bytes.starts_with(COMPOUND_FILE) && extension == "docx" {
+        return Err(archive::encrypted());
+    }
+    let others = [
+        (COMPOUND_FILE, "a Word 97 file"),
+        (b"%PDF-", "a PDF"),
+        (b"{\\rtf", "an RTF file"),
+    ];
+    if let Some((_, name)) = others.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        return Err(unsupported(name));
+    }
+    let dialect = match extension {
+        "docx" | "epub" => return Err(archive::damaged("it is not a zip archive")),
+        "html" | "htm" | "xhtml" | "xml" | "scrivx" => return Err(unsupported("HTML or XML")),
+        "txt" | "text" => Dialect::Plain,
+        _ => Dialect::Markdown,
+    };
+    let source = encoding.unless_utf8(bytes).decode(bytes)?;
+    Ok(markdown::read(&source, dialect))
+}
+
+fn unsupported(what: &str) -> Error {
+    Error::input(
+        format!("cannot import {what}"),
+        "Save or compile it as DOCX, EPUB, Markdown or plain text, and import that.",
+    )
+}
+
+/// Takes the title, author and language from the metadata that DOCX and EPUB share.
+fn dublin_core(part: &str, xml: &str, document: &mut Document) -> Result<()> {
+    let mut value = String::new();
+    let mut language = None;
+    xml::walk(part, xml, Syntax::Strict, |event| match event {
+        Event::Open(_) => value.clear(),
+        Event::Text(text) => value.push_str(text),
+        Event::Close(name) => {
+            let field = match name {
+                "title" => &mut document.title,
+                "creator" => &mut document.author,
+                "language" => &mut language,
+                _ => return,
+            };
+            let value = std::mem::take(&mut value);
+            let value = one_line(&value);
+            if !value.is_empty() && !PLACEHOLDERS.contains(&value.to_lowercase().as_str()) {
+                field.get_or_insert(value);
+            }
+        }
+    })?;
+    document.language = language.or(document.language.take());
+    Ok(())
+}

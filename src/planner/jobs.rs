@@ -1,0 +1,44 @@
+//! Which stage does each job, and which job comes next.
+
+use super::whole_book;
+use crate::book::Book;
+use crate::error::Result;
+use crate::stages::{gate, qa};
+use crate::task::{Decision, Job, Progress, job};
+
+pub(super) fn progress(book: &Book, job: &Job) -> Result<Progress> {
+    match job {
+        Job::Book(options) => whole_book::progress(book, options),
+        Job::Gate(job) => job.progress(book),
+        Job::Calibration => gate::tasks::calibrate::progress(book),
+        Job::Qa { subject } => qa::tasks::progress(book, subject),
+    }
+}
+
+/// The decisions that this job has stopped at, if it has stopped.
+pub fn decisions_of(book: &Book, job: &Job) -> Result<Vec<Decision>> {
+    Ok(match progress(book, job)? {
+        Progress::Waiting(decisions) => decisions,
+        _ => Vec::new(),
+    })
+}
+
+/// The job to go on with, and how far it has come. One with no work left gives way to the book's.
+pub(super) fn current(book: &Book) -> Result<(Job, Progress)> {
+    let job = job::last_opened(book)?;
+    let so_far = progress(book, &job)?;
+    if matches!(job, Job::Book(_)) || matches!(so_far, Progress::Work(_)) {
+        return Ok((job, so_far));
+    }
+    let own = job::of_book(book)?;
+    progress(book, &own).map(|so_far| (own, so_far))
+}
+
+/// Closes a job that was left with no work by something other than a reply, such as `gate accept`.
+pub(super) fn close_if_idle(book: &mut Book) -> Result<()> {
+    match job::last_opened(book)? {
+        Job::Book(_) => Ok(()),
+        job if matches!(progress(book, &job)?, Progress::Work(_)) => Ok(()),
+        _ => job::close(book),
+    }
+}

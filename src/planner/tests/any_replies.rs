@@ -1,0 +1,55 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+use crate::task::DecisionKind;
+use crate::testing::{Dice, submit};
+
+const JUNK: [&str; 6] = [
+    "",
+    "{}",
+    "I'm sorry, but I can't help with that.",
+    "<think>",
+    "{\"edits\": []}",
+    "Fine.",
+];
+/// Far above what the budgets allow a book of two chapters.
+const MOST_STEPS: usize = 1_000;
+
+proptest! {
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
+
+    #[test]
+    fn any_replies_end_in_done_or_in_a_listed_decision(
+        seed: u32,
+        junk in prop::sample::select(vec![0, 10, 25, 100]),
+        spite in prop::sample::select(vec![0, 30, 60, 100]),
+        length in prop::sample::select(vec![0.2, 0.7, 1.0, 1.3, 3.0]),
+    ) {
+        let mut dice = Dice::from(seed.to_string().as_str());
+        let project = new_book(1_200);
+        let mut steps = 0;
+        let decisions = loop {
+            let mut standing = project.read(planner::next).unwrap();
+            if standing.tasks.is_empty() {
+                break standing.decisions;
+            }
+            steps += 1;
+            let task = standing.tasks.swap_remove(dice.roll(standing.tasks.len()));
+            prop_assert!(steps < MOST_STEPS, "still going at {}", task.id);
+            let script = Script { chapters: Some(2), length, never_satisfied: dice.roll(100) < spite };
+            let reply = match dice.roll(100) < junk {
+                true => JUNK[dice.roll(JUNK.len())].to_owned(),
+                false => script.reply(&task),
+            };
+            submit(&project, &task, &reply);
+        };
+        if decisions.is_empty() {
+            assert_done(&project);
+        }
+        for decision in decisions {
+            prop_assert!(!decision.commands.is_empty());
+            prop_assert_ne!(decision.kind, DecisionKind::Mend, "{}", decision.reason);
+        }
+    }
+}

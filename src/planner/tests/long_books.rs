@@ -1,0 +1,71 @@
+use super::*;
+use crate::prompt::tokens;
+
+fn lands_in_band(target: usize, chapters: usize, length: f64) {
+    let project = new_book(target);
+    Script {
+        chapters: Some(chapters),
+        length,
+        ..Script::default()
+    }
+    .finish(&project);
+    assert_done(&project);
+    let (words, planned) = project
+        .read(|book| Ok((book.words()?, book.state().chapters.len())))
+        .unwrap();
+    assert_eq!(planned, chapters);
+    assert!(
+        (target * 97..=target * 103).contains(&(words * 100)),
+        "{words} words"
+    );
+    println!("writer at {length}: {words} of {target} words");
+}
+
+#[test]
+fn a_novel_lands_in_band_when_the_writer_runs_short() {
+    lands_in_band(80_000, 25, 0.7);
+}
+
+#[test]
+fn a_novel_lands_in_band_when_the_writer_runs_long() {
+    lands_in_band(80_000, 25, 1.3);
+}
+
+#[test]
+fn a_story_of_one_chapter_lands_in_band() {
+    for length in [0.7, 1.0, 1.3] {
+        lands_in_band(2_000, 1, length);
+    }
+}
+
+#[test]
+fn two_hundred_chapters_fit_a_small_window_and_remember_the_second() {
+    let project = new_book(40_000);
+    open(&project, BookOptions::default(), 8_000);
+    let (mut last_scene, mut parts) = (String::new(), 0);
+    Script {
+        chapters: Some(200),
+        ..Script::default()
+    }
+    .until(&project, |task| {
+        let prompt = task.prompt.as_deref().unwrap();
+        assert!(tokens(prompt) < 8_000, "{}", task.id);
+        parts += usize::from(task.kind == "read-part");
+        if task.id.starts_with("chapter-200/scene/") {
+            last_scene = prompt.to_owned();
+        }
+        false
+    });
+    assert_done(&project);
+    assert!(parts > 4, "the readers of the whole book took it in parts");
+    let second = project
+        .read(|book| crate::stages::continuity::archive(book, 2))
+        .unwrap();
+    assert!(
+        second
+            .facts
+            .iter()
+            .any(|fact| last_scene.contains(&fact.text)),
+        "{last_scene}"
+    );
+}

@@ -1,0 +1,164 @@
+//! A prompt before it is fitted to a window: its material, its instructions and its reply form.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::text::Fingerprint;
+
+/// Room kept for a reply whose size the task does not state.
+const DEFAULT_REPLY_TOKENS: usize = 2_000;
+
+/// Material comes first, in the order added, and the instructions last: what changes least stays
+/// at the front, where providers cache it.
+#[derive(Clone, Debug)]
+pub struct Prompt {
+    pub(super) template: &'static str,
+    pub(super) opening: Option<Opening>,
+    pub(super) sections: Vec<Section>,
+    /// How many of the first sections other prompts repeat.
+    pub(super) shared: usize,
+    pub(super) variables: Map<String, Value>,
+    pub(super) schema: Option<Value>,
+    pub(super) reply_tokens: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Opening {
+    pub block: String,
+    pub essential: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Section {
+    pub title: String,
+    pub text: String,
+    pub need: Need,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Need {
+    Essential,
+    /// Optional sections share the spare room in proportion to their weights.
+    Optional {
+        keep: Keep,
+        weight: usize,
+    },
+}
+
+/// The part of an optional section that survives when it must be cut.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Start,
+    End,
+}
+
+impl Prompt {
+    /// A prompt whose instructions are `references/prompts/<template>.md`.
+    pub fn new(template: &'static str) -> Self {
+        Self {
+            template,
+            opening: None,
+            sections: Vec::new(),
+            shared: 0,
+            variables: Map::new(),
+            schema: None,
+            reply_tokens: DEFAULT_REPLY_TOKENS,
+        }
+    }
+
+    /// Opens with the book's frozen block, as every writing prompt must.
+    pub fn frozen(self, block: impl Into<String>) -> Self {
+        self.opening(block.into(), true)
+    }
+
+    /// Opens with the frozen block if there is room, for a reader who can do without it.
+    pub fn background(self, block: impl Into<String>) -> Self {
+        self.opening(block.into(), false)
+    }
+
+    fn opening(mut self, block: String, essential: bool) -> Self {
+        self.opening = (!block.trim().is_empty()).then_some(Opening { block, essential });
+        self
+    }
+
+    /// The block that the prompt opens with; empty if it has none.
+    pub fn opening_block(&self) -> &str {
+        self.opening.as_ref().map_or("", |opening| &opening.block)
+    }
+
+    /// Marks the material so far as worth caching, because the next few prompts repeat it.
+    pub fn shared_so_far(mut self) -> Self {
+        self.shared = self.sections.len();
+        self
+    }
+
+    /// A value for the template. Long or untrusted text belongs in a section instead.
+    pub fn var(mut self, name: &str, value: impl Serialize) -> Self {
+        let value = serde_json::to_value(value).unwrap_or_default();
+        self.variables.insert(name.to_owned(), value);
+        self
+    }
+
+    /// Material that is sent whole or not at all. An empty section is left out.
+    pub fn essential(self, title: impl Into<String>, text: impl AsRef<str>) -> Self {
+        self.section(title.into(), text.as_ref(), Need::Essential)
+    }
+
+    /// Material that is cut, at a line or a word, when the window is short.
+    pub fn optional(self, title: impl Into<String>, text: impl AsRef<str>, keep: Keep) -> Self {
+        self.section(
+            title.into(),
+            text.as_ref(),
+            Need::Optional { keep, weight: 1 },
+        )
+    }
+
+    /// Optional material with three times the claim on spare room.
+    pub fn important(self, title: impl Into<String>, text: impl AsRef<str>, keep: Keep) -> Self {
+        self.section(
+            title.into(),
+            text.as_ref(),
+            Need::Optional { keep, weight: 3 },
+        )
+    }
+
+    fn section(mut self, title: String, text: &str, need: Need) -> Self {
+        let text = text.trim_start_matches('\n').trim_end();
+        if !text.is_empty() {
+            self.sections.push(Section {
+                title,
+                text: text.to_owned(),
+                need,
+            });
+        }
+        self
+    }
+
+    /// Asks for JSON in the shape of `T`. The doc comments on its fields are shown to the model.
+    pub fn json<T: JsonSchema>(mut self) -> Self {
+        self.schema = Some(super::schema::of::<T>());
+        self
+    }
+
+    /// Keeps room for a reply of about this many words.
+    pub fn reply_words(mut self, words: usize) -> Self {
+        self.reply_tokens = words.saturating_mul(2).saturating_add(200);
+        self
+    }
+
+    /// A hash of everything the task depends on, whatever the window.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut inputs = format!("{}\0{}", self.template, Value::from(self.variables.clone()));
+        let opening = self.opening.iter().map(|opening| opening.block.as_str());
+        let sections = self
+            .sections
+            .iter()
+            .flat_map(|s| [s.title.as_str(), s.text.as_str()]);
+        for part in opening.chain(sections) {
+            inputs.push('\0');
+            inputs.push_str(part);
+        }
+        Fingerprint::of_bytes(inputs.as_bytes())
+    }
+}

@@ -1,0 +1,260 @@
+//! What is true, owed and planned as of one chapter.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::notes::{self, heading};
+use super::outline::{Entry, Outline};
+use super::{ADJUSTMENTS, ANTI_PATTERNS, HABITS, cast, summaries};
+use crate::book::{Book, layout};
+use crate::error::Result;
+use crate::markdown;
+use crate::prompt::{Keep, Prompt};
+use crate::stages::continuity::{Cited, Ledger, Mentions};
+use crate::text;
+
+const MOST_FACTS: usize = 60;
+const MOST_PROMISES: usize = 20;
+const MOST_HABITS: usize = 30;
+const MOST_SKETCHES: usize = 6;
+/// Older notes than these have been acted on, or are kept as promises.
+const FANGIRL_CHAPTERS: usize = 4;
+const ENDING_BYTES: usize = 2_000;
+/// A plan of any length is welcome, but only so much of it can be insisted on.
+const PLAN_TOKENS: usize = 1_200;
+
+/// Adds the chapter's context: first what holds for the whole book, then what holds for every
+/// task of this chapter, so that successive prompts share as long a prefix as they can.
+pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
+    let outline = Outline::of(book)?;
+    let mentions = concerns(outline.entry(chapter));
+    let ledger = Ledger::before(book, chapter)?;
+    let facts: String = ledger
+        .facts_about(&mentions, MOST_FACTS)
+        .iter()
+        .map(bullet)
+        .collect();
+    let people = undescribed(book, &mentions, &prompt)?;
+
+    let prompt = prompt
+        .optional("The author's research", notes::research(book)?, Keep::Start)
+        .optional(
+            "Habits this book must avoid",
+            notes::read(book, ANTI_PATTERNS)?,
+            Keep::End,
+        )
+        .optional("The story so far", summaries(&ledger), Keep::End);
+    let prompt = with_plan(book, chapter, &outline, prompt)?
+        .optional("People in this chapter", people, Keep::Start)
+        .important(
+            "Established facts, not to be contradicted",
+            facts,
+            Keep::Start,
+        );
+    Ok(with_promises(book, chapter, &ledger, &mentions, prompt)
+        .optional(
+            "A devoted reader's notes",
+            fangirl(book, chapter)?,
+            Keep::End,
+        )
+        .optional(
+            "Phrases this book already overuses",
+            habits(book)?,
+            Keep::Start,
+        )
+        .important(
+            "How the previous chapter ends",
+            previous_ending(book, chapter)?,
+            Keep::End,
+        )
+        .shared_so_far())
+}
+
+/// What a chapter's plan mentions. With no plan, or with everyone in it, that is everything.
+fn concerns(entry: Option<&Entry>) -> Mentions {
+    let is_everyone = |listed: &str| {
+        ["all", "everyone", "everybody"].contains(&listed.to_lowercase().trim_end_matches('.'))
+    };
+    match entry {
+        Some(entry) if !entry.field("characters").is_some_and(is_everyone) => {
+            Mentions::of(&entry.text)
+        }
+        _ => Mentions::everything(),
+    }
+}
+
+fn with_plan(book: &Book, chapter: u32, outline: &Outline, prompt: Prompt) -> Result<Prompt> {
+    let plan = outline.entry(chapter).map_or("", |entry| &entry.text);
+    let next = outline
+        .entry(chapter + 1)
+        .and_then(|entry| entry.field("premise"));
+    let insisted = notes::clip(plan, PLAN_TOKENS);
+    Ok(prompt
+        .essential("This chapter's plan", insisted)
+        .important(
+            "This chapter's plan, continued",
+            &plan[insisted.len()..],
+            Keep::Start,
+        )
+        .important(
+            "Changes to this chapter's plan",
+            adjustments(book, chapter)?,
+            Keep::End,
+        )
+        .important(
+            "How the book is planned to end",
+            planned_ending(book, chapter)?,
+            Keep::End,
+        )
+        .optional(
+            "What to leave for the next chapter",
+            next.unwrap_or_default(),
+            Keep::Start,
+        ))
+}
+
+fn bullet(cited: &Cited) -> String {
+    format!("- {} (ch. {})\n", cited.entry.text, cited.chapter)
+}
+
+/// In the last sixth of the book every open promise is a debt, whoever it concerns.
+fn with_promises(
+    book: &Book,
+    chapter: u32,
+    ledger: &Ledger,
+    mentions: &Mentions,
+    prompt: Prompt,
+) -> Prompt {
+    let left = book
+        .state()
+        .numbers()
+        .filter(|number| *number > chapter)
+        .count();
+    let open = ledger.open_promises();
+    if left >= book.state().chapters.len().div_ceil(6) {
+        let near = open.filter(|promise| promise.entry.about.iter().any(|name| mentions.has(name)));
+        let near: String = near
+            .take(MOST_PROMISES)
+            .map(|promise| bullet(&promise))
+            .collect();
+        return prompt.optional("Open promises, to keep alive or pay", near, Keep::Start);
+    }
+    let title = match left {
+        0 => "Unpaid promises: this is the last chapter, so pay each one on the page".to_owned(),
+        _ => format!("Unpaid promises: pay those that fit here, as only {left} more can follow"),
+    };
+    prompt.important(
+        title,
+        open.map(|promise| bullet(&promise)).collect::<String>(),
+        Keep::Start,
+    )
+}
+
+/// Sketches of those in the chapter for whom the frozen block had no room.
+fn undescribed(book: &Book, mentions: &Mentions, prompt: &Prompt) -> Result<String> {
+    let block = prompt.opening_block();
+    let shown = |text: &str| memchr::memmem::find(block.as_bytes(), text.as_bytes()).is_some();
+    let cast = cast::characters(book)?;
+    let missing = cast.iter().filter(|character| {
+        mentions.has(&character.name) && !shown(&character.full) && !shown(&character.sketch)
+    });
+    let sketches: Vec<&str> = missing
+        .take(MOST_SKETCHES)
+        .map(|c| c.sketch.as_str())
+        .collect();
+    Ok(notes::join(&sketches))
+}
+
+/// A file of notes under headings that each name a chapter.
+#[derive(Default)]
+struct ByChapter(BTreeMap<u32, String>);
+
+impl ByChapter {
+    fn read(book: &Book, path: &str) -> Result<std::sync::Arc<Self>> {
+        let parsed = book.parsed(path, |source| Ok(Self::parse(&text::without_notes(source))))?;
+        Ok(parsed.unwrap_or_default())
+    }
+
+    /// Notes under no chapter's heading are filed under 0.
+    fn parse(source: &str) -> Self {
+        static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)\bch(?:apter|\.)?[ -]*([0-9]{1,4})\b").expect("a valid pattern")
+        });
+        let (mut notes, mut chapter) = (BTreeMap::<u32, String>::new(), 0);
+        for line in source
+            .split_inclusive('\n')
+            .filter(|line| !line.trim().is_empty())
+        {
+            let title = heading(line);
+            match title.and_then(|(_, title)| NUMBER.captures(title)?[1].parse().ok()) {
+                Some(number) => chapter = number,
+                None if title.is_some_and(|(level, _)| level == 1) => {}
+                None => notes.entry(chapter).or_default().push_str(line),
+            }
+        }
+        Self(notes)
+    }
+}
+
+fn adjustments(book: &Book, chapter: u32) -> Result<String> {
+    Ok(ByChapter::read(book, ADJUSTMENTS)?
+        .0
+        .get(&chapter)
+        .cloned()
+        .unwrap_or_default())
+}
+
+fn fangirl(book: &Book, chapter: u32) -> Result<String> {
+    let log = ByChapter::read(book, layout::FANGIRL_RUNNING)?;
+    let latest: Vec<_> = log
+        .0
+        .range(..chapter)
+        .rev()
+        .take(FANGIRL_CHAPTERS)
+        .collect();
+    let notes = latest.into_iter().rev().map(|(after, notes)| match after {
+        0 => notes.clone(),
+        _ => format!("After chapter {after}:\n{notes}"),
+    });
+    Ok(notes.collect())
+}
+
+/// The treatment's ending, for the last chapter only.
+fn planned_ending(book: &Book, chapter: u32) -> Result<String> {
+    if book.state().chapter(chapter + 1).is_some() {
+        return Ok(String::new());
+    }
+    let treatment = notes::read(book, layout::TREATMENT)?;
+    let ending = notes::sections(&treatment).into_iter().find_map(|section| {
+        let (first, body) = section.split_once('\n')?;
+        Mentions::of(heading(first)?.1)
+            .has("ending")
+            .then_some(body)
+    });
+    Ok(ending.unwrap_or_default().to_owned())
+}
+
+fn habits(book: &Book) -> Result<String> {
+    let habits = book.record::<Vec<String>>(HABITS)?;
+    Ok(markdown::bullets(habits.iter().take(MOST_HABITS)))
+}
+
+/// The last paragraphs of the chapter before this one.
+pub fn previous_ending(book: &Book, chapter: u32) -> Result<String> {
+    let Some(previous) = book.state().numbers().rfind(|number| *number < chapter) else {
+        return Ok(String::new());
+    };
+    let prose = notes::read(book, &layout::draft(previous))?;
+    let tail = &prose[prose.ceil_char_boundary(prose.len().saturating_sub(ENDING_BYTES))..];
+    if tail.len() == prose.len() {
+        return Ok(tail.to_owned());
+    }
+    let whole = ["\n\n", ". "].into_iter().find_map(|stop| {
+        tail.split_once(stop)
+            .map(|(_, after)| after)
+            .filter(|after| after.len() > tail.len() / 2)
+    });
+    Ok(whole.unwrap_or(tail).to_owned())
+}

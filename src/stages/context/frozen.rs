@@ -1,0 +1,90 @@
+//! The block that opens every writing prompt. It depends on the plans and the window alone, so
+//! its bytes stay the same from the first scene to the last.
+
+use super::notes::{self, condense};
+use super::{ANTI_PATTERNS, cast};
+use crate::book::{Book, layout};
+use crate::error::Result;
+use crate::prompt::tokens;
+use crate::task::job;
+
+const VOICE_BANK: &str = "voice-bank";
+pub const VOICE: &str = "voice-bank/README.md";
+pub const VOICE_SAMPLES: &str = "voice-bank/samples.md";
+
+/// The block is paid for in every call, so a vast window does not make it vast.
+const MOST_TOKENS: usize = 10_000;
+const HEADING_TOKENS: usize = 30;
+
+/// Premise, voice, cast and world rules, in at most a quarter of the window.
+pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
+    let premise = notes::read(book, layout::PREMISE)?;
+    let voice = Layered::read(book, VOICE, VOICE_BANK)?;
+    let world = Layered::read(book, layout::WORLD[0], "world")?;
+    let cast = cast::characters(book)?;
+
+    let claims = [
+        (tokens(&premise), 2),
+        (voice.tokens(), 3),
+        (
+            cast.iter()
+                .map(|character| tokens(&character.full) + 1)
+                .sum(),
+            4,
+        ),
+        (world.tokens(), 2),
+    ];
+    let budget = (window_tokens / 4)
+        .min(MOST_TOKENS)
+        .saturating_sub(HEADING_TOKENS);
+    let room = notes::allot(&claims, budget);
+    let parts = [
+        ("Premise", condense(&premise, room[0])),
+        ("Voice", voice.within(room[1])),
+        ("Cast", cast::describe(&cast, room[2])),
+        ("World", world.within(room[3])),
+    ];
+    let parts = parts.iter().filter(|(_, text)| !text.is_empty());
+    let parts: Vec<String> = parts
+        .map(|(title, text)| format!("=== {title} ===\n\n{text}"))
+        .collect();
+    Ok(notes::join(&parts))
+}
+
+/// A folder's main file, and the rest, which get whatever room it leaves.
+struct Layered {
+    main: String,
+    rest: String,
+}
+
+impl Layered {
+    /// Less than this is only the stubs of sentences.
+    const LEAST_REST: usize = 100;
+
+    fn read(book: &Book, main: &str, folder: &str) -> Result<Self> {
+        let mut rest = notes::files(book, folder)?;
+        rest.retain(|path| path != main && path != ANTI_PATTERNS);
+        Ok(Self {
+            main: notes::read(book, main)?.to_string(),
+            rest: notes::read_all(book, &rest)?,
+        })
+    }
+
+    fn tokens(&self) -> usize {
+        tokens(&self.main) + tokens(&self.rest) + 1
+    }
+
+    fn within(&self, budget: usize) -> String {
+        let main = condense(&self.main, budget);
+        let room = budget.saturating_sub(tokens(&main) + 1);
+        match room >= Self::LEAST_REST.min(tokens(&self.rest)) {
+            true => notes::join(&[main, condense(&self.rest, room)]),
+            false => main,
+        }
+    }
+}
+
+/// It is sized for the smallest window in use, so that every role gets the same bytes.
+pub fn frozen(book: &Book) -> Result<String> {
+    for_window(book, job::smallest_window(book)?)
+}

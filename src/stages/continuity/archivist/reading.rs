@@ -1,0 +1,228 @@
+//! One sitting of the archivist: a whole chapter, or as much of a long one as the window holds.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::notes::Notes;
+use crate::book::{Book, Role, layout};
+use crate::command::Command;
+use crate::error::Result;
+use crate::prompt::{Keep, Prompt, reply, tokens};
+use crate::stages::context;
+use crate::stages::continuity::{self, Archive, Cited, Entry, Ledger, Mentions};
+use crate::task::{self, Header, Refusal, Step};
+use crate::text::{self, Quotes};
+
+const UNFINISHED: &str = "continuity-unfinished.json";
+const LATER_TOKENS: usize = 800;
+
+/// A record part of the way through its chapter.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SoFar {
+    record: Archive,
+    sittings: usize,
+    /// The bytes already read.
+    read: usize,
+}
+
+pub struct Reading {
+    chapter: u32,
+    text: Arc<str>,
+    so_far: SoFar,
+    /// Where this sitting stops.
+    end: usize,
+    is_revision: bool,
+}
+
+impl Reading {
+    pub fn next(book: &Book, chapter: u32) -> Result<Self> {
+        let (text, prose) = (
+            context::read(book, &layout::draft(chapter))?,
+            book.draft(chapter)?.fingerprint(),
+        );
+        let before = continuity::archive(book, chapter)?;
+        let mut so_far = SoFar::clone(&*book.record(&layout::chapter_record(chapter, UNFINISHED))?);
+        if so_far.record.prose != Some(prose) || text.get(so_far.read..).is_none_or(str::is_empty) {
+            let quotes = Quotes::new(&text);
+            let mut record = before.carried_over(&quotes);
+            record.adopt(
+                &*continuity::archive(book, chapter.saturating_sub(1))?,
+                &quotes,
+            );
+            // A contradiction can be mended by adding words, so each reading looks afresh.
+            record.contradictions.clear();
+            let record = Archive {
+                prose: Some(prose),
+                summary: String::new(),
+                ..record
+            };
+            so_far = SoFar {
+                record,
+                ..SoFar::default()
+            };
+        }
+        let room = (task::window(book, Role::Archivist)? * 2 / 5).max(200);
+        let rest = &text[so_far.read..];
+        let sittings_left = tokens(rest).div_ceil(room);
+        let share = if sittings_left > 1 {
+            (tokens(rest) / sittings_left * 11 / 10).min(room)
+        } else {
+            room
+        };
+        let length = Some(context::clip(rest, share).len()).filter(|length| *length > 0);
+        let end = so_far.read + length.unwrap_or(rest.len());
+        Ok(Self {
+            chapter,
+            text,
+            so_far,
+            end,
+            is_revision: before.prose.is_some(),
+        })
+    }
+
+    fn passage(&self) -> &str {
+        &self.text[self.so_far.read..self.end]
+    }
+
+    /// Which sitting this is, if the chapter takes more than one.
+    fn part(&self) -> Option<usize> {
+        let is_whole = self.passage().len() == self.text.len();
+        (!is_whole).then_some(self.so_far.sittings.saturating_add(1))
+    }
+
+    fn most_facts(&self) -> usize {
+        (text::count_words(self.passage()) / 300).clamp(4, 12)
+    }
+
+    fn log_consequences(&self, book: &mut Book, record: &Archive) -> Result<()> {
+        let chapter = self.chapter;
+        if !record.contradictions.is_empty() {
+            for found in continuity::contradictions(book)?
+                .iter()
+                .filter(|found| found.chapter == chapter)
+            {
+                book.log(format!("Contradiction: {found}"));
+            }
+        }
+        if self.is_revision
+            && let affected @ 1.. = continuity::impact(book, chapter)?.affected()
+        {
+            book.log(format!("Later passages that lean on what chapter {chapter} no longer says: {affected}. See `{}`.", Command::ChapterImpact(chapter)));
+        }
+        Ok(())
+    }
+}
+
+impl Step for Reading {
+    fn header(&self) -> Header {
+        let summary = format!("Record the facts and promises of chapter {}", self.chapter);
+        let header = Header::new("archive", Role::Archivist, summary).chapter(self.chapter);
+        match self.part() {
+            Some(part) => header.numbered(part),
+            None => header,
+        }
+    }
+
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
+        let (ledger, mentions) = (
+            Ledger::before(book, self.chapter)?,
+            Mentions::of(self.passage()),
+        );
+        let record = &self.so_far.record;
+        let kept = entry_lines(&record.facts, &record.promises) + &payment_lines(record);
+        let lost = entry_lines(&record.withdrawn_facts, &record.withdrawn_promises);
+        let later = match self.is_revision {
+            true => context::gists(&Ledger::whole(book)?, self.chapter + 1, LATER_TOKENS),
+            false => String::new(),
+        };
+        let names: Vec<String> = context::characters(book)?
+            .iter()
+            .map(|person| person.name.clone())
+            .collect();
+        let summary_words = (text::count_words(self.passage()) / 20).clamp(40, 150);
+
+        Ok(Prompt::new("archive")
+            .optional("The cast's names", names.join(", "), Keep::Start)
+            .important(
+                "Recorded facts",
+                ledger.facts_with_ids(&mentions),
+                Keep::Start,
+            )
+            .important(
+                "Open promises",
+                open_promises(&ledger, &mentions),
+                Keep::Start,
+            )
+            .important("Still on record", &kept, Keep::End)
+            .important("Lost their quotes", lost, Keep::End)
+            .optional("What later chapters do", later, Keep::Start)
+            .optional("Its earlier parts", &record.summary, Keep::End)
+            .essential("The chapter", self.passage())
+            .var("n", self.chapter)
+            .var("part", self.part())
+            .var("revised", self.is_revision)
+            .var("kept", !kept.is_empty())
+            .var("last", book.state().chapter(self.chapter + 1).is_none())
+            .var("summary_words", summary_words)
+            .var("most_facts", self.most_facts())
+            .var("most_promises", self.most_facts() / 3)
+            .var("language", &book.config().language)
+            .reply_words(summary_words + 45 * self.most_facts() + 150)
+            .json::<Notes>())
+    }
+
+    fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
+        let notes: Notes = reply::json(reply)?;
+        let mut record = self.so_far.record.clone();
+        let dropped = notes.file(book, self.chapter, 2 * self.most_facts(), &mut record)?;
+        if dropped > 0 {
+            book.log(format!(
+                "Chapter {}: dropped {dropped} of the archivist's notes for a false quote or id.",
+                self.chapter
+            ));
+        }
+        let unfinished = layout::chapter_record(self.chapter, UNFINISHED);
+        if self.end < self.text.len() {
+            let so_far = SoFar {
+                record,
+                sittings: self.so_far.sittings.saturating_add(1),
+                read: self.end,
+            };
+            return Ok(book.write_record(&unfinished, &so_far)?);
+        }
+        book.remove(&unfinished)?;
+        if !book.draft(self.chapter + 1)?.has_prose() {
+            // Nothing comes after this chapter, so nothing can have relied on what it lost.
+            record.withdrawn_facts.clear();
+            record.withdrawn_promises.clear();
+        }
+        continuity::save(book, self.chapter, &record)?;
+        Ok(self.log_consequences(book, &record)?)
+    }
+}
+
+/// Those that concern what is mentioned come first, and so survive a cut.
+fn open_promises(ledger: &Ledger, mentions: &Mentions) -> String {
+    let mut promises: Vec<Cited> = ledger.open_promises().collect();
+    promises
+        .sort_by_cached_key(|promise| !promise.entry.about.iter().any(|name| mentions.has(name)));
+    promises.iter().map(Cited::with_id).collect()
+}
+
+fn entry_lines(facts: &[Entry], promises: &[Entry]) -> String {
+    let line = |kind: &str, entry: &Entry| format!("[{}] {kind}: {}\n", entry.id, entry.text);
+    let facts = facts.iter().map(|entry| line("fact", entry));
+    let promises = promises.iter().map(|entry| line("promise", entry));
+    facts.chain(promises).collect()
+}
+
+fn payment_lines(record: &Archive) -> String {
+    let paid = record.paid.iter();
+    let lines: BTreeSet<String> = paid
+        .map(|link| format!("[{}] paid here\n", link.id))
+        .collect();
+    String::from_iter(lines)
+}

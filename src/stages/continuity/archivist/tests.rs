@@ -1,0 +1,291 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::book::state::Chapter;
+use crate::book::{NewBook, Project, layout};
+use crate::progress::done::done;
+use crate::stages::continuity::{Claim, Reliance, impact};
+use crate::task::{BookOptions, Job, Refusal, Windows};
+use crate::testing::{Dice, passage};
+
+const DRAFTS: [&str; 3] = [
+    "Ida had lost her left thumb to a winch.\n\nShe padlocked the shed and told nobody why.\n",
+    "The ferry was late.\n\nIda fumbled the coins, having no thumb to hold them.\n",
+    "Ida hooked both thumbs in her belt.\n\nThe shed, when they broke in, was full of clocks.\n",
+];
+
+fn book(drafts: &[&str]) -> Book {
+    let mut book = Project::in_memory()
+        .create(NewBook::new("Winch", 90), |book| Ok(book.clone()))
+        .unwrap();
+    for (number, draft) in (1..).zip(drafts) {
+        let chapter = Chapter {
+            number,
+            slug: format!("c{number}"),
+            title: "T".to_owned(),
+            target_words: 30,
+        };
+        book.state_mut().chapters.push(chapter);
+        book.write_draft(number, draft).unwrap();
+    }
+    book
+}
+
+/// Answers the chapter's open task with these notes, and returns its prompt.
+fn note(book: &mut Book, number: u32, notes: Value) -> Result<String, Refusal> {
+    let Progress::Work(steps) = chapter(book, number)? else {
+        panic!("chapter {number} is not due")
+    };
+    let mut reply = json!({"summary": "Ida goes about her day.", "gist": "A day.", "facts": []});
+    notes
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(key, value)| reply[key] = value.clone());
+    let window = crate::task::window(book, crate::book::Role::Archivist)?;
+    let prompt = steps[0].prompt(book)?.pack(book, window, &[])?.text;
+    steps[0].accept(book, &reply.to_string()).map(|()| prompt)
+}
+
+fn fact(text: &str, quote: &str) -> Value {
+    json!({"about": ["Ida"], "fact": text, "quote": quote})
+}
+
+/// The three chapters on record, and the id of the fact about the thumb.
+fn recorded() -> (Book, String) {
+    let mut book = book(&DRAFTS);
+    let promise = json!({"id": "Locked shed!", "about": ["shed"], "promise": "What is in the shed?", "quote": "She padlocked the shed"});
+    let facts = [
+        fact("Ida has no left thumb.", "lost her left thumb"),
+        fact("Ida is tall.", "she was very tall"),
+    ];
+    note(&mut book, 1, json!({"facts": facts, "promises": [promise]})).unwrap();
+    let id = continuity::archive(&book, 1).unwrap().facts[0].id.clone();
+    let prompt = note(
+        &mut book,
+        2,
+        json!({"relies_on": [{"id": id, "quote": "no thumb to hold them"}]}),
+    )
+    .unwrap();
+    assert!(
+        prompt.contains(&format!("[{id}] Ida has no left thumb."))
+            && prompt.contains("[locked-shed]")
+    );
+    let contradiction = json!({"fact": id, "quote": "hooked both thumbs", "why": "She has one."});
+    let paid = json!({"id": "locked-shed", "quote": "was full of clocks"});
+    note(
+        &mut book,
+        3,
+        json!({"paid": [paid], "contradictions": [contradiction]}),
+    )
+    .unwrap();
+    (book, id)
+}
+
+fn decisions(progress: Result<Progress>) -> Vec<Decision> {
+    match progress.unwrap() {
+        Progress::Waiting(decisions) => decisions,
+        _ => Vec::new(),
+    }
+}
+
+fn rule(book: &mut Book, kind: DecisionKind, subject: &str) -> Result<()> {
+    crate::planner::decisions::resolve(
+        book,
+        &Resolution {
+            kind,
+            subject: subject.to_owned(),
+            why: "Meant.".to_owned(),
+        },
+    )
+}
+
+fn promises_paid(book: &Book) -> bool {
+    done(book, true)
+        .unwrap()
+        .unmet()
+        .all(|(clause, _)| clause != "promises_paid")
+}
+
+#[test]
+fn only_true_quotes_are_recorded_and_only_a_change_of_prose_reopens_the_record() {
+    let (mut book, _) = recorded();
+    let page = book
+        .text(&layout::chapter_file(1, "continuity.md"))
+        .unwrap()
+        .unwrap();
+    assert!(page.contains("> lost her left thumb") && !page.contains("tall"));
+    book.write(&layout::draft(1), format!("<!-- check -->\n{}", DRAFTS[0]))
+        .unwrap();
+    assert!(chapter(&book, 1).unwrap().is_settled());
+    book.write(&layout::draft(1), "Ida slept all day.").unwrap();
+    let invented = note(
+        &mut book,
+        1,
+        json!({"facts": [fact("Ida sings.", "she sang loudly")]}),
+    );
+    assert!(matches!(invented, Err(Refusal::Problems(_))));
+}
+
+#[test]
+fn a_contradiction_needs_both_quotes_and_lasts_while_both_stand() {
+    let (mut book, id) = recorded();
+    let verify = |book: &Book, chapter, fact: &str, quote: &str| {
+        let claim = Claim {
+            fact: fact.to_owned(),
+            quote: quote.to_owned(),
+            why: String::new(),
+        };
+        continuity::verify(book, chapter, &claim).unwrap()
+    };
+    assert_eq!(
+        verify(&book, 3, &format!("[{id}]"), "both thumbs")
+            .unwrap()
+            .fact_quote,
+        "lost her left thumb"
+    );
+    assert_eq!(verify(&book, 3, &id, "three thumbs"), None);
+    assert_eq!(verify(&book, 3, "F000000", "both thumbs"), None);
+    assert_eq!(verify(&book, 1, &id, "her left thumb"), None);
+
+    let found = decisions(contradictions(&book)).remove(0);
+    assert!(
+        found.reason.contains("hooked both thumbs") && found.reason.contains("lost her left thumb")
+    );
+    let mut waived = book.clone();
+    rule(&mut waived, found.kind, &found.subject).unwrap();
+    assert_eq!(decisions(contradictions(&waived)), []);
+    book.write(&layout::draft(1), "Ida was whole.").unwrap();
+    assert_eq!(
+        (
+            decisions(contradictions(&book)),
+            verify(&book, 3, &id, "both thumbs")
+        ),
+        (vec![], None)
+    );
+}
+
+#[test]
+fn cutting_a_payment_reopens_the_promise_until_it_is_waived() {
+    let (mut book, _) = recorded();
+    assert!(promises_paid(&book));
+    book.write(&layout::draft(3), "Nobody went near the shed.")
+        .unwrap();
+    assert!(!promises_paid(&book));
+    assert_eq!(
+        decisions(promises(&book))[0].commands,
+        ["novel waive promise locked-shed --why TEXT"]
+    );
+    assert!(
+        rule(&mut book, DecisionKind::Promise, "shed")
+            .unwrap_err()
+            .hint()
+            .contains("locked-shed")
+    );
+    rule(&mut book, DecisionKind::Promise, "locked-shed").unwrap();
+    assert!(promises_paid(&book) && promises(&book).unwrap().is_settled());
+}
+
+#[test]
+fn a_rewrite_keeps_the_ids_of_what_survives_and_lists_what_leaned_on_the_rest() {
+    let (mut book, id) = recorded();
+    assert_eq!(impact(&book, 1).unwrap().standing.len(), 2);
+    book.write(
+        &layout::draft(1),
+        "Ida had lost an ear to a winch.\n\nShe nailed the shed shut.\n",
+    )
+    .unwrap();
+    assert_eq!(
+        impact(&book, 1).unwrap().affected(),
+        2,
+        "before the archivist, rewording counts"
+    );
+
+    let promise = json!({"id": "locked-shed", "about": [], "promise": "Why is it shut?", "quote": "nailed the shed shut"});
+    let prompt = note(
+        &mut book,
+        1,
+        json!({"facts": [fact("Ida has one ear.", "lost an ear")], "promises": [promise]}),
+    );
+    assert!(prompt.unwrap().contains("[locked-shed] promise"));
+    let after = impact(&book, 1).unwrap();
+    let passage = &after.changed[0].passages[0];
+    assert_eq!((after.affected(), &after.changed[0].id), (1, &id));
+    assert_eq!(
+        (passage.chapter, passage.line, passage.how),
+        (2, 3, Reliance::Relies)
+    );
+    assert!(promises_paid(&book) && chapter(&book, 2).unwrap().is_settled());
+
+    book.write(&layout::draft(1), DRAFTS[0]).unwrap();
+    note(&mut book, 1, json!({})).unwrap();
+    assert_eq!(
+        continuity::archive(&book, 1).unwrap().facts[0].id,
+        id,
+        "an undone edit restores the fact"
+    );
+}
+
+#[test]
+fn records_survive_a_split_that_renumbers_later_chapters() {
+    let (mut book, _) = recorded();
+    let fourth = Chapter {
+        number: 4,
+        ..book.state().chapters[2].clone()
+    };
+    book.state_mut().chapters.push(fourth);
+    for from in [3, 2] {
+        book.rename(&layout::chapter_dir(from), &layout::chapter_dir(from + 1))
+            .unwrap();
+        book.rename(
+            &layout::chapter_records(from),
+            &layout::chapter_records(from + 1),
+        )
+        .unwrap();
+    }
+    for (number, half) in (1..).zip(DRAFTS[0].split("\n\n")) {
+        book.write(&layout::draft(number), half).unwrap();
+    }
+    for number in [1, 2] {
+        note(&mut book, number, json!({})).unwrap();
+    }
+    let promise = continuity::promises(&book).unwrap().remove(0);
+    assert_eq!(
+        (&*promise.id, promise.chapter, promise.paid_in),
+        ("locked-shed", 2, Some(4))
+    );
+    let first = impact(&book, 1).unwrap();
+    assert_eq!(
+        (first.affected(), first.standing[0].passages[0].chapter),
+        (0, 3)
+    );
+}
+
+#[test]
+fn a_chapter_larger_than_the_window_is_read_in_parts() {
+    let prose = passage(&mut Dice::from("long"), 9_000);
+    let mut book = book(&[&prose]);
+    let windows = Windows {
+        default: 8_000,
+        ..Windows::default()
+    };
+    crate::task::open(&mut book, Job::Book(BookOptions::default()), Some(windows)).unwrap();
+    let mut prompts = Vec::new();
+    while !continuity::is_current(&book, 1).unwrap() {
+        prompts.push(note(&mut book, 1, json!({})).unwrap());
+        assert!(prompts.len() < 12);
+    }
+    assert!(
+        prose
+            .split("\n\n")
+            .all(|paragraph| prompts.iter().any(|prompt| prompt.contains(paragraph)))
+    );
+    assert_eq!(
+        continuity::archive(&book, 1)
+            .unwrap()
+            .summary
+            .matches("Ida")
+            .count(),
+        prompts.len()
+    );
+}

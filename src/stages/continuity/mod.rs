@@ -1,0 +1,21 @@
+//! What the book has established so far: summaries, facts and promises, each tied to a quote.
+//!
+//! Every chapter has its own record, which moves with it. Nothing is stored for the book as a
+//! whole, so what is true as of a chapter is always worked out from the chapters before it.
+
+pub mod archivist;
+mod contradiction;
+mod impact;
+mod ledger;
+mod mentions;
+mod pages;
+mod record;
+mod revise;
+
+pub use contradiction::{Claim, contradictions, facts_section, verify};
+pub use impact::{Dependency, Impact, Reliance, impact};
+pub use ledger::{Cited, Ledger, Promise, promises, unpaid};
+pub use mentions::Mentions;
+pub use pages::save;
+pub use record::{Archive, Entry, Link, archive, bare_id, is_current};
+pub use revise::{FreshIds, Kind, absorb};

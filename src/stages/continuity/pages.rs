@@ -1,0 +1,80 @@
+//! Stores a record, with a page beside the draft for the author to read.
+//!
+//! The page names no chapter by number, so it stays true when chapters move.
+
+use super::Ledger;
+use super::record::{self, Archive, Entry, Link};
+use crate::book::{Book, layout};
+use crate::error::Result;
+use crate::markdown;
+
+const PAGE: &str = "continuity.md";
+const LEAD: &str = "Model-written from the draft, and written again when the draft changes. \
+                    Edits to this page have no effect.";
+
+pub fn save(book: &mut Book, chapter: u32, archive: &Archive) -> Result<()> {
+    let page = page(archive, &Ledger::before(book, chapter)?);
+    book.write_record(&record::path(chapter), archive)?;
+    book.write(&layout::chapter_file(chapter, PAGE), page)
+}
+
+fn page(archive: &Archive, earlier: &Ledger) -> String {
+    let entry = |entry: &Entry| {
+        format!(
+            "- {} (`{}`)\n{}",
+            entry.text,
+            entry.id,
+            quoted(&entry.quote)
+        )
+    };
+    let source = |link: &Link| {
+        let mut entries = earlier.recorded_facts().chain(earlier.planted());
+        entries
+            .find(|cited| cited.entry.id == link.id)
+            .map(|cited| cited.entry)
+    };
+    let link = |link: &Link| {
+        let text = source(link).map_or("", |entry| &entry.text);
+        format!("- {text} (`{}`)\n{}", link.id, quoted(&link.quote))
+    };
+    let contradiction = |link: &Link| {
+        let before = source(link)
+            .map(|entry| quoted(&entry.quote))
+            .unwrap_or_default();
+        format!(
+            "- {} (`{}`) Earlier:\n{before}\n  Here:\n{}",
+            link.note,
+            link.id,
+            quoted(&link.quote)
+        )
+    };
+    let withdrawn = archive
+        .withdrawn_facts
+        .iter()
+        .chain(&archive.withdrawn_promises);
+    let sections = [
+        ("", LEAD.to_owned()),
+        ("Summary", archive.summary.clone()),
+        (
+            "Contradictions",
+            archive.contradictions.iter().map(contradiction).collect(),
+        ),
+        ("Facts", archive.facts.iter().map(entry).collect()),
+        (
+            "Promises made",
+            archive.promises.iter().map(entry).collect(),
+        ),
+        ("Promises paid", archive.paid.iter().map(link).collect()),
+        ("Relies on", archive.relies_on.iter().map(link).collect()),
+        ("No longer in this chapter", withdrawn.map(entry).collect()),
+    ];
+    markdown::page("Continuity", &sections)
+}
+
+fn quoted(quote: &str) -> String {
+    if quote.is_empty() {
+        String::new()
+    } else {
+        format!("  > {quote}\n")
+    }
+}

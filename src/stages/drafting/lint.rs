@@ -1,0 +1,184 @@
+//! Gives the editor the linter's heaviest hits, a few at a time: in a new chapter, and in the whole
+//! book at the end.
+
+use super::Record;
+use crate::book::{Book, Role, lint};
+use crate::command::Command;
+use crate::error::Result;
+use crate::lint::{Finding, Tell};
+use crate::prompt::Prompt;
+use crate::prompt::patch::Patch;
+use crate::stages::context;
+use crate::stages::revision::editing::{self, Purpose};
+use crate::stages::revision::{Origin, Proposed};
+use crate::task::{BookOptions, Decision, DecisionKind, Header, Progress, Refusal, Step};
+use crate::text::{Fingerprint, one_line, without_notes};
+
+const TELLS_AT_ONCE: usize = 8;
+/// The rounds before the critic.
+const FIRST_ROUNDS: u32 = 3;
+const FINAL_ROUNDS: u32 = 2;
+/// The inputs of the last scan that found the book clean, which spares `next` a scan.
+const CLEAN: &str = ".novel/linted.json";
+
+pub fn in_chapter(book: &Book, chapter: u32) -> Result<Progress> {
+    let record = Record::of(book, chapter)?;
+    let awaits_critic =
+        !record.critic.ended && record.critic.judged != Some(book.draft(chapter)?.fingerprint());
+    if !awaits_critic || record.lint_rounds >= budget(&record) || book.is_flagged(chapter) {
+        return Ok(Progress::Settled);
+    }
+    let scan = lint::chapter(book, chapter)?;
+    Desloppify::of(
+        book,
+        chapter,
+        Round::Chapter(record.lint_rounds.saturating_add(1)),
+        &scan.heaviest(TELLS_AT_ONCE),
+    )
+}
+
+/// Each of the critic's first two passes earns one more round, for what its edits bring in.
+fn budget(record: &Record) -> u32 {
+    FIRST_ROUNDS + record.critic.passes.min(2)
+}
+
+pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
+    let inputs = lint::inputs(book)?;
+    if *book.record::<Option<Fingerprint>>(CLEAN)? == Some(inputs) {
+        return Ok(Progress::Settled);
+    }
+    let scan = lint::whole_book(book)?;
+    if scan.is_clean() {
+        let header = Header::mechanical("lint", "Record that the whole book passes the linter");
+        return Ok(Progress::mechanical(header, move |book| {
+            book.write_record(CLEAN, &inputs)
+        }));
+    }
+    let tells = scan.heaviest(usize::MAX);
+    // From the end, since it is the later uses of a pet phrase that a reader minds.
+    for chapter in book.state().numbers().rev() {
+        let rounds = Record::of(book, chapter)?.book_lint_rounds;
+        let own = tells
+            .iter()
+            .filter(|tell| tell.hit.chapter == Some(chapter));
+        let own: Vec<Tell> = own.take(TELLS_AT_ONCE).copied().collect();
+        if !own.is_empty() && rounds < FINAL_ROUNDS && options.may_edit(book, chapter)? {
+            return Desloppify::of(book, chapter, Round::Book(rounds + 1), &own);
+        }
+    }
+    Ok(Progress::Waiting(
+        scan.findings.iter().map(decision).collect(),
+    ))
+}
+
+fn decision(finding: &Finding) -> Decision {
+    let rule = &finding.rule_id;
+    let reason = format!(
+        "The linter's `{rule}` still fails. `{}` shows where; mend it, or let it stand.",
+        Command::DesloppifyHuman
+    );
+    Decision::new(
+        DecisionKind::Lint,
+        rule,
+        reason,
+        [Command::WaiveLint(rule.into())],
+    )
+}
+
+/// Records the phrases that the book has leant on up to this chapter, for later prompts to name.
+pub fn note_habits(book: &mut Book, chapter: u32) -> Result<()> {
+    let phrases = lint::pet_phrases(book, chapter + 1)?;
+    book.write_record(context::HABITS, &phrases)
+}
+
+#[derive(Clone, Copy)]
+enum Round {
+    Chapter(u32),
+    Book(u32),
+}
+
+struct Desloppify {
+    chapter: u32,
+    round: Round,
+    tells: Vec<Marked>,
+}
+
+struct Marked {
+    /// What the editor is shown.
+    instruction: String,
+    /// What the record of edits keeps.
+    reason: String,
+}
+
+impl Desloppify {
+    fn of(book: &Book, chapter: u32, round: Round, tells: &[Tell]) -> Result<Progress> {
+        if tells.is_empty() {
+            return Ok(Progress::Settled);
+        }
+        let draft = book.draft(chapter)?;
+        let tells = tells.iter().map(|Tell { rule, hit }| {
+            let sentence = draft.source.get(hit.sentence.clone()).unwrap_or(&hit.text);
+            let sentence = without_notes(sentence);
+            let told = format!(
+                "\"{}\", in: {sentence} | Why: {} | Instead: {}",
+                hit.text, rule.why, rule.instead
+            );
+            Marked {
+                instruction: one_line(&told),
+                reason: one_line(&format!("{}: {}", rule.rule_id, rule.why)),
+            }
+        });
+        Ok(Progress::step(Self {
+            chapter,
+            round,
+            tells: tells.collect(),
+        }))
+    }
+}
+
+impl Step for Desloppify {
+    fn header(&self) -> Header {
+        let summary = format!("Remove the marked tells from chapter {}", self.chapter);
+        let header = Header::new("desloppify", Role::Editor, summary);
+        let header = match self.round {
+            Round::Chapter(round) => header.numbered(round),
+            Round::Book(round) => header.under("final").numbered(round),
+        };
+        header.chapter(self.chapter)
+    }
+
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
+        let tells = editing::numbered(self.tells.iter().map(|tell| tell.instruction.clone()));
+        let prompt = editing::prompt(book, "desloppify", self.chapter)?;
+        Ok(prompt
+            .essential("The tells", tells)
+            .reply_words(500)
+            .json::<Patch>())
+    }
+
+    fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
+        let purposes = self.tells.iter().map(|tell| Purpose {
+            reason: tell.reason.clone(),
+            exempt: true,
+        });
+        let proposed = editing::propose(
+            book,
+            self.chapter,
+            Origin::Lint,
+            &purposes.collect::<Vec<_>>(),
+            raw,
+        )?;
+        // An editor who lets these tells stand would only be shown the same ones again.
+        let declined = proposed == Proposed::Unchanged;
+        Ok(Record::amend(book, self.chapter, |record| {
+            match self.round {
+                Round::Chapter(round) => {
+                    record.lint_rounds = if declined { budget(record) } else { round }
+                }
+                Round::Book(round) => {
+                    record.book_lint_rounds = if declined { FINAL_ROUNDS } else { round }
+                }
+            }
+        })?)
+    }
+}

@@ -1,0 +1,61 @@
+//! The feedback as its editor gets it.
+
+use super::{cited, kind};
+use crate::markdown::Markdown;
+use crate::stages::gate::feedback::Feedback;
+
+/// For one issue. With more, the feedback would repeat the chapter.
+const MOST_QUOTES: usize = 24;
+
+/// What to do and what to keep, and no score.
+pub fn instructions(feedback: &Feedback) -> String {
+    let mut page = Markdown::default();
+    for (number, issue) in (1..).zip(&feedback.issues) {
+        page.heading(2, format!("Issue {number}: {}", kind(issue)));
+        let fields = [
+            ("Problem", &issue.problem),
+            ("Cause", &issue.cause),
+            ("Fix", &issue.fix),
+            ("Check", &issue.verify),
+        ];
+        let fields = (fields
+            .into_iter()
+            .filter(|(_, text)| !text.trim().is_empty()))
+        .map(|(name, text)| format!("**{name}:** {text}"));
+        let more = (issue.places.len() > MOST_QUOTES)
+            .then(|| format!("…and {} more like these", issue.places.len() - MOST_QUOTES));
+        page.list(
+            issue
+                .places
+                .iter()
+                .take(MOST_QUOTES)
+                .map(cited)
+                .chain(more)
+                .chain(fields),
+        );
+    }
+    let strengths = feedback
+        .strengths
+        .iter()
+        .map(|strength| format!("{}: {}", cited(&strength.place), strength.why));
+    page.section("Strengths to PRESERVE, word for word", strengths);
+    let damaged = feedback.protect.iter().map(|mark| {
+        format!(
+            "The last revision weakened {}. Restore or keep what it had before: {} (\"{}\")",
+            mark.name, mark.reason, mark.place.quote
+        )
+    });
+    page.section("PROTECT", damaged);
+    let mut tried: Vec<String> = Vec::new();
+    for attempt in feedback
+        .tried
+        .iter()
+        .map(|issue| format!("{} Fix tried: {}", issue.problem, issue.fix))
+    {
+        if !tried.contains(&attempt) {
+            tried.push(attempt);
+        }
+    }
+    page.section("Fixes already tried, which did not bring a pass", tried);
+    page.finish()
+}

@@ -1,0 +1,548 @@
+//! The gate's loop, played through the planner by scripted readers.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::book::state::Chapter;
+use crate::book::{ChapterMeta, Project};
+use crate::planner;
+use crate::stages::gate::{Reason, report};
+use crate::task::{self, Job, Task};
+use crate::testing::{self, Asked, Dice, Script, passage};
+
+const OUTLINE: &str = "# Outline\n\n## Chapter 1: One\n\n- **POV:** Odile\n- **Outcome:** She sails.\n\n\
+    ## Chapter 2: Two\n\n- **Outcome:** She lands.\n\n## Chapter 3: Three\n\n- **Outcome:** She sells.\n";
+
+struct Table {
+    project: Project,
+    /// Every task that has been answered.
+    asked: Vec<Task>,
+    last_first: bool,
+}
+
+impl Table {
+    fn of(chapters: u32) -> Self {
+        let table = Self {
+            project: testing::new_book(9_000),
+            asked: Vec::new(),
+            last_first: false,
+        };
+        table.change(|book| {
+            for number in 1..=chapters {
+                let chapter = Chapter {
+                    number,
+                    slug: format!("c{number}"),
+                    title: "T".into(),
+                    target_words: 150,
+                };
+                book.state_mut().chapters.push(chapter);
+                book.write_draft(number, passage(&mut Dice::from(&*number.to_string()), 150))?;
+            }
+            book.write(layout::OUTLINE, OUTLINE)
+        });
+        table
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Book) -> Result<()>) {
+        self.project.change(change).unwrap();
+    }
+
+    fn text(&self, path: &str) -> String {
+        planner::tests::text(&self.project, path)
+    }
+
+    fn draft(&self) -> String {
+        self.text(&layout::draft(1))
+    }
+
+    fn standing(&self) -> Standing {
+        self.project.read(|book| gate::standing(book, 1)).unwrap()
+    }
+
+    /// Runs a job to its end, and returns the kinds of its tasks. `reply` is also given the number
+    /// of evaluations so far, and leaves a task to the script by returning null.
+    fn play(&mut self, job: GateJob, reply: impl Fn(&Task, usize) -> Value) -> String {
+        let start = self.asked.len();
+        self.change(|book| {
+            task::open(book, Job::Gate(job), None)?;
+            planner::settle(book).map(drop)
+        });
+        loop {
+            let standing = self.project.read(planner::next).unwrap();
+            if !matches!(standing.job, Job::Gate(_)) {
+                return self.asked[start..]
+                    .iter()
+                    .map(|task| task.kind)
+                    .collect::<Vec<_>>()
+                    .join(" ");
+            }
+            let mut tasks = standing.tasks;
+            if self.last_first {
+                tasks.reverse();
+            }
+            // Every task of a wave is answered as it was issued, so none may have gone stale.
+            for task in tasks {
+                let evaluations = self.asked[start..]
+                    .iter()
+                    .filter(|t| t.kind == "evaluate" && t.chapter == task.chapter);
+                let reply = match reply(&task, evaluations.count()) {
+                    Value::Null => Script::default().reply(&task),
+                    reply => reply.to_string(),
+                };
+                let verdict = testing::submit(&self.project, &task, &reply);
+                assert!(
+                    matches!(verdict, planner::ReplyStatus::Accepted),
+                    "{}: {verdict:?}",
+                    task.id
+                );
+                self.asked.push(task);
+            }
+            assert!(self.asked.len() < 100, "the gate does not end");
+        }
+    }
+
+    fn raise_floor(&self, floor: f64) {
+        self.change(|book| {
+            let settings = &mut book.state_mut().quality_gate_config;
+            settings.insert("genesis_floor".into(), floor.into());
+            Ok(())
+        });
+    }
+
+    fn decisions(&self, job: GateJob) -> Vec<Decision> {
+        self.project
+            .read(|book| planner::decisions_of(book, &Job::Gate(job)))
+            .unwrap()
+    }
+
+    fn commands(&self, job: GateJob) -> Vec<String> {
+        self.decisions(job)
+            .into_iter()
+            .flat_map(|decision| decision.commands)
+            .map(|command| command.to_string())
+            .collect()
+    }
+}
+
+fn one() -> GateJob {
+    GateJob {
+        chapter: Some(1),
+        ..GateJob::default()
+    }
+}
+
+/// Scores pacing as given, round by round; the last score repeats.
+fn pacing(scores: &'static [f64]) -> impl Fn(&Task, usize) -> Value {
+    |task, round| match task.kind {
+        "evaluate" => testing::gate::evaluation(
+            &Asked::of(task),
+            &[("pacing", scores[round.min(scores.len() - 1)])],
+        ),
+        _ => Value::Null,
+    }
+}
+
+/// Finds a structural fault in the first `rounds` evaluations, and none after.
+fn misbuilt(rounds: usize) -> impl Fn(&Task, usize) -> Value {
+    move |task, round| {
+        let mut reply = pacing(&[5.0])(task, round);
+        if task.kind != "evaluate" || round >= rounds {
+            return Value::Null;
+        }
+        reply["issues"] = json!([{"class": "structural", "dimension": "pacing", "quote": reply["dimensions"][0]["quote"],
+            "problem": "Nothing is risked.", "cause": "", "fix": "", "verify": ""}]);
+        reply
+    }
+}
+
+const REVISION: &str = "edit compare compare evaluate";
+
+#[test]
+fn every_evaluation_is_blind_and_each_leaves_its_reports() {
+    let mut table = Table::of(1);
+    assert_eq!(
+        table.play(one(), pacing(&[5.3, 8.0])),
+        format!("evaluate {REVISION}")
+    );
+    let without_chapter = |task: &Task| {
+        let asked = Asked::of(task);
+        asked.prompt.replace(asked.material("Chapter").unwrap(), "")
+    };
+    assert_eq!(
+        without_chapter(&table.asked[0]),
+        without_chapter(&table.asked[4])
+    );
+    assert!(!Asked::of(&table.asked[1]).prompt.contains("5.3"));
+    assert!(
+        table
+            .text(&report::feedback_path(1, 1))
+            .contains("It dawdles on the slip.")
+    );
+    assert!(
+        table
+            .text(&report::iteration_path(1, 2))
+            .contains("| pacing | 5.3 | 8.0 | +2.7 | improved |")
+    );
+    assert!(
+        table
+            .text(&report::final_path(1))
+            .contains("| line edits | 1 split | 5.3 → 8.0 |")
+    );
+    assert_eq!(table.play(one(), pacing(&[0.0])), "");
+}
+
+#[test]
+fn an_editor_who_changes_nothing_spends_the_budget_and_nothing_is_scored_twice() {
+    let mut table = Table::of(1);
+    let idle = |task: &Task, round| {
+        if task.kind == "edit" {
+            json!({"edits": []})
+        } else {
+            pacing(&[5.0])(task, round)
+        }
+    };
+    assert_eq!(table.play(one(), idle), "evaluate edit edit edit");
+    assert_eq!(
+        table.standing().escalation().unwrap().reasons,
+        [Reason::IterationsExhausted]
+    );
+    table.change(|book| reset(book, 1));
+    assert!(
+        table.standing().escalation().is_some(),
+        "a reset is not a pass"
+    );
+    assert_eq!(table.play(one(), idle), "edit edit edit");
+}
+
+#[test]
+fn an_escalation_puts_the_best_draft_back_and_lists_its_ways_out() {
+    let mut table = Table::of(2);
+    table.play(one(), pacing(&[5.0, 6.0, 5.5, 5.0]));
+    assert_eq!(
+        Some(table.draft().trim()),
+        Asked::of(&table.asked[4]).material("Chapter")
+    );
+    assert_eq!(table.standing().status, Status::Escalated);
+    let (report, commands) = (
+        table.text(&report::escalation_path(1)),
+        table.commands(one()),
+    );
+    assert!(
+        commands[..4].iter().all(|command| report.contains(command)),
+        "{report}"
+    );
+    table.change(|book| accept(book, 1, "It is meant to drag."));
+    assert!(table.standing().status == Status::Accepted && table.standing().escalation().is_none());
+}
+
+#[test]
+fn a_draft_that_passed_a_lower_floor_can_still_be_the_best() {
+    let mut table = Table::of(1);
+    let passed = table.draft();
+    table.play(one(), pacing(&[7.0]));
+    table.raise_floor(8.0);
+    assert!(table.play(one(), pacing(&[5.0])).starts_with(REVISION));
+    assert_eq!(
+        (table.standing().status, table.draft()),
+        (Status::Escalated, passed)
+    );
+}
+
+#[test]
+fn only_a_persons_edit_renews_the_budget() {
+    let mut table = Table::of(1);
+    table.play(one(), pacing(&[8.0]));
+    let mut edit_and_fail = |by_person: bool| {
+        let longer = format!(
+            "{} She waited {} days more.\n",
+            table.draft().trim_end(),
+            table.asked.len()
+        );
+        table.change(|book| {
+            if by_person {
+                book.write(&layout::draft(1), longer)
+            } else {
+                book.write_draft(1, longer)
+            }
+        });
+        assert_eq!(table.standing().status, Status::Stale);
+        table.play(one(), pacing(&[5.0])).matches("edit").count()
+    };
+    assert_eq!(
+        [
+            edit_and_fail(false),
+            edit_and_fail(false),
+            edit_and_fail(true)
+        ],
+        [1, 0, 3]
+    );
+}
+
+#[test]
+fn an_authors_chapter_is_only_critiqued_until_they_say_otherwise() {
+    let imported = ChapterMeta {
+        imported: true,
+        ..ChapterMeta::default()
+    };
+    let locked = ChapterMeta {
+        locked: true,
+        ..ChapterMeta::default()
+    };
+    for (meta, job, way_out) in [
+        (imported.clone(), one(), Some("novel gate 1 --allow-edits")),
+        (
+            imported,
+            GateJob {
+                allow_edits: true,
+                ..one()
+            },
+            Some("novel gate 1 --allow-rewrite"),
+        ),
+        (
+            locked,
+            GateJob {
+                allow_rewrite: true,
+                ..one()
+            },
+            Some("novel chapter unlock 1"),
+        ),
+        (
+            ChapterMeta::default(),
+            GateJob {
+                evaluate_only: true,
+                ..one()
+            },
+            None,
+        ),
+    ] {
+        let mut table = Table::of(1);
+        table.change(|book| book.set_meta(1, meta));
+        let before = table.draft();
+        assert_eq!(table.play(job.clone(), misbuilt(9)), "evaluate");
+        assert_eq!(
+            (
+                table.commands(job).last().map(String::as_str),
+                table.draft()
+            ),
+            (way_out, before)
+        );
+    }
+}
+
+#[test]
+fn a_referral_names_a_report_that_was_written() {
+    for (score, path) in [
+        (6.0, report::feedback_path(1, 1)),
+        (7.0, report::iteration_path(1, 1)),
+    ] {
+        let mut table = Table::of(1);
+        let imported = ChapterMeta {
+            imported: true,
+            ..ChapterMeta::default()
+        };
+        table.change(|book| book.set_meta(1, imported));
+        table.play(one(), |task, _| {
+            testing::gate::evaluation(&Asked::of(task), &[("pacing", score)])
+        });
+        table.raise_floor(8.0);
+        let reason = table.decisions(one()).remove(0).reason;
+        assert!(reason.contains(&path), "{reason}");
+        assert_ne!(table.text(&path), "");
+    }
+}
+
+#[test]
+fn a_fix_for_a_count_faces_no_judge() {
+    let mut table = Table::of(1);
+    let (plain, dashes) = (table.draft(), format!("No{}.", " — no".repeat(9)));
+    table.change(|book| book.write_draft(1, format!("{}\n\n{dashes}\n", plain.trim_end())));
+    let kinds = table.play(one(), |task, _| match task.kind {
+        "edit" => json!({"edits": [{"issue": 1, "find": dashes, "replace": "No."}]}),
+        _ => Value::Null,
+    });
+    assert_eq!(
+        (&*kinds, table.standing().status),
+        ("evaluate edit evaluate", Status::Passing)
+    );
+}
+
+#[test]
+fn a_structural_fault_is_replanned_rewritten_and_compared_whole() {
+    let mut table = Table::of(2);
+    assert_eq!(
+        table.play(one(), misbuilt(1)),
+        "evaluate replan rewrite compare compare evaluate"
+    );
+    let outline = table.text(layout::OUTLINE);
+    assert!(
+        ["**POV:** Odile", "He quits.", "She lands."]
+            .iter()
+            .all(|kept| outline.contains(kept)),
+        "{outline}"
+    );
+    let brief = Asked::of(&table.asked[2]).prompt;
+    assert!(brief.contains("Nothing is risked.") && !brief.contains("pacing"));
+    assert_eq!(table.standing().status, Status::Passing);
+}
+
+#[test]
+fn a_rewrite_that_is_no_better_gives_back_the_draft_and_its_plan() {
+    let mut table = Table::of(1);
+    let before = table.draft();
+    table.play(one(), misbuilt(9));
+    assert_eq!(
+        table.standing().escalation().unwrap().reasons,
+        [Reason::StructuralBudget]
+    );
+    assert_eq!(
+        (table.draft(), table.text(layout::OUTLINE)),
+        (before, OUTLINE.to_owned())
+    );
+}
+
+#[test]
+fn a_requested_rewrite_faces_no_judge_and_earns_a_new_budget() {
+    let mut table = Table::of(1);
+    table.play(one(), pacing(&[5.0]));
+    table.change(|book| rewrite::request(book, 1, "Start on the water."));
+    assert_eq!(
+        table.play(one(), pacing(&[5.0, 8.0])),
+        format!("replan rewrite evaluate {REVISION}")
+    );
+    assert!(table.standing().escalation().is_none());
+}
+
+#[test]
+fn a_critique_leaves_a_requested_rewrite_for_later() {
+    let mut table = Table::of(1);
+    table.change(|book| rewrite::request(book, 1, "Start on the water."));
+    let critique = GateJob {
+        evaluate_only: true,
+        ..one()
+    };
+    assert_eq!(table.play(critique, pacing(&[8.0])), "evaluate");
+    assert_eq!(table.play(one(), pacing(&[8.0])), "replan rewrite evaluate");
+}
+
+#[test]
+fn a_lock_that_holds_up_a_requested_rewrite_is_not_called_a_failure() {
+    let table = Table::of(1);
+    table.change(|book| {
+        rewrite::request(book, 1, "Start on the water.")?;
+        let locked = ChapterMeta {
+            locked: true,
+            ..ChapterMeta::default()
+        };
+        book.set_meta(1, locked)
+    });
+    let decisions = table
+        .project
+        .read(|book| planner::decisions_of(book, &Job::Gate(one())));
+    assert_eq!(
+        decisions.unwrap()[0].reason,
+        "Chapter 1 waits for the rewrite that you asked for, but is locked."
+    );
+}
+
+#[test]
+fn a_fix_that_the_editor_passed_over_is_not_said_to_have_been_tried() {
+    let mut table = Table::of(1);
+    table.play(one(), |task, round| {
+        let mut reply = pacing(&[5.3, 6.0, 8.0])(task, round);
+        match (task.kind, round) {
+            ("evaluate", 0) => {
+                let chapter = Asked::of(task).material("Chapter").unwrap();
+                let sentences = crate::text::sentences(chapter);
+                let issue = |at: usize, problem| {
+                    json!({"class": "prose", "dimension": "pacing", "quote": chapter[sentences[at].clone()],
+                        "problem": problem, "cause": "", "fix": "Cut it.", "verify": ""})
+                };
+                reply["issues"] = json!([issue(0, "It dawdles."), issue(2, "It stalls.")]);
+                reply
+            }
+            ("edit", 1) => {
+                let chapter = Asked::of(task).material("Chapter").unwrap();
+                let first = &chapter[crate::text::sentences(chapter)[0].clone()];
+                json!({"edits": [{"issue": 1, "find": first, "replace": "The rope parted."}]})
+            }
+            _ => reply,
+        }
+    });
+    let mut edits = table.asked.iter().filter(|task| task.kind == "edit");
+    let second = Asked::of(edits.nth(1).unwrap()).prompt;
+    assert!(second.contains("It dawdles. Fix tried") && !second.contains("It stalls."));
+}
+
+#[test]
+fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
+    let played = |last_first| {
+        let mut table = Table {
+            last_first,
+            ..Table::of(3)
+        };
+        let kinds = table.play(GateJob::default(), |task, round| {
+            let mut reply = pacing(if task.chapter == Some(2) {
+                &[6.0, 5.0]
+            } else {
+                &[5.0, 8.0]
+            })(task, round);
+            if task.kind == "evaluate" {
+                reply["patterns"] =
+                    json!([{"pattern": 17, "quote": reply["dimensions"][0]["quote"]}]);
+            }
+            reply
+        });
+        assert!(
+            kinds.starts_with("evaluate evaluate evaluate systemic-fix edit edit edit compare"),
+            "{kinds}"
+        );
+        assert!(
+            Asked::of(&table.asked[4])
+                .prompt
+                .contains("Let someone dodge")
+        );
+        assert_eq!(
+            table
+                .text(layout::OUTLINE)
+                .matches("Let the refusal come first.")
+                .count(),
+            3
+        );
+        let report = table.text(&report::batch_path(
+            &table.project.read(|book| Ok(gate::today(book))).unwrap(),
+        ));
+        assert!(
+            report.contains("**Passed:** 2 (1, 3)") && report.contains("**Escalated:** 1 (2)"),
+            "{report}"
+        );
+        let mut ids: Vec<String> = table.asked.iter().map(|task| task.id.clone()).collect();
+        ids.sort();
+        (
+            ids,
+            [1, 2, 3].map(|number| table.text(&layout::draft(number))),
+            report,
+        )
+    };
+    assert_eq!(played(false), played(true));
+}
+
+#[test]
+fn chapters_that_pass_still_teach_the_later_ones() {
+    for jobs in [&[Some(1), Some(2), Some(3)][..], &[None]] {
+        let mut table = Table::of(3);
+        for &chapter in jobs {
+            assert_eq!(table.text(crate::stages::context::ANTI_PATTERNS), "");
+            table.play(GateJob { chapter, ..one() }, |task, round| {
+                let mut reply = pacing(&[8.0])(task, round);
+                reply["patterns"] =
+                    json!([{"pattern": 7, "quote": reply["dimensions"][0]["quote"]}]);
+                reply
+            });
+        }
+        assert!(
+            table
+                .text(crate::stages::context::ANTI_PATTERNS)
+                .contains("Closing on a moral")
+        );
+    }
+}

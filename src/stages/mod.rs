@@ -1,0 +1,14 @@
+//! The stages of the pipeline. Each keeps its tasks, its rules and its records together.
+//!
+//! `context` and `revision` serve the others: what a prompt is told of the book, and how an edit
+//! is checked and applied.
+
+pub mod context;
+pub mod continuity;
+pub mod critic;
+pub mod drafting;
+pub mod gate;
+pub mod planning;
+pub mod qa;
+pub mod readers;
+pub mod revision;

@@ -1,0 +1,92 @@
+//! The planning phases, from the premise to the chapter outline.
+//!
+//! A phase has work only while its exit rules fail, and a reply is accepted only if it makes them
+//! hold. So files written by hand count, and no task can come round twice.
+
+mod beat_sheet;
+mod brief;
+mod cast;
+mod characters;
+mod conflict;
+pub mod exit;
+mod form;
+mod names;
+mod outline;
+mod premise;
+mod reader;
+mod record;
+mod scale;
+mod schedule;
+mod sequences;
+mod setting;
+#[cfg(test)]
+mod tests;
+mod treatment;
+mod voice;
+
+use self::brief::{Brief, Source};
+use super::context::outline::Outline;
+use super::continuity::archivist;
+use crate::book::state::Phase;
+use crate::book::{Book, chapters_where, layout, waivers};
+use crate::error::Result;
+use crate::task::Progress;
+
+/// The work of the present phase; settled once there is none.
+pub fn work(book: &Book) -> Result<Progress> {
+    treatment::sent_back(book)?.then(|| phase(book, book.state().phase.current, Source::Idea))
+}
+
+/// Works out the plans that an imported book lacks, from its text. No draft is touched.
+pub fn derive(book: &Book) -> Result<Progress> {
+    if chapters_where(book, |n| Ok(book.meta(n)?.imported))?.is_empty() || is_planned(book)? {
+        return Ok(Progress::Settled);
+    }
+    for &earlier in Phase::Drafting.earlier() {
+        if waivers::covers(book, waivers::Kind::Phase, earlier.name())? {
+            continue;
+        }
+        let progress = phase(book, earlier, Source::Manuscript)?;
+        if !progress.is_settled() {
+            return summarise(book)?.then(|| Ok(progress));
+        }
+    }
+    Ok(Progress::Settled)
+}
+
+/// A quick look, since this is asked before every task of the book.
+fn is_planned(book: &Book) -> Result<bool> {
+    let mut files = Phase::Drafting
+        .earlier()
+        .iter()
+        .flat_map(|phase| brief::files(*phase));
+    Ok(files.all(|path| book.exists(path))
+        && book.exists(layout::OUTLINE)
+        && Outline::of(book)?.entries.len() >= book.state().chapters.len())
+}
+
+/// A manuscript too long to be read whole is planned from the archivist's summaries.
+fn summarise(book: &Book) -> Result<Progress> {
+    if brief::is_read_whole(book)? {
+        return Ok(Progress::Settled);
+    }
+    let mut chapters = book.state().numbers();
+    chapters.try_fold(Progress::Settled, |so_far, n| {
+        so_far.then(|| archivist::chapter(book, n))
+    })
+}
+
+fn phase(book: &Book, phase: Phase, source: Source) -> Result<Progress> {
+    let work = match phase {
+        Phase::Premise => premise::progress,
+        Phase::Treatment => treatment::progress,
+        Phase::Characters => characters::progress,
+        Phase::ConflictAnalysis => conflict::progress,
+        Phase::Setting => setting::progress,
+        Phase::ReaderFit => reader::progress,
+        Phase::Stc => beat_sheet::progress,
+        Phase::ChapterPlanning => outline::progress,
+        Phase::Drafting | Phase::FinalPass | Phase::Done => return Ok(Progress::Settled),
+    };
+    work(book, Brief::new(book, phase, source)?)
+}

@@ -1,0 +1,99 @@
+//! The logline and premise, and a title if the author gave none.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::brief::Brief;
+use super::record::Planning;
+use super::scale::Scale;
+use super::{form, names};
+use crate::book::{Book, NewBook, Role, layout};
+use crate::error::Result;
+use crate::markdown;
+use crate::prompt::Prompt;
+use crate::task::{Header, Progress, Refusal, Step};
+use crate::text;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Reply {
+    /// Null if the book already has one.
+    #[serde(default, deserialize_with = "form::optional")]
+    title: Option<String>,
+    /// At most 30 words.
+    logline: String,
+    premise: String,
+    /// What you settled that the author left open, such as period or tone; a few words each.
+    #[serde(default)]
+    decided: Vec<String>,
+    /// The number of chapters, only if the author asked for one; otherwise null.
+    #[schemars(range(min = 1, max = 2000))]
+    chapters: Option<u32>,
+}
+
+struct Premise(Brief);
+
+pub fn is_untitled(book: &Book) -> bool {
+    book.state().novel.title == NewBook::default().title
+}
+
+pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
+    match is_untitled(book) && !brief.is_derived() {
+        true => Ok(Progress::step(Premise(brief))),
+        false => brief.calls_for(Premise),
+    }
+}
+
+impl Step for Premise {
+    fn header(&self) -> Header {
+        Header::new("premise", Role::Architect, "Write the logline and premise")
+    }
+
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
+        let words = Scale::of(book).pick(100, 130, 150);
+        Ok((self.0.main_prompt(book, "premise", &[])?)
+            .var("premise_words", words)
+            .var("initials", names::initials(book)?)
+            .var("untitled", is_untitled(book) && !self.0.is_derived())
+            .reply_words(words + 120)
+            .json::<Reply>())
+    }
+
+    fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
+        let reply: Reply = form::read(reply)?;
+        if !self.0.is_derived() {
+            names::refuse_stock(book, &format!("{} {}", reply.logline, reply.premise))?;
+            if is_untitled(book) {
+                entitle(book, reply.title.as_deref())?;
+            }
+            if reply.chapters.is_some() {
+                Planning::amend(book, |planning| planning.chapters = reply.chapters)?;
+            }
+            if !reply.decided.is_empty() {
+                book.log(format!(
+                    "Decided for the author: {}",
+                    reply.decided.join("; ")
+                ));
+            }
+        }
+        let sections = [("Logline", &*reply.logline), ("Premise", &reply.premise)];
+        let page = markdown::page(&book.state().novel.title, &sections);
+        self.0.deliver(book, &[(layout::PREMISE, page)])
+    }
+}
+
+fn entitle(book: &mut Book, title: Option<&str>) -> Result<(), Refusal> {
+    let title = title
+        .map(|title| title.trim_matches(['"', '“', '”', '*', ' ']))
+        .unwrap_or_default();
+    let novel = &mut book.state_mut().novel;
+    if title == novel.title || !(1..=20).contains(&text::count_words(title)) {
+        return Err(Refusal::because(
+            "The book has no title yet. Give it one, of a few words, in `title`.",
+        ));
+    }
+    if novel.slug == text::slug(&novel.title) {
+        novel.slug = text::slug(title);
+    }
+    novel.title = title.to_owned();
+    Ok(())
+}

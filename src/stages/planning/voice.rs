@@ -1,0 +1,131 @@
+//! The voice bank: how the book sounds, as rules and as samples.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::brief::{self, Brief, Plan};
+use super::form;
+use super::scale::Scale;
+use crate::book::{Book, Role, chapters_where, layout};
+use crate::error::Result;
+use crate::markdown;
+use crate::prompt::{Keep, Prompt};
+use crate::stages::context::{self, VOICE, VOICE_SAMPLES};
+use crate::task::{Header, Progress, Refusal, Step};
+use crate::text;
+
+const EXCERPTS: usize = 3;
+const SAMPLE_TOKENS: usize = 220;
+const STUDY_TOKENS: usize = 900;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Reply {
+    /// Person, tense and distance, and whose eyes.
+    narration: String,
+    /// Length and shape of sentences and paragraphs.
+    sentences: String,
+    /// Where the words and comparisons come from.
+    diction: String,
+    /// How talk is written, tagged and punctuated.
+    dialogue: String,
+    /// How feeling and humour reach the page.
+    feeling: String,
+    /// Three to six things that this voice never does.
+    never: Vec<String>,
+    #[serde(default)]
+    samples: Vec<String>,
+}
+
+struct Voice(Brief);
+
+pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
+    Ok(match context::read(book, VOICE)?.is_empty() {
+        true => Progress::step(Voice(brief)),
+        false => Progress::Settled,
+    })
+}
+
+impl Step for Voice {
+    fn header(&self) -> Header {
+        Header::new("voice", Role::Writer, "Settle the book's voice")
+    }
+
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
+        let scale = Scale::of(book);
+        let (samples, words) = (scale.pick(2, 3, 3), scale.pick(70, 100, 120));
+        let excerpts = if self.0.is_derived() {
+            excerpts(book, STUDY_TOKENS)?
+        } else {
+            Vec::new()
+        };
+        Ok((self
+            .0
+            .prompt(book, "voice", &[Plan::Premise, Plan::Attractors])?)
+        .important(
+            "The author's own samples, whose voice this must be",
+            context::read(book, VOICE_SAMPLES)?,
+            Keep::Start,
+        )
+        .important("Excerpts", excerpts.join("\n\n[…]\n\n"), Keep::Start)
+        .var("samples", samples)
+        .var("sample_words", words)
+        .reply_words(250 + samples * words)
+        .json::<Reply>())
+    }
+
+    fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
+        let reply: Reply = form::read(reply)?;
+        let rules = markdown::labelled([
+            ("Narration", &reply.narration),
+            ("Sentences", &reply.sentences),
+            ("Diction", &reply.diction),
+            ("Dialogue", &reply.dialogue),
+            ("Feeling", &reply.feeling),
+        ]);
+        let page = markdown::page(
+            "Voice",
+            &[("", &rules), ("Never", &markdown::bullets(&reply.never))],
+        );
+        brief::rewrite(book, VOICE, &page)?;
+        if !context::read(book, VOICE_SAMPLES)?.is_empty() {
+            return Ok(());
+        }
+        let (samples, origin) = match self.0.is_derived() {
+            true => (excerpts(book, SAMPLE_TOKENS)?, "From the manuscript."),
+            false => {
+                form::count("samples", &reply.samples, 1..=5)?;
+                (reply.samples, "Model-written, and not part of the story.")
+            }
+        };
+        let samples = samples
+            .iter()
+            .zip(1..)
+            .map(|(sample, n)| format!("\n## Sample {n}\n\n{sample}\n"));
+        let page =
+            format!("# Voice samples\n\n{origin} Match their sound; reuse none of their words.\n");
+        Ok(brief::rewrite(
+            book,
+            VOICE_SAMPLES,
+            &(page + &samples.collect::<String>()),
+        )?)
+    }
+}
+
+/// Passages from the middles of chapters spread through the manuscript.
+fn excerpts(book: &Book, tokens: usize) -> Result<Vec<String>> {
+    let written = chapters_where(book, |n| Ok(book.draft(n)?.has_prose()))?;
+    let mut excerpts = Vec::new();
+    for &chapter in written
+        .iter()
+        .step_by(written.len().div_ceil(EXCERPTS).max(1))
+    {
+        let source = context::read(book, &layout::draft(chapter))?;
+        let blocks = text::blocks(&source)
+            .into_iter()
+            .filter(|block| block.is_prose());
+        let paragraphs: Vec<&str> = blocks.map(|block| &source[block.span]).collect();
+        let rest = paragraphs[paragraphs.len() / 3..].join("\n\n");
+        excerpts.push(context::clip(&rest, tokens).to_owned());
+    }
+    Ok(excerpts)
+}

@@ -1,0 +1,281 @@
+//! The plates of the sealed first read: plain text of one length, under shuffled letters.
+
+use serde::{Deserialize, Serialize};
+
+use super::profile::{FirstRead, Form};
+use super::sections::{is_sung, section};
+use crate::prompt::tokens;
+use crate::text::{self, BlockKind, Fingerprint};
+
+/// All the plates together, so that the read fits a window of 8,000 tokens.
+const MOST_TOKENS: usize = 4_600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    Candidate,
+    Control,
+    Decoy,
+}
+
+/// A passage that the author set as the bar.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Control {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plate {
+    pub letter: char,
+    pub source: Source,
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plates {
+    pub plates: Vec<Plate>,
+    /// The length of each.
+    pub words: usize,
+    /// Identifies what the judge is shown, and which plate is which.
+    pub key: Fingerprint,
+}
+
+impl Plates {
+    /// Cuts and shuffles. The order depends only on the plates' own words, and each further
+    /// `shuffle` moves every plate to another letter.
+    pub fn deal(read: &FirstRead, candidate: &str, controls: &[Control], shuffle: usize) -> Self {
+        let controls = controls
+            .iter()
+            .map(|c| (Source::Control, &*c.name, &*c.text));
+        let entries = [
+            (Source::Candidate, "candidate", candidate),
+            (Source::Decoy, "decoy", &*read.decoy),
+        ];
+        let mut plates: Vec<Plate> = (entries.into_iter().chain(controls))
+            .map(|(source, name, text)| Plate {
+                letter: ' ',
+                source,
+                name: name.to_owned(),
+                text: plain(read, text),
+            })
+            .collect();
+
+        let lengths = plates.iter().map(|plate| text::count_words(&plate.text));
+        let mut words = lengths.min().unwrap_or(0).min(read.words);
+        loop {
+            for plate in &mut plates {
+                plate.text.truncate(first_words(&plate.text, words).len());
+            }
+            let size: usize = plates.iter().map(|plate| tokens(&plate.text)).sum();
+            if size <= MOST_TOKENS || words <= 1 {
+                break;
+            }
+            words = (words * MOST_TOKENS / size).max(1);
+        }
+
+        let texts: Vec<&str> = plates.iter().map(|plate| plate.text.as_str()).collect();
+        let key = Fingerprint::of(&texts.join("\0"));
+        plates.sort_by_cached_key(|plate| Fingerprint::of(&format!("{key}{}", plate.text)));
+        let turn = shuffle % plates.len();
+        plates.rotate_left(turn);
+        for (plate, letter) in plates.iter_mut().zip('A'..='Z') {
+            plate.letter = letter;
+        }
+        let key = Fingerprint::of(&format!("{key}/{shuffle}"));
+        Self { plates, words, key }
+    }
+
+    /// The plate that a judge means by "B", "b" or "Passage B".
+    pub fn named(&self, label: &str) -> Option<&Plate> {
+        let letter = label.split_whitespace().last()?.to_uppercase();
+        self.plates
+            .iter()
+            .find(|plate| plate.letter.to_string() == letter)
+    }
+}
+
+/// The opening of `source` without whatever might tell one plate from another: notes, headings,
+/// tags, markup, line wrapping and the style of quote marks and dashes.
+pub fn plain(read: &FirstRead, source: &str) -> String {
+    let source = text::without_notes(source);
+    let field = read
+        .section
+        .as_ref()
+        .and_then(|name| section(&source, name, &read.fields));
+    let source = field.unwrap_or(&source);
+    // No plate reaches further, and a whole book need not be parsed for its first page.
+    let source = &source[..source.floor_char_boundary(read.words.saturating_mul(24))];
+    let paragraphs: Vec<String> = match read.form {
+        Form::Prose => (text::blocks(source).iter())
+            .filter_map(|block| match block.kind {
+                BlockKind::Heading(_) => None,
+                BlockKind::SceneBreak => Some("* * *".to_owned()),
+                BlockKind::Paragraph | BlockKind::Quote => source.get(block.span.clone()).map(bare),
+            })
+            .skip_while(|paragraph| !text::has_words(paragraph))
+            .collect(),
+        Form::Lines => (source.split("\n\n"))
+            .map(|stanza| stanza.lines().filter(|line| is_sung(line)).map(bare))
+            .map(|lines| lines.collect::<Vec<_>>().join("\n"))
+            .filter(|stanza| !stanza.is_empty())
+            .collect(),
+    };
+    paragraphs.join("\n\n")
+}
+
+fn bare(block: &str) -> String {
+    let mut kept = String::new();
+    let mut from = 0;
+    for (span, shown) in text::markup_spans(block) {
+        kept.push_str(block.get(from..span.start).unwrap_or_default());
+        kept.extend(shown);
+        from = span.end;
+    }
+    kept.push_str(block.get(from..).unwrap_or_default());
+    let lines = kept.lines().map(|line| line.trim_start_matches([' ', '>']));
+    let mut line = String::with_capacity(kept.len());
+    for (index, word) in lines.flat_map(str::split_whitespace).enumerate() {
+        line.extend((index > 0).then_some(' '));
+        let mut chars = word.chars().peekable();
+        while let Some(c) = chars.next() {
+            match c {
+                '“' | '”' => line.push('"'),
+                '‘' | '’' => line.push('\''),
+                '-' if chars.next_if_eq(&'-').is_some() => line.push('—'),
+                '…' => line.push_str("..."),
+                '*' | '_' | '\u{2060}' | '\u{FEFF}' => {}
+                _ => line.push(c),
+            }
+        }
+    }
+    line
+}
+
+/// The longest opening of `text` that holds no more than `words` words.
+pub fn first_words(text: &str, words: usize) -> &str {
+    let opening = |end: usize| &text[..text.floor_char_boundary(end)];
+    let (mut fits, mut too_long) = (0, text.len() + 1);
+    while too_long - fits > 1 {
+        let middle = fits.midpoint(too_long);
+        match text::count_words(opening(middle)) <= words {
+            true => fits = middle,
+            false => too_long = middle,
+        }
+    }
+    let opening = opening(fits);
+    // What trails the last word belongs to the next one: an opening quote mark, a scene break.
+    let last_word = opening.rfind(char::is_alphanumeric).unwrap_or(0);
+    let end = opening[last_word..].find(char::is_whitespace);
+    &opening[..end.map_or(opening.len(), |end| last_word + end)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stages::qa::profile::Choice;
+
+    fn read(form: Form) -> FirstRead {
+        FirstRead {
+            section: None,
+            form,
+            words: 700,
+            needs_controls: false,
+            fields: Vec::new(),
+            decoy: "The day was fine. ".repeat(200),
+        }
+    }
+
+    fn controls(sentence: &str) -> Vec<Control> {
+        let control = |n| Control {
+            name: format!("c{n}"),
+            text: format!("{n} {}", sentence.repeat(400)),
+        };
+        (1..=3).map(control).collect()
+    }
+
+    #[test]
+    fn a_plate_keeps_the_words_and_loses_the_dress() {
+        let draft = "---\ntitle: Kiln\n---\n# One: Kiln\n\n“It’s *out*,”\nshe said--twice. <!-- fix -->\n\n***\n\n> Smoke.";
+        assert_eq!(
+            plain(&read(Form::Prose), draft),
+            "\"It's out,\" she said—twice.\n\n* * *\n\nSmoke."
+        );
+        let lyric =
+            "[Theme: ash]\n\n[Verse - EMO:Dread - Lead - low]\nCold kiln\n*wind*\nWarm hands";
+        assert_eq!(plain(&read(Form::Lines), lyric), "Cold kiln\nWarm hands");
+    }
+
+    #[test]
+    fn a_song_puts_only_its_sung_words_on_the_plate() {
+        let music = Choice::Shipped("music".to_owned()).load().unwrap();
+        let package =
+            "## MUSIC PROMPT\nSlow.\n# LYRICS\n[Theme: ash]\nCold kiln\n## DEDICATION\nFor Ida.";
+        assert_eq!(plain(&music.first_read.unwrap(), package), "Cold kiln");
+    }
+
+    #[test]
+    fn plates_are_of_one_length_and_fit_the_budget_in_any_script() {
+        for sentence in [
+            "\"Go on,\" he said. ",
+            "潮水退去以后。",
+            "Необыкновенно медленно темнело. ",
+        ] {
+            let dealt = Plates::deal(
+                &read(Form::Prose),
+                &sentence.repeat(900),
+                &controls(sentence),
+                0,
+            );
+            assert!(dealt.words > 100);
+            assert!(
+                dealt
+                    .plates
+                    .iter()
+                    .all(|plate| text::count_words(&plate.text) == dealt.words)
+            );
+            assert!(
+                dealt
+                    .plates
+                    .iter()
+                    .map(|plate| tokens(&plate.text))
+                    .sum::<usize>()
+                    <= MOST_TOKENS
+            );
+        }
+    }
+
+    #[test]
+    fn the_candidate_has_no_fixed_letter_and_a_new_shuffle_moves_every_plate() {
+        let deal = |n: usize, shuffle| {
+            Plates::deal(
+                &read(Form::Prose),
+                &format!("Kiln {n} was cold."),
+                &controls("Rain. "),
+                shuffle,
+            )
+        };
+        let letter = |dealt: Plates| {
+            dealt
+                .plates
+                .iter()
+                .find(|p| p.source == Source::Candidate)
+                .unwrap()
+                .letter
+        };
+        let letters: std::collections::BTreeSet<char> =
+            (0..24).map(|n| letter(deal(n, 0))).collect();
+        assert_eq!(letters.len(), 5);
+        let (first, second) = (deal(0, 0), deal(0, 1));
+        assert_ne!(first.key, second.key);
+        assert!(
+            first
+                .plates
+                .iter()
+                .zip(&second.plates)
+                .all(|(a, b)| a.name != b.name)
+        );
+    }
+}

@@ -1,0 +1,226 @@
+//! Puts the whole book before a reader: at once if it fits the window, else as notes on its parts.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::book::{Book, Role};
+use crate::error::Result;
+use crate::prompt::{Keep, Prompt, reply, tokens};
+use crate::stages::context;
+use crate::task::{self, Header, Progress, Refusal, Step};
+use crate::text::{self, Fingerprint, Quotes, one_line};
+
+const NOTES: &str = ".novel/sitting.json";
+/// Kept free for the instructions and the reply.
+const MARGIN_TOKENS: usize = 2_000;
+const SMALLEST_PART: usize = 300;
+const HEADING_TOKENS: usize = 24;
+const MOST_PARTS_AT_ONCE: usize = 8;
+
+/// Notes by the hash of their reader and part, so that an edit has only its own part read again.
+type Notes = BTreeMap<Fingerprint, String>;
+
+#[derive(Clone)]
+pub struct Sitting {
+    /// Heads the names of its tasks.
+    pub name: String,
+    pub role: Role,
+    /// Whom the notes on each part are for.
+    pub reader: &'static str,
+}
+
+/// Chapters, or pieces of one, that fit the window together.
+#[derive(Clone, Default)]
+struct Part {
+    pieces: Vec<(u32, String)>,
+    tokens: usize,
+}
+
+impl Sitting {
+    /// The parts that have yet to be read. A book that fits the window has none.
+    pub fn parts_unread(&self, book: &Book) -> Result<Progress> {
+        let parts = self.parts(book)?;
+        let (notes, count) = (book.record::<Notes>(NOTES)?, parts.len());
+        let unread = (1..)
+            .zip(parts)
+            .filter(|(_, part)| count > 1 && !notes.contains_key(&self.key(part)));
+        let steps = unread.take(MOST_PARTS_AT_ONCE).map(|(number, part)| {
+            Box::new(ReadPart {
+                sitting: self.clone(),
+                part,
+                number,
+                count,
+            }) as Box<dyn Step>
+        });
+        let steps: Vec<_> = steps.collect();
+        Ok(if steps.is_empty() {
+            Progress::Settled
+        } else {
+            Progress::Work(steps)
+        })
+    }
+
+    /// Adds the book, or the notes on its parts.
+    pub fn show(&self, book: &Book, prompt: Prompt) -> Result<Prompt> {
+        let parts = self.parts(book)?;
+        if let [whole] = parts.as_slice() {
+            return Ok(whole.show(prompt));
+        }
+        // Every part gets an equal share, so that a short window loses detail and not the middle.
+        let notes = book.record::<Notes>(NOTES)?;
+        let share = self.room(book)? / parts.len().max(1);
+        let notes = parts.iter().filter_map(|part| notes.get(&self.key(part)));
+        let notes: Vec<&str> = notes
+            .map(|notes| context::clip(notes, share.saturating_sub(1)).trim_end())
+            .collect();
+        Ok(prompt.important(
+            "Notes from reading the book in parts",
+            notes.join("\n\n"),
+            Keep::End,
+        ))
+    }
+
+    /// Drops the notes once the reader has given a verdict.
+    pub fn close(book: &mut Book) -> Result<()> {
+        book.remove(NOTES)
+    }
+
+    fn room(&self, book: &Book) -> Result<usize> {
+        let window = task::window(book, self.role)?;
+        Ok((window - window / 4)
+            .saturating_sub(MARGIN_TOKENS)
+            .max(SMALLEST_PART))
+    }
+
+    fn parts(&self, book: &Book) -> Result<Vec<Part>> {
+        let room = self.room(book)?;
+        let mut parts = vec![Part::default()];
+        for chapter in book.state().numbers() {
+            let draft = book.draft(chapter)?;
+            let prose = text::without_notes(&draft.source);
+            let mut rest = if draft.has_prose() { prose.trim() } else { "" };
+            while !rest.is_empty() {
+                let piece = match context::clip(rest, room - HEADING_TOKENS) {
+                    "" => &rest[..rest.ceil_char_boundary(room / 2)],
+                    piece => piece,
+                };
+                let size = tokens(piece) + HEADING_TOKENS;
+                if parts
+                    .last()
+                    .is_some_and(|part| part.tokens > 0 && part.tokens + size > room)
+                {
+                    parts.push(Part::default());
+                }
+                if let Some(part) = parts.last_mut() {
+                    part.pieces.push((chapter, piece.to_owned()));
+                    part.tokens += size;
+                }
+                rest = rest[piece.len()..].trim_start();
+            }
+        }
+        Ok(parts)
+    }
+
+    fn key(&self, part: &Part) -> Fingerprint {
+        let pieces = part
+            .pieces
+            .iter()
+            .map(|(chapter, piece)| format!("{chapter}{}", Fingerprint::of(piece)));
+        Fingerprint::of(&(self.name.clone() + &pieces.collect::<String>()))
+    }
+}
+
+impl Part {
+    fn show(&self, prompt: Prompt) -> Prompt {
+        let pieces = self.pieces.iter();
+        pieces.fold(prompt, |prompt, (chapter, piece)| {
+            prompt.essential(format!("Chapter {chapter}"), piece)
+        })
+    }
+
+    fn span(&self) -> String {
+        let chapters: Vec<u32> = self.pieces.iter().map(|(chapter, _)| *chapter).collect();
+        crate::book::chapter_list(&chapters)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PartNotes {
+    /// At most 120 words.
+    summary: String,
+    faults: Vec<Fault>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Fault {
+    chapter: u32,
+    quote: String,
+    /// One sentence.
+    problem: String,
+}
+
+struct ReadPart {
+    sitting: Sitting,
+    part: Part,
+    number: usize,
+    count: usize,
+}
+
+impl Step for ReadPart {
+    fn header(&self) -> Header {
+        let summary = format!(
+            "Read part {} of {} ({})",
+            self.number,
+            self.count,
+            self.part.span()
+        );
+        let header = Header::new("read-part", self.sitting.role, summary).clean_context();
+        header.under(&self.sitting.name).numbered(self.number)
+    }
+
+    fn prompt(&self, _: &Book) -> Result<Prompt> {
+        Ok((self.part.show(Prompt::new("read-part")))
+            .var("part", self.number)
+            .var("parts", self.count)
+            .var("reader", self.sitting.reader)
+            .reply_words(300)
+            .json::<PartNotes>())
+    }
+
+    fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
+        let PartNotes { summary, faults } = reply::json(raw)?;
+        if summary.trim().is_empty() {
+            return Err(Refusal::because("The summary is empty."));
+        }
+        let mut notes = format!("On {}: {}\n", self.part.span(), one_line(&summary));
+        for Fault {
+            chapter,
+            quote,
+            problem,
+        } in faults.into_iter().take(3)
+        {
+            let mut pieces = self
+                .part
+                .pieces
+                .iter()
+                .filter(|(number, _)| *number == chapter);
+            if pieces.any(|(_, piece)| Quotes::new(piece).contains(&quote)) {
+                notes += &format!(
+                    "- Chapter {chapter}, at \"{}\": {}\n",
+                    one_line(&quote),
+                    one_line(&problem)
+                );
+            } else {
+                book.log(format!(
+                    "{}: dropped a note whose quote is not in chapter {chapter}.",
+                    self.header().name
+                ));
+            }
+        }
+        let key = self.sitting.key(&self.part);
+        book.amend_record(NOTES, |all: &mut Notes| all.insert(key, notes))?;
+        Ok(())
+    }
+}

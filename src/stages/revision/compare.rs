@@ -1,0 +1,222 @@
+//! The blind comparison: a judge sees each passage both ways, twice, with the order swapped.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::ledger::{Entry, Fate, Ledger, Preference, Revision, Vote};
+use super::passage::Passage;
+use super::{apply, damaged, splice};
+use crate::book::{Author, Book, Role};
+use crate::error::Result;
+use crate::prompt::{self, Keep, Prompt, reply};
+use crate::task::{self, Header, Refusal, Step};
+use crate::text::{self, Fingerprint};
+
+/// What a judge answers.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Judgment {
+    pairs: Vec<Answer>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Answer {
+    #[schemars(range(min = 1))]
+    pair: usize,
+    reason: String,
+    better: Better,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+enum Better {
+    A,
+    B,
+    #[serde(rename = "same")]
+    Same,
+}
+
+impl Judgment {
+    /// The prompt for two versions of a whole text, which a short window cuts alike.
+    pub fn of_versions(a: &str, b: &str) -> Prompt {
+        (Self::prompt(1).var("whole", true))
+            .important("Pair 1, version A", a, Keep::Start)
+            .important("Pair 1, version B", b, Keep::Start)
+    }
+
+    fn prompt(pairs: usize) -> Prompt {
+        Prompt::new("compare")
+            .var("pairs", pairs)
+            .json::<Self>()
+            .reply_words(50 * pairs)
+    }
+
+    /// One vote for each pair. `new_first` says, pair by pair, whether A was the new text.
+    pub fn votes(raw: &str, new_first: &[bool]) -> Result<Vec<Vote>, Refusal> {
+        let Self { pairs } = reply::json(raw)?;
+        let vote = |(number, &new_first): (usize, &bool)| {
+            let mut answers = pairs.iter().filter(|answer| answer.pair == number);
+            let (Some(answer), None) = (answers.next(), answers.next()) else {
+                return Err(Refusal::because(format!(
+                    "Answer every pair once, pair {number} included."
+                )));
+            };
+            let prefers = match answer.better {
+                Better::Same => Preference::Neither,
+                side if (side == Better::A) == new_first => Preference::New,
+                _ => Preference::Old,
+            };
+            Ok(Vote {
+                prefers,
+                reason: answer.reason.clone(),
+            })
+        };
+        (1..).zip(new_first).map(vote).collect()
+    }
+}
+
+#[derive(Clone)]
+struct Pair {
+    /// Which of the revision's edits this is.
+    edit: usize,
+    /// In the first order. Drawn from the text, so that no position means "new".
+    new_first: bool,
+    passage: std::rc::Rc<Passage>,
+}
+
+struct Compare {
+    chapter: u32,
+    name: String,
+    /// 0 or 1.
+    order: usize,
+    whole: bool,
+    pairs: Vec<Pair>,
+}
+
+/// Two steps, or two for each part when the pairs do not fit the judge's window together.
+pub(super) fn steps(
+    book: &Book,
+    chapter: u32,
+    number: usize,
+    revision: &Revision,
+) -> Result<Vec<Box<dyn Step>>> {
+    let mut steps: Vec<Box<dyn Step>> = Vec::new();
+    for (part, pairs) in (1..).zip(parts(book, chapter, revision)?) {
+        for (order, letter) in ["a", "b"].into_iter().enumerate() {
+            let awaits_vote = |pair: &Pair| revision.edits[pair.edit].votes[order].is_none();
+            if pairs.iter().any(awaits_vote) {
+                steps.push(Box::new(Compare {
+                    chapter,
+                    name: match part {
+                        1 => format!("{number}{letter}"),
+                        _ => format!("{number}{letter}-{part}"),
+                    },
+                    order,
+                    whole: revision.whole,
+                    pairs: pairs.clone(),
+                }));
+            }
+        }
+    }
+    if steps.is_empty() {
+        Err(damaged())
+    } else {
+        Ok(steps)
+    }
+}
+
+/// The pending edits as pairs, in groups that each fill at most half of the judge's window.
+fn parts(book: &Book, chapter: u32, revision: &Revision) -> Result<Vec<Vec<Pair>>> {
+    let draft = book.draft(chapter)?;
+    let room = task::window(book, Role::Judge)? / 2;
+    let (mut parts, mut used) = (Vec::<Vec<Pair>>::new(), 0);
+    let edits = revision.edits.iter().enumerate();
+    for (index, edit) in edits.filter(|(_, edit)| edit.fate == Fate::Pending) {
+        let pair = Pair::of(&draft.source, index, edit, revision.whole)?;
+        let size = prompt::tokens(&pair.passage.shown(true));
+        match parts.last_mut().filter(|_| used + size <= room) {
+            Some(part) => part.push(pair),
+            None => {
+                parts.push(vec![pair]);
+                used = 0;
+            }
+        }
+        used += size;
+    }
+    Ok(parts)
+}
+
+impl Pair {
+    fn of(source: &str, index: usize, edit: &Entry, whole: bool) -> Result<Self> {
+        let visible = |text: &str| text::without_notes(text).trim().to_owned();
+        let passage = match whole {
+            true => Passage {
+                lead: String::new(),
+                old: visible(&edit.before),
+                new: visible(&edit.after),
+                tail: String::new(),
+            },
+            false => Passage::around(source, &splice(edit)).ok_or_else(damaged)?,
+        };
+        let new_first = Fingerprint::of(&passage.new).seed() % 2 == 1;
+        Ok(Self {
+            edit: index,
+            new_first,
+            passage: passage.into(),
+        })
+    }
+}
+
+impl Compare {
+    fn new_first(&self) -> Vec<bool> {
+        self.pairs
+            .iter()
+            .map(|pair| pair.new_first == (self.order == 0))
+            .collect()
+    }
+}
+
+impl Step for Compare {
+    fn header(&self) -> Header {
+        let summary = format!("Compare passages of chapter {} blind", self.chapter);
+        Header::new("compare", Role::Judge, summary)
+            .chapter(self.chapter)
+            .numbered(&self.name)
+            .clean_context()
+    }
+
+    fn prompt(&self, _: &Book) -> Result<Prompt> {
+        let mut prompt = Judgment::prompt(self.pairs.len());
+        for (number, (Pair { passage, .. }, new_first)) in
+            (1..).zip(self.pairs.iter().zip(self.new_first()))
+        {
+            prompt = match (self.whole, new_first) {
+                (true, true) => Judgment::of_versions(&passage.new, &passage.old),
+                (true, false) => Judgment::of_versions(&passage.old, &passage.new),
+                (false, _) => prompt.essential(format!("Pair {number}"), passage.shown(new_first)),
+            };
+        }
+        Ok(prompt)
+    }
+
+    fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
+        let votes = Judgment::votes(reply, &self.new_first())?;
+        let revision = Ledger::amend(book, self.chapter, |ledger| {
+            let revision = ledger.revisions.last_mut()?;
+            for (pair, vote) in self.pairs.iter().zip(votes) {
+                revision.edits.get_mut(pair.edit)?.votes[self.order] = Some(vote);
+            }
+            revision.count_votes();
+            Some(revision.clone())
+        })?
+        .ok_or_else(damaged)?;
+        if !revision.is_pending() {
+            // The words are not the judge's, and the history should not say that they are.
+            book.set_author(Author::Model(if self.whole {
+                Role::Writer
+            } else {
+                Role::Editor
+            }));
+            apply(book, self.chapter, &revision)?;
+        }
+        Ok(())
+    }
+}

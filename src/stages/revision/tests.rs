@@ -1,0 +1,198 @@
+use serde_json::json;
+
+use super::ledger::Tally;
+use super::*;
+use crate::book::{ChapterMeta, NewBook, Project};
+use crate::task::Step;
+
+const DRAFT: &str = "# One\n\nThe mule stopped. <!-- too slow? --> Ilse pulled.\n\nIt was noon.\n\nThe well was dry.\n";
+
+fn with_draft(test: impl FnOnce(&mut Book)) {
+    let run = |book: &mut Book| {
+        book.write_draft(1, DRAFT)?;
+        test(book);
+        Ok(())
+    };
+    Project::in_memory()
+        .create(NewBook::default(), run)
+        .unwrap();
+}
+
+fn offer(book: &mut Book, edits: &[(&str, &str, bool)]) -> Result<Proposed, Refusal> {
+    let change = |&(find, replace, exempt): &(&str, &str, bool)| Change {
+        edit: Edit {
+            issue: 1,
+            find: find.into(),
+            replace: replace.into(),
+        },
+        reason: "a private reason".into(),
+        exempt,
+    };
+    propose(
+        book,
+        1,
+        Proposal {
+            origin: Origin::Critic,
+            edits: edits.iter().map(change).collect(),
+            protected: Vec::new(),
+        },
+    )
+}
+
+fn steps(book: &Book) -> Vec<Box<dyn Step>> {
+    match pending(book, 1).unwrap() {
+        Progress::Work(steps) => steps,
+        _ => Vec::new(),
+    }
+}
+
+fn text_of(step: &dyn Step, book: &Book) -> String {
+    step.prompt(book)
+        .unwrap()
+        .pack(book, 100_000, &[])
+        .unwrap()
+        .text
+}
+
+/// Prefers whichever version of each pair holds the given words, and A if both or neither do.
+fn judge(book: &mut Book, step: &dyn Step, likes: &[&str]) {
+    let prompt = text_of(step, book);
+    let pairs = (1..).zip(prompt.split("[A]").skip(1).zip(likes)).map(|(pair, (text, liked))| {
+        let (a, b) = text.split_once("[B]").unwrap();
+        let b = b.split(['[', '<']).next().unwrap();
+        json!({"pair": pair, "reason": "", "better": if b.contains(liked) && !a.contains(liked) { "B" } else { "A" }})
+    });
+    step.accept(
+        book,
+        &json!({"pairs": pairs.collect::<Vec<_>>()}).to_string(),
+    )
+    .unwrap();
+}
+
+fn draft(book: &Book) -> String {
+    book.draft(1).unwrap().source.to_string()
+}
+
+fn tally(book: &Book) -> String {
+    Tally::of(&Ledger::of(book, 1).unwrap().revisions).to_string()
+}
+
+#[test]
+fn only_an_edit_that_loses_in_both_orders_is_dropped() {
+    for order in [[0, 1], [1, 0]] {
+        with_draft(|book| {
+            let edits = [
+                ("stopped", "sat down", false),
+                ("noon", "midday", false),
+                ("dry", "dust", false),
+                ("Ilse", "Ilsa", true),
+                ("the camel", "the yak", false),
+            ];
+            assert_eq!(offer(book, &edits).unwrap(), Proposed::Pending);
+            let steps = steps(book);
+            for index in order {
+                assert_eq!(draft(book), DRAFT);
+                judge(book, &*steps[index], &["sat down", "noon", "neither"]);
+            }
+            let expected = DRAFT
+                .replace("stopped", "sat down")
+                .replace("dry", "dust")
+                .replace("Ilse", "Ilsa");
+            assert_eq!(draft(book), expected);
+            assert_eq!(tally(book), "1 won, 1 split, 1 lost, 1 exempt, 1 refused");
+            assert!(pending(book, 1).unwrap().is_settled());
+        });
+    }
+}
+
+#[test]
+fn the_judge_sees_no_note_and_no_reason() {
+    with_draft(|book| {
+        offer(book, &[("Ilse pulled", "Ilse swore", false)]).unwrap();
+        let step = steps(book).remove(0);
+        let prompt = text_of(&*step, book);
+        assert!(
+            prompt.contains("It was noon.")
+                && !prompt.contains("too slow")
+                && !prompt.contains("private reason")
+        );
+        assert!(matches!(
+            step.accept(book, r#"{"pairs": []}"#),
+            Err(Refusal::Problems(_))
+        ));
+    });
+}
+
+#[test]
+fn a_cut_paragraph_is_judged_among_its_neighbours() {
+    let source = "First.\n\nSecond.\n\nThird.\n";
+    let passage = passage::Passage::around(
+        source,
+        &Splice {
+            span: 6..15,
+            text: String::new(),
+        },
+    )
+    .unwrap();
+    assert!(
+        passage.old.contains("Second.")
+            && passage.new.starts_with("First.")
+            && !passage.new.contains("Second.")
+    );
+}
+
+#[test]
+fn exempt_edits_apply_at_once_and_idle_ones_change_nothing() {
+    with_draft(|book| {
+        assert_eq!(
+            offer(book, &[("noon", "noon", false)]).unwrap(),
+            Proposed::Unchanged
+        );
+        assert_eq!(
+            offer(book, &[("noon", "dusk", true)]).unwrap(),
+            Proposed::Applied
+        );
+        assert_eq!(draft(book), DRAFT.replace("noon", "dusk"));
+    });
+}
+
+#[test]
+fn a_pending_revision_lapses_when_the_draft_changes() {
+    with_draft(|book| {
+        offer(book, &[("noon", "dusk", false), ("dry", "wet", true)]).unwrap();
+        book.write(&crate::book::layout::draft(1), "Mine now.\n")
+            .unwrap();
+        steps(book).remove(0).accept(book, "").unwrap();
+        assert_eq!(
+            (draft(book), tally(book)),
+            ("Mine now.\n".into(), "unchanged".into())
+        );
+        assert!(pending(book, 1).unwrap().is_settled());
+    });
+}
+
+#[test]
+fn a_bad_reply_and_a_locked_chapter_are_refused() {
+    with_draft(|book| {
+        assert!(matches!(
+            offer(book, &[("the camel", "", false)]),
+            Err(Refusal::Problems(_))
+        ));
+        let stock = offer(book, &[("Ilse pulled", "Ilse let out a breath", true)]);
+        assert!(
+            matches!(stock, Err(Refusal::Problems(problems)) if problems.0[0].contains("stock phrase"))
+        );
+        book.set_meta(
+            1,
+            ChapterMeta {
+                locked: true,
+                ..ChapterMeta::default()
+            },
+        )
+        .unwrap();
+        assert!(matches!(
+            offer(book, &[("noon", "dusk", true)]),
+            Err(Refusal::Error(_))
+        ));
+    });
+}

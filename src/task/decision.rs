@@ -1,0 +1,82 @@
+//! The stops that only a person can settle, and a person's answers to them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::command::Command;
+
+/// Kept beside the accepted replies, so that a replay can make the same choices.
+pub const RESOLUTIONS: &str = ".novel/replies/decisions.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DecisionKind {
+    /// A task whose replies were all sent back. The subject is its id.
+    Retry,
+    /// The gate escalated. The subject is the chapter's number.
+    Escalation,
+    /// QA will not ship the text.
+    Qa,
+    /// A blocker is live at the critic's cap. The subject is the chapter's number.
+    Blocker,
+    /// The subject is the id of an unpaid promise.
+    Promise,
+    /// The subject is the id of a contradiction that the archivist found.
+    Contradiction,
+    /// The subject is the id of a rule that still fails.
+    Lint,
+    Length,
+    /// A file must be mended by hand.
+    Mend,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Decision {
+    pub kind: DecisionKind,
+    /// What the decision is about, as its commands name it. Empty for the whole book.
+    pub subject: String,
+    pub chapter: Option<u32>,
+    pub reason: String,
+    /// Any one of these settles it.
+    pub commands: Vec<Command>,
+    /// False if the book can be finished while this waits.
+    pub blocking: bool,
+}
+
+impl Decision {
+    pub fn new(
+        kind: DecisionKind,
+        subject: impl ToString,
+        reason: impl Into<String>,
+        commands: impl IntoIterator<Item = Command>,
+    ) -> Self {
+        Self {
+            kind,
+            subject: subject.to_string(),
+            chapter: None,
+            reason: reason.into(),
+            commands: commands.into_iter().collect(),
+            blocking: true,
+        }
+    }
+
+    pub fn chapter(self, number: u32) -> Self {
+        Self {
+            chapter: Some(number),
+            ..self
+        }
+    }
+}
+
+/// A person's answer to a decision.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resolution {
+    pub kind: DecisionKind,
+    pub subject: String,
+    pub why: String,
+}
+
+impl Resolution {
+    pub fn answers(&self, decision: &Decision) -> bool {
+        (self.kind, &self.subject) == (decision.kind, &decision.subject)
+    }
+}

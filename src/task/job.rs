@@ -1,0 +1,195 @@
+//! The job in hand and its options, kept in the book so that `next` and `submit` continue it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::book::{Book, Role};
+use crate::command::Command;
+use crate::error::{Error, ErrorKind, Result};
+
+const AGENDA: &str = ".novel/job.json";
+const DEFAULT_WINDOW: usize = 100_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "job", rename_all = "kebab-case")]
+pub enum Job {
+    /// Finish the book. This is the job whenever no other is open.
+    Book(BookOptions),
+    Gate(GateJob),
+    /// Test the models that the gate relies on.
+    Calibration,
+    /// Judge a subject, and edit nothing.
+    Qa {
+        subject: Subject,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BookOptions {
+    /// Skip the quality gate and QA.
+    pub no_gate: bool,
+    pub on_escalation: OnEscalation,
+    /// Models may patch imported chapters.
+    pub allow_edits: bool,
+    /// Models may rewrite imported chapters whole.
+    pub allow_rewrite: bool,
+}
+
+/// What `novel gate` was asked to do.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GateJob {
+    /// Without one, every chapter that has prose.
+    pub chapter: Option<u32>,
+    pub evaluate_only: bool,
+    pub allow_edits: bool,
+    pub allow_rewrite: bool,
+}
+
+/// What QA is asked to judge.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subject {
+    #[default]
+    Book,
+    Chapter(u32),
+    /// Only a label: the file's text is copied into its case, and this is never opened.
+    File(String),
+}
+
+impl BookOptions {
+    /// Whether a model may change the words of this chapter.
+    pub fn may_edit(&self, book: &Book, chapter: u32) -> Result<bool> {
+        let meta = book.meta(chapter)?;
+        Ok(!meta.locked && (!meta.imported || self.allow_edits || self.allow_rewrite))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OnEscalation {
+    #[default]
+    Continue,
+    Stop,
+}
+
+/// The context window, in tokens, of the model behind each role.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Windows {
+    pub default: usize,
+    pub by_role: BTreeMap<Role, usize>,
+}
+
+impl Default for Windows {
+    fn default() -> Self {
+        Self {
+            default: DEFAULT_WINDOW,
+            by_role: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Agenda {
+    book: BookOptions,
+    /// A job that has set the book's own aside until it ends.
+    aside: Option<Job>,
+    /// The last such job that a reply brought to its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ended: Option<Ended>,
+    windows: Windows,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Ended {
+    job: Job,
+    /// The id of its last task.
+    by: String,
+}
+
+/// Makes `job` the one that `next` and `submit` continue. Without `windows`, the last ones stand.
+pub fn open(book: &mut Book, job: Job, windows: Option<Windows>) -> Result<()> {
+    amend(book, |agenda| {
+        if let Some(windows) = windows {
+            agenda.windows = windows;
+        }
+        match job {
+            Job::Book(options) => (agenda.book, agenda.aside) = (options, None),
+            other => agenda.aside = Some(other),
+        }
+    })
+}
+
+/// Returns to the book's own job.
+pub fn close(book: &mut Book) -> Result<()> {
+    amend(book, |agenda| (agenda.aside, agenda.ended) = (None, None))
+}
+
+/// Refuses to go on with a job that another command has closed.
+pub fn require_open(book: &Book, job: &Job) -> Result<()> {
+    if book.record::<Agenda>(AGENDA)?.aside.as_ref() == Some(job) {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::Stale,
+        "another command ended this job while it ran, by moving chapters or answering its last task",
+        format!(
+            "Check the chapters with `{}`, and repeat the command. No reply was lost.",
+            Command::Status
+        ),
+    ))
+}
+
+/// Remembers which reply ended a job, so that handing it in twice gives the same answer.
+pub fn note_end(book: &mut Book, job: &Job, id: &str) -> Result<()> {
+    let (job, by) = (job.clone(), id.to_owned());
+    amend(book, |agenda| agenda.ended = Some(Ended { job, by }))
+}
+
+pub fn ended_by(book: &Book, id: &str) -> Result<Option<Job>> {
+    let agenda = book.record::<Agenda>(AGENDA)?;
+    let ended = agenda.ended.as_ref().filter(|ended| ended.by == id);
+    Ok(ended.map(|ended| ended.job.clone()))
+}
+
+fn amend(book: &mut Book, change: impl FnOnce(&mut Agenda)) -> Result<()> {
+    let before = book.record::<Agenda>(AGENDA)?;
+    let mut agenda = Agenda::clone(&before);
+    change(&mut agenda);
+    if agenda == *before {
+        Ok(())
+    } else {
+        book.write_record(AGENDA, &agenda)
+    }
+}
+
+pub fn window(book: &Book, role: Role) -> Result<usize> {
+    let windows = &book.record::<Agenda>(AGENDA)?.windows;
+    Ok(windows
+        .by_role
+        .get(&role)
+        .copied()
+        .unwrap_or(windows.default))
+}
+
+/// The job that was opened last, even if it has no work left.
+pub fn last_opened(book: &Book) -> Result<Job> {
+    match book.record::<Agenda>(AGENDA)?.aside.clone() {
+        Some(job) => Ok(job),
+        None => of_book(book),
+    }
+}
+
+/// The job of finishing the book, with the options that it was last given.
+pub fn of_book(book: &Book) -> Result<Job> {
+    Ok(Job::Book(book.record::<Agenda>(AGENDA)?.book.clone()))
+}
+
+pub fn smallest_window(book: &Book) -> Result<usize> {
+    let Windows { default, by_role } = &book.record::<Agenda>(AGENDA)?.windows;
+    Ok(by_role.values().copied().fold(*default, usize::min))
+}
