@@ -3,7 +3,6 @@
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use crate::book::layout;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::Encoding;
 
@@ -160,7 +159,7 @@ fn resolved(path: &Path) -> PathBuf {
 fn inside_book<'a>(target: &'a Path, root: &Path) -> Option<&'a Path> {
     let own = resolved(&root.join("working"));
     let is_book = |folder: &&Path| {
-        *folder == own || (folder.ends_with("working") && folder.join(layout::STATE).exists())
+        *folder == own || (folder.ends_with("working") && folder.join("state.toml").exists())
     };
     target.strip_prefix(target.ancestors().find(is_book)?).ok()
 }
