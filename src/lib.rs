@@ -13,6 +13,7 @@ macro_rules! displayed_as_stored {
     )*};
 }
 
+mod api;
 mod book;
 mod chapters;
 mod cli;

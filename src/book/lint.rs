@@ -1,13 +1,14 @@
 //! Linting a book under its own settings and waivers. `desloppify`, `done --strict`, the planner
 //! and the gate all come through here, so they cannot disagree.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::layout::{self, shown};
 use super::{Book, waivers};
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::lint::{Linter, Scan, Settings, Source};
+use crate::lint::{InputText, Linter, Scan};
 use crate::storage::{locked, path};
 use crate::text::Fingerprint;
 
@@ -32,12 +33,12 @@ pub fn linter(book: &Book) -> Result<Linter> {
 
 /// What a default `novel desloppify` reports. The book is clean when this is.
 pub fn whole_book(book: &Book) -> Result<Arc<Scan>> {
-    remembered(book, book.state().numbers().collect(), Purpose::Findings)
+    cached(book, book.state().numbers().collect(), Purpose::AllRules)
 }
 
 /// What `novel desloppify --chapter N` reports. Spans are in the draft's source.
 pub fn chapter(book: &Book, number: u32) -> Result<Arc<Scan>> {
-    remembered(book, vec![number], Purpose::Findings)
+    cached(book, vec![number], Purpose::AllRules)
 }
 
 /// The rules that the book violates, each with its chapters.
@@ -56,21 +57,27 @@ pub fn unclean(book: &Book) -> Result<Vec<super::Unmet>> {
 /// The phrases that the chapters before this one lean on, most used first.
 pub fn pet_phrases(book: &Book, before: u32) -> Result<Vec<String>> {
     let earlier = book.state().numbers().filter(|&number| number < before);
-    Ok(remembered(book, earlier.collect(), Purpose::PetPhrases)?
+    Ok(cached(book, earlier.collect(), Purpose::PetPhrases)?
         .pet_phrases
         .clone())
 }
 
 /// A hash of everything that a scan of the whole book depends on, this release's rules included.
 pub fn inputs(book: &Book) -> Result<Fingerprint> {
-    let settings = &book.config().slop;
-    let packs = settings.packs.iter().map(|name| pack_text(book, name).ok());
-    let (packs, release) = (Vec::from_iter(packs), env!("CARGO_PKG_VERSION"));
-    let mut inputs = format!("{release} {settings:?} {packs:?} {:?}", waived(book)?);
+    let mut inputs = rules_in_force(book)?;
     for number in book.state().numbers() {
         inputs += &book.draft(number)?.fingerprint().to_string();
     }
     Ok(Fingerprint::of(&inputs))
+}
+
+/// Everything that a scan depends on, apart from the drafts.
+fn rules_in_force(book: &Book) -> Result<String> {
+    let settings = &book.config().slop;
+    let packs = settings.packs.iter().map(|name| pack_text(book, name).ok());
+    let (packs, release) = (Vec::from_iter(packs), env!("CARGO_PKG_VERSION"));
+    let waived = waived(book)?;
+    Ok(format!("{release} {settings:?} {packs:?} {waived:?}"))
 }
 
 /// Refuses an id that names no rule and no hit, since waiving it would do nothing.
@@ -87,20 +94,15 @@ pub fn check_waivable(book: &Book, id: &str) -> Result<()> {
         .ok_or_else(|| Error::refused(format!("`{id}` is not a rule or a hit in this book"), hint))
 }
 
-/// Calls `look` with the drafts of these chapters.
-fn with_sources<T>(
-    book: &Book,
-    chapters: &[u32],
-    look: impl FnOnce(&[Source]) -> Result<T>,
-) -> Result<T> {
-    let read = |&number| Ok((number, shown(&layout::draft(number)), book.draft(number)?));
-    let drafts = chapters.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let sources = drafts.iter().map(|(number, path, draft)| Source {
-        path,
-        chapter: Some(*number),
-        text: &draft.source,
-    });
-    look(&sources.collect::<Vec<_>>())
+pub fn drafts(book: &Book, chapters: impl IntoIterator<Item = u32>) -> Result<Vec<InputText>> {
+    let read = |number| {
+        Ok(InputText {
+            path: shown(&layout::draft(number)),
+            chapter: Some(number),
+            text: book.draft(number)?.source.clone(),
+        })
+    };
+    chapters.into_iter().map(read).collect()
 }
 
 /// A pack that the book names. A book may come from a stranger, so it must lie inside the book.
@@ -124,60 +126,33 @@ pub fn waived(book: &Book) -> Result<Vec<String>> {
         .collect())
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Purpose {
-    Findings,
+    AllRules,
     PetPhrases,
 }
 
-/// Everything that a scan depends on.
-#[derive(PartialEq)]
-struct Inputs {
-    purpose: Purpose,
-    chapters: Vec<u32>,
-    drafts: Vec<Arc<str>>,
-    settings: Settings,
-    packs: Vec<Option<String>>,
-    waivers: Vec<String>,
-}
-
-/// The latest scans that end with one draft. The planner asks for the same scan after every task.
+/// The latest scan of each run of chapters, with the rules that were in force. It is kept with
+/// the last of those drafts, because the planner asks for the same scan after every task.
 #[derive(Default)]
-struct Scans(Mutex<Vec<(Inputs, Arc<Scan>)>>);
+struct Scans(Mutex<BTreeMap<(Purpose, Vec<u32>), RuledScan>>);
+type RuledScan = (String, Arc<Scan>);
 
-fn remembered(book: &Book, chapters: Vec<u32>, purpose: Purpose) -> Result<Arc<Scan>> {
-    let settings = book.config().slop.clone();
-    let inputs = Inputs {
-        purpose,
-        drafts: chapters
-            .iter()
-            .map(|&n| Ok(book.draft(n)?.source.clone()))
-            .collect::<Result<_>>()?,
-        packs: settings
-            .packs
-            .iter()
-            .map(|name| pack_text(book, name).ok())
-            .collect(),
-        waivers: waived(book)?,
-        chapters,
-        settings,
-    };
-    let last = layout::draft(inputs.chapters.last().copied().unwrap_or(1));
-    let scans = book
-        .parsed(&last, |_| Ok(Scans::default()))?
-        .unwrap_or_default();
-    if let Some((_, scan)) = locked(&scans.0).iter().find(|(known, _)| *known == inputs) {
+fn cached(book: &Book, chapters: Vec<u32>, purpose: Purpose) -> Result<Arc<Scan>> {
+    let (texts, rules) = (drafts(book, chapters.clone())?, rules_in_force(book)?);
+    let last = layout::draft(chapters.last().copied().unwrap_or(1));
+    let scans = book.parsed(&last, |_| Ok(Scans::default()))?;
+    let (scans, key) = (scans.unwrap_or_default(), (purpose, chapters));
+    if let Some((old_rules, scan)) = locked(&scans.0).get(&key)
+        && (old_rules, &scan.texts) == (&rules, &texts)
+    {
         return Ok(scan.clone());
     }
     let linter = match purpose {
-        Purpose::Findings => linter(book)?,
-        Purpose::PetPhrases => Linter::for_pet_phrases(&inputs.settings).waiving(waived(book)?),
+        Purpose::AllRules => linter(book)?,
+        Purpose::PetPhrases => Linter::for_pet_phrases(&book.config().slop).waiving(waived(book)?),
     };
-    let scan = Arc::new(with_sources(book, &inputs.chapters, |sources| {
-        linter.scan(sources)
-    })?);
-    let mut scans = locked(&scans.0);
-    scans.retain(|(known, _)| (known.purpose, &known.chapters) != (purpose, &inputs.chapters));
-    scans.push((inputs, scan.clone()));
+    let scan = Arc::new(linter.scan(&texts)?);
+    locked(&scans.0).insert(key, (rules, scan.clone()));
     Ok(scan)
 }

@@ -1,14 +1,14 @@
 //! Tells that show only across chapters.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
 use super::document::{Document, Spans, Token, Tokens};
 use super::language::{Language, language};
 use super::lexicon::{Word, WordMap, WordSet, class};
-use super::scan::Hit;
+use crate::text::one_line;
 
 const MOST_PET_PHRASES: usize = 12;
 const SHORTEST_REPEATED_SENTENCE: usize = 9;
@@ -42,70 +42,51 @@ pub enum BookShape {
 
 /// A run of tokens, and the index of its document.
 #[derive(Clone, PartialEq)]
-struct Place {
+struct Occurrence {
     index: usize,
     tokens: Tokens,
 }
 
-impl Place {
+impl Occurrence {
     fn new(index: usize, tokens: &Tokens) -> Self {
         let tokens = tokens.clone();
         Self { index, tokens }
     }
 
-    /// A key for each of its tokens, unique in the book.
-    fn keys(&self) -> impl Iterator<Item = Word> {
-        let document = Word(self.index as u64);
-        self.tokens
-            .clone()
-            .map(move |at| document.then(Word(at as u64)))
+    /// The document and position of each of its tokens.
+    fn keys(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.tokens.clone().map(|at| (self.index, at))
     }
 }
 
 impl BookShape {
     pub fn find(self, documents: &[Document], english: &[bool]) -> Spans {
-        let in_english = || {
-            documents
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| english[*index])
-        };
         let mut places = match self {
-            Self::PetPhrase => pet_phrases(&in_english().collect::<Vec<_>>()),
+            Self::PetPhrase => pet_phrases(documents, english),
             Self::RepeatedSentence => repeated_sentences(documents),
             Self::RepeatedPassage => repeated_passages(documents),
-            Self::SameOpening => alike(
-                documents,
-                |document| document.sentences.first(),
-                OPENING_SUBJECTS,
-            ),
-            Self::SameClosing => alike(
-                documents,
-                |document| document.sentences.last(),
-                CLOSING_SUBJECTS,
-            ),
+            Self::SameOpening => alike(documents, <[_]>::first, OPENING_SUBJECTS),
+            Self::SameClosing => alike(documents, <[_]>::last, CLOSING_SUBJECTS),
             Self::LanguageChange => language_changes(documents),
         };
         places.sort_by_key(|place| (place.index, place.tokens.start));
         places.dedup();
         let mut spans = vec![Vec::new(); documents.len()];
-        for Place { index, tokens } in places {
+        for Occurrence { index, tokens } in places {
             spans[index].push(documents[index].span(&tokens));
         }
         spans
     }
 }
 
-/// The wordings of these hits, the most frequent first.
-pub fn most_used(hits: &[Hit]) -> Vec<String> {
+/// Each of these wordings once, the most frequent first.
+pub fn most_used<'a>(uses: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for hit in hits {
-        let plain = hit
-            .text
-            .to_lowercase()
-            .replace(['*', '_'], "")
-            .replace('’', "'");
-        *counts.entry(crate::text::one_line(&plain)).or_default() += 1;
+    for words in uses {
+        let plain = words.to_lowercase().replace(['*', '_'], "");
+        *counts
+            .entry(one_line(&plain.replace('’', "'")))
+            .or_default() += 1;
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|(_, count)| Reverse(*count));
@@ -140,10 +121,12 @@ fn habits(document: &Document, mut visit: impl FnMut(Word, Tokens)) {
 
 struct Use {
     phrase: Word,
-    place: Place,
+    place: Occurrence,
 }
 
-fn pet_phrases(documents: &[(usize, &Document)]) -> Vec<Place> {
+fn pet_phrases(documents: &[Document], english: &[bool]) -> Vec<Occurrence> {
+    let numbered = documents.iter().enumerate();
+    let documents: Vec<_> = numbered.filter(|(index, _)| english[*index]).collect();
     if documents.len() < 2 {
         return Vec::new();
     }
@@ -153,9 +136,9 @@ fn pet_phrases(documents: &[(usize, &Document)]) -> Vec<Place> {
         _ => 3 + words / 25_000,
     };
     let mut uses = Vec::new();
-    for &(index, document) in documents {
+    for (index, document) in documents {
         habits(document, |phrase, tokens| {
-            let place = Place { index, tokens };
+            let place = Occurrence { index, tokens };
             uses.push(Use { phrase, place });
         });
     }
@@ -167,14 +150,14 @@ fn pet_phrases(documents: &[(usize, &Document)]) -> Vec<Place> {
         .collect();
     pets.sort_by_key(|uses| Reverse(uses.len() * length(uses)));
 
-    let (mut places, mut covered, mut chosen) = (Vec::new(), WordSet::default(), 0);
+    let (mut places, mut covered, mut chosen) = (Vec::new(), BTreeSet::new(), 0);
     for uses in pets {
-        let free: Vec<Place> = (uses.iter().map(|each| &each.place))
+        let free: Vec<Occurrence> = (uses.iter().map(|each| &each.place))
             .filter(|place| !place.keys().any(|key| covered.contains(&key)))
             .cloned()
             .collect();
         if free.len() >= needed(length(uses)) {
-            covered.extend(free.iter().flat_map(Place::keys));
+            covered.extend(free.iter().flat_map(Occurrence::keys));
             places.extend(free);
             chosen += 1;
         }
@@ -186,13 +169,13 @@ fn pet_phrases(documents: &[(usize, &Document)]) -> Vec<Place> {
 }
 
 /// Each use after the first.
-fn repeated_sentences(documents: &[Document]) -> Vec<Place> {
+fn repeated_sentences(documents: &[Document]) -> Vec<Occurrence> {
     let (mut seen, mut places) = (WordSet::default(), Vec::new());
     for (index, document) in documents.iter().enumerate() {
         for sentence in &document.sentences {
             let is_long = document.words_of(sentence).count() >= SHORTEST_REPEATED_SENTENCE;
             if is_long && !seen.insert(document.phrase(sentence)) {
-                places.push(Place::new(index, sentence));
+                places.push(Occurrence::new(index, sentence));
             }
         }
     }
@@ -200,26 +183,24 @@ fn repeated_sentences(documents: &[Document]) -> Vec<Place> {
 }
 
 /// A word, with the index of its document and its position among that one's tokens.
-struct Located {
+struct BookWord {
     word: Word,
     index: usize,
     at: usize,
 }
 
 /// Each long run of words that follows an earlier run word for word.
-fn repeated_passages(documents: &[Document]) -> Vec<Place> {
-    let mut words: Vec<Located> = Vec::new();
+fn repeated_passages(documents: &[Document]) -> Vec<Occurrence> {
+    let mut words: Vec<BookWord> = Vec::new();
     for (index, document) in documents.iter().enumerate() {
-        let tokens = document
-            .tokens
-            .iter()
-            .enumerate()
-            .filter(|(_, token)| token.is(class::WORD));
-        words.extend(tokens.map(|(at, token)| Located {
-            word: token.word,
-            index,
-            at,
-        }));
+        for (at, token) in document.tokens.iter().enumerate() {
+            let word = token.word;
+            words.extend(
+                token
+                    .is(class::WORD)
+                    .then_some(BookWord { word, index, at }),
+            );
+        }
     }
     let (mut first_seen, mut places, mut at) = (WordMap::<usize>::default(), Vec::new(), 0);
     while let Some(shingle) = words.get(at..at + SHINGLE) {
@@ -235,26 +216,18 @@ fn repeated_passages(documents: &[Document]) -> Vec<Place> {
             at += 1;
             continue;
         };
-        let agree = |(old, new): &(&Located, &Located)| {
+        let agree = |(old, new): &(&BookWord, &BookWord)| {
             old.word == new.word && new.index == words[at].index
         };
-        let ahead = words[earlier..]
-            .iter()
-            .zip(&words[at..])
-            .take_while(agree)
-            .count();
-        let behind = words[..earlier]
-            .iter()
-            .rev()
-            .zip(words[..at].iter().rev())
-            .take(SHINGLE)
-            .take_while(agree)
-            .count();
+        let pairs_ahead = words[earlier..].iter().zip(&words[at..]);
+        let pairs_behind = words[..earlier].iter().rev().zip(words[..at].iter().rev());
+        let ahead = pairs_ahead.take_while(agree).count();
+        let behind = pairs_behind.take(SHINGLE).take_while(agree).count();
         let run = &words[at - behind..at + ahead];
         let is_varied = || run.iter().map(|each| each.word).collect::<WordSet>().len() > SHINGLE;
         if run.len() >= SHORTEST_REPEATED_PASSAGE && is_varied() {
             let (first, last) = (&run[0], &run[run.len() - 1]);
-            places.push(Place::new(first.index, &(first.at..last.at + 1)));
+            places.push(Occurrence::new(first.index, &(first.at..last.at + 1)));
         }
         at += ahead.max(1);
     }
@@ -263,39 +236,32 @@ fn repeated_passages(documents: &[Document]) -> Vec<Place> {
 
 /// The first or last sentences that begin with the same words, or dwell on the same subject, in
 /// enough chapters for a reader to notice.
-fn alike<'a>(
-    documents: &'a [Document],
-    sentence_of: impl Fn(&'a Document) -> Option<&'a Tokens>,
+fn alike(
+    documents: &[Document],
+    sentence_of: fn(&[Tokens]) -> Option<&Tokens>,
     subjects: [&str; 3],
-) -> Vec<Place> {
+) -> Vec<Occurrence> {
     let subjects = subjects.map(|words| words.split(' ').map(Word::of).collect::<Vec<_>>());
-    let (mut by_start, mut by_subject) =
-        (WordMap::<Vec<Place>>::default(), [const { Vec::new() }; 3]);
+    let (mut by_start, mut by_subject) = (
+        WordMap::<Vec<Occurrence>>::default(),
+        [const { Vec::new() }; 3],
+    );
     for (index, document) in documents.iter().enumerate() {
-        let Some(sentence) = sentence_of(document) else {
+        let Some(sentence) = sentence_of(&document.sentences) else {
             continue;
         };
-        let words = document.words_of(sentence);
-        let start = words
-            .clone()
-            .take(3)
-            .fold(Word::NONE, |start, token| start.then(token.word));
-        by_start
-            .entry(start)
-            .or_default()
-            .push(Place::new(index, sentence));
+        let place = Occurrence::new(index, sentence);
+        let words = || document.words_of(sentence).map(|token| token.word);
+        let start = words().take(3).fold(Word::NONE, Word::then);
+        by_start.entry(start).or_default().push(place.clone());
         for (subject, places) in subjects.iter().zip(&mut by_subject) {
-            if words
-                .clone()
-                .take(25)
-                .any(|token| subject.contains(&token.word))
-            {
-                places.push(Place::new(index, sentence));
+            if words().take(25).any(|word| subject.contains(&word)) {
+                places.push(place.clone());
             }
         }
     }
     let one_in = |share: usize| {
-        move |places: &Vec<Place>| places.len() >= 3 && places.len() * share >= documents.len()
+        move |places: &Vec<Occurrence>| places.len() >= 3 && places.len() * share >= documents.len()
     };
     let by_start = by_start.into_values().filter(one_in(6));
     by_start
@@ -309,7 +275,7 @@ struct Stretch {
     language: Language,
     words: usize,
     /// Its first sentence that is in that language, or else its first.
-    typical: Place,
+    typical: Occurrence,
 }
 
 fn stretches(documents: &[Document]) -> Vec<Stretch> {
@@ -329,7 +295,7 @@ fn stretches(documents: &[Document]) -> Vec<Stretch> {
                 stretches.push(Stretch {
                     language: shown,
                     words,
-                    typical: Place::new(index, typical.unwrap_or(&sentences[0])),
+                    typical: Occurrence::new(index, typical.unwrap_or(&sentences[0])),
                 });
                 (first, words) = (None, 0);
             }
@@ -338,33 +304,26 @@ fn stretches(documents: &[Document]) -> Vec<Stretch> {
     stretches
 }
 
-/// Of two with as many words, the one that comes first.
+/// The language of the most words; in a tie, the one that comes first.
 fn usual_language(stretches: &[Stretch]) -> Option<Language> {
-    let mut totals: Vec<(Language, usize)> = Vec::new();
-    for Stretch {
-        language, words, ..
-    } in stretches
-    {
-        match totals.iter_mut().find(|(known, _)| known == language) {
-            Some((_, total)) => *total += words,
-            None => totals.push((*language, *words)),
-        }
+    let mut totals: BTreeMap<Language, usize> = BTreeMap::new();
+    for stretch in stretches {
+        *totals.entry(stretch.language).or_default() += stretch.words;
     }
-    let most = totals.into_iter().min_by_key(|(_, words)| Reverse(*words));
-    most.map(|(language, _)| language)
+    let languages = stretches.iter().map(|stretch| stretch.language);
+    languages.min_by_key(|language| Reverse(totals[language]))
 }
 
 /// One sentence of each long stretch that is not in the language of most of the book.
-fn language_changes(documents: &[Document]) -> Vec<Place> {
+fn language_changes(documents: &[Document]) -> Vec<Occurrence> {
     let mut stretches = stretches(documents);
     let usual = usual_language(&stretches);
-    // English is what a stretch is taken for when it shows nothing, so it must show itself here.
-    let is_sure = |Stretch {
-                       language, typical, ..
-                   }: &Stretch| {
-        let words = documents[typical.index].words_of(&typical.tokens);
+    // A stretch that shows no language is taken for English, so to count as a change to English
+    // it must have English grammar.
+    let is_sure = |stretch: &Stretch| {
+        let words = documents[stretch.typical.index].words_of(&stretch.typical.tokens);
         let grammar = words.clone().filter(|token| token.is(class::GRAMMAR));
-        *language != Language::English || grammar.count() * 3 > words.count().max(8)
+        stretch.language != Language::English || grammar.count() * 3 > words.count().max(8)
     };
     stretches.dedup_by_key(|stretch| (stretch.language, stretch.typical.index));
     stretches.retain(|stretch| Some(stretch.language) != usual && is_sure(stretch));

@@ -20,7 +20,6 @@ pub struct Token {
 
 impl Token {
     /// Whether the token is in any of these classes.
-    #[inline(always)]
     pub fn is(&self, classes: Classes) -> bool {
         self.classes & classes != 0
     }
@@ -38,7 +37,7 @@ pub struct Document<'a> {
     pub tokens: Vec<Token>,
     pub paragraphs: Vec<Paragraph>,
     pub sentences: Vec<Tokens>,
-    /// What the author sees and a reader does not: notes and markup, in order.
+    /// Notes and markup, in order, each with the character that a reader sees in its place.
     pub hidden: Vec<(Range<usize>, Option<char>)>,
     pub words: usize,
 }
@@ -168,8 +167,8 @@ fn is_title(tokens: &[Token]) -> bool {
             && rest.first().is_none_or(|third| !third.is(class::WORD) || third.is(class::CAPITAL)))
 }
 
-/// A name is a word that takes a capital in the middle of a sentence, or a bare unknown word
-/// that opens one and acts.
+/// A name is a word that takes a capital in the middle of a sentence, or an unknown word with a
+/// capital that a verb follows.
 fn mark_names(tokens: &mut [Token]) {
     let may_be_name = |token: &Token| token.is(class::CAPITAL) && token.is(class::CONTENT);
     let inside = tokens.windows(2).filter(|pair| {

@@ -7,8 +7,8 @@ use fancy_regex::{Regex, RegexBuilder};
 
 use super::document::Document;
 
-/// A search that exceeds one limit is charged for it and repeated under the next. The engine
-/// does not report its work, and this is how a pattern that is slow everywhere gets stopped.
+/// The engine does not report how much it backtracked. So a search that exceeds one limit is
+/// repeated under the next, and that limit is taken from a budget for the whole text.
 const BACKTRACK_LIMITS: [usize; 5] = [8_000, 32_000, 128_000, 512_000, 2_000_000];
 const BASE_BUDGET: usize = 3_000_000;
 const BUDGET_PER_BYTE: usize = 50;

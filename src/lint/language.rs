@@ -3,7 +3,7 @@
 use super::document::{Document, Tokens};
 use super::lexicon::class;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
     English,
     OtherLatin,
@@ -23,11 +23,9 @@ pub fn language(document: &Document, tokens: &Tokens) -> Language {
         words += 1;
         english += usize::from(token.is(class::GRAMMAR));
         foreign += usize::from(token.is(class::FOREIGN) && !token.is(class::NAME));
-        if !document.source.as_bytes()[token.start as usize].is_ascii() {
-            let letter = document.source[token.start as usize..].chars().next();
-            if let Some(block) = letter.and_then(script_of) {
-                (other_script, script) = (other_script + 1, block);
-            }
+        let letter = document.source[token.start as usize..].chars().next();
+        if let Some(block) = letter.and_then(script_of) {
+            (other_script, script) = (other_script + 1, block);
         }
     }
     if other_script * 2 > words {
@@ -55,6 +53,6 @@ fn script_of(letter: char) -> Option<u32> {
         0x1F00..0x2000 => Some(0x03),
         0x3000..0xA000 | 0xF900..0xFB00 | 0xFF00.. => Some(0x4E),
         0xAC00..0xD800 => Some(0xAC),
-        code => Some(code >> 8),
+        code => Some(code / 0x100),
     }
 }

@@ -1,19 +1,21 @@
 //! A ledger, which rations a book's own devices.
 
 use std::collections::BTreeSet;
+use std::iter::zip;
 
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use self::ChapterLimit::{AllowedChapters, ReservedForChapter, RetiredAfterChapter};
 use super::document::Document;
 use super::expression::{Expression, Prose};
 use super::locate::Locator;
 use super::rule_file::{check_version, malformed, parse_toml, too_slow};
-use super::scan::{Hit, Source};
+use super::scan::{Hit, InputText};
 use crate::error::Result;
 use crate::text::listed;
 
-pub struct Ledger {
+pub struct DeviceLedger {
     path: String,
     devices: Vec<Device>,
 }
@@ -24,16 +26,17 @@ struct Device {
     expression: Expression,
     min_count: Option<usize>,
     max_count: Option<usize>,
-    window: Option<Window>,
+    limit: Option<ChapterLimit>,
 }
 
 /// The chapters in which a device may appear.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, strum::IntoStaticStr)]
 #[serde(untagged)]
-pub enum Window {
-    Allowed(Vec<u32>),
-    RetiredAfter(u32),
-    ReservedFor(u32),
+#[strum(serialize_all = "snake_case")]
+pub enum ChapterLimit {
+    AllowedChapters(Vec<u32>),
+    RetiredAfterChapter(u32),
+    ReservedForChapter(u32),
 }
 
 #[derive(Deserialize)]
@@ -57,30 +60,32 @@ struct DeviceEntry {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Audit {
+pub struct LedgerResult {
     pub total_words: usize,
     pub violations: Vec<String>,
-    pub findings: Vec<Spending>,
+    pub findings: Vec<DeviceResult>,
     /// The devices that are within their rations.
-    pub advice: Vec<Spending>,
+    pub advice: Vec<DeviceResult>,
+    #[serde(skip)]
+    pub texts: Vec<InputText>,
 }
 
 /// How one device was used.
 #[derive(Debug, Serialize)]
-pub struct Spending {
+pub struct DeviceResult {
     pub device_id: String,
     pub pattern: String,
     pub count: usize,
     pub ration_kind: &'static str,
     pub max_count: Option<usize>,
     pub min_count: Option<usize>,
-    pub bound: Option<Window>,
+    pub bound: Option<ChapterLimit>,
     pub offending_chapters: Vec<u32>,
     pub passed: bool,
     pub lines: Vec<Hit>,
 }
 
-impl Ledger {
+impl DeviceLedger {
     pub fn parse(path: &str, toml: &str) -> Result<Self> {
         let devices = devices(toml).map_err(|error| error.at(path))?;
         Ok(Self {
@@ -90,19 +95,17 @@ impl Ledger {
     }
 
     /// A source with no chapter number takes its position, from 1.
-    pub fn audit(&self, sources: &[Source]) -> Result<Audit> {
+    pub fn audit(&self, sources: &[InputText]) -> Result<LedgerResult> {
         let mut hits = vec![Vec::new(); self.devices.len()];
         let mut total_words = 0;
         for ((index, source), position) in sources.iter().enumerate().zip(1..) {
-            let source = Source {
+            let source = InputText {
                 chapter: source.chapter.or(Some(position)),
-                ..*source
+                ..source.clone()
             };
-            let document = Document::new(source.text);
-            let (prose, locator) = (
-                Prose::new(&document),
-                Locator::new(index, &source, &document),
-            );
+            let document = Document::new(&source.text);
+            let prose = Prose::new(&document);
+            let locator = Locator::new(index, &source, &document);
             total_words += document.words;
             for (device, hits) in self.devices.iter().zip(&mut hits) {
                 let spans = device.expression.find(&prose);
@@ -111,19 +114,13 @@ impl Ledger {
                 hits.extend(spans.into_iter().map(|span| locator.hit(&device.id, span)));
             }
         }
-        let spendings = self
-            .devices
-            .iter()
-            .zip(hits)
-            .map(|(device, hits)| device.spending(hits));
-        let (advice, findings): (Vec<_>, Vec<_>) = spendings.partition(|spending| spending.passed);
-        let violations = findings
-            .iter()
-            .map(|found| found.device_id.clone())
-            .collect();
-        Ok(Audit {
+        let results = zip(&self.devices, hits).map(|(device, hits)| device.result(hits));
+        let (advice, findings): (Vec<_>, Vec<_>) = results.partition(|result| result.passed);
+        let violations = findings.iter().map(|found| found.device_id.clone());
+        Ok(LedgerResult {
             total_words,
-            violations,
+            texts: sources.to_vec(),
+            violations: violations.collect(),
             findings,
             advice,
         })
@@ -147,24 +144,24 @@ fn devices(toml: &str) -> Result<Vec<Device>> {
 
 impl Device {
     fn new(entry: DeviceEntry) -> Result<Self, String> {
-        let windows = [
-            entry.allowed_chapters.map(Window::Allowed),
-            entry.retired_after_chapter.map(Window::RetiredAfter),
-            entry.reserved_for_chapter.map(Window::ReservedFor),
+        let limits = [
+            entry.allowed_chapters.map(AllowedChapters),
+            entry.retired_after_chapter.map(RetiredAfterChapter),
+            entry.reserved_for_chapter.map(ReservedForChapter),
         ];
-        let mut windows = windows.into_iter().flatten();
-        let window = windows.next();
-        let problem = match (&window, entry.min_count, entry.max_count) {
-            _ if windows.next().is_some() => {
+        let mut limits = limits.into_iter().flatten();
+        let limit = limits.next();
+        let problem = match (&limit, entry.min_count, entry.max_count) {
+            _ if limits.next().is_some() => {
                 "give only one of `allowed_chapters`, `retired_after_chapter` and `reserved_for_chapter`"
             }
             (None, None, None) => "it has no ration; give `max_count`, `min_count` or its chapters",
             (_, Some(min), Some(max)) if min > max => "`min_count` is above `max_count`",
-            (Some(Window::Allowed(chapters)), ..) if chapters.is_empty() => {
+            (Some(AllowedChapters(chapters)), ..) if chapters.is_empty() => {
                 "`allowed_chapters` is empty"
             }
-            (Some(Window::Allowed(chapters)), ..) if chapters.contains(&0) => "chapters start at 1",
-            (Some(Window::RetiredAfter(0) | Window::ReservedFor(0)), ..) => "chapters start at 1",
+            (Some(AllowedChapters(chapters)), ..) if chapters.contains(&0) => "chapters start at 1",
+            (Some(RetiredAfterChapter(0) | ReservedForChapter(0)), ..) => "chapters start at 1",
             _ => {
                 return Ok(Self {
                     id: entry.id.into_inner(),
@@ -172,41 +169,37 @@ impl Device {
                     pattern: entry.pattern,
                     min_count: entry.min_count,
                     max_count: entry.max_count,
-                    window,
+                    limit,
                 });
             }
         };
         Err(problem.to_owned())
     }
 
-    fn spending(&self, mut lines: Vec<Hit>) -> Spending {
+    fn result(&self, mut lines: Vec<Hit>) -> DeviceResult {
         let count = lines.len();
         let is_overspent = self.max_count.is_some_and(|max| count > max);
         let is_unspent = self.min_count.is_some_and(|min| count < min);
         let mut offending = BTreeSet::new();
         for hit in &mut lines {
-            let astray = hit.chapter.filter(|&chapter| {
-                self.window
-                    .as_ref()
-                    .is_some_and(|window| !window.admits(chapter))
-            });
+            let limit = self.limit.as_ref();
+            let is_barred = |&chapter: &u32| limit.is_some_and(|limit| !limit.admits(chapter));
+            let astray = hit.chapter.filter(is_barred);
             hit.fails = is_overspent || astray.is_some();
             offending.extend(astray);
         }
-        Spending {
+        DeviceResult {
             device_id: self.id.clone(),
             pattern: self.pattern.clone(),
             count,
-            ration_kind: match self.window {
-                Some(Window::Allowed(_)) => "allowed_chapters",
-                Some(Window::RetiredAfter(_)) => "retired_after_chapter",
-                Some(Window::ReservedFor(_)) => "reserved_for_chapter",
+            ration_kind: match &self.limit {
+                Some(limit) => limit.into(),
                 None if is_unspent || self.max_count.is_none() => "min_count",
                 None => "max_count",
             },
             max_count: self.max_count,
             min_count: self.min_count,
-            bound: self.window.clone(),
+            bound: self.limit.clone(),
             passed: !is_overspent && !is_unspent && offending.is_empty(),
             offending_chapters: offending.into_iter().collect(),
             lines,
@@ -214,30 +207,27 @@ impl Device {
     }
 }
 
-impl Window {
+impl ChapterLimit {
     fn admits(&self, chapter: u32) -> bool {
         match self {
-            Self::Allowed(chapters) => chapters.contains(&chapter),
-            Self::RetiredAfter(last) => chapter <= *last,
-            Self::ReservedFor(only) => chapter == *only,
+            AllowedChapters(chapters) => chapters.contains(&chapter),
+            RetiredAfterChapter(last) => chapter <= *last,
+            ReservedForChapter(only) => chapter == *only,
         }
     }
 }
 
-impl Spending {
+impl DeviceResult {
     /// The ration in words, such as "at most 3; not after chapter 9".
     pub fn ration(&self) -> String {
-        let window = self.bound.as_ref().map(|window| match window {
-            Window::Allowed(chapters) => format!("only in chapters {}", listed(chapters)),
-            Window::RetiredAfter(last) => format!("not after chapter {last}"),
-            Window::ReservedFor(only) => format!("only in chapter {only}"),
+        let limit = self.bound.as_ref().map(|limit| match limit {
+            AllowedChapters(chapters) => format!("only in chapters {}", listed(chapters)),
+            RetiredAfterChapter(last) => format!("not after chapter {last}"),
+            ReservedForChapter(only) => format!("only in chapter {only}"),
         });
         let least = self.min_count.map(|min| format!("at least {min}"));
         let most = self.max_count.map(|max| format!("at most {max}"));
-        [least, most, window]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("; ")
+        let parts: Vec<String> = [least, most, limit].into_iter().flatten().collect();
+        parts.join("; ")
     }
 }

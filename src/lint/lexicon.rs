@@ -1,8 +1,8 @@
 //! Words as hashes, and the classes that give the rules a rough grammar.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The FNV-1a hash of a word in lower case. Waiver ids are made of these, so it must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,34 +20,19 @@ impl Word {
         Self(hash)
     }
 
+    /// Six hex digits, for the id of a hit.
+    pub fn short(self) -> String {
+        format!("{:016x}", self.0)[..6].to_owned()
+    }
+
     /// The hash of a phrase that continues with `next`.
     pub fn then(self, next: Self) -> Self {
         Self((self.0.rotate_left(23) ^ next.0).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
 }
 
-/// Words are hashes already, so hashing one again would only cost time.
-#[derive(Default)]
-pub struct Prehashed(u64);
-
-impl Hasher for Prehashed {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            self.write_u64(Word(self.0).then(Word(byte.into())).0);
-        }
-    }
-
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash ^ (hash >> 29);
-    }
-}
-
-pub type WordMap<T> = HashMap<Word, T, BuildHasherDefault<Prehashed>>;
-pub type WordSet = HashSet<Word, BuildHasherDefault<Prehashed>>;
+pub type WordMap<T> = FxHashMap<Word, T>;
+pub type WordSet = FxHashSet<Word>;
 
 /// A set of the bits in [`class`].
 pub type Classes = u32;
@@ -123,7 +108,7 @@ pub mod class {
 }
 
 static LISTED: LazyLock<WordMap<Classes>> = LazyLock::new(|| {
-    let mut listed = WordMap::with_capacity_and_hasher(2048, Default::default());
+    let mut listed = WordMap::default();
     let mut current = 0;
     let list = include_str!("../../references/packs/word-classes.txt").lines();
     for entry in list

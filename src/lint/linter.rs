@@ -1,22 +1,24 @@
-//! Packs, settings and waivers together: what turns hits into findings and a verdict.
+//! Packs, settings and waivers together: what turns hits into the result of a scan.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::document::{Document, Spans};
 use super::expression::Prose;
-use super::fit::Fit;
 use super::language::is_english;
 use super::locate::Locator;
 use super::pack::{DEFAULT_PACKS, LEARNED_RULE, Pack};
 use super::rule::{Allowance, Basis, Finder, Level, Rule};
-use super::scan::{FileScore, Finding, Hit, Scan, Source};
+use super::scan::{FileScore, Hit, InputText, RuleResult, Scan};
+use super::score::{self, SCORE_RULE, SHIPPED};
 use super::settings::Settings;
-use super::{SCORE_RULE, book, parallel, score, verdict};
+use super::{book, totals};
 use crate::error::{Error, Result};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Linter {
     packs: Vec<Arc<Pack>>,
     settings: Settings,
@@ -28,7 +30,7 @@ impl Linter {
     pub fn new(settings: &Settings, mut read: impl FnMut(&str) -> Result<String>) -> Result<Self> {
         let mut linter = Self {
             settings: settings.clone(),
-            ..Self::of(Vec::new())
+            ..Self::default()
         };
         let defaults = DEFAULT_PACKS
             .into_iter()
@@ -60,28 +62,17 @@ impl Linter {
     pub(super) fn of(packs: Vec<Arc<Pack>>) -> Self {
         Self {
             packs,
-            settings: Settings::default(),
-            waivers: BTreeSet::new(),
+            ..Self::default()
         }
     }
 
     fn add(&mut self, pack: Arc<Pack>) -> Result<()> {
-        for other in &self.packs {
-            let taken: BTreeSet<&str> = other.rules.iter().map(|rule| rule.id.as_str()).collect();
-            if let Some(rule) = pack
-                .rules
-                .iter()
-                .find(|rule| taken.contains(rule.id.as_str()))
-            {
-                let message = format!(
-                    "packs `{}` and `{}` both have a rule `{}`",
-                    other.name, pack.name, rule.id
-                );
-                return Err(Error::usage(
-                    message,
-                    "Rename one of the rules, or use one pack at a time.",
-                ));
-            }
+        let taken: BTreeMap<_, _> = self.rules().map(|rule| (&rule.id, &rule.pack)).collect();
+        if let Some(rule) = pack.rules.iter().find(|rule| taken.contains_key(&rule.id)) {
+            let (id, first, second) = (&rule.id, taken[&rule.id], &pack.name);
+            let message = format!("packs `{first}` and `{second}` both have a rule `{id}`");
+            let hint = "Rename one of the rules, or use one pack at a time.";
+            return Err(Error::usage(message, hint));
         }
         self.packs.push(pack);
         Ok(())
@@ -101,7 +92,7 @@ impl Linter {
         id == SCORE_RULE || self.rules().any(|rule| rule.id == id)
     }
 
-    /// A rule that the settings name and no pack has, which is surely a slip of the pen.
+    /// A rule that the settings name and no pack has.
     pub fn unknown_rule(&self) -> Option<&str> {
         let is_known = |id| self.has_rule(id) || Self::of(Pack::all_built_in()).has_rule(id);
         self.settings
@@ -111,31 +102,23 @@ impl Linter {
     }
 
     /// Fails only when a user's pattern backtracks without end.
-    pub fn scan(&self, sources: &[Source]) -> Result<Scan> {
-        let documents = parallel::map(sources, |source| Ok(Document::new(source.text)))?;
+    pub fn scan(&self, sources: &[InputText]) -> Result<Scan> {
+        let documents = sources.par_iter().map(|source| Document::new(&source.text));
+        let documents: Vec<Document> = documents.collect();
         let english: Vec<bool> = documents.iter().map(is_english).collect();
         let locators: Vec<Locator> = (sources.iter().zip(&documents).enumerate())
             .map(|(index, (source, document))| Locator::new(index, source, document))
             .collect();
         let files = sources.iter().zip(&documents).zip(&english);
+        let names: Vec<&str> = self.packs.iter().map(|pack| &*pack.name).collect();
         let mut scan = Scan {
-            pack: self
-                .packs
-                .iter()
-                .map(|pack| pack.name.as_str())
-                .collect::<Vec<_>>()
-                .join(","),
+            pack: names.join(","),
             total_words: documents.iter().map(|document| document.words).sum(),
-            violations: Vec::new(),
-            findings: Vec::new(),
-            advice: Vec::new(),
-            allowed: Vec::new(),
-            score: 0.0,
             files: files
                 .map(|((source, document), &english)| self.file(source, document, english))
                 .collect(),
-            waived: 0,
-            pet_phrases: Vec::new(),
+            texts: sources.to_vec(),
+            ..Scan::default()
         };
         for (rule, spans) in self.rules().zip(self.find(&documents, &english)?) {
             let mut hits = Vec::new();
@@ -146,28 +129,20 @@ impl Linter {
             hits.retain(|hit| !self.waivers.contains(&hit.id) && !self.waivers.contains(&rule.id));
             scan.waived += found - hits.len();
             if rule.finds_pet_phrases() {
-                scan.pet_phrases = book::most_used(&hits);
+                scan.pet_phrases = book::most_used(hits.iter().map(|hit| &*hit.text));
             }
             self.judge(rule, hits, &mut scan);
         }
-        verdict::conclude(&mut scan);
+        totals::conclude(&mut scan);
         Ok(scan)
     }
 
     /// The hits of rules that allow none, which `new` has and `old` had not.
-    pub fn new_hard_tells(&self, old: &str, new: &str) -> Result<Vec<Finding>> {
-        let hard = |text| -> Result<Vec<Finding>> {
-            let findings = self
-                .scan(&[Source {
-                    path: "",
-                    chapter: None,
-                    text,
-                }])?
-                .findings
-                .into_iter();
-            Ok(findings
-                .filter(|found| found.rule_id != SCORE_RULE && found.threshold.as_u64() == Some(0))
-                .collect())
+    pub fn new_hard_tells(&self, old: &str, new: &str) -> Result<Vec<RuleResult>> {
+        let hard = |text: &str| -> Result<Vec<RuleResult>> {
+            let mut findings = self.scan(&[InputText::from(text)])?.findings;
+            findings.retain(|found| found.rule_id != SCORE_RULE && found.threshold == 0.into());
+            Ok(findings)
         };
         let mut brought = hard(new)?;
         if brought.is_empty() {
@@ -190,7 +165,7 @@ impl Linter {
         Ok(brought)
     }
 
-    pub(super) fn rules(&self) -> impl Iterator<Item = &Rule> {
+    pub(super) fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.packs.iter().flat_map(|pack| &pack.rules)
     }
 
@@ -199,18 +174,18 @@ impl Linter {
         let is_on = |rule: &Rule| !self.settings.off.contains(&rule.id);
         let learned = self.rules().position(|rule| rule.id == LEARNED_RULE);
         let mut found: Vec<Spans> = self.rules().map(|_| Vec::new()).collect();
-        let texts: Vec<_> = documents.iter().zip(english).collect();
-        let by_document = parallel::map(&texts, |&(document, &is_english)| {
+        let find = |(document, &is_english): (&Document, &bool)| {
             let (prose, mut by_rule) = (Prose::new(document), Vec::new());
             for pack in &self.packs {
                 by_rule.extend(pack.find(document, &prose, is_english, is_on)?);
             }
             if let Some(learned) = learned {
-                yield_to_other_rules(&mut by_rule, learned);
+                drop_learned_overlaps(&mut by_rule, learned);
             }
             Ok(by_rule)
-        })?;
-        for by_rule in by_document {
+        };
+        let by_document = documents.par_iter().zip(english).map(find);
+        for by_rule in by_document.collect::<Result<Vec<_>>>()? {
             for (all, spans) in found.iter_mut().zip(by_rule) {
                 all.push(spans);
             }
@@ -224,12 +199,12 @@ impl Linter {
         Ok(found)
     }
 
-    fn file(&self, source: &Source, document: &Document, english: bool) -> FileScore {
+    fn file(&self, source: &InputText, document: &Document, english: bool) -> FileScore {
         let is_calibrated = self.packs.iter().any(|pack| pack.is_built_in("tells"));
-        let is_excused = self.waivers.contains(SCORE_RULE)
+        let is_unjudged = self.waivers.contains(SCORE_RULE)
             || self.settings.off.iter().any(|id| id == SCORE_RULE)
             || self.settings.level.get(SCORE_RULE) == Some(&Level::Advice);
-        let calibrated = is_calibrated.then(|| score::limit(Fit::shipped().limit, document.words));
+        let calibrated = is_calibrated.then(|| score::limit(SHIPPED.limit, document.words));
         FileScore {
             path: source.path.to_owned(),
             chapter: source.chapter,
@@ -239,15 +214,15 @@ impl Linter {
                 .settings
                 .max_score
                 .or(calibrated)
-                .filter(|_| !is_excused),
+                .filter(|_| !is_unjudged),
             passed: true,
             english,
         }
     }
 
     fn level(&self, rule: &Rule) -> Level {
-        // A built-in rule that is advice for firing as often on people keeps the allowance that
-        // its pack gives it, and fails when that pack is the only one asked for.
+        // `em-dash` is only advice in a default scan, since people break it as often as models do.
+        // Someone who asks for `offenders` alone wants each of its allowances enforced.
         let stands_alone = matches!(&self.packs[..], [only] if only.is_built_in("offenders"));
         let level = if stands_alone {
             Level::Error
@@ -264,13 +239,11 @@ impl Linter {
         }
         let granted = self.settings.allow.get(&rule.id).copied();
         let threshold = granted.unwrap_or(rule.allowance.threshold);
-        let (allowance, level) = (
-            Allowance {
-                threshold,
-                ..rule.allowance
-            },
-            self.level(rule),
-        );
+        let allowance = Allowance {
+            threshold,
+            ..rule.allowance
+        };
+        let level = self.level(rule);
         let count = hits.len();
         for hits in hits.chunk_by_mut(|a, b| a.source == b.source) {
             let file = &mut scan.files[hits[0].source];
@@ -290,7 +263,7 @@ impl Linter {
         let passed = !hits.iter().any(|hit| hit.fails);
         let is_notable =
             count > allowance.hits_in(scan.total_words) || hits.iter().any(|hit| hit.points > 0.0);
-        let finding = Finding {
+        let finding = RuleResult {
             rule_id: rule.id.clone(),
             phrase: rule.phrase.clone(),
             count,
@@ -317,7 +290,7 @@ impl Linter {
 }
 
 /// A learned phrase that touches another rule's hit would count the same words twice.
-fn yield_to_other_rules(by_rule: &mut [Vec<Range<usize>>], learned: usize) {
+fn drop_learned_overlaps(by_rule: &mut [Vec<Range<usize>>], learned: usize) {
     let mut spans = std::mem::take(&mut by_rule[learned]);
     spans.retain(|span| {
         !by_rule.iter().any(|others| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::document::{Document, Token};
 use super::lexicon::{Word, class};
-use super::scan::{Hit, Source};
+use super::scan::{Hit, InputText};
 
 /// How many words on each side go into a hit's id.
 const NEIGHBOURS: usize = 3;
@@ -13,7 +13,7 @@ const CHECKPOINT_BYTES: usize = 256;
 
 pub struct Locator<'a> {
     index: usize,
-    source: &'a Source<'a>,
+    source: &'a InputText,
     document: &'a Document<'a>,
     checkpoints: Vec<Position>,
 }
@@ -22,10 +22,11 @@ pub struct Locator<'a> {
 type Position = (usize, usize);
 
 impl<'a> Locator<'a> {
-    pub fn new(index: usize, source: &'a Source<'a>, document: &'a Document<'a>) -> Self {
+    pub fn new(index: usize, source: &'a InputText, document: &'a Document<'a>) -> Self {
         let mut checkpoints = vec![(1, 1)];
-        for chunk in source.text.as_bytes().chunks(CHECKPOINT_BYTES) {
-            checkpoints.push(advance(checkpoints[checkpoints.len() - 1], chunk));
+        for next in 1..=source.text.len() / CHECKPOINT_BYTES {
+            let [start, end] = [next - 1, next].map(|index| checkpoint(&source.text, index));
+            checkpoints.push(advance(checkpoints[next - 1], &source.text[start..end]));
         }
         Self {
             index,
@@ -36,16 +37,16 @@ impl<'a> Locator<'a> {
     }
 
     pub fn hit(&self, rule: &str, span: Range<usize>) -> Hit {
-        let checkpoint = span.start / CHECKPOINT_BYTES;
-        let since = &self.source.text.as_bytes()[checkpoint * CHECKPOINT_BYTES..span.start];
-        let (line, column) = advance(self.checkpoints[checkpoint], since);
+        let nearest = span.start / CHECKPOINT_BYTES;
+        let since = &self.source.text[checkpoint(&self.source.text, nearest)..span.start];
+        let (line, column) = advance(self.checkpoints[nearest], since);
         Hit {
             chapter: self.source.chapter,
             line,
             path: self.source.path.to_owned(),
             column,
             text: self.source.text[span.clone()].to_owned(),
-            id: format!("{rule}@{:06x}", self.key(&span).0 >> 40),
+            id: format!("{rule}@{}", self.key(&span).short()),
             points: 0.0,
             fails: false,
             source: self.index,
@@ -69,13 +70,13 @@ impl<'a> Locator<'a> {
     }
 }
 
-fn advance((line, column): Position, bytes: &[u8]) -> Position {
-    let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
-    match memchr::memrchr(b'\n', bytes) {
-        Some(last) => (
-            line + memchr::memchr_iter(b'\n', bytes).count(),
-            1 + characters(&bytes[last + 1..]),
-        ),
-        None => (line, column + characters(bytes)),
+fn checkpoint(text: &str, index: usize) -> usize {
+    text.floor_char_boundary(index * CHECKPOINT_BYTES)
+}
+
+fn advance((line, column): Position, text: &str) -> Position {
+    match text.rsplit_once('\n') {
+        Some((_, last)) => (line + text.matches('\n').count(), 1 + last.chars().count()),
+        None => (line, column + text.chars().count()),
     }
 }

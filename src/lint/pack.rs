@@ -10,11 +10,11 @@ use toml::Spanned;
 use super::book::BookShape;
 use super::document::Document;
 use super::expression::{Expression, Prose};
-use super::fit::Fit;
 use super::lexicon::WordSet;
 use super::phrase::{Phrase, Phrases, Sets};
 use super::rule::{Allowance, Basis, Finder, Level, Rule, Scope};
 use super::rule_file::{check_version, malformed, parse_toml, too_slow};
+use super::score::{SCORE_RULE, SHIPPED, ScoreModel};
 use super::shapes::Shape;
 use crate::error::{Error, Result};
 
@@ -23,17 +23,12 @@ pub const DEFAULT_PACKS: [&str; 3] = ["offenders", "tells", "book"];
 pub const LEARNED_RULE: &str = "stock-phrase";
 const MAX_PAGE_WORDS: usize = 1_000_000;
 
-pub const BUILT_IN: [(&str, &str); 4] = [
-    (
-        "offenders",
-        include_str!("../../references/packs/offenders.toml"),
-    ),
-    ("tells", include_str!("../../references/packs/tells.toml")),
-    ("book", include_str!("../../references/packs/book.toml")),
-    (
-        "ai-isms",
-        include_str!("../../references/packs/ai-isms.toml"),
-    ),
+const BUILT_IN: [&str; 4] = ["offenders", "tells", "book", "ai-isms"];
+const BUILT_IN_TOML: [&str; BUILT_IN.len()] = [
+    include_str!("../../references/packs/offenders.toml"),
+    include_str!("../../references/packs/tells.toml"),
+    include_str!("../../references/packs/book.toml"),
+    include_str!("../../references/packs/ai-isms.toml"),
 ];
 
 pub struct Pack {
@@ -41,7 +36,7 @@ pub struct Pack {
     pub about: String,
     /// The file that it came from. A built-in pack has none.
     pub path: Option<String>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<Arc<Rule>>,
     phrases: Phrases,
 }
 
@@ -101,26 +96,28 @@ impl Pack {
     /// The built-in pack of this name, compiled once in a process.
     pub fn built_in(name: &str) -> Option<Arc<Self>> {
         static COMPILED: [OnceLock<Arc<Pack>>; BUILT_IN.len()] = [const { OnceLock::new() }; _];
-        let index = BUILT_IN.iter().position(|(known, _)| *known == name)?;
-        let compile = || Arc::new(Self::fitted(BUILT_IN[index].1, Fit::shipped()));
+        let index = BUILT_IN.iter().position(|known| *known == name)?;
+        let compile = || Self::with_model(index, &SHIPPED);
         Some(COMPILED[index].get_or_init(compile).clone())
     }
 
     pub fn all_built_in() -> Vec<Arc<Self>> {
-        BUILT_IN
-            .iter()
-            .filter_map(|(name, _)| Self::built_in(name))
-            .collect()
+        BUILT_IN.into_iter().filter_map(Self::built_in).collect()
     }
 
-    /// A user's pack may bear the same name.
+    /// The name alone does not tell, since a user's pack may have it too.
     pub(super) fn is_built_in(&self, name: &str) -> bool {
         self.path.is_none() && self.name == name
     }
 
-    /// A built-in pack, with the weights and learned phrases of `fit`.
-    pub(super) fn fitted(toml: &str, fit: &Fit) -> Self {
-        Self::compile(toml, Some(fit)).unwrap_or_else(|error| panic!("{}", error.located()))
+    /// The packs that calibration weighs, `offenders` and `tells`, under another model.
+    pub(super) fn scored(model: &ScoreModel) -> Vec<Arc<Self>> {
+        (0..2).map(|index| Self::with_model(index, model)).collect()
+    }
+
+    fn with_model(index: usize, model: &ScoreModel) -> Arc<Self> {
+        let pack = Self::compile(BUILT_IN_TOML[index], Some(model));
+        Arc::new(pack.unwrap_or_else(|error| panic!("{}", error.located())))
     }
 
     /// A user's pack. Its example sentences are checked as it loads.
@@ -135,10 +132,10 @@ impl Pack {
         }
     }
 
-    fn compile(toml: &str, fit: Option<&Fit>) -> Result<Self> {
+    fn compile(toml: &str, model: Option<&ScoreModel>) -> Result<Self> {
         let file: PackFile = parse_toml(toml)?;
         check_version(toml, &file.schema_version)?;
-        if fit.is_none() && !file.sets.is_empty() {
+        if model.is_none() && !file.sets.is_empty() {
             return Err(malformed(toml, 0, "unknown field `sets`"));
         }
         let sets = Sets::new(&file.sets).map_err(|cause| malformed(toml, 0, cause))?;
@@ -153,7 +150,7 @@ impl Pack {
         for entry in file.rule {
             let (id, at) = (entry.id.get_ref().clone(), entry.id.span().start);
             let added = match ids.insert(id.clone()) {
-                true => pack.add(entry, &sets, fit),
+                true => pack.add(entry, &sets, model),
                 false => Err("another rule has this id".to_owned()),
             };
             added.map_err(|cause| malformed(toml, at, format!("rule `{id}`: {cause}")))?;
@@ -161,15 +158,20 @@ impl Pack {
         Ok(pack)
     }
 
-    fn add(&mut self, entry: RuleEntry, sets: &Sets, fit: Option<&Fit>) -> Result<(), String> {
+    fn add(
+        &mut self,
+        entry: RuleEntry,
+        sets: &Sets,
+        model: Option<&ScoreModel>,
+    ) -> Result<(), String> {
         let allowance = entry.allowance()?;
         let id = entry.id.into_inner();
-        if id.trim().is_empty() || id == super::SCORE_RULE {
+        if id.trim().is_empty() || id == SCORE_RULE {
             return Err("this id cannot be used".to_owned());
         }
         let weight = entry
             .weight
-            .or(fit.map(|fit| fit.weight(&id)))
+            .or(model.map(|model| model.weight(&id)))
             .unwrap_or(0.0);
         if !(0.0..=1000.0).contains(&weight) {
             return Err("`weight` must be from 0 to 1000".to_owned());
@@ -178,13 +180,13 @@ impl Pack {
             .find
             .as_ref()
             .map_or((None, false), |find| (find.gate, find.once));
-        let (phrase, finder) = match (entry.pattern, entry.find, fit) {
+        let (phrase, finder) = match (entry.pattern, entry.find, model) {
             (Some(pattern), None, _) => {
                 let expression = Expression::new(&pattern)?;
                 (pattern, Finder::Expression(Box::new(expression)))
             }
-            (None, Some(find), Some(fit)) => {
-                let learned = fit.phrases.iter().filter(|_| id == LEARNED_RULE);
+            (None, Some(find), Some(model)) => {
+                let learned = model.phrases.iter().filter(|_| id == LEARNED_RULE);
                 for line in find.phrases.lines().chain(learned.map(String::as_str)) {
                     self.phrases.add(Phrase::new(line, sets)?, self.rules.len());
                 }
@@ -197,22 +199,23 @@ impl Pack {
             (_, Some(_), _) => return Err("unknown field `find`".to_owned()),
             (None, None, _) => return Err("missing field `pattern`".to_owned()),
         };
-        self.rules.push(Rule {
+        self.rules.push(Arc::new(Rule {
             id,
+            pack: self.name.clone(),
             phrase,
             finder,
             scope: entry.scope,
             level: entry.level,
             allowance,
             weight,
-            is_calibrated: fit.is_some() && entry.weight.is_none(),
+            is_calibrated: model.is_some() && entry.weight.is_none(),
             gate,
             once,
             why: entry.why,
             instead: entry.instead,
             matches: entry.matches,
             ignores: entry.ignores,
-        });
+        }));
         Ok(())
     }
 
@@ -234,12 +237,8 @@ impl Pack {
             match &rule.finder {
                 _ if !is_on(rule) => spans.clear(),
                 Finder::Shape(shape) if is_english => {
-                    spans.extend(
-                        shape
-                            .find(document)
-                            .iter()
-                            .map(|tokens| document.span(tokens)),
-                    );
+                    let found = shape.find(document);
+                    spans.extend(found.iter().map(|tokens| document.span(tokens)));
                 }
                 Finder::Expression(expression) => {
                     let path = self.path.as_deref().unwrap_or(&self.name);
@@ -249,7 +248,7 @@ impl Pack {
                 }
                 _ => {}
             }
-            keep_those_that_count(spans, rule, document);
+            keep_countable(spans, rule, document);
         }
         Ok(hits)
     }
@@ -276,7 +275,7 @@ impl Pack {
 }
 
 /// Puts a rule's hits in order, and drops overlaps, those out of scope, and unwanted repeats.
-fn keep_those_that_count(spans: &mut Vec<Range<usize>>, rule: &Rule, document: &Document) {
+fn keep_countable(spans: &mut Vec<Range<usize>>, rule: &Rule, document: &Document) {
     spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     let (mut end, mut seen) = (0, WordSet::default());
     spans.retain(|span| {

@@ -20,11 +20,11 @@ use super::lexicon::{Classes, Word, WordMap, class, classify};
 
 /// A pack's named sets of words.
 #[derive(Default)]
-pub struct Sets(BTreeMap<String, Test>);
+pub struct Sets(BTreeMap<String, TokenTest>);
 
 impl Sets {
     pub fn new(lists: &BTreeMap<String, String>) -> Result<Self, String> {
-        let set = |list: &String| Test::new(list.split_ascii_whitespace(), &Self::default());
+        let set = |list: &String| TokenTest::new(list.split_ascii_whitespace(), &Self::default());
         let sets = lists
             .iter()
             .map(|(name, list)| Ok((name.clone(), set(list)?)));
@@ -33,7 +33,7 @@ impl Sets {
 }
 
 #[derive(Clone, Default)]
-struct Test {
+struct TokenTest {
     /// Sorted.
     words: Vec<Word>,
     classes: Classes,
@@ -41,7 +41,7 @@ struct Test {
     frequency: usize,
 }
 
-impl Test {
+impl TokenTest {
     fn new<'a>(choices: impl Iterator<Item = &'a str>, sets: &Sets) -> Result<Self, String> {
         let mut test = Self::default();
         for choice in choices {
@@ -84,14 +84,8 @@ impl Test {
         Ok(())
     }
 
-    #[inline]
     fn passes(&self, token: &Token) -> bool {
-        token.is(self.classes)
-            || match self.words.as_slice() {
-                [] => false,
-                [only] => only.0 == token.word.0,
-                words => words.binary_search(&token.word).is_ok(),
-            }
+        token.is(self.classes) || self.words.binary_search(&token.word).is_ok()
     }
 }
 
@@ -118,9 +112,9 @@ fn inflections(stem: &str) -> impl Iterator<Item = String> {
 }
 
 enum Step {
-    Take(Test),
+    Take(TokenTest),
     Peek {
-        test: Test,
+        test: TokenTest,
         behind: bool,
         wanted: bool,
     },
@@ -217,7 +211,7 @@ impl Phrase {
     }
 
     fn element(&mut self, element: &str, sets: &Sets) -> Result<Width, String> {
-        let test = |choices: &str| Test::new(choices.split('|'), sets);
+        let test = |choices: &str| TokenTest::new(choices.split('|'), sets);
         let peek = |choices, behind, wanted| {
             test(choices).map(|test| Step::Peek {
                 test,
@@ -253,7 +247,7 @@ impl Phrase {
         Ok(width)
     }
 
-    fn test_at(&self, step: usize) -> Option<&Test> {
+    fn test_at(&self, step: usize) -> Option<&TokenTest> {
         match &self.steps[step] {
             Step::Take(test) => Some(test),
             _ => None,

@@ -35,12 +35,7 @@ fn section(page: &mut String, rule: &Rule) -> std::fmt::Result {
         .gate
         .map_or(String::new(), |pattern| format!(", gate pattern {pattern}"));
     writeln!(page, "\n### `{}`\n", rule.id)?;
-    writeln!(
-        page,
-        "*{}* ({}{scope}{gate})\n",
-        rule.phrase,
-        rule.standing()
-    )?;
+    writeln!(page, "*{}* ({}{scope}{gate})\n", rule.phrase, rule.effect())?;
     writeln!(page, "{} {}", rule.why, rule.instead)?;
     for (label, examples) in [
         ("\n- Marked:", &rule.matches),

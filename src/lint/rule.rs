@@ -8,26 +8,34 @@ use super::expression::Expression;
 use super::lexicon::class;
 use super::shapes::Shape;
 
+#[derive(Serialize)]
 pub struct Rule {
+    #[serde(rename = "rule_id")]
     pub id: String,
+    pub pack: String,
     /// The pattern as written, or a line that says what a built-in rule looks for.
     pub phrase: String,
-    pub finder: Finder,
-    pub scope: Scope,
     pub level: Level,
+    pub scope: Scope,
+    #[serde(flatten)]
     pub allowance: Allowance,
     /// What one hit adds to the score.
     pub weight: f64,
-    /// Whether the weight comes from the calibration, and not from the pack.
-    pub is_calibrated: bool,
-    /// The gate's pattern that its hits count towards.
-    pub gate: Option<u8>,
-    /// A repeat of the same words is not another hit, and an edit in one place cannot mend it.
-    pub once: bool,
     pub why: String,
     pub instead: String,
     pub matches: Vec<String>,
     pub ignores: Vec<String>,
+    #[serde(skip)]
+    pub finder: Finder,
+    /// Whether the weight comes from the calibration, and not from the pack.
+    #[serde(skip)]
+    pub is_calibrated: bool,
+    /// The gate's pattern that its hits count towards.
+    #[serde(skip)]
+    pub gate: Option<u8>,
+    /// Only the first use of the same words is a hit, so editing that one place mends nothing.
+    #[serde(skip)]
+    pub once: bool,
 }
 
 impl Rule {
@@ -35,8 +43,8 @@ impl Rule {
         matches!(self.finder, Finder::Book(BookShape::PetPhrase))
     }
 
-    /// How it bears on the verdict, in a few words.
-    pub fn standing(&self) -> String {
+    /// Its allowance if it can fail a scan, and otherwise its weight.
+    pub fn effect(&self) -> String {
         match self.level {
             Level::Error => self.allowance.to_string(),
             Level::Advice if self.weight > 0.0 => format!("weight {}", self.weight),
@@ -94,11 +102,12 @@ pub enum Basis {
     PerPage,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Allowance {
     pub threshold: usize,
     pub basis: Basis,
     /// Used by [`Basis::PerPage`] alone.
+    #[serde(skip)]
     pub page_words: usize,
 }
 

@@ -11,11 +11,8 @@ use crate::text::line_at;
 
 pub fn parse_toml<T: DeserializeOwned>(toml: &str) -> Result<T> {
     toml::from_str(toml).map_err(|cause| {
-        malformed(
-            toml,
-            cause.span().map_or(0, |span| span.start),
-            cause.message(),
-        )
+        let offset = cause.span().map_or(0, |span| span.start);
+        malformed(toml, offset, cause.message())
     })
 }
 

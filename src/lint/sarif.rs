@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::ledger::Audit;
+use super::ledger::LedgerResult;
 use super::scan::{Hit, Scan};
 
 impl Scan {
@@ -22,7 +22,7 @@ impl Scan {
     }
 }
 
-impl Audit {
+impl LedgerResult {
     pub fn sarif(&self) -> Value {
         let mut log = Log::default();
         for device in &self.findings {

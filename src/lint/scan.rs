@@ -2,32 +2,43 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::rule::{Basis, Level};
+use super::score::SCORE_RULE;
 
 /// One text to scan: a chapter of the book, or a file.
-#[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
-    pub path: &'a str,
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct InputText {
+    pub path: String,
     pub chapter: Option<u32>,
-    pub text: &'a str,
+    pub text: Arc<str>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+impl From<&str> for InputText {
+    fn from(text: &str) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Scan {
     /// The names of the packs, joined by commas.
     pub pack: String,
     pub total_words: usize,
     /// The ids of `findings`. The scan is clean when there are none.
     pub violations: Vec<String>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<RuleResult>,
     /// Findings that do not fail, heaviest first.
-    pub advice: Vec<Finding>,
+    pub advice: Vec<RuleResult>,
     /// Hits that are within their allowance and weigh nothing. Only the gate counts them.
     #[serde(skip)]
-    pub(super) allowed: Vec<Finding>,
+    pub(super) allowed: Vec<RuleResult>,
     pub score: f64,
     pub files: Vec<FileScore>,
     /// How many hits a waiver hid.
@@ -35,6 +46,8 @@ pub struct Scan {
     /// The phrases that the book leans on, most used first.
     #[serde(skip)]
     pub pet_phrases: Vec<String>,
+    #[serde(skip)]
+    pub texts: Vec<InputText>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -50,8 +63,9 @@ pub struct FileScore {
     pub english: bool,
 }
 
+/// One rule's hits in a scan, and whether they are within its allowance.
 #[derive(Clone, Debug, Serialize)]
-pub struct Finding {
+pub struct RuleResult {
     pub rule_id: String,
     pub phrase: String,
     pub count: usize,
@@ -82,7 +96,7 @@ pub struct Hit {
     pub column: usize,
     /// The words, as the source has them.
     pub text: String,
-    /// For `novel waive lint`: the rule, then a hash of the words here and around.
+    /// What a waiver names: the rule, then a hash of the words here and around.
     pub id: String,
     /// Its share of the file's score.
     pub points: f64,
@@ -101,7 +115,7 @@ pub struct Hit {
 /// A hit, with the finding that says why it is one and what to do instead.
 #[derive(Clone, Copy, Debug)]
 pub struct Tell<'a> {
-    pub rule: &'a Finding,
+    pub rule: &'a RuleResult,
     pub hit: &'a Hit,
 }
 
@@ -129,7 +143,7 @@ impl Scan {
             .iter()
             .chain(&self.advice)
             .chain(&self.allowed);
-        let rules = rules.filter(|rule| rule.rule_id != super::SCORE_RULE);
+        let rules = rules.filter(|rule| rule.rule_id != SCORE_RULE);
         rules.flat_map(|rule| rule.lines.iter().map(move |hit| Tell { rule, hit }))
     }
 

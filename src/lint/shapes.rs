@@ -52,8 +52,8 @@ fn whole(run: &[Tokens]) -> Tokens {
     run[0].start..run[run.len() - 1].end
 }
 
-/// A short statement with nothing that could be its verb. Names and figures make it a note of
-/// fact, which is no pose.
+/// A short statement with nothing that could be its verb. One with a name or a figure states
+/// a fact, and is not counted.
 fn is_fragment(tokens: &[Token]) -> bool {
     let Some((last, words @ [first, rest @ ..])) = tokens.split_last() else {
         return false;

@@ -38,15 +38,12 @@ fn own(rule: &str) -> Result<Linter> {
     )
 }
 
-fn sources<'a>(texts: &[&'a str]) -> Vec<Source<'a>> {
-    let numbered = texts.iter().zip(1..);
-    numbered
-        .map(|(text, number)| Source {
-            path: "draft.md",
-            chapter: Some(number),
-            text,
-        })
-        .collect()
+fn sources(texts: &[&str]) -> Vec<InputText> {
+    let chapter = |(&text, number): (&&str, u32)| InputText {
+        chapter: Some(number),
+        ..text.into()
+    };
+    texts.iter().zip(1..).map(chapter).collect()
 }
 
 fn scan_with(settings: &str, texts: &[&str]) -> Scan {
@@ -80,7 +77,7 @@ fn every_rule_explains_itself_and_keeps_to_its_examples() {
             );
             let has_examples = !rule.matches.is_empty() && !rule.ignores.is_empty();
             assert!(has_examples || pack.name == "book", "{}", rule.id);
-            let is_weighed = fit::Fit::shipped().weights.contains_key(&rule.id);
+            let is_weighed = score::SHIPPED.weights.contains_key(&rule.id);
             let is_scored =
                 matches!(pack.name.as_str(), "offenders" | "tells") && rule.is_calibrated;
             assert_eq!(
@@ -445,7 +442,7 @@ fn a_ledger_rations_by_count_and_by_chapter() {
     let audit = |ration: &str| {
         let toml =
             format!("schema_version = 1\n[[device]]\nid = 'bell'\npattern = 'bell'\n{ration}");
-        Ledger::parse("l.toml", &toml)?.audit(&sources(&[
+        DeviceLedger::parse("l.toml", &toml)?.audit(&sources(&[
             "A bell.",
             "None.",
             "The bell, the bell.",
@@ -497,6 +494,7 @@ fn calibration_weighs_what_models_do_and_learns_no_subject_matter() {
         let habit = format!("\n\nHe gave a wry smile. {habit}\n\n");
         let chapters = (0..5)
             .map(|n| filler(&format!("{folder}{n}"), 450) + &habit)
+            .map(|text| text.as_str().into())
             .collect();
         Work {
             origin,
@@ -530,7 +528,7 @@ fn calibration_weighs_what_models_do_and_learns_no_subject_matter() {
         ),
         (1.0, 0.0)
     );
-    assert!(!calibration.toml().unwrap().contains("phone"));
+    assert!(!calibration.calibration_toml.contains("phone"));
 }
 
 proptest! {

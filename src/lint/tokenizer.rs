@@ -63,17 +63,7 @@ impl<'a> Tokenizer<'a> {
 
     fn read(&mut self, span: Range<usize>) {
         let (text, mut at) = (&self.source[..span.end], span.start);
-        while at < span.end {
-            let byte = text.as_bytes()[at];
-            if byte == b' ' {
-                at += 1;
-                continue;
-            }
-            let c = if byte.is_ascii() {
-                byte as char
-            } else {
-                first(&text[at..])
-            };
+        while let Some(c) = text[at..].chars().next() {
             let mut end = at + c.len_utf8();
             if c.is_alphanumeric() {
                 end = if is_han_or_kana(c) {
@@ -82,10 +72,10 @@ impl<'a> Tokenizer<'a> {
                     word_end(text, at)
                 };
                 self.word(at..end);
-                if text.as_bytes().get(end) == Some(&b'.') && is_abbreviation(&text[at..end]) {
+                if text[end..].starts_with('.') && is_abbreviation(&text[at..end]) {
                     end += 1;
                 }
-            } else {
+            } else if c != ' ' {
                 if matches!(c, '-' | '—' | '.' | '!' | '?') {
                     end = text.len() - text[end..].trim_start_matches(c).len();
                 }
@@ -207,40 +197,28 @@ fn first(text: &str) -> char {
 }
 
 /// A word runs on through a hyphen or an apostrophe that has a letter after it.
-fn word_end(text: &str, mut at: usize) -> usize {
-    let bytes = text.as_bytes();
-    let is_letter = |c: char| c.is_alphanumeric() && !is_han_or_kana(c);
-    loop {
-        while at < bytes.len() && bytes[at].is_ascii_alphanumeric() {
-            at += 1;
-        }
-        if at == bytes.len() || bytes[at] == b' ' {
-            return at;
-        }
-        let c = first(&text[at..]);
-        let next = at + c.len_utf8();
+fn word_end(text: &str, start: usize) -> usize {
+    let is_letter = |c: char| c.is_alphanumeric() && (c.is_ascii() || !is_han_or_kana(c));
+    let mut previous = ' ';
+    for (offset, c) in text[start..].char_indices() {
+        let next = || first(&text[start + offset + c.len_utf8()..]);
         let joins = match c {
-            '-' | '‐' | '‑' | '\'' | '’' | '\u{AD}' => is_letter(first(&text[next..])),
-            '.' | ',' | ':' => {
-                bytes[at - 1].is_ascii_digit() && first(&text[next..]).is_ascii_digit()
-            }
+            '-' | '‐' | '‑' | '\'' | '’' | '\u{AD}' => is_letter(next()),
+            '.' | ',' | ':' => previous.is_ascii_digit() && next().is_ascii_digit(),
             _ => is_letter(c),
         };
         if !joins {
-            return at;
+            return start + offset;
         }
-        at = next;
+        previous = c;
     }
+    text.len()
 }
 
 /// The two words of a contraction, and the length of the first as it is written.
 fn contraction(spelling: &str) -> Option<(&str, usize, &'static str)> {
-    let tail = spelling
-        .as_bytes()
-        .get(spelling.len().saturating_sub(3)..)?;
-    if !tail.iter().any(|&byte| byte == b'\'' || !byte.is_ascii()) {
-        return (spelling.len() == 6 && spelling.eq_ignore_ascii_case("cannot"))
-            .then_some(("can", 3, "not"));
+    if spelling.eq_ignore_ascii_case("cannot") {
+        return Some(("can", 3, "not"));
     }
     let (head, tail) = spelling.rsplit_once(['\'', '’', 'ʼ'])?;
     let tail = match tail {
@@ -248,16 +226,14 @@ fn contraction(spelling: &str) -> Option<(&str, usize, &'static str)> {
             let verb = head
                 .strip_suffix(['n', 'N'])
                 .filter(|verb| !verb.is_empty())?;
-            let irregular = [
-                ("ca", "can"),
-                ("wo", "will"),
-                ("sha", "shall"),
-                ("ai", "is"),
-            ];
-            let full = irregular
-                .iter()
-                .find(|(short, _)| verb.eq_ignore_ascii_case(short));
-            return Some((full.map_or(verb, |(_, full)| full), verb.len(), "not"));
+            let full = match verb.to_ascii_lowercase().as_str() {
+                "ca" => "can",
+                "wo" => "will",
+                "sha" => "shall",
+                "ai" => "is",
+                _ => verb,
+            };
+            return Some((full, verb.len(), "not"));
         }
         "s" | "S" => "'s",
         "d" => "'d",

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::chapter::Chapter;
-use crate::lint::{Finding, SCORE_RULE, Scan, Tell};
+use crate::lint::{RuleResult, SCORE_RULE, Scan, Tell};
 
 const RULES_LISTED: usize = 6;
 const PHRASES_LISTED: usize = 12;
@@ -48,7 +48,7 @@ impl Summary {
 }
 
 impl Habit {
-    fn of(rule: &Finding, chapters: &[Chapter]) -> Self {
+    fn of(rule: &RuleResult, chapters: &[Chapter]) -> Self {
         let example = chapters
             .iter()
             .find_map(|chapter| chapter.examples.get(&rule.rule_id));
@@ -68,7 +68,7 @@ pub fn tells(scan: &Scan) -> impl Iterator<Item = Tell<'_>> {
     rules(scan).flat_map(|rule| rule.lines.iter().map(move |hit| Tell { rule, hit }))
 }
 
-fn rules(scan: &Scan) -> impl Iterator<Item = &Finding> {
+fn rules(scan: &Scan) -> impl Iterator<Item = &RuleResult> {
     let rules = scan.findings.iter().chain(&scan.advice);
     rules.filter(|rule| rule.rule_id != SCORE_RULE)
 }

@@ -37,11 +37,11 @@ pub fn blocks(text: &str) -> Vec<Block> {
 pub(super) fn blocks_of_bare(text: &str) -> Vec<Block> {
     let mut blocks: Vec<Block> = Vec::new();
     let (mut start, mut is_open) = (0, false);
-    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
-        let raw = text[start..end].trim_end();
+    for whole in text.split_inclusive('\n') {
+        let raw = whole.trim_end();
         let line = raw.trim_start();
         let span = start + raw.len() - line.len()..start + raw.len();
-        start = end + 1;
+        start += whole.len();
         let Some(kind) = kind_of(line) else {
             is_open = false;
             continue;

@@ -46,38 +46,29 @@ impl Fingerprint {
 
     /// Six hex digits, for ids that people read.
     pub fn short(&self) -> String {
-        format!("{:06x}", self.seed() >> 40)
+        self.to_string()[..6].to_owned()
     }
 
     /// A seed for a shuffle that is the same on every machine.
     pub fn seed(&self) -> u64 {
-        let first = self.0.iter().take(8);
-        first.fold(0, |seed, &byte| seed << 8 | u64::from(byte))
+        u64::from_be_bytes(std::array::from_fn(|index| self.0[index]))
     }
 }
 
 /// Appends `text` with no space before a line end, and one blank line at most.
 fn push_tidily(prose: &mut String, text: &str) {
-    let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
-        prose.push_str(&text[start..end]);
-        prose.truncate(prose.trim_end_matches([' ', '\t']).len());
-        if !prose.ends_with("\n\n") {
-            prose.push('\n');
+    for (index, line) in text.split('\n').enumerate() {
+        if index > 0 {
+            prose.truncate(prose.trim_end_matches([' ', '\t']).len());
+            prose.extend((!prose.ends_with("\n\n")).then_some('\n'));
         }
-        start = end + 1;
+        prose.push_str(line);
     }
-    prose.push_str(&text[start..]);
 }
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-        let digits = self
-            .0
-            .iter()
-            .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]);
-        f.pad(&digits.collect::<String>())
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
     }
 }
 
@@ -91,13 +82,12 @@ impl FromStr for Fingerprint {
     type Err = NotAFingerprint;
 
     fn from_str(hex: &str) -> Result<Self, NotAFingerprint> {
-        if hex.len() != 64 {
+        if hex.len() != 64 || !hex.bytes().all(|digit| digit.is_ascii_hexdigit()) {
             return Err(NotAFingerprint);
         }
         let mut bytes = [0; 32];
-        for (index, digit) in hex.chars().enumerate() {
-            let nibble = digit.to_digit(16).ok_or(NotAFingerprint)?;
-            bytes[index / 2] = bytes[index / 2] << 4 | nibble as u8;
+        for (byte, at) in bytes.iter_mut().zip((0..).step_by(2)) {
+            *byte = u8::from_str_radix(&hex[at..at + 2], 16).map_err(|_| NotAFingerprint)?;
         }
         Ok(Self(bytes))
     }

@@ -59,7 +59,7 @@ fn link(behind: &str, ahead: &str) -> Option<(usize, usize)> {
         return is_footnote.then_some((behind.len() - open, 1));
     }
     let inside = ahead.strip_prefix("](")?;
-    let end = memchr::memchr2(b')', b']', inside.as_bytes())?;
+    let end = inside.find([')', ']'])?;
     let title = inside[..end].trim().split_once(char::is_whitespace);
     let is_target = title.is_none_or(|(_, title)| title.starts_with(['"', '\'']));
     let image = open.filter(|&open| behind[..open].ends_with('!'));
@@ -68,7 +68,7 @@ fn link(behind: &str, ahead: &str) -> Option<(usize, usize)> {
 }
 
 fn tag(ahead: &str) -> Option<(usize, Option<char>)> {
-    let end = 1 + memchr::memchr2(b'>', b'<', &ahead.as_bytes()[1..])?;
+    let end = 1 + ahead[1..].find(['>', '<'])?;
     let inside = ahead[1..=end].strip_suffix('>')?.trim_matches(['/', ' ']);
     let (name, attributes) = inside.split_once(' ').unwrap_or((inside, ""));
     let is_tag = TAGS.contains(&name) && (attributes.is_empty() || attributes.contains('='));

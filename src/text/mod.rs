@@ -4,7 +4,6 @@
 //! span is a byte range of the text that was passed in, and every function takes linear time.
 
 mod blocks;
-mod counter;
 mod decode;
 mod fingerprint;
 mod markup;

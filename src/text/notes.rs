@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::memmem;
-
 /// Where the notes are, in order and without overlap.
 pub fn note_spans(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
@@ -83,7 +81,7 @@ fn percent_comment(text: &str, start: usize) -> Option<usize> {
     if body.starts_with('%') || before.ends_with(|c: char| c == '%' || c.is_ascii_digit()) {
         return None;
     }
-    let close = memmem::find(body.as_bytes(), b"%%")?;
+    let close = body.find("%%")?;
     let inner = body[..close]
         .rsplit_once('\n')
         .map_or("", |(lines, _)| lines);

@@ -106,7 +106,6 @@ impl Folded {
 
     fn fold(&mut self, c: char, origin: (u32, u32)) {
         match c {
-            'a'..='z' => self.push(c, origin),
             '\'' | '"' | '‘'..='‟' | '«' | '»' | '‹' | '›' | 'ʼ' | '′' | '″' => {
                 self.push('\'', origin)
             }

@@ -1,4 +1,4 @@
-//! Small turns of phrase that messages, reports and pages share.
+//! The numbers, lists and shortened text that messages, reports and pages share.
 
 use std::borrow::Cow;
 

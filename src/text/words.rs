@@ -1,7 +1,6 @@
 //! Counting words.
 
 use super::blocks::{Block, blocks_of_bare};
-use super::counter::Counter;
 use super::markup::markup_spans;
 use super::notes::without_notes;
 
@@ -20,17 +19,32 @@ pub fn has_words(source: &str) -> bool {
 
 fn words_by_block(text: &str) -> impl Iterator<Item = usize> {
     let blocks = blocks_of_bare(text).into_iter().filter(Block::is_prose);
-    blocks.map(|block| {
-        let (prose, mut at) = (&text[block.span], 0);
-        let mut counter = Counter::default();
-        for (span, seen) in markup_spans(prose) {
-            counter.read(&prose[at..span.start]);
-            seen.into_iter().for_each(|c| counter.read_char(c));
-            at = span.end;
+    blocks.map(|block| words_in(&visible(&text[block.span])))
+}
+
+/// A block without its markup, and with a space for each typed dash.
+fn visible(block: &str) -> String {
+    let (mut visible, mut at) = (String::new(), 0);
+    for (span, seen) in markup_spans(block) {
+        visible += &block[at..span.start].replace("--", " ");
+        visible.extend(seen);
+        at = span.end;
+    }
+    visible + &block[at..].replace("--", " ")
+}
+
+fn words_in(text: &str) -> usize {
+    let (mut words, mut in_word) = (0, false);
+    for c in text.chars() {
+        if c.is_whitespace() || matches!(c, '—' | '―' | '⸺' | '⸻') {
+            in_word = false;
+        } else if !c.is_ascii() && is_han_or_kana(c) {
+            (words, in_word) = (words + 1, false);
+        } else if !in_word && c.is_alphanumeric() {
+            (words, in_word) = (words + 1, true);
         }
-        counter.read(&prose[at..]);
-        counter.words()
-    })
+    }
+    words
 }
 
 pub fn is_han_or_kana(c: char) -> bool {

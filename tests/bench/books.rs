@@ -12,7 +12,7 @@ use crate::prose::{Dice, passage};
 const CHAPTER_WORDS: usize = 4_000;
 
 /// Three books of one length.
-pub struct Shelf {
+pub struct Books {
     /// Written from a premise to `done --strict`, with every note and record.
     pub finished: PathBuf,
     /// The same book, waiting for a scene of its middle chapter.
@@ -24,11 +24,11 @@ pub struct Shelf {
     chapters: usize,
 }
 
-impl Shelf {
+impl Books {
     /// Writing a book takes minutes, so one that an earlier run left is taken up where it stands.
-    pub fn stock(home: &Path, words: usize, text: Option<&Path>) -> Result<Self> {
+    pub fn prepare(home: &Path, words: usize, text: Option<&Path>) -> Result<Self> {
         let home = home.join(words.to_string());
-        let shelf = Self {
+        let books = Self {
             finished: home.join("finished"),
             halfway: home.join("halfway"),
             imported: home.join("imported"),
@@ -36,28 +36,28 @@ impl Shelf {
             chapters: words / CHAPTER_WORDS,
         };
         ensure!(
-            shelf.chapters >= 2,
+            books.chapters >= 2,
             "{words} words do not fill two chapters"
         );
         eprintln!("Preparing the books in {}", home.display());
-        empty(&shelf.imported)?;
+        empty(&books.imported)?;
         let chapters = match text {
-            Some(folder) => real_chapters(folder, shelf.chapters)?,
-            None => generated_chapters(shelf.chapters),
+            Some(folder) => real_chapters(folder, books.chapters)?,
+            None => generated_chapters(books.chapters),
         };
         let headed = (1..)
             .zip(chapters)
             .map(|(n, text)| format!("# Chapter {n}\n\n{text}\n\n"));
         fs_err::write(home.join("book.md"), String::from_iter(headed))?;
-        Case::novel(&shelf.imported, r"import ../book.md --split ^Chapter\s\d+$").run()?;
+        Case::novel(&books.imported, r"import ../book.md --split ^Chapter\s\d+$").run()?;
         Case::novel(
-            &shelf.imported,
+            &books.imported,
             "compile --format docx --output ../book.docx",
         )
         .run()?;
-        shelf.write(words)?;
-        empty(&shelf.scratch)?;
-        Ok(shelf)
+        books.write(words)?;
+        empty(&books.scratch)?;
+        Ok(books)
     }
 
     /// The paths of the chapters, from a book's folder.

@@ -16,6 +16,8 @@ const FINDING: i32 = 4;
 
 pub struct Case {
     pub name: String,
+    /// How many times as long as `wc -w` it may take.
+    pub target: Option<f64>,
     folder: PathBuf,
     /// The program and its arguments.
     line: Vec<String>,
@@ -33,6 +35,7 @@ impl Case {
         let line = [NOVEL].into_iter().chain(arguments.split(' '));
         Self {
             name: format!("`{arguments}`"),
+            target: None,
             folder: folder.to_owned(),
             line: line.map(str::to_owned).collect(),
             needs_empty_folder: false,
@@ -51,6 +54,11 @@ impl Case {
 
     pub fn named(mut self, name: impl Into<String>) -> Self {
         self.name = name.into();
+        self
+    }
+
+    pub fn within(mut self, target: f64) -> Self {
+        self.target = Some(target);
         self
     }
 
@@ -105,9 +113,9 @@ impl Case {
 }
 
 /// The cases take turns, so that a busy spell of the machine slows them all alike.
-pub fn side_by_side(cases: &[Case]) -> Result<Vec<Cost>> {
+pub fn side_by_side(cases: &[&Case]) -> Result<Vec<Cost>> {
     // This run also warms the file cache.
-    let peaks: Vec<_> = cases.iter().map(Case::peak_kibibytes).collect();
+    let peaks: Vec<_> = cases.iter().map(|case| case.peak_kibibytes()).collect();
     let mut times = vec![Vec::new(); cases.len()];
     let started = Instant::now();
     for run in 0..MOST_RUNS {

@@ -61,6 +61,18 @@ fn files_folders_and_standard_input_need_no_book() {
 }
 
 #[test]
+fn paths_under_another_directory_are_shown_as_they_were_typed() {
+    let dir = Scratch::new();
+    dir.write("far/story/1.md", TELL)
+        .write("far/corpus/human/a_b/1.md", b"caf\xE9");
+    let result = dir.run("-C far desloppify story").expect(4);
+    assert_eq!(paths(&result), ["story/1.md"]);
+    let error = &dir.run("-C far desloppify --calibrate corpus").expect(3)["error"];
+    let path = error["path"].as_str().unwrap().replace('\\', "/");
+    assert_eq!(path, "corpus/human/a_b/1.md");
+}
+
+#[test]
 fn scanning_nothing_is_not_called_clean() {
     let ran = Scratch::new().feed("desloppify -", "# Only a title\n");
     assert_eq!(ran.expect(0)["total_words"], 0);

@@ -1,23 +1,16 @@
 //! `novel desloppify`
 
 mod calibrate;
-mod inputs;
 mod rules;
 mod view;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use self::inputs::{Text, read_rules};
-use super::envelope::Exit;
 use super::input::EncodingArg;
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::book::{Book, lint};
-use crate::error::{Error, ErrorKind, Result};
-use crate::files::{Files, Output};
-use crate::lint::{Ledger, Linter, Scan, Settings, Source};
-
-const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
+use crate::api::lint::LintRequest;
+use crate::error::Result;
 
 const FORMS: &str = r#"A pack:
   schema_version = 1
@@ -87,165 +80,24 @@ pub struct Args {
 const SCANNING: [&str; 5] = ["paths", "chapter", "ledger", "sarif", "all"];
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    if let Some(corpus) = &args.calibrate {
-        return calibrate::run(&args.encoding.files(session), corpus);
-    }
-    if args.list || args.explain.is_some() {
-        let linter = linter_anywhere(args, session)?;
-        let packs = rules::packs(&linter, args.pack.is_empty());
-        return match &args.explain {
-            Some(id) => rules::explain(&packs, id),
-            None => Ok(rules::list(packs)),
-        };
-    }
-    match &args.ledger {
-        Some(path) => audit(path, args, session),
-        None => scan(args, session),
-    }
-}
-
-fn scan(args: &Args, session: &Session) -> Result<Outcome> {
-    let in_book = args.paths.is_empty();
-    let (linter, texts) = match in_book {
-        true => session
-            .project()
-            .read(|book| Ok((linter(args, session, book)?, drafts(args, book)?)))?,
-        false => (
-            linter_anywhere(args, session)?,
-            inputs::read(&args.encoding.files(session), &args.paths)?,
-        ),
+    let request = LintRequest {
+        project: session.project(),
+        files: args.encoding.files(session),
+        paths: &args.paths,
+        chapter: args.chapter,
+        packs: &args.pack,
+        sarif: args.sarif.as_deref(),
+        warn: &|warning| session.progress(warning),
     };
-    let scan = linter.scan(&sources(&texts))?;
-    write_sarif(args.sarif.as_deref(), session, || scan.sarif())?;
-    let (messages, all) = (messages(&scan), args.all);
-    let outcome =
-        Outcome::new(Exit::finding_if(!scan.is_clean()), &scan).messages(messages.clone());
-    Ok(outcome.view(move |page| {
-        view::scan(
-            page,
-            &scan,
-            &texts,
-            &messages,
-            view::Options { all, in_book },
-        )
-    }))
-}
-
-fn audit(path: &Path, args: &Args, session: &Session) -> Result<Outcome> {
-    let ledger = Ledger::parse(
-        &path.display().to_string(),
-        &read_rules(&args.encoding.files(session), path)?,
-    )?;
-    let texts = match args.paths.is_empty() {
-        true => session.project().read(|book| drafts(args, book))?,
-        false => inputs::read(&args.encoding.files(session), &args.paths)?,
+    let options = view::Options {
+        all: args.all,
+        in_book: args.paths.is_empty(),
     };
-    let audit = ledger.audit(&sources(&texts))?;
-    write_sarif(args.sarif.as_deref(), session, || audit.sarif())?;
-    let message = match audit.violations.as_slice() {
-        _ if audit.total_words == 0 => NOTHING_SCANNED.to_owned(),
-        [] => "Every device is within its ration.".to_owned(),
-        broken => format!("Outside their rations: {}.", broken.join(", ")),
-    };
-    let exit = Exit::finding_if(!audit.violations.is_empty());
-    let outcome = Outcome::new(exit, &audit).message(&message);
-    Ok(outcome.view(move |page| view::audit(page, &audit, &texts, &message)))
-}
-
-fn sources(texts: &[Text]) -> Vec<Source<'_>> {
-    texts.iter().map(Text::source).collect()
-}
-
-fn drafts(args: &Args, book: &Book) -> Result<Vec<Text>> {
-    let chapters = match args.chapter {
-        Some(number) => vec![book.require_chapter(number)?],
-        None => book.state().numbers().collect(),
-    };
-    chapters
-        .into_iter()
-        .map(|number| Text::of_chapter(book, number))
-        .collect()
-}
-
-fn linter(args: &Args, session: &Session, book: &Book) -> Result<Linter> {
-    if args.pack.is_empty() {
-        return lint::linter(book);
-    }
-    Ok(linter_of_packs(
-        args,
-        &args.encoding.files(session),
-        book.config().slop.clone(),
-    )?
-    .waiving(lint::waived(book)?))
-}
-
-/// A pack that the command line names may lie anywhere, unlike one that a book names.
-fn linter_of_packs(args: &Args, files: &Files, settings: Settings) -> Result<Linter> {
-    let packs = args.pack.clone();
-    Linter::new(&Settings { packs, ..settings }, |path| {
-        read_rules(files, Path::new(path))
+    Ok(match (&args.calibrate, &args.explain, &args.ledger) {
+        (Some(corpus), ..) => calibrate::outcome(request.calibrate(corpus)?),
+        (_, Some(id), _) => rules::explanation(request.explain(id)?),
+        (.., Some(ledger)) => view::audit(request.audit(ledger)?),
+        _ if args.list => rules::list(request.list()?),
+        _ => view::scan(request.scan()?, options),
     })
-}
-
-/// Loose files need no book, but in a book's directory its settings hold for them too.
-fn linter_anywhere(args: &Args, session: &Session) -> Result<Linter> {
-    if session.project().exists() {
-        match session
-            .project()
-            .read(|book| Ok(linter(args, session, book)))
-        {
-            Ok(linter) => return linter,
-            Err(error) => session.progress(&format!(
-                "The book's settings are not used. {}",
-                error.located()
-            )),
-        }
-    }
-    linter_of_packs(args, &args.encoding.files(session), Settings::default())
-}
-
-const SARIF: Output = Output {
-    name: "the log",
-    may_lie_in_book: true,
-    may_replace: &|path| !inputs::is_prose_file(path),
-    refusal: ErrorKind::Usage,
-    hint: "Name the log first, as in `--sarif slop.sarif`.",
-};
-
-fn write_sarif(
-    path: Option<&Path>,
-    session: &Session,
-    log: impl FnOnce() -> serde_json::Value,
-) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    // `--sarif *.md` is an easy slip, and would put the log in place of a chapter.
-    if inputs::is_prose_file(path) {
-        let message = format!(
-            "{} is named like a manuscript, and will not be written",
-            path.display()
-        );
-        return Err(Error::usage(message, SARIF.hint));
-    }
-    SARIF.write(&session.root, path, format!("{:#}\n", log()))
-}
-
-fn messages(scan: &Scan) -> Vec<String> {
-    let verdict = match scan.violations.as_slice() {
-        _ if scan.total_words == 0 => NOTHING_SCANNED.to_owned(),
-        [] => format!(
-            "No violations in {} words; the score is {}.",
-            scan.total_words, scan.score
-        ),
-        rules => format!(
-            "Violations in {} words: {}.",
-            scan.total_words,
-            rules.join(", ")
-        ),
-    };
-    let foreign = scan.files.iter().filter(|file| !file.english);
-    let foreign: Vec<&str> = foreign.map(|file| file.path.as_str()).collect();
-    let language = (!foreign.is_empty()).then(|| {
-        format!("Not in English, so checked only for repeats, changes of language and your own patterns: {}.", foreign.join(", "))
-    });
-    [verdict].into_iter().chain(language).collect()
 }

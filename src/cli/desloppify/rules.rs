@@ -1,107 +1,50 @@
 //! `--list` and `--explain`.
 
-use std::sync::Arc;
-
-use serde_json::{Value, json};
-
+use crate::api::lint::{Explanation, RuleList};
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Tone, mark};
 use crate::command::Command;
-use crate::error::{Error, Result};
-use crate::lint::{Level, Linter, Pack, Rule, SCORE_INSTEAD, SCORE_RULE, SCORE_WHY};
+use crate::lint::Rule;
 
-/// The linter's packs, and on request the built-in ones that it leaves out.
-pub fn packs(linter: &Linter, with_built_in: bool) -> Vec<Arc<Pack>> {
-    let mut packs = linter.packs().to_vec();
-    for pack in Pack::all_built_in().into_iter().filter(|_| with_built_in) {
-        if !packs.iter().any(|known| Arc::ptr_eq(known, &pack)) {
-            packs.push(pack);
+const SCORE: &str = "The score is the weighted number of tells in a thousand words. Each hit shows \
+    its share as `points`.";
+
+pub fn list(list: RuleList) -> Outcome {
+    let (count, explain) = (list.rules.len(), Command::DesloppifyExplain);
+    let message = format!("{count} rules. `{explain}` explains one.");
+    Outcome::success(&list).message(&message).view(move |page| {
+        for pack in &list.packs {
+            page.heading(&pack.name);
+            page.paragraph(2, Tone::Faint.on(&pack.about));
+            let rows = pack.rules.iter().map(|rule| {
+                let (id, effect) = (Tone::Accent.on(&rule.id), Tone::Faint.on(rule.effect()));
+                vec![id, effect, rule.phrase.as_str().into()]
+            });
+            page.table(&["", "", ""], rows);
         }
-    }
-    packs
-}
-
-pub fn list(packs: Vec<Arc<Pack>>) -> Outcome {
-    let rules = packs
-        .iter()
-        .flat_map(|pack| pack.rules.iter().map(|rule| described(pack, rule)));
-    let rules: Vec<Value> = rules.collect();
-    let message = format!(
-        "{} rules. `{}` explains one.",
-        rules.len(),
-        Command::DesloppifyExplain
-    );
-    Outcome::success(json!({"rules": rules}))
-        .message(&message)
-        .view(move |page| {
-            for pack in &packs {
-                page.heading(&pack.name);
-                page.paragraph(2, Tone::Faint.on(&pack.about));
-                let row = |rule: &Rule| {
-                    vec![
-                        Tone::Accent.on(&rule.id),
-                        Tone::Faint.on(rule.standing()),
-                        rule.phrase.as_str().into(),
-                    ]
-                };
-                page.table(&["", "", ""], pack.rules.iter().map(row));
-            }
-            page.gap();
-            page.line(message);
-        })
-}
-
-/// The id of a hit explains its rule.
-pub fn explain(packs: &[Arc<Pack>], id: &str) -> Result<Outcome> {
-    if id == SCORE_RULE {
-        let result = json!({"rule": {"rule_id": id, "level": Level::Error, "why": SCORE_WHY, "instead": SCORE_INSTEAD}});
-        let what = "The score is the weighted number of tells in a thousand words. Each hit shows its share as `points`.";
-        return Ok(
-            Outcome::success(result).messages([what, SCORE_WHY, SCORE_INSTEAD].map(String::from))
-        );
-    }
-    let is_named =
-        |rule: &Rule| rule.id == id || id.rsplit_once('@').is_some_and(|(name, _)| name == rule.id);
-    let mut places = packs
-        .iter()
-        .filter_map(|pack| Some((pack.clone(), pack.rules.iter().position(is_named)?)));
-    let Some((pack, index)) = places.next() else {
-        return Err(Error::usage(
-            format!("there is no rule `{id}`"),
-            format!("`{}` shows them all.", Command::DesloppifyList),
-        ));
-    };
-    let rule = &pack.rules[index];
-    let outcome = Outcome::success(json!({"rule": described(&pack, rule)}));
-    let outcome = outcome.messages(
-        [rule.why.clone(), rule.instead.clone()]
-            .into_iter()
-            .filter(|text| !text.is_empty()),
-    );
-    Ok(outcome.view(move |page| explanation(page, &pack, &pack.rules[index])))
-}
-
-fn described(pack: &Pack, rule: &Rule) -> Value {
-    json!({
-        "rule_id": rule.id,
-        "pack": pack.name,
-        "phrase": rule.phrase,
-        "level": rule.level,
-        "scope": rule.scope,
-        "threshold": rule.allowance.threshold,
-        "basis": rule.allowance.basis,
-        "weight": rule.weight,
-        "why": rule.why,
-        "instead": rule.instead,
-        "matches": rule.matches,
-        "ignores": rule.ignores,
+        page.gap();
+        page.line(message);
     })
 }
 
-fn explanation(page: &mut Page, pack: &Pack, rule: &Rule) {
+pub fn explanation(explanation: Explanation) -> Outcome {
+    let outcome = Outcome::success(&explanation);
+    match explanation {
+        Explanation::Score { why, instead, .. } => {
+            outcome.messages([SCORE, why, instead].map(String::from))
+        }
+        Explanation::Rule(rule) => {
+            let reasons = [rule.why.clone(), rule.instead.clone()].into_iter();
+            let outcome = outcome.messages(reasons.filter(|text| !text.is_empty()));
+            outcome.view(move |page| show_rule(page, &rule))
+        }
+    }
+}
+
+fn show_rule(page: &mut Page, rule: &Rule) {
     page.spans([
         Tone::Strong.on(&rule.id),
-        Tone::Faint.on(format!("  {} · {}", pack.name, rule.standing())),
+        Tone::Faint.on(format!("  {} · {}", rule.pack, rule.effect())),
     ]);
     for (title, text) in [
         ("Looks for", &rule.phrase),

@@ -2,10 +2,13 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::inputs::Text;
+use crate::cli::envelope::Exit;
+use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone, bar, mark};
-use crate::lint::{Audit, Finding, Hit, SCORE_RULE, Scan};
+use crate::command::Command;
+use crate::lint::{Hit, InputText, LedgerResult, RuleResult, SCORE_RULE, Scan};
 
+const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
 const COLUMNS: usize = 88;
 /// The most characters shown on each side of a hit, and of the hit itself.
 const CONTEXT: usize = 70;
@@ -19,25 +22,43 @@ pub struct Options {
     pub in_book: bool,
 }
 
-pub fn scan(page: &mut Page, scan: &Scan, texts: &[Text], messages: &[String], options: Options) {
-    // The worst comes last, beside the verdict, where a terminal leaves the eye.
+pub fn scan(scan: Scan, options: Options) -> Outcome {
+    let outcome = Outcome::new(Exit::finding_if(!scan.is_clean()), &scan);
+    let outcome = outcome.messages(messages(&scan));
+    outcome.view(move |page| show_scan(page, &scan, options))
+}
+
+fn messages(scan: &Scan) -> Vec<String> {
+    let (words, score) = (scan.total_words, scan.score);
+    let mut messages = vec![match scan.violations.as_slice() {
+        _ if words == 0 => NOTHING_SCANNED.to_owned(),
+        [] => format!("No violations in {words} words; the score is {score}."),
+        rules => format!("Violations in {words} words: {}.", rules.join(", ")),
+    }];
+    let foreign = scan.files.iter().filter(|file| !file.english);
+    let foreign: Vec<&str> = foreign.map(|file| file.path.as_str()).collect();
+    if !foreign.is_empty() {
+        messages.push(format!(
+            "Not in English, so checked only for repeats, changes of language and your own patterns: {}.",
+            foreign.join(", ")
+        ));
+    }
+    messages
+}
+
+fn show_scan(page: &mut Page, scan: &Scan, options: Options) {
+    // The worst comes last, since the end of the output is what stays on the screen.
     let advice = scan.advice.iter().rev();
-    let violations = scan
-        .findings
-        .iter()
-        .filter(|finding| finding.rule_id != SCORE_RULE);
+    let (of_score, violations): (Vec<_>, Vec<_>) =
+        (scan.findings.iter()).partition(|finding| finding.rule_id == SCORE_RULE);
     let mut unshown = 0;
     for finding in advice.chain(violations) {
-        unshown += section(page, finding, texts, options);
+        unshown += section(page, finding, &scan.texts, options);
     }
     if scan.total_words > 0 {
         scores(page, scan);
     }
-    if let Some(finding) = scan
-        .findings
-        .iter()
-        .find(|finding| finding.rule_id == SCORE_RULE)
-    {
+    for finding in of_score {
         page.gap();
         page.spans([mark(false), Tone::Bad.on(format!(" {SCORE_RULE}"))]);
         reasons(page, finding);
@@ -48,21 +69,20 @@ pub fn scan(page: &mut Page, scan: &Scan, texts: &[Text], messages: &[String], o
         true => Tone::Good,
         false => Tone::Bad,
     };
-    for (index, message) in messages.iter().enumerate() {
+    for (index, message) in messages(scan).iter().enumerate() {
         page.paragraph(0, if index == 0 { tone } else { Tone::Warn }.on(message));
     }
     if unshown > 0 {
         page.line(Tone::Faint.on(format!("--all shows {unshown} more.")));
     }
     if options.in_book && !scan.is_clean() {
-        page.line(
-            Tone::Faint.on("To keep a hit, or all of a rule's: novel waive lint ID --why TEXT"),
-        );
+        let waive = Command::WaiveLint("ID".into());
+        page.line(Tone::Faint.on(format!("To keep a hit, or all of a rule's: {waive}")));
     }
 }
 
 /// Returns how many hits it left out.
-fn section(page: &mut Page, finding: &Finding, texts: &[Text], options: Options) -> usize {
+fn section(page: &mut Page, finding: &RuleResult, texts: &[InputText], options: Options) -> usize {
     let (sign, tone, limit) = match finding.passed {
         true => (Tone::Warn.on("•"), Tone::Warn, ADVICE_SHOWN),
         false => (mark(false), Tone::Bad, VIOLATIONS_SHOWN),
@@ -74,7 +94,7 @@ fn section(page: &mut Page, finding: &Finding, texts: &[Text], options: Options)
     let hits: Vec<&Hit> = hits
         .take(if options.all { usize::MAX } else { limit })
         .collect();
-    let standing = match finding.passed {
+    let usage = match finding.passed {
         true => format!("  {}", times(finding.count)),
         false => format!("  {}, {}", times(finding.count), finding.allowance),
     };
@@ -82,24 +102,18 @@ fn section(page: &mut Page, finding: &Finding, texts: &[Text], options: Options)
     page.spans([
         sign,
         Tone::Strong.on(format!(" {}", finding.rule_id)),
-        Tone::Faint.on(standing),
+        Tone::Faint.on(usage),
     ]);
     reasons(page, finding);
     for hit in &hits {
-        place(page, hit, &texts[hit.source].text, tone, options.in_book);
+        show_hit(page, hit, &texts[hit.source].text, tone, options.in_book);
     }
     finding.count - hits.len()
 }
 
-fn reasons(page: &mut Page, finding: &Finding) {
-    page.paragraph(
-        2,
-        if finding.why.is_empty() {
-            &finding.phrase
-        } else {
-            &finding.why
-        },
-    );
+fn reasons(page: &mut Page, finding: &RuleResult) {
+    let RuleResult { why, phrase, .. } = finding;
+    page.paragraph(2, if why.is_empty() { phrase } else { why });
     if !finding.instead.is_empty() {
         page.paragraph(2, Tone::Good.on(format!("Instead: {}", finding.instead)));
     }
@@ -125,16 +139,26 @@ fn scores(page: &mut Page, scan: &Scan) {
     page.table(&["", "file", ">words", ">score", ">limit", ""], rows);
 }
 
-pub fn audit(page: &mut Page, audit: &Audit, texts: &[Text], message: &str) {
+pub fn audit(audit: LedgerResult) -> Outcome {
+    let message = match audit.violations.as_slice() {
+        _ if audit.total_words == 0 => NOTHING_SCANNED.to_owned(),
+        [] => "Every device is within its ration.".to_owned(),
+        broken => format!("Outside their rations: {}.", broken.join(", ")),
+    };
+    let outcome = Outcome::new(Exit::finding_if(!audit.violations.is_empty()), &audit);
+    (outcome.message(&message)).view(move |page| show_audit(page, &audit, &message))
+}
+
+fn show_audit(page: &mut Page, audit: &LedgerResult, message: &str) {
     for device in audit.advice.iter().chain(&audit.findings) {
-        let standing = format!("  {}; {}", times(device.count), device.ration());
+        let usage = format!("  {}; {}", times(device.count), device.ration());
         page.spans([
             mark(device.passed),
             Tone::Strong.on(format!(" {}", device.device_id)),
-            Tone::Faint.on(standing),
+            Tone::Faint.on(usage),
         ]);
         for hit in device.lines.iter().filter(|hit| hit.fails) {
-            place(page, hit, &texts[hit.source].text, Tone::Bad, false);
+            show_hit(page, hit, &audit.texts[hit.source].text, Tone::Bad, false);
         }
     }
     page.gap();
@@ -150,16 +174,10 @@ fn times(count: usize) -> String {
 
 /// The position, in the form that editors open, then the sentence with the hit underlined. The
 /// underline is drawn in characters, so it survives a pipe and `NO_COLOR`.
-fn place(page: &mut Page, hit: &Hit, text: &str, tone: Tone, with_id: bool) {
-    let id = if with_id {
-        format!("  {}", hit.id)
-    } else {
-        String::new()
-    };
-    page.spans([
-        Tone::Accent.on(format!("    {}:{}:{}", hit.path, hit.line, hit.column)),
-        Tone::Faint.on(id),
-    ]);
+fn show_hit(page: &mut Page, hit: &Hit, text: &str, tone: Tone, with_id: bool) {
+    let position = Tone::Accent.on(format!("    {}:{}:{}", hit.path, hit.line, hit.column));
+    let id = with_id.then(|| Tone::Faint.on(format!("  {}", hit.id)));
+    page.spans([position].into_iter().chain(id));
     let before = last_characters(&text[hit.sentence.start..hit.span.start], CONTEXT);
     let marked = first_characters(&hit.text, LONGEST_HIT);
     let after = match marked.ends_with('…') {
@@ -217,25 +235,16 @@ fn underlined(page: &mut Page, mut runs: Vec<(String, bool)>, tone: Tone) {
 }
 
 fn first_characters(text: &str, count: usize) -> String {
-    match text.char_indices().nth(count) {
-        Some((end, _)) => format!(
-            "{}…",
-            text[..end]
-                .rsplit_once(' ')
-                .map_or(&text[..end], |(kept, _)| kept)
-        ),
-        None => text.to_owned(),
-    }
+    let Some((end, _)) = text.char_indices().nth(count) else {
+        return text.to_owned();
+    };
+    format!("{}…", &text[..text[..end].rfind(' ').unwrap_or(end)])
 }
 
 fn last_characters(text: &str, count: usize) -> String {
-    match text.char_indices().nth_back(count) {
-        Some((start, _)) => format!(
-            "…{}",
-            text[start..]
-                .split_once(' ')
-                .map_or(&text[start..], |(_, kept)| kept)
-        ),
-        None => text.to_owned(),
-    }
+    let Some((start, _)) = text.char_indices().nth_back(count) else {
+        return text.to_owned();
+    };
+    let end = &text[start..];
+    format!("…{}", end.split_once(' ').map_or(end, |(_, words)| words))
 }

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::lint::scan::InputText;
 use crate::lint::score::STANDARD_WORDS;
 use crate::text;
 
 /// The end of a work is dropped if it is shorter than this.
 const SHORTEST_PASSAGE: usize = 2000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// Who wrote a work. Its name is that of a folder of the corpus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Origin {
     Human,
     /// Kept apart so that a rule cannot earn its weight by telling one century from another.
@@ -21,14 +24,6 @@ pub enum Origin {
 
 impl Origin {
     pub const ALL: [Self; 3] = [Self::Human, Self::HumanModern, Self::Model];
-
-    pub fn folder(self) -> &'static str {
-        match self {
-            Self::Human => "human",
-            Self::HumanModern => "human-modern",
-            Self::Model => "model",
-        }
-    }
 }
 
 /// One book, or one collection of stories.
@@ -36,7 +31,7 @@ pub struct Work {
     pub origin: Origin,
     /// `AUTHOR_TITLE`, or for a model `SOURCE_MODEL` with an optional `_TITLE`.
     pub folder: String,
-    pub chapters: Vec<String>,
+    pub chapters: Vec<InputText>,
 }
 
 pub struct Passage {
@@ -67,11 +62,11 @@ pub fn passages(works: &[Work]) -> Vec<Passage> {
     passages
 }
 
-/// Whole paragraphs only. Headings and scene breaks would betray the source, so only the ends of
-/// chapters are marked.
-fn cut(chapters: &[String]) -> Vec<String> {
+/// Cuts between paragraphs. Headings and scene breaks differ by source and not by writer, so they
+/// are left out, and only the ends of chapters are marked.
+fn cut(chapters: &[InputText]) -> Vec<String> {
     let (mut passages, mut held, mut words) = (Vec::new(), String::new(), 0);
-    for chapter in chapters {
+    for InputText { text: chapter, .. } in chapters {
         for block in text::blocks(chapter)
             .into_iter()
             .filter(text::Block::is_prose)

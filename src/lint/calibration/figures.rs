@@ -1,11 +1,13 @@
-//! How well verdicts tell model passages from human ones.
+//! How well the linter tells model passages from human ones.
+
+use std::cmp::Ordering;
 
 use serde::Serialize;
 
 use super::corpus::Origin;
 
 #[derive(Clone, Copy)]
-pub struct Verdict {
+pub struct PassageScore {
     pub origin: Origin,
     pub score: f64,
     /// By its score or by a rule, as for exit 4.
@@ -23,32 +25,25 @@ pub struct Figures {
 
 impl Figures {
     /// `None` if the corpus has no such people.
-    pub fn new(against: Origin, verdicts: &[Verdict]) -> Option<Self> {
-        let group = |origin| {
-            verdicts
-                .iter()
-                .filter(|verdict| verdict.origin == origin)
-                .collect::<Vec<_>>()
-        };
+    pub fn new(against: Origin, results: &[PassageScore]) -> Option<Self> {
+        let group = |origin| results.iter().filter(move |result| result.origin == origin);
         let (human, model) = (group(against), group(Origin::Model));
+        let (humans, models) = (human.clone().count(), model.clone().count());
         let share = |part: f64, whole: usize| (1000.0 * part / whole as f64).round() / 1000.0;
-        let failed = |group: &[&Verdict]| {
-            share(
-                group.iter().filter(|verdict| verdict.fails).count() as f64,
-                group.len(),
-            )
+        let failed = |origin| group(origin).filter(|result| result.fails).count() as f64;
+        let wins = |model: &PassageScore| {
+            let win = |human: &PassageScore| match model.score.total_cmp(&human.score) {
+                Ordering::Less => 0.0,
+                Ordering::Equal => 0.5,
+                Ordering::Greater => 1.0,
+            };
+            human.clone().map(win).sum::<f64>()
         };
-        let pairs = model.iter().flat_map(|model| {
-            human
-                .iter()
-                .map(|human| model.score.total_cmp(&human.score))
-        });
-        let wins: f64 = pairs.map(|order| f64::from(order as i8 + 1) / 2.0).sum();
-        (!human.is_empty()).then(|| Self {
+        (humans > 0).then(|| Self {
             against,
-            auc: share(wins, human.len() * model.len()),
-            model_failed: failed(&model),
-            human_failed: failed(&human),
+            auc: share(model.map(wins).sum(), humans * models),
+            model_failed: share(failed(Origin::Model), models),
+            human_failed: share(failed(against), humans),
         })
     }
 }
@@ -73,7 +68,7 @@ mod tests {
             (Origin::Model, 3.0),
             (Origin::Model, 5.0),
         ];
-        let verdicts = scores.map(|(origin, score)| Verdict {
+        let results = scores.map(|(origin, score)| PassageScore {
             origin,
             score,
             fails: score > 4.0,
@@ -84,7 +79,7 @@ mod tests {
             model_failed: 0.5,
             human_failed: 0.0,
         };
-        assert_eq!(Figures::new(Origin::Human, &verdicts), Some(expected));
-        assert_eq!(Figures::new(Origin::HumanModern, &verdicts), None);
+        assert_eq!(Figures::new(Origin::Human, &results), Some(expected));
+        assert_eq!(Figures::new(Origin::HumanModern, &results), None);
     }
 }

@@ -6,20 +6,18 @@ mod figures;
 mod phrases;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::Serialize;
 
 pub use self::corpus::{Origin, Work};
 use self::corpus::{Passage, by_writer};
-use self::figures::{Figures, Verdict, quantile};
+use self::figures::{Figures, PassageScore, quantile};
 use self::phrases::Candidates;
 use super::document::Document;
-use super::fit::Fit;
 use super::linter::Linter;
-use super::pack::{BUILT_IN, DEFAULT_PACKS, Pack};
+use super::pack::Pack;
 use super::rule::{Level, Rule};
-use super::score;
+use super::score::{self, ScoreModel};
 use crate::command::Command;
 use crate::error::{Error, Result};
 
@@ -36,15 +34,15 @@ const MODEL_QUANTILE: f64 = 0.10;
 
 #[derive(Serialize)]
 pub struct Calibration {
-    #[serde(skip)]
-    fit: Fit,
     pub limit: f64,
     pub phrases: usize,
     pub rules: Vec<Rates>,
     /// Each writer's passages, judged by a calibration that left that writer out.
     pub writers: Vec<Writer>,
-    /// Those verdicts together: the models against each group of people.
+    /// Those results together: the models against each group of people.
     pub left_out: Vec<Figures>,
+    /// The text of `references/packs/calibration.toml`.
+    pub calibration_toml: String,
 }
 
 /// Hits in 10,000 words, as the mean over writers.
@@ -67,14 +65,14 @@ pub struct Writer {
 }
 
 impl Writer {
-    fn new(name: &str, origin: Origin, verdicts: &[Verdict]) -> Self {
-        let scores = verdicts.iter().map(|verdict| verdict.score);
+    fn new(name: &str, origin: Origin, results: &[PassageScore]) -> Self {
+        let scores = results.iter().map(|result| result.score);
         Self {
             name: name.to_owned(),
             origin,
-            passages: verdicts.len(),
+            passages: results.len(),
             median_score: score::rounded(quantile(scores, 0.5)),
-            failed: verdicts.iter().filter(|verdict| verdict.fails).count(),
+            failed: results.iter().filter(|result| result.fails).count(),
         }
     }
 }
@@ -99,92 +97,79 @@ impl Calibration {
             .iter()
             .map(|passage| Document::new(&passage.text))
             .collect();
-        let study = Study {
+        let corpus = Corpus {
             candidates: Candidates::new(&passages, &documents),
             passages: &passages,
             documents,
         };
 
-        let (mut verdicts, mut reports) = (Vec::new(), Vec::new());
+        let (mut results, mut reports) = (Vec::new(), Vec::new());
         for (&(origin, name), own) in &writers {
-            let others: Vec<usize> = all
+            let mut others = all.clone();
+            others.retain(|index| !own.contains(index));
+            let training = corpus.training(&others)?;
+            let theirs: Vec<PassageScore> = own
                 .iter()
-                .copied()
-                .filter(|index| !own.contains(index))
-                .collect();
-            let trial = study.trial(&others)?;
-            let theirs: Vec<Verdict> = own
-                .iter()
-                .map(|&index| study.verdict(&trial, index))
+                .map(|&index| corpus.score(&training, index))
                 .collect();
             reports.push(Writer::new(name, origin, &theirs));
-            verdicts.extend(theirs);
+            results.extend(theirs);
         }
-        let trial = study.trial(&all)?;
+        let training = corpus.training(&all)?;
+        let toml = toml::to_string_pretty(&training.model);
+        let toml = toml.map_err(|cause| Error::bug(cause.to_string()))?;
+        let command = Command::DesloppifyCalibrate;
         Ok(Self {
-            limit: trial.fit.limit,
-            phrases: trial.fit.phrases.len(),
-            rules: study.rates(&trial, &all),
+            limit: training.model.limit,
+            phrases: training.model.phrases.len(),
+            rules: corpus.rates(&training, &all),
             writers: reports,
             left_out: [Origin::Human, Origin::HumanModern]
                 .into_iter()
-                .filter_map(|origin| Figures::new(origin, &verdicts))
+                .filter_map(|origin| Figures::new(origin, &results))
                 .collect(),
-            fit: trial.fit,
+            calibration_toml: format!("# Written by `{command}`; see docs/linting.md.\n{toml}"),
         })
-    }
-
-    /// The text of `references/packs/calibration.toml`.
-    pub fn toml(&self) -> Result<String> {
-        let body =
-            toml::to_string_pretty(&self.fit).map_err(|cause| Error::bug(cause.to_string()))?;
-        Ok(format!(
-            "# Written by `{}`; see docs/linting.md.\n{body}",
-            Command::DesloppifyCalibrate
-        ))
     }
 }
 
-struct Study<'a> {
+struct Corpus<'a> {
     passages: &'a [Passage],
     documents: Vec<Document<'a>>,
     candidates: Candidates,
 }
 
 /// A calibration on some of the passages, with each rule's hits in all of them.
-struct Trial {
-    fit: Fit,
+struct Training {
+    model: ScoreModel,
     linter: Linter,
     hits: Vec<Vec<usize>>,
 }
 
-impl Study<'_> {
-    fn trial(&self, chosen: &[usize]) -> Result<Trial> {
-        let fit = Fit {
+impl Corpus<'_> {
+    fn training(&self, chosen: &[usize]) -> Result<Training> {
+        let model = ScoreModel {
             phrases: self.candidates.learn(self.passages, chosen),
-            ..Fit::default()
+            ..ScoreModel::default()
         };
-        let packs = BUILT_IN
-            .iter()
-            .filter(|(name, _)| DEFAULT_PACKS.contains(name) && *name != "book");
-        let linter = Linter::of(
-            packs
-                .map(|(_, toml)| Arc::new(Pack::fitted(toml, &fit)))
-                .collect(),
-        );
+        let linter = Linter::of(Pack::scored(&model));
         let found = linter.find(&self.documents, &vec![true; self.documents.len()])?;
         let hits = found
             .iter()
             .map(|spans| spans.iter().map(Vec::len).collect())
             .collect();
-        let mut trial = Trial { fit, linter, hits };
+        let mut training = Training {
+            model,
+            linter,
+            hits,
+        };
 
-        let rules = trial.linter.rules().zip(&trial.hits);
-        trial.fit.weights = (rules.filter(|(rule, _)| rule.is_calibrated))
+        let rules = training.linter.rules().zip(&training.hits);
+        training.model.weights = (rules.filter(|(rule, _)| rule.is_calibrated))
             .map(|(rule, hits)| (rule.id.clone(), self.weight(rule, hits, chosen)))
             .collect();
-        trial.fit.limit = self.limit(&trial, chosen);
-        Ok(trial)
+        training.model.limit = self.limit(&training, chosen);
+        Ok(training)
     }
 
     fn weight(&self, rule: &Rule, hits: &[usize], chosen: &[usize]) -> f64 {
@@ -192,43 +177,39 @@ impl Study<'_> {
             score::density(hits[index], self.documents[index].words)
         });
         let ratio = (model + SMOOTHING) / (human.max(modern) + SMOOTHING);
-        let weight = if ratio < LEAST_RATIO {
-            0.0
-        } else {
-            ratio.ln().min(HEAVIEST)
-        };
         let is_forbidden = rule.level == Level::Error && rule.allowance.threshold == 0;
+        let weight = if ratio < LEAST_RATIO { 0.0 } else { ratio.ln() };
         let least = if is_forbidden {
             LIGHTEST_FORBIDDEN
         } else {
             0.0
         };
-        to_tenths(weight.max(least))
+        to_tenths(weight.clamp(least, HEAVIEST))
     }
 
-    fn limit(&self, trial: &Trial, chosen: &[usize]) -> f64 {
+    fn limit(&self, training: &Training, chosen: &[usize]) -> f64 {
         let scores = |of_models: bool| {
             let group = chosen
                 .iter()
                 .filter(move |&&index| (self.passages[index].origin == Origin::Model) == of_models);
-            group.map(|&index| self.verdict(trial, index).score)
+            group.map(|&index| self.score(training, index).score)
         };
         let human = quantile(scores(false), HUMAN_QUANTILE);
         let model = quantile(scores(true), MODEL_QUANTILE);
         to_tenths(human.midpoint(model).max(human))
     }
 
-    fn verdict(&self, trial: &Trial, index: usize) -> Verdict {
+    fn score(&self, training: &Training, index: usize) -> PassageScore {
         let words = self.documents[index].words;
         let (mut score, mut fails) = (0.0, false);
-        for (rule, hits) in trial.linter.rules().zip(&trial.hits) {
-            score += trial.fit.weight(&rule.id) * score::density(hits[index], words);
+        for (rule, hits) in training.linter.rules().zip(&training.hits) {
+            score += training.model.weight(&rule.id) * score::density(hits[index], words);
             fails |= rule.level == Level::Error && hits[index] > rule.allowance.hits_in(words);
         }
-        Verdict {
+        PassageScore {
             origin: self.passages[index].origin,
             score,
-            fails: fails || score > score::limit(trial.fit.limit, words),
+            fails: fails || score > score::limit(training.model.limit, words),
         }
     }
 
@@ -243,19 +224,24 @@ impl Study<'_> {
         Origin::ALL.map(|origin| writers.get(&origin).map_or(0.0, |means| mean(means)))
     }
 
-    fn rates(&self, trial: &Trial, all: &[usize]) -> Vec<Rates> {
-        let rates = trial.linter.rules().zip(&trial.hits).map(|(rule, hits)| {
-            let rate =
-                |index: usize| 10_000.0 * hits[index] as f64 / self.documents[index].words as f64;
-            let [human, human_modern, model] = self.means(all, rate).map(score::rounded);
-            Rates {
-                rule_id: rule.id.clone(),
-                human,
-                human_modern,
-                model,
-                weight: trial.fit.weight(&rule.id),
-            }
-        });
+    fn rates(&self, training: &Training, all: &[usize]) -> Vec<Rates> {
+        let rates = training
+            .linter
+            .rules()
+            .zip(&training.hits)
+            .map(|(rule, hits)| {
+                let rate = |index: usize| {
+                    10_000.0 * hits[index] as f64 / self.documents[index].words as f64
+                };
+                let [human, human_modern, model] = self.means(all, rate).map(score::rounded);
+                Rates {
+                    rule_id: rule.id.clone(),
+                    human,
+                    human_modern,
+                    model,
+                    weight: training.model.weight(&rule.id),
+                }
+            });
         rates.collect()
     }
 }

@@ -53,43 +53,26 @@ impl Candidates {
 
     /// The patterns that the chosen passages support. One that holds a shorter one adds nothing.
     pub fn learn(&self, passages: &[Passage], chosen: &[usize]) -> Vec<String> {
-        let size = |origin| {
-            chosen
-                .iter()
-                .filter(|&&index| passages[index].origin == origin)
-                .count() as f64
+        let chosen_of = |origin: Origin, indices: &[usize]| -> Vec<&Passage> {
+            let indices = indices.iter().filter(|at| chosen.binary_search(at).is_ok());
+            let passages = indices.map(|&index| &passages[index]);
+            passages.filter(|each| each.origin == origin).collect()
         };
-        let sizes = Origin::ALL.map(size);
+        let sizes = Origin::ALL.map(|origin| chosen_of(origin, chosen).len() as f64);
         let is_habit = |candidate: &&Candidate| {
-            let holders = candidate
-                .passages
-                .iter()
-                .filter(|index| chosen.binary_search(index).is_ok());
-            let of = |origin| {
-                holders
-                    .clone()
-                    .map(|&index| &passages[index])
-                    .filter(move |passage| passage.origin == origin)
-            };
-            let uses = of(Origin::Model).count();
-            // Half a use is added, since a phrase that a small corpus lacks is not thereby rare.
+            let uses = chosen_of(Origin::Model, &candidate.passages);
+            let models: BTreeSet<_> = uses.iter().map(|passage| &passage.writer).collect();
+            let stories: BTreeSet<_> = uses.iter().map(|passage| &passage.story).collect();
+            let rate = uses.len() as f64 / sizes[Origin::Model as usize];
             let is_rare_in = |origin: Origin| {
+                // Half a use is added, since a small corpus may lack a phrase that is not rare.
+                let theirs = chosen_of(origin, &candidate.passages).len() as f64 + 0.5;
                 let size = sizes[origin as usize];
-                size == 0.0
-                    || uses as f64 / sizes[Origin::Model as usize]
-                        >= LEAST_RATIO * (of(origin).count() as f64 + 0.5) / size
+                size == 0.0 || rate >= LEAST_RATIO * theirs / size
             };
-            uses >= FEWEST_PASSAGES
-                && of(Origin::Model)
-                    .map(|passage| &passage.writer)
-                    .collect::<BTreeSet<_>>()
-                    .len()
-                    >= FEWEST_MODELS
-                && of(Origin::Model)
-                    .map(|passage| &passage.story)
-                    .collect::<BTreeSet<_>>()
-                    .len()
-                    >= FEWEST_STORIES
+            uses.len() >= FEWEST_PASSAGES
+                && models.len() >= FEWEST_MODELS
+                && stories.len() >= FEWEST_STORIES
                 && is_rare_in(Origin::Human)
                 && is_rare_in(Origin::HumanModern)
         };
@@ -115,7 +98,8 @@ impl Candidates {
     }
 }
 
-/// Each word of colour, with the number of content words that a phrase built on it must have.
+/// Each word that colours a description, such as "eerie", with the number of content words that
+/// a phrase built on it must have.
 fn colouring() -> WordMap<usize> {
     let list = include_str!("../../../references/packs/colouring-words.txt").lines();
     let (mut words, mut needed) = (WordMap::default(), 1);
@@ -132,8 +116,8 @@ fn colouring() -> WordMap<usize> {
     words
 }
 
-/// Each run of narration that has no name in it and holds a word of colour. That last test is
-/// what keeps out the century and the plot: "her phone" is rare in old books, and is no tell.
+/// Each run of narration that has no name in it and holds a colouring word. That last test
+/// keeps out a period's or a plot's own words: "her phone" is rare in old books, and is no tell.
 fn phrases(document: &Document, colouring: &WordMap<usize>, mut visit: impl FnMut(Word, Tokens)) {
     let is_plain = |token: &&Token| {
         token.is(class::WORD) && !token.is(class::NAME | class::NUMBER | class::SPEECH)

@@ -5,7 +5,7 @@ use super::Record;
 use crate::book::{Book, Role, lint};
 use crate::command::Command;
 use crate::error::Result;
-use crate::lint::{Finding, Tell};
+use crate::lint::{RuleResult, Tell};
 use crate::prompt::Prompt;
 use crate::prompt::patch::Patch;
 use crate::stages::context;
@@ -71,7 +71,7 @@ pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
     ))
 }
 
-fn decision(finding: &Finding) -> Decision {
+fn decision(finding: &RuleResult) -> Decision {
     let rule = &finding.rule_id;
     let reason = format!(
         "The linter's `{rule}` still fails. `{}` shows where; mend it, or let it stand.",

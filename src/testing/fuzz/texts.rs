@@ -7,7 +7,6 @@ use crate::book::{NewBook, Project, lint};
 use crate::chapters::import::{Wishes, import};
 use crate::error::Result;
 use crate::formats::{self, Division, Edition, Stored, write};
-use crate::lint::Source;
 use crate::markdown::sections::Sections;
 use crate::progress;
 use crate::prompt::patch::{self, Edit};
@@ -36,11 +35,7 @@ fn no_text_breaks_a_reader() {
                 read_as_prose(&source, dice);
                 live_blockers(&source);
                 Sections::of(&source);
-                linter.scan(&[Source {
-                    path: "draft.md",
-                    chapter: Some(1),
-                    text: &source,
-                }])?;
+                linter.scan(&[source.as_str().into()])?;
                 publish(&source, dice)
             });
         }

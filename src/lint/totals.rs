@@ -1,8 +1,8 @@
 //! The end of a scan: its total score, and the violation that too high a score makes.
 
 use super::rule::{Basis, Level};
-use super::scan::{Finding, Hit, Scan};
-use super::{SCORE_INSTEAD, SCORE_RULE, SCORE_WHY, score};
+use super::scan::{Hit, RuleResult, Scan};
+use super::score::{self, SCORE_INSTEAD, SCORE_RULE, SCORE_WHY};
 
 /// How many of a file's heaviest hits the finding for its score lists.
 const HITS_LISTED: usize = 10;
@@ -19,7 +19,7 @@ pub fn conclude(scan: &mut Scan) {
         file.score = score::rounded(file.score);
         file.passed &= !file.is_over_score();
     }
-    let points = |finding: &Finding| finding.lines.iter().map(|hit| hit.points).sum::<f64>();
+    let points = |finding: &RuleResult| finding.lines.iter().map(|hit| hit.points).sum::<f64>();
     scan.advice.sort_by(|a, b| points(b).total_cmp(&points(a)));
     scan.findings.extend(score_finding(scan));
     scan.violations = scan
@@ -29,7 +29,7 @@ pub fn conclude(scan: &mut Scan) {
         .collect();
 }
 
-fn score_finding(scan: &Scan) -> Option<Finding> {
+fn score_finding(scan: &Scan) -> Option<RuleResult> {
     let over = scan.files.iter().filter(|file| file.is_over_score());
     let worst = over.max_by(|a, b| a.score.total_cmp(&b.score))?;
     let limit = worst.max_score?;
@@ -41,7 +41,7 @@ fn score_finding(scan: &Scan) -> Option<Finding> {
     let heaviest = hits
         .chunk_by(|a, b| a.source == b.source)
         .flat_map(|hits| hits.iter().take(HITS_LISTED));
-    Some(Finding {
+    Some(RuleResult {
         rule_id: SCORE_RULE.to_owned(),
         phrase: "weighted tells in a thousand words".to_owned(),
         count: hits.len(),

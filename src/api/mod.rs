@@ -1,0 +1,3 @@
+//! The use cases that span several modules.
+
+pub(crate) mod lint;
