@@ -103,6 +103,8 @@ pub enum Command {
     QaOverrideChapter(u32),
     #[strum(to_string = "qa override {0} --why TEXT")]
     QaOverrideFile(Word),
+    #[strum(to_string = "report")]
+    Report,
     #[strum(to_string = "retry {0}")]
     Retry(String),
     #[strum(to_string = "run")]

@@ -1,5 +1,6 @@
 //! A book on disk: read as one snapshot, and changed by whole, validated commits.
 
+pub mod annotation;
 mod chapter;
 pub mod compiled;
 mod config;

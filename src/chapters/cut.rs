@@ -7,7 +7,7 @@ use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::formats::heading::{self, Heading};
 use crate::formats::{SCENE_BREAK, inline, prose};
-use crate::stages::drafting::Record;
+use crate::stages::drafting::PipelineRecord;
 use crate::text::{self, BlockKind, Quotes};
 
 /// Starts a new chapter where the words `at` begin, and returns its number.
@@ -255,12 +255,12 @@ fn replace_prose(book: &mut Book, number: u32, draft: &str) -> Result<()> {
     }
     // The person chose this length, so the pipeline neither continues nor resizes it.
     let drafted = book.draft(number)?.has_prose();
-    Record::amend(book, number, |record| {
-        *record = Record {
+    PipelineRecord::amend(book, number, |record| {
+        *record = PipelineRecord {
             drafted,
             expanded: drafted,
             remeasured: drafted,
-            ..Record::default()
+            ..PipelineRecord::default()
         }
     })
 }

@@ -23,11 +23,8 @@ pub fn renumbered(source: &str, number: u32) -> Option<String> {
 /// The text with other words in its opening heading, if it has one.
 pub fn reworded(source: &str, words: &str) -> Option<String> {
     let (span, _) = opening(source)?;
-    let level = source[span.clone()]
-        .bytes()
-        .take_while(|byte| *byte == b'#')
-        .count();
-    let line = format!("{} {}", "#".repeat(level.max(1)), inline::escape(words));
+    let level = crate::text::heading(&source[span.clone()]).map_or(1, |(level, _)| level);
+    let line = format!("{} {}", "#".repeat(level), inline::escape(words));
     Some([&source[..span.start], &line, &source[span.end..]].concat())
 }
 

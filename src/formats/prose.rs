@@ -133,18 +133,8 @@ impl Passage {
 
 /// The words of a heading block, without its `#` marks, underline or `{#anchor}`.
 pub fn heading(written: &str) -> Vec<Inline> {
-    let line = written
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .trim_start_matches('#')
-        .trim();
-    let unclosed = line.trim_end_matches('#');
-    let line = if unclosed.ends_with(' ') {
-        unclosed
-    } else {
-        line
-    };
+    let line = written.lines().next().unwrap_or_default();
+    let line = crate::text::heading(line).map_or(line.trim(), |(_, title)| title);
     let anchored = line
         .rsplit_once(" {")
         .filter(|(_, rest)| rest.starts_with(['#', '.', '-']) && rest.ends_with('}'));

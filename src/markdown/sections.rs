@@ -147,17 +147,9 @@ pub fn is_rule(line: &str) -> bool {
 }
 
 /// The level and text of a heading, marked with `#` or underlined by `next`.
-pub fn heading<'a>(line: &'a str, next: &str) -> Option<(usize, &'a str)> {
-    let line = line.trim();
-    let title = line.trim_start_matches('#');
-    match line.len() - title.len() {
-        0 if is_rule(next) && !next.contains('|') && is_title(line) => {
-            Some((if next.contains('=') { 1 } else { 2 }, line))
-        }
-        1 if title.starts_with(|c: char| c.is_ascii_digit()) => None,
-        level @ 1..=6 => Some((level, title.trim_end_matches('#').trim())),
-        _ => None,
-    }
+pub fn title<'a>(line: &'a str, next: &str) -> Option<(usize, &'a str)> {
+    let underlined = || Some((text::underline_level(next)?, line.trim()));
+    text::loose_heading(line).or_else(|| underlined().filter(|(_, line)| is_title(line)))
 }
 
 /// A sentence above `---` is a paragraph before a break, whatever Markdown says.
@@ -174,51 +166,35 @@ pub fn list_item(line: &str) -> Option<&str> {
     } else {
         &['-', '*', '+', '•']
     };
-    Some(
-        numbered
-            .strip_prefix(marks)?
-            .strip_prefix([' ', '\t'])?
-            .trim(),
-    )
+    let item = numbered.strip_prefix(marks)?.strip_prefix([' ', '\t'])?;
+    Some(item.trim())
 }
 
 /// The rank, the label, and the rest of a line that opens a section.
 fn label_of<'a>(line: &'a str, next: &str) -> Option<(Rank, &'a str, &'a str)> {
-    if let Some((level, title)) = heading(line, next) {
-        // "Ending: she stays" says something; "Ending (explicit)" does not.
-        let rest = split_label(title).map_or("", |(_, rest)| rest);
-        return Some((
-            Rank::Heading(level),
-            title,
-            if is_sentence(rest) { rest } else { "" },
-        ));
+    if let Some((level, title)) = title(line, next) {
+        // "Ending: she stays." says something; "Ending (explicit)" does not.
+        let rest = split_label(title).map(|(_, rest)| rest);
+        let rest = rest.filter(|rest| is_sentence(rest)).unwrap_or_default();
+        return Some((Rank::Heading(level), title, rest));
     }
     if cells(line).is_some() {
         return None;
     }
     if let Some(item) = list_item(line) {
         let (label, rest) = split_label(item).or_else(|| is_short(item).then_some((item, "")))?;
-        return Some((
-            Rank::Item {
-                indent: line.len() - line.trim_start().len(),
-            },
-            label,
-            rest,
-        ));
+        let indent = line.len() - line.trim_start().len();
+        return Some((Rank::Item { indent }, label, rest));
     }
     let (label, rest) = split_label(line.trim())?;
     let emphasised = line.trim_start().starts_with(['*', '_']);
     // In running prose, only a few words before a colon make a label.
     let is_label = emphasised || (label.split_whitespace().count() <= 5 && line.contains(':'));
-    is_label.then_some((
-        if rest.is_empty() {
-            Rank::Alone
-        } else {
-            Rank::Inline
-        },
-        label,
-        rest,
-    ))
+    let rank = match rest {
+        "" => Rank::Alone,
+        _ => Rank::Inline,
+    };
+    is_label.then_some((rank, label, rest))
 }
 
 fn is_sentence(rest: &str) -> bool {

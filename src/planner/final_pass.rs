@@ -9,7 +9,7 @@ use crate::book::{Book, Compiled, Length, compiled, history, layout, length, man
 use crate::command::Command;
 use crate::error::Result;
 use crate::progress;
-use crate::stages::drafting::{Record, lint, resize};
+use crate::stages::drafting::{PipelineRecord, lint, resize};
 use crate::stages::qa::tasks;
 use crate::stages::readers;
 use crate::task::{BookOptions, Decision, DecisionKind, Header, Progress};
@@ -30,9 +30,9 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     };
     let checked = compile(book)?
         .meanwhile(|| lint::in_book(book, options))?
-        .meanwhile(|| once(readers::last_critic))?
+        .meanwhile(|| once(readers::last_critic::progress))?
         .meanwhile(|| length(book, options))?
-        .meanwhile(|| once(readers::ending))?
+        .meanwhile(|| once(readers::ending::progress))?
         .meanwhile(|| crate::stages::continuity::archivist::promises(book))?
         .then(|| {
             if options.no_gate {
@@ -123,7 +123,7 @@ fn length(book: &Book, options: &BookOptions) -> Result<Progress> {
     let mut chapters = Vec::new();
     for entry in &book.state().chapters {
         let chapter = entry.number;
-        let resizes = Record::of(book, chapter)?
+        let resizes = PipelineRecord::of(book, chapter)?
             .resized_for
             .iter()
             .filter(|t| **t == length.target)

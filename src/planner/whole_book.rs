@@ -35,7 +35,7 @@ fn chapters(book: &Book, options: &BookOptions) -> Result<Progress> {
     let mut decisions = Vec::new();
     for number in book.state().numbers() {
         if !chapter::is_begun(book, number)?
-            && let work @ Progress::Work(_) = readers::knitting(book, options)?
+            && let work @ Progress::Work(_) = readers::knitting::progress(book, options)?
         {
             return Ok(work);
         }
@@ -51,7 +51,7 @@ fn chapters(book: &Book, options: &BookOptions) -> Result<Progress> {
             return Ok(Progress::Waiting(decisions));
         }
     }
-    Progress::waiting_on(decisions).meanwhile(|| readers::knitting(book, options))
+    Progress::waiting_on(decisions).meanwhile(|| readers::knitting::progress(book, options))
 }
 
 /// Leaves the present phase, or asks a person for what its exit rules still lack.

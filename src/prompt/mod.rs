@@ -1,6 +1,7 @@
 //! What passes between the book and a model: prompts on the way out, checked replies on the way in.
 
 mod form;
+pub mod material;
 mod pack;
 mod parts;
 pub mod patch;

@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::marked::{Galley, Marked};
+use super::marked::{Layout, MarkedText};
 use super::{edits, margin, scores};
 use crate::book::{Book, state};
 use crate::error::Result;
 use crate::formats::typography::{QuoteMarks, typeset};
 use crate::lint::{FileScore, Scan, Tell};
+use crate::stages;
+use crate::stages::drafting::lint::reported;
 use crate::stages::gate::{self, Status};
+use crate::text::Quotes;
 
 /// How many places along the whole book the picture of its notes tells apart.
 const PLACES: usize = 360;
@@ -27,67 +30,55 @@ pub struct Chapter {
     extent: usize,
     locked: bool,
     pub status: Status,
-    pub scores: Option<scores::Card>,
+    pub scores: Option<scores::Scorecard>,
     slop: Option<FileScore>,
     /// The words of each rule's first hit here, by the rule's id.
     #[serde(skip)]
     pub examples: BTreeMap<String, String>,
-    text: Marked,
-    flags: BTreeSet<Flag>,
+    text: MarkedText,
+    flags: BTreeSet<MapMark>,
     pub edits: Vec<edits::Edit>,
 }
 
 /// A note's place in the picture of the book.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Flag {
-    kind: margin::Kind,
+struct MapMark {
+    kind: margin::Highlight,
     /// How far through the chapter, in hundredths.
     at: usize,
 }
 
 pub fn all(book: &Book, scan: &Scan) -> Result<Vec<Chapter>> {
     let listed = &book.state().chapters;
-    let mut tells = vec![Vec::new(); listed.len()];
-    for tell in super::slop::tells(scan) {
-        if let Some(own) = tells.get_mut(tell.hit.source) {
-            own.push(tell);
-        }
-    }
     let step = (100 * listed.len()).div_ceil(PLACES).clamp(1, 100);
-    let chapters = listed.iter().zip(&tells).map(|(entry, tells)| {
-        let mut files = scan.files.iter();
-        let slop = files.find(|file| file.chapter == Some(entry.number) && file.words > 0);
-        Chapter::of(book, entry, slop, tells, step)
-    });
+    let chapters = listed
+        .iter()
+        .map(|entry| Chapter::of(book, entry, scan, step));
     chapters.collect()
 }
 
 impl Chapter {
-    fn of(
-        book: &Book,
-        entry: &state::Chapter,
-        slop: Option<&FileScore>,
-        tells: &[Tell],
-        step: usize,
-    ) -> Result<Self> {
+    fn of(book: &Book, entry: &state::Chapter, scan: &Scan, step: usize) -> Result<Self> {
         let number = entry.number;
         let (draft, meta) = (book.draft(number)?, book.meta(number)?);
         let standing = gate::standing(book, number)?;
         let quotes = QuoteMarks::of(book.config().language());
-        let notes = margin::notes(book, number, &standing, tells)?;
-        let galley = Galley::of(&draft.source, quotes);
+        let notes = margin::notes(stages::annotations(book, number)?);
+        let layout = Layout::of(&draft.source, quotes);
         let mut examples = BTreeMap::new();
-        for Tell { rule, hit } in tells {
+        for Tell { rule, hit } in reported(scan, number) {
             let example = examples.entry(rule.rule_id.clone());
-            example.or_insert_with(|| galley.excerpt(&hit.span));
+            example.or_insert_with(|| layout.excerpt(&hit.span));
         }
-        let text = Marked::of(galley, notes);
-        let flags = text.places().map(|(kind, hundredths)| Flag {
+        let text = MarkedText::of(layout, &Quotes::new(&draft.source), notes);
+        let flags = text.places().map(|(kind, hundredths)| MapMark {
             kind,
             at: (hundredths / step * step + step / 2).min(99),
         });
         let designation = (meta.label.clone()).unwrap_or_else(|| format!("Chapter {number}"));
         let title = Some(typeset(&entry.title, quotes)).filter(|t| !t.is_empty());
+        let mut files = scan.files.iter();
+        let slop = files.find(|file| file.chapter == Some(number) && file.words > 0);
         Ok(Self {
             number,
             title: title.unwrap_or_else(|| designation.clone()),
@@ -97,7 +88,7 @@ impl Chapter {
             extent: draft.words().max(entry.target_words).max(1),
             locked: meta.locked,
             status: standing.status,
-            scores: scores::Card::of(&standing),
+            scores: scores::Scorecard::of(&standing),
             slop: slop.cloned(),
             examples,
             flags: flags.collect(),

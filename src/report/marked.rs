@@ -6,31 +6,31 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::margin::{Kind, Note};
+use super::margin::{Highlight, MarginNote};
 use crate::formats::inline::{self, Inline, Style};
 use crate::formats::prose::{Passage, Prose};
 use crate::formats::typography::QuoteMarks;
-use crate::text::{self, BlockKind};
+use crate::text::{self, BlockKind, Quotes};
 
 /// No markup that the reader does not see is longer than this.
 const LONGEST_UNSEEN: usize = 700;
 
 #[derive(Debug, Serialize)]
-pub struct Marked {
+pub struct MarkedText {
     paragraphs: Vec<Paragraph>,
     /// Notes on the chapter as a whole, or on words that it no longer has.
-    unplaced: Vec<Note>,
+    unplaced: Vec<MarginNote>,
     findings: usize,
     tells: usize,
     #[serde(skip)]
-    places: Vec<(Kind, usize)>,
+    places: Vec<(Highlight, usize)>,
 }
 
 #[derive(Debug, Serialize)]
 struct Paragraph {
     shape: Shape,
     runs: Vec<Run>,
-    notes: Vec<Note>,
+    notes: Vec<MarginNote>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -47,9 +47,9 @@ struct Run {
     text: String,
     italic: bool,
     bold: bool,
-    mark: Option<Kind>,
+    mark: Option<Highlight>,
     /// The notes whose words end here.
-    cites: Vec<(Kind, usize)>,
+    cites: Vec<(Highlight, usize)>,
 }
 
 /// One character as it is shown.
@@ -59,24 +59,28 @@ struct Glyph {
     paragraph: usize,
     /// Where it stands in the source. This never decreases along a chapter.
     at: usize,
-    mark: Option<Kind>,
+    mark: Option<Highlight>,
 }
 
 /// A chapter laid out, before any note is placed in it.
-pub struct Galley {
+pub struct Layout {
     /// Still empty.
     paragraphs: Vec<Paragraph>,
     glyphs: Vec<Glyph>,
 }
 
-impl Marked {
-    pub fn of(galley: Galley, notes: Vec<Note>) -> Self {
-        let count = |kinds: &[Kind]| notes.iter().filter(|n| kinds.contains(&n.kind)).count();
-        let (findings, tells) = (count(&[Kind::Serious, Kind::Finding]), count(&[Kind::Tell]));
+impl MarkedText {
+    pub fn of(layout: Layout, text: &Quotes, notes: Vec<MarginNote>) -> Self {
+        let count = |kinds: &[Highlight]| notes.iter().filter(|n| kinds.contains(&n.kind)).count();
+        let (findings, tells) = (
+            count(&[Highlight::Serious, Highlight::Lesser]),
+            count(&[Highlight::Tell]),
+        );
 
         let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
         for note in notes {
-            let ranges = note.spans.iter().map(|span| galley.covered(span));
+            let spans = note.annotation.spans(text);
+            let ranges = spans.iter().map(|span| layout.covered(span));
             let ranges = Vec::from_iter(ranges.filter(|range| !range.is_empty()));
             match ranges.iter().map(|range| (range.end, range.start)).min() {
                 Some((end, start)) => placed.push((end, start, ranges, note)),
@@ -85,11 +89,11 @@ impl Marked {
         }
         placed.sort_by_key(|(end, ..)| *end);
 
-        let Galley {
+        let Layout {
             mut paragraphs,
             mut glyphs,
-        } = galley;
-        let mut cites: BTreeMap<usize, Vec<(Kind, usize)>> = BTreeMap::new();
+        } = layout;
+        let mut cites: BTreeMap<usize, Vec<(Highlight, usize)>> = BTreeMap::new();
         let mut places = Vec::new();
         for (number, (_, start, ranges, note)) in (1..).zip(placed) {
             for range in ranges {
@@ -104,7 +108,7 @@ impl Marked {
             }
             paragraphs[glyphs[start].paragraph]
                 .notes
-                .push(Note { number, ..note });
+                .push(MarginNote { number, ..note });
         }
         for (index, glyph) in glyphs.iter().enumerate() {
             paragraphs[glyph.paragraph].push(glyph, cites.remove(&index).unwrap_or_default());
@@ -119,13 +123,13 @@ impl Marked {
     }
 
     /// Every mark, with how many hundredths of the chapter come before it.
-    pub fn places(&self) -> impl Iterator<Item = (Kind, usize)> {
+    pub fn places(&self) -> impl Iterator<Item = (Highlight, usize)> {
         self.places.iter().copied()
     }
 }
 
 impl Paragraph {
-    fn push(&mut self, glyph: &Glyph, cites: Vec<(Kind, usize)>) {
+    fn push(&mut self, glyph: &Glyph, cites: Vec<(Highlight, usize)>) {
         let (Style { italic, bold }, mark) = (glyph.style, glyph.mark);
         match self.runs.last_mut() {
             Some(run)
@@ -146,7 +150,7 @@ impl Paragraph {
     }
 }
 
-impl Galley {
+impl Layout {
     /// The chapter's own heading is left out.
     pub fn of(source: &str, quotes: QuoteMarks) -> Self {
         let bare = text::without_notes(source);

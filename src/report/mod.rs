@@ -4,11 +4,10 @@
 //! text from a book can become markup. Nothing depends on the clock or on where the book lies.
 
 mod chapter;
-mod critic;
 mod edits;
 mod margin;
 mod marked;
-mod outlook;
+mod overview;
 mod page;
 mod quality;
 mod scores;
@@ -26,7 +25,7 @@ use crate::formats::typography::{self, QuoteMarks};
 use crate::markdown::sections::Sections;
 use crate::stages::continuity;
 
-/// What the calls to models have cost. The run loop keeps that ledger, so the caller supplies it.
+/// What the calls to models have cost. The run loop keeps that record, so the caller supplies it.
 #[derive(Default, Serialize)]
 pub struct Spending {
     pub total: Option<Cost>,
@@ -52,13 +51,13 @@ struct Report<'a> {
     language: &'a str,
     logline: Option<String>,
     length: Length,
-    outlook: outlook::Outlook,
+    overview: overview::Overview,
     chapters: Vec<Chapter>,
     gate: scores::Summary,
     slop: slop::Summary,
     edits: edits::Summary,
     promises: Vec<continuity::Promise>,
-    qa: Vec<quality::Verdict>,
+    qa: Vec<quality::QaSummary>,
     spending: &'a Spending,
 }
 
@@ -91,7 +90,7 @@ pub fn render(book: &Book, spending: &Spending) -> Result<String> {
             least: *length.band().start(),
             most: *length.band().end(),
         },
-        outlook: outlook::Outlook::of(book)?,
+        overview: overview::Overview::of(book)?,
         gate: scores::Summary::of(book, &chapters)?,
         slop: slop::Summary::of(&scan, &chapters),
         edits: edits::Summary::of(&chapters),

@@ -5,6 +5,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment};
 
 use super::Report;
+use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -39,6 +40,18 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     engine.add_filter("share_of", |part: f64, whole: f64| {
         let share = if whole > 0.0 { part / whole } else { 0.0 };
         format!("{:.1}%", 100.0 * share.clamp(0.0, 1.0))
+    });
+    for (name, command) in [
+        ("next_command", Command::Next),
+        ("done_command", Command::DoneStrict),
+        ("gate_command", Command::GateAll),
+        ("epub_command", Command::CompileEpub),
+        ("report_command", Command::Report),
+    ] {
+        engine.add_global(name, command.to_string());
+    }
+    engine.add_function("waive_promise", |id: &str| {
+        Command::WaivePromise(id.into()).to_string()
     });
     engine.add_filter("counted", text::counted);
     engine.add_filter("sentence", text::capitalised);

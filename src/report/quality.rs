@@ -10,7 +10,7 @@ use crate::stages::qa::verdict::Mark;
 use crate::stages::qa::{self, Overall, Subject};
 
 #[derive(Serialize)]
-pub struct Verdict {
+pub struct QaSummary {
     /// `None` for the whole book.
     chapter: Option<u32>,
     /// `None` when the present text has not been judged.
@@ -22,15 +22,15 @@ pub struct Verdict {
 }
 
 /// The book's verdict comes first, and is always there.
-pub fn verdicts(book: &Book) -> Result<Vec<Verdict>> {
-    let mut verdicts = vec![Verdict::of(book, None)?];
+pub fn verdicts(book: &Book) -> Result<Vec<QaSummary>> {
+    let mut verdicts = vec![QaSummary::of(book, None)?];
     for number in book.state().numbers() {
-        verdicts.extend(Some(Verdict::of(book, Some(number))?).filter(|v| !v.gates.is_empty()));
+        verdicts.extend(Some(QaSummary::of(book, Some(number))?).filter(|v| !v.gates.is_empty()));
     }
     Ok(verdicts)
 }
 
-impl Verdict {
+impl QaSummary {
     fn of(book: &Book, chapter: Option<u32>) -> Result<Self> {
         let standing = qa::standing(book, &chapter.map_or(Subject::Book, Subject::Chapter))?;
         let verdict = standing.present().map(|report| &report.verdict);

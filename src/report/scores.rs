@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::chapter::Chapter;
 use crate::book::Book;
 use crate::error::Result;
+use crate::stages::gate::annotations::title;
 use crate::stages::gate::evaluation::Reading;
 use crate::stages::gate::{self, Dimension, Score, Standing, check};
-use crate::text::capitalised;
 
 /// A line of movement has room for this many of the latest readings.
 const READINGS_DRAWN: usize = 8;
@@ -24,29 +24,29 @@ pub struct Summary {
 }
 
 #[derive(Serialize)]
-pub struct Card {
+pub struct Scorecard {
     /// One for each of the book's dimensions. An older reading may lack the chosen one.
-    marks: Vec<Option<Mark>>,
+    marks: Vec<Option<Cell>>,
     floor: Score,
-    floors: Vec<Point>,
+    floors: Vec<FloorPoint>,
     /// Each test failed: its name, what was found and what is needed.
     failures: Vec<[String; 3]>,
 }
 
 #[derive(Serialize)]
-struct Mark {
+struct Cell {
     score: Score,
     /// From -2, well under the bar, to 3, well over it. Only a failing score is negative.
     shade: i8,
     /// Since the first reading.
     change: f64,
     /// At every reading, oldest first.
-    course: Vec<Score>,
+    history: Vec<Score>,
     reason: String,
 }
 
 #[derive(Serialize)]
-struct Point {
+struct FloorPoint {
     floor: Score,
     /// Above the bar, in points, and no more than the line has room for.
     height: f64,
@@ -57,7 +57,7 @@ struct Point {
 impl Summary {
     pub fn of(book: &Book, chapters: &[Chapter]) -> Result<Self> {
         let policy = gate::policy(book)?;
-        let cards: Vec<&Card> = chapters.iter().filter_map(|c| c.scores.as_ref()).collect();
+        let cards: Vec<&Scorecard> = chapters.iter().filter_map(|c| c.scores.as_ref()).collect();
         let mean = |column: usize| {
             let marks = cards.iter().filter_map(|c| c.marks.get(column)?.as_ref());
             let scores: Vec<f64> = marks.map(|mark| mark.score.value()).collect();
@@ -74,7 +74,7 @@ impl Summary {
     }
 }
 
-impl Card {
+impl Scorecard {
     /// `None` until the chapter has been evaluated.
     pub fn of(standing: &Standing) -> Option<Self> {
         let (shown, policy) = (&standing.latest()?.evaluation, &standing.policy);
@@ -84,12 +84,12 @@ impl Card {
         let mark = |dimension: &Dimension| {
             let mut marks = shown.reading.dimensions.iter();
             let mark = marks.find(|mark| mark.name == *dimension)?;
-            let course: Vec<Score> = readings.iter().filter_map(|r| r.score(dimension)).collect();
-            Some(Mark {
+            let history: Vec<Score> = readings.iter().filter_map(|r| r.score(dimension)).collect();
+            Some(Cell {
                 score: mark.score,
                 shade: shade(mark.score, bar),
-                change: mark.score.minus(*course.first()?).into(),
-                course,
+                change: mark.score.minus(*history.first()?).into(),
+                history,
                 reason: mark.reason.clone(),
             })
         };
@@ -99,7 +99,7 @@ impl Card {
             marks: policy.dimensions().iter().map(mark).collect(),
             floor: shown.reading.floor(),
             floors: drawn
-                .map(|&reading| Point {
+                .map(|&reading| FloorPoint {
                     floor: reading.floor(),
                     height: f64::from(reading.floor().minus(bar)).clamp(-2.0, 2.0),
                     shown: std::ptr::eq(reading, &shown.reading),
@@ -113,11 +113,4 @@ impl Card {
 fn shade(score: Score, bar: Score) -> i8 {
     let half_points = f64::from(score.minus(bar)) * 2.0;
     half_points.floor().clamp(-2.0, 3.0) as i8
-}
-
-pub fn title(dimension: &Dimension) -> String {
-    match dimension {
-        Dimension::ProseVoice => "Prose".to_owned(),
-        other => capitalised(&other.name().replace('_', " ")),
-    }
 }

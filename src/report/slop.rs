@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::chapter::Chapter;
-use crate::lint::{RuleResult, SCORE_RULE, Scan, Tell};
+use crate::lint::{RuleResult, SCORE_RULE, Scan};
 
 const RULES_LISTED: usize = 6;
 const PHRASES_LISTED: usize = 12;
@@ -61,11 +61,6 @@ impl Habit {
             instead: rule.instead.clone(),
         }
     }
-}
-
-/// The hits that `desloppify` reports, whether they fail or are only advice.
-pub fn tells(scan: &Scan) -> impl Iterator<Item = Tell<'_>> {
-    rules(scan).flat_map(|rule| rule.lines.iter().map(move |hit| Tell { rule, hit }))
 }
 
 fn rules(scan: &Scan) -> impl Iterator<Item = &RuleResult> {

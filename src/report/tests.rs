@@ -1,9 +1,9 @@
 use regex::Regex;
 use serde_json::json;
 
-use super::{Spending, outlook, page, render};
-use crate::book::state::{Chapter, Phase};
-use crate::book::{Book, NewBook, Project, layout};
+use super::{Spending, overview, page, render};
+use crate::book::waivers::{self, Waiver};
+use crate::book::{Book, layout};
 use crate::error::Result;
 use crate::progress::done;
 use crate::stages::gate::evaluation::{Class, Evaluation, Issue, Place, Strength};
@@ -11,31 +11,15 @@ use crate::stages::gate::history::{Escalation, Round};
 use crate::stages::gate::{History, Reason, fixtures};
 use crate::stages::qa::{self, Subject};
 use crate::stages::revision::ledger::{Entry, Fate, Ledger, Preference, Revision, Vote};
+use crate::text::Fingerprint;
 
 const PROSE: &str = "# Fares\n\nThe ferry was late. Odile counted the fares twice.\n";
 
 /// The page of a book in drafting with these chapters, once `prepare` has changed it.
 fn page_of(drafts: &[&str], prepare: impl FnOnce(&mut Book) -> Result<()>) -> String {
-    let project = Project::in_memory();
-    let created = project.create(NewBook::new("Slack Water", 2_000), |book| {
-        for (number, draft) in (1..).zip(drafts) {
-            let (slug, title) = (format!("part-{number}"), format!("Crossing {number}"));
-            let state = book.state_mut();
-            state.chapters.push(Chapter {
-                number,
-                slug,
-                title,
-                target_words: 500,
-            });
-            state.enter(Phase::Drafting);
-            book.write_draft(number, draft)?;
-        }
-        prepare(book)
-    });
-    created.unwrap();
-    project
-        .read(|book| render(book, &Spending::default()))
-        .unwrap()
+    let mut book = crate::testing::book_of(drafts);
+    prepare(&mut book).unwrap();
+    render(&book, &Spending::default()).unwrap()
 }
 
 /// The words of one section, or with `cover` of the first screen.
@@ -66,9 +50,9 @@ fn assert_has(text: &str, expected: &[&str]) {
 
 /// Each marked passage of the text, with its kind.
 fn marks(page: &str) -> Vec<String> {
-    let galley = page.split_once("<article").unwrap().1;
+    let layout = page.split_once("<article").unwrap().1;
     let mark = Regex::new(r#"<mark class="(\w+)">(.*?)</mark>"#).unwrap();
-    mark.captures_iter(galley)
+    mark.captures_iter(layout)
         .map(|found| format!("{}: {}", &found[1], &found[2]))
         .collect()
 }
@@ -159,7 +143,7 @@ fn progress_counts_what_is_drafted_and_says_what_is_unmet() {
 fn every_clause_of_done_has_a_label() {
     let project = crate::testing::new_book(1_000);
     for judged in project.read(|book| done::done(book, true)).unwrap().clauses {
-        assert_ne!(outlook::label(judged.clause), judged.clause);
+        assert_ne!(overview::label(judged.clause), judged.clause);
     }
 }
 
@@ -281,6 +265,36 @@ fn overlapping_notes_are_all_cited_and_a_lost_quote_keeps_its_note() {
 }
 
 #[test]
+fn a_format_1_request_and_an_objection_of_qa_reach_the_margin() {
+    let page = page_of(&[PROSE], |book| {
+        let order = json!({"what": "Cut it.", "why": "It idles.", "quote": "was late"});
+        book.write_record(
+            &layout::chapter_record(1, "pipeline.json"),
+            &json!({"orders": [order]}),
+        )?;
+        let mut report = qa::Report::default();
+        let objection =
+            json!({"check": "voice", "level": "REPAIR", "quote": "the fares", "problem": "Flat."});
+        report.verdict.findings = vec![serde_json::from_value(objection).unwrap()];
+        qa::Case::amend(book, &Subject::Book, |case| {
+            case.conclude(round(report.text), report)
+        })
+    });
+    assert_eq!(marks(&page), ["serious: was late", "serious: the fares"]);
+    assert_has(
+        &words(&page, "text"),
+        &["Reader · major It idles. Cut it.", "QA · voice Flat."],
+    );
+}
+
+fn round(text: Fingerprint) -> qa::case::RoundKey {
+    qa::case::RoundKey {
+        text,
+        profile: text,
+    }
+}
+
+#[test]
 fn each_edit_shows_its_changed_words_and_its_fate() {
     let page = page_of(&[PROSE], |book| {
         let vote = Some(Vote {
@@ -331,8 +345,16 @@ fn only_an_open_promise_offers_its_waiver() {
     let page = page_of(&[PROSE, PROSE], |book| {
         let promises = json!([{"id": "p1", "text": "A debt."}, {"id": "p2", "text": "A leak."}]);
         archive(book, 1, json!({"promises": promises}))?;
-        archive(book, 2, json!({"paid": [{"id": "p1"}]}))
+        archive(book, 2, json!({"paid": [{"id": "p1"}]}))?;
+        waivers::add(
+            book,
+            Waiver::new(waivers::Kind::Length, "", "It is a novella."),
+        )
     });
+    assert_has(
+        &words(&page, "progress"),
+        &["Let stand by a person Length It is a novella."],
+    );
     let said = words(&page, "promises");
     assert_has(
         &said,
@@ -355,11 +377,9 @@ fn a_qa_verdict_is_shown_only_for_the_text_that_it_judged() {
             evidence,
             ..qa::Report::default()
         };
-        let key = qa::case::RoundKey {
-            text,
-            profile: text,
-        };
-        qa::Case::amend(book, &Subject::Book, |case| case.conclude(key, report))
+        qa::Case::amend(book, &Subject::Book, |case| {
+            case.conclude(round(text), report)
+        })
     };
     let page = page_of(&[PROSE], judge);
     assert_has(&words(&page, "cover"), &["Ship the QA verdict"]);

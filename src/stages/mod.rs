@@ -3,6 +3,7 @@
 //! `context` and `revision` serve the others: what a prompt is told of the book, and how an edit
 //! is checked and applied.
 
+mod annotations;
 pub mod context;
 pub mod continuity;
 pub mod critic;
@@ -12,3 +13,5 @@ pub mod planning;
 pub mod qa;
 pub mod readers;
 pub mod revision;
+
+pub use self::annotations::annotations;

@@ -58,9 +58,6 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
             "quote": quote(CHAPTER), "label": "Unearned", "problem": "Nothing leads to this.",
             "fix": "Show the cause.", "contradicts": null,
             "severity": if script.never_satisfied { "blocker" } else { "minor" }}]}),
-        "fangirl" => json!({"notes": [
-            {"kind": "callback", "quote": quote(CHAPTER), "note": "Bring this back when she sells."}]}),
-        "read-part" => json!({"summary": "She loses ground steadily.", "faults": []}),
         "knitting" | "book-critique" => {
             let quotable = script.never_satisfied && asked.material("Chapter 1").is_some();
             let actions = Vec::from_iter(quotable.then(|| {

@@ -10,7 +10,8 @@ mod script;
 
 pub use self::prose::{Dice, passage};
 pub use self::script::{Asked, Script};
-use crate::book::{NewBook, Project};
+use crate::book::state::{Chapter, Phase};
+use crate::book::{Book, NewBook, Project};
 use crate::planner::{self, Next, ReplyStatus};
 use crate::task::Task;
 use crate::text;
@@ -31,8 +32,8 @@ impl Script {
     /// Answers tasks until `stop` likes the next one, or none is left.
     pub fn until(&self, project: &Project, mut stop: impl FnMut(&Task) -> bool) -> Next {
         loop {
-            let standing = project.read(planner::next).unwrap();
-            match standing.tasks.first() {
+            let next = project.read(planner::next).unwrap();
+            match next.tasks.first() {
                 Some(task) if !stop(task) => {
                     let verdict = submit(project, task, &self.reply(task));
                     assert!(
@@ -41,7 +42,7 @@ impl Script {
                         task.id
                     );
                 }
-                _ => return standing,
+                _ => return next,
             }
         }
     }
@@ -54,6 +55,7 @@ impl<'a> Asked<'a> {
             kind: task.kind,
             chapter: task.chapter,
             target_words: task.target_words,
+            schema: task.schema.as_ref(),
             prompt: task.prompt.as_deref().unwrap_or_default(),
         }
     }
@@ -85,4 +87,20 @@ pub fn new_book(target_words: usize) -> Project {
 /// Reads a manuscript as `import` would with no `--encoding`.
 pub fn read_file(bytes: &[u8], extension: &str) -> crate::error::Result<crate::formats::Document> {
     crate::formats::read::file(bytes, extension, text::Encoding::default())
+}
+
+/// A book in drafting that has these drafts and no plans. Chapter N is called "Crossing N".
+pub fn book_of(drafts: &[&str]) -> Book {
+    let mut book = new_book(2_000).read(|book| Ok(book.clone())).unwrap();
+    for (number, draft) in (1..).zip(drafts) {
+        book.state_mut().enter(Phase::Drafting);
+        book.state_mut().chapters.push(Chapter {
+            number,
+            slug: format!("crossing-{number}"),
+            title: format!("Crossing {number}"),
+            target_words: 500,
+        });
+        book.write_draft(number, draft).unwrap();
+    }
+    book
 }

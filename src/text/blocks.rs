@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::headings::{heading, underline_level};
 use super::notes::with_notes_blanked;
 
 const ORNAMENTS: &str = "*-_~#=+%\\•·∙●○◦◆◇◊♦■□▪★☆✦✧✱✳❖❦❧⁂§※─━═—–＊";
@@ -51,7 +52,7 @@ pub(super) fn blocks_of_bare(text: &str) -> Vec<Block> {
             (Some(open), BlockKind::Paragraph) => open.span.end = span.end,
             (Some(open), BlockKind::Quote) if open.kind == kind => open.span.end = span.end,
             (Some(open), BlockKind::SceneBreak) if underlines(line, &text[open.span.clone()]) => {
-                open.kind = BlockKind::Heading(if line.starts_with('=') { 1 } else { 2 });
+                open.kind = BlockKind::Heading(underline_level(line).unwrap_or(2) as u8);
                 open.span.end = span.end;
             }
             _ => blocks.push(Block { kind, span }),
@@ -73,12 +74,12 @@ fn kind_of(line: &str) -> Option<BlockKind> {
     if is_ornament || matches!(line, "<hr>" | "<hr/>" | "<hr />") {
         return Some(BlockKind::SceneBreak);
     }
+    if let Some((level, _)) = heading(line) {
+        return Some(BlockKind::Heading(level as u8));
+    }
     let after_marks = line.trim_start_matches(first);
     let marks = line.len() - after_marks.len();
     match first {
-        '#' if marks <= 6 && after_marks.starts_with(char::is_whitespace) => {
-            Some(BlockKind::Heading(marks as u8))
-        }
         '>' if after_marks.is_empty() => None,
         '>' => Some(BlockKind::Quote),
         '`' if marks >= 3 && after_marks.chars().all(char::is_alphanumeric) => None,
@@ -100,8 +101,6 @@ fn underlines(rule: &str, above: &str) -> bool {
     let is_title = above.len() <= LONGEST_UNDERLINED_TITLE
         && !above.contains('\n')
         && above.ends_with(char::is_alphanumeric);
-    let made_of = |mark: u8| rule.bytes().all(|byte| byte == mark);
-    is_title
-        && rule.len() >= 3
-        && (made_of(b'=') || made_of(b'-') && rule.len() >= above.len().max(4))
+    let fits = |level| rule.len() >= if level == 1 { 3 } else { above.len().max(4) };
+    is_title && underline_level(rule).is_some_and(fits)
 }

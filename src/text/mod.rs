@@ -6,6 +6,7 @@
 mod blocks;
 mod decode;
 mod fingerprint;
+mod headings;
 mod markup;
 mod notes;
 mod quotes;
@@ -19,6 +20,7 @@ mod words;
 pub use blocks::{Block, BlockKind, blocks};
 pub use decode::{Encoding, decode, without_controls};
 pub use fingerprint::Fingerprint;
+pub use headings::{heading, loose_heading, underline_level};
 pub use markup::markup_spans;
 pub use notes::{locked_spans, note_spans, without_notes};
 pub use quotes::Quotes;

@@ -40,6 +40,16 @@ impl Quotes {
         self.search(quote, usize::MAX)
     }
 
+    /// The place of `quote` that starts nearest to `offset`.
+    pub fn find_near(&self, quote: &str, offset: usize) -> Option<Range<usize>> {
+        let span = offset..offset.saturating_add(quote.len());
+        if !quote.is_empty() && self.source.get(span.clone()) == Some(quote) {
+            return Some(span);
+        }
+        let places = self.find_all(quote).into_iter();
+        places.min_by_key(|place| place.start.abs_diff(offset))
+    }
+
     pub fn contains(&self, quote: &str) -> bool {
         self.find(quote).is_some()
     }

@@ -64,6 +64,7 @@ fn reply(script: &Script, id: &str, task: &Value) -> String {
         kind: task["kind"].as_str().unwrap_or_default(),
         chapter: task["chapter"].as_u64().map(|number| number as u32),
         target_words: task["target_words"].as_u64().map(|words| words as usize),
+        schema: task.get("schema").filter(|schema| !schema.is_null()),
         prompt: task["prompt"].as_str().unwrap_or_default(),
     })
 }

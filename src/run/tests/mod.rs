@@ -43,6 +43,7 @@ fn scripted(script: &Script, request: &Request) -> Reply {
         chapter: task["chapter"].as_u64().map(|number| number as u32),
         target_words: task["target_words"].as_u64().map(|words| words as usize),
         prompt: &request.prompt(),
+        schema: request.schema.as_ref(),
     }))
 }
 

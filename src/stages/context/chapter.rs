@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::notes::{self, heading};
 use super::outline::{Entry, Outline};
-use super::{ADJUSTMENTS, ANTI_PATTERNS, HABITS, cast, summaries};
+use super::research::research;
+use super::{ADJUSTMENTS, ANTI_PATTERNS, HABITS};
 use crate::book::{Book, layout};
 use crate::error::Result;
 use crate::markdown;
-use crate::prompt::{Keep, Prompt};
-use crate::stages::continuity::{Cited, Ledger, Mentions};
-use crate::text;
+use crate::prompt::{Keep, Prompt, material};
+use crate::stages::continuity::{self, Cited, Mentions, StoryBible, summaries};
+use crate::text::{self, heading};
 
 const MOST_FACTS: usize = 60;
 const MOST_PROMISES: usize = 20;
@@ -22,7 +22,7 @@ const MOST_SKETCHES: usize = 6;
 /// Older notes than these have been acted on, or are kept as promises.
 const FANGIRL_CHAPTERS: usize = 4;
 const ENDING_BYTES: usize = 2_000;
-/// A plan of any length is welcome, but only so much of it can be insisted on.
+/// So much of a plan is never cut. The rest goes in if the window has room.
 const PLAN_TOKENS: usize = 1_200;
 
 /// Adds the chapter's context: first what holds for the whole book, then what holds for every
@@ -30,8 +30,8 @@ const PLAN_TOKENS: usize = 1_200;
 pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
     let outline = Outline::of(book)?;
     let mentions = concerns(outline.entry(chapter));
-    let ledger = Ledger::before(book, chapter)?;
-    let facts: String = ledger
+    let bible = StoryBible::before(book, chapter)?;
+    let facts: String = bible
         .facts_about(&mentions, MOST_FACTS)
         .iter()
         .map(bullet)
@@ -39,13 +39,13 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
     let people = undescribed(book, &mentions, &prompt)?;
 
     let prompt = prompt
-        .optional("The author's research", notes::research(book)?, Keep::Start)
+        .optional("The author's research", research(book)?, Keep::Start)
         .optional(
             "Habits this book must avoid",
-            notes::read(book, ANTI_PATTERNS)?,
+            material::read(book, ANTI_PATTERNS)?,
             Keep::End,
         )
-        .optional("The story so far", summaries(&ledger), Keep::End);
+        .optional("The story so far", summaries(&bible), Keep::End);
     let prompt = with_plan(book, chapter, &outline, prompt)?
         .optional("People in this chapter", people, Keep::Start)
         .important(
@@ -53,7 +53,7 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             facts,
             Keep::Start,
         );
-    Ok(with_promises(book, chapter, &ledger, &mentions, prompt)
+    Ok(with_promises(book, chapter, &bible, &mentions, prompt)
         .optional(
             "A devoted reader's notes",
             fangirl(book, chapter)?,
@@ -90,12 +90,12 @@ fn with_plan(book: &Book, chapter: u32, outline: &Outline, prompt: Prompt) -> Re
     let next = outline
         .entry(chapter + 1)
         .and_then(|entry| entry.field("premise"));
-    let insisted = notes::clip(plan, PLAN_TOKENS);
+    let essential = material::clip(plan, PLAN_TOKENS);
     Ok(prompt
-        .essential("This chapter's plan", insisted)
+        .essential("This chapter's plan", essential)
         .important(
             "This chapter's plan, continued",
-            &plan[insisted.len()..],
+            &plan[essential.len()..],
             Keep::Start,
         )
         .important(
@@ -119,11 +119,11 @@ fn bullet(cited: &Cited) -> String {
     format!("- {} (ch. {})\n", cited.entry.text, cited.chapter)
 }
 
-/// In the last sixth of the book every open promise is a debt, whoever it concerns.
+/// In the last sixth of the book every open promise is listed, whoever it concerns.
 fn with_promises(
     book: &Book,
     chapter: u32,
-    ledger: &Ledger,
+    bible: &StoryBible,
     mentions: &Mentions,
     prompt: Prompt,
 ) -> Prompt {
@@ -132,7 +132,7 @@ fn with_promises(
         .numbers()
         .filter(|number| *number > chapter)
         .count();
-    let open = ledger.open_promises();
+    let open = bible.open_promises();
     if left >= book.state().chapters.len().div_ceil(6) {
         let near = open.filter(|promise| promise.entry.about.iter().any(|name| mentions.has(name)));
         let near: String = near
@@ -156,7 +156,7 @@ fn with_promises(
 fn undescribed(book: &Book, mentions: &Mentions, prompt: &Prompt) -> Result<String> {
     let block = prompt.opening_block();
     let shown = |text: &str| memchr::memmem::find(block.as_bytes(), text.as_bytes()).is_some();
-    let cast = cast::characters(book)?;
+    let cast = continuity::characters(book)?;
     let missing = cast.iter().filter(|character| {
         mentions.has(&character.name) && !shown(&character.full) && !shown(&character.sketch)
     });
@@ -164,7 +164,7 @@ fn undescribed(book: &Book, mentions: &Mentions, prompt: &Prompt) -> Result<Stri
         .take(MOST_SKETCHES)
         .map(|c| c.sketch.as_str())
         .collect();
-    Ok(notes::join(&sketches))
+    Ok(material::join(&sketches))
 }
 
 /// A file of notes under headings that each name a chapter.
@@ -226,13 +226,15 @@ fn planned_ending(book: &Book, chapter: u32) -> Result<String> {
     if book.state().chapter(chapter + 1).is_some() {
         return Ok(String::new());
     }
-    let treatment = notes::read(book, layout::TREATMENT)?;
-    let ending = notes::sections(&treatment).into_iter().find_map(|section| {
-        let (first, body) = section.split_once('\n')?;
-        Mentions::of(heading(first)?.1)
-            .has("ending")
-            .then_some(body)
-    });
+    let treatment = material::read(book, layout::TREATMENT)?;
+    let ending = material::sections(&treatment)
+        .into_iter()
+        .find_map(|section| {
+            let (first, body) = section.split_once('\n')?;
+            Mentions::of(heading(first)?.1)
+                .has("ending")
+                .then_some(body)
+        });
     Ok(ending.unwrap_or_default().to_owned())
 }
 
@@ -246,7 +248,7 @@ pub fn previous_ending(book: &Book, chapter: u32) -> Result<String> {
     let Some(previous) = book.state().numbers().rfind(|number| *number < chapter) else {
         return Ok(String::new());
     };
-    let prose = notes::read(book, &layout::draft(previous))?;
+    let prose = material::read(book, &layout::draft(previous))?;
     let tail = &prose[prose.ceil_char_boundary(prose.len().saturating_sub(ENDING_BYTES))..];
     if tail.len() == prose.len() {
         return Ok(tail.to_owned());

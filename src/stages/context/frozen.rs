@@ -1,11 +1,12 @@
 //! The block that opens every writing prompt. It depends on the plans and the window alone, so
 //! its bytes stay the same from the first scene to the last.
 
-use super::notes::{self, condense};
-use super::{ANTI_PATTERNS, cast};
+use super::ANTI_PATTERNS;
 use crate::book::{Book, layout};
 use crate::error::Result;
+use crate::prompt::material::{self, condense};
 use crate::prompt::tokens;
+use crate::stages::continuity;
 use crate::task::job;
 
 const VOICE_BANK: &str = "voice-bank";
@@ -18,10 +19,10 @@ const HEADING_TOKENS: usize = 30;
 
 /// Premise, voice, cast and world rules, in at most a quarter of the window.
 pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
-    let premise = notes::read(book, layout::PREMISE)?;
-    let voice = Layered::read(book, VOICE, VOICE_BANK)?;
-    let world = Layered::read(book, layout::WORLD[0], "world")?;
-    let cast = cast::characters(book)?;
+    let premise = material::read(book, layout::PREMISE)?;
+    let voice = Folder::read(book, VOICE, VOICE_BANK)?;
+    let world = Folder::read(book, layout::WORLD[0], "world")?;
+    let cast = continuity::characters(book)?;
 
     let claims = [
         (tokens(&premise), 2),
@@ -37,36 +38,36 @@ pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
     let budget = (window_tokens / 4)
         .min(MOST_TOKENS)
         .saturating_sub(HEADING_TOKENS);
-    let room = notes::allot(&claims, budget);
+    let room = material::allot(&claims, budget);
     let parts = [
         ("Premise", condense(&premise, room[0])),
         ("Voice", voice.within(room[1])),
-        ("Cast", cast::describe(&cast, room[2])),
+        ("Cast", continuity::describe_cast(&cast, room[2])),
         ("World", world.within(room[3])),
     ];
     let parts = parts.iter().filter(|(_, text)| !text.is_empty());
     let parts: Vec<String> = parts
         .map(|(title, text)| format!("=== {title} ===\n\n{text}"))
         .collect();
-    Ok(notes::join(&parts))
+    Ok(material::join(&parts))
 }
 
 /// A folder's main file, and the rest, which get whatever room it leaves.
-struct Layered {
+struct Folder {
     main: String,
     rest: String,
 }
 
-impl Layered {
-    /// Less than this is only the stubs of sentences.
+impl Folder {
+    /// With less room than this, the rest would be only broken sentences.
     const LEAST_REST: usize = 100;
 
     fn read(book: &Book, main: &str, folder: &str) -> Result<Self> {
-        let mut rest = notes::files(book, folder)?;
+        let mut rest = material::files(book, folder)?;
         rest.retain(|path| path != main && path != ANTI_PATTERNS);
         Ok(Self {
-            main: notes::read(book, main)?.to_string(),
-            rest: notes::read_all(book, &rest)?,
+            main: material::read(book, main)?.to_string(),
+            rest: material::read_all(book, &rest)?,
         })
     }
 
@@ -78,7 +79,7 @@ impl Layered {
         let main = condense(&self.main, budget);
         let room = budget.saturating_sub(tokens(&main) + 1);
         match room >= Self::LEAST_REST.min(tokens(&self.rest)) {
-            true => notes::join(&[main, condense(&self.rest, room)]),
+            true => material::join(&[main, condense(&self.rest, room)]),
             false => main,
         }
     }

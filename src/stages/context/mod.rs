@@ -1,21 +1,17 @@
 //! What a prompt is told about the book: the frozen block, and a chapter's own surroundings.
 
-mod cast;
 mod chapter;
 mod frozen;
-mod notes;
 pub mod outline;
 pub mod plan_files;
-mod summaries;
+mod research;
 #[cfg(test)]
 mod tests;
 
-pub use cast::characters;
 pub use chapter::{for_chapter, previous_ending};
 pub use frozen::{VOICE, VOICE_SAMPLES, frozen};
-pub use notes::{clip, condense, read, read_all, research};
 pub use outline::{outline_entry, replace_outline_entries, replace_outline_entry};
-pub use summaries::{gists, summaries};
+pub use research::research;
 
 /// Phrases that the book overuses, as a JSON list of strings.
 pub const HABITS: &str = ".novel/habits.json";

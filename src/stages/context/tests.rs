@@ -1,24 +1,14 @@
 use super::outline::Outline;
 use super::*;
-use crate::book::state::Chapter;
-use crate::book::{Book, NewBook, Project, layout};
+use crate::book::{Book, layout};
 use crate::prompt::{Prompt, tokens};
 use crate::stages::continuity::{self, Archive, Entry, Link};
 
-fn book(chapters: u32, files: &[(&str, &str)]) -> Book {
-    let created =
-        Project::in_memory().create(NewBook::new("Haulage", 9_000), |book| Ok(book.clone()));
-    let mut book = created.unwrap();
-    let chapter = |number| Chapter {
-        number,
-        slug: format!("c{number}"),
-        title: format!("Load {number}"),
-        target_words: 500,
-    };
-    book.state_mut().chapters = (1..=chapters).map(chapter).collect();
-    files
-        .iter()
-        .for_each(|(path, text)| book.write(path, text).unwrap());
+fn book(chapters: usize, files: &[(&str, &str)]) -> Book {
+    let mut book = crate::testing::book_of(&vec![""; chapters]);
+    for (path, text) in files {
+        book.write(path, text).unwrap();
+    }
     book
 }
 
@@ -148,14 +138,11 @@ fn chapter_200_still_knows_chapter_2_in_a_small_window() {
         if n == 90 {
             facts.push(entry("F-thumb", "Driver3x", "Driver3x has one thumb."));
         }
-        record(
-            &mut book,
-            n,
-            Archive {
-                facts,
-                ..Archive::default()
-            },
-        );
+        let archive = Archive {
+            facts,
+            ..Archive::default()
+        };
+        record(&mut book, n, archive);
     }
     let text = prompt(&book, 200, 8_000);
     assert!(tokens(&text) <= 8_000);
@@ -200,15 +187,12 @@ fn a_chapter_is_told_only_what_stands_as_of_it() {
         entry("gun", "Osk", "Osk hides a gun."),
     ];
     let facts = vec![entry("F1", "Ida", "Ida's arm is broken.")];
-    record(
-        &mut book,
-        1,
-        Archive {
-            facts,
-            promises,
-            ..Archive::default()
-        },
-    );
+    let archive = Archive {
+        facts,
+        promises,
+        ..Archive::default()
+    };
+    record(&mut book, 1, archive);
     let healed = Entry {
         replaces: Some("F1".to_owned()),
         ..entry("F2", "Ida", "Ida's arm has healed.")
@@ -218,15 +202,12 @@ fn a_chapter_is_told_only_what_stands_as_of_it() {
         quote: "day 3".to_owned(),
         ..Link::default()
     }];
-    record(
-        &mut book,
-        3,
-        Archive {
-            facts: vec![healed],
-            paid,
-            ..Archive::default()
-        },
-    );
+    let archive = Archive {
+        facts: vec![healed],
+        paid,
+        ..Archive::default()
+    };
+    record(&mut book, 3, archive);
 
     let told = |book: &Book, chapter, wanted: &[&str], unwanted: &[&str]| {
         let text = prompt(book, chapter, 100_000);

@@ -5,8 +5,12 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cited, Ledger, Mentions, bare_id};
+use super::bible::{Cited, StoryBible};
+use super::mentions::Mentions;
+use super::record::{archive, bare_id};
 use crate::book::Book;
+use crate::book::annotation::{Annotation, Annotator, Severity};
+use crate::book::waivers;
 use crate::error::Result;
 use crate::text::{Fingerprint, Quotes};
 
@@ -54,32 +58,23 @@ impl Contradiction {
 
 impl fmt::Display for Contradiction {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            chapter,
-            quote,
-            fact_chapter,
-            fact_quote,
-            why,
-            ..
-        } = self;
-        write!(
-            f,
-            "Chapter {chapter} has “{quote}”, but chapter {fact_chapter} has “{fact_quote}”. {why}"
-        )
+        write!(f, "Chapter {} has “{}”, ", self.chapter, self.quote)?;
+        let (chapter, quote) = (self.fact_chapter, &self.fact_quote);
+        write!(f, "but chapter {chapter} has “{quote}”. {}", self.why)
     }
 }
 
 /// The facts of earlier chapters about whatever this one mentions, for a prompt.
 pub fn facts_section(book: &Book, chapter: u32) -> Result<String> {
     let mentions = Mentions::of(&book.draft(chapter)?.source);
-    Ok(Ledger::before(book, chapter)?.facts_with_ids(&mentions))
+    Ok(StoryBible::before(book, chapter)?.facts_with_ids(&mentions))
 }
 
 /// `None` unless the fact stands as of the chapter and the quote is in the chapter.
 pub fn verify(book: &Book, chapter: u32, claim: &Claim) -> Result<Option<Contradiction>> {
     let id = bare_id(&claim.fact);
-    let ledger = Ledger::before(book, chapter)?;
-    let fact = ledger
+    let bible = StoryBible::before(book, chapter)?;
+    let fact = bible
         .facts()
         .find(|fact| fact.entry.id.eq_ignore_ascii_case(id));
     let is_quoted = Quotes::new(&book.draft(chapter)?.source).contains(&claim.quote);
@@ -89,15 +84,38 @@ pub fn verify(book: &Book, chapter: u32, claim: &Claim) -> Result<Option<Contrad
 
 /// Those that the archivist found, for as long as both passages stand.
 pub fn contradictions(book: &Book) -> Result<Vec<Contradiction>> {
-    let ledger = Ledger::whole(book)?;
+    let bible = StoryBible::whole(book)?;
     let mut found = Vec::new();
-    for (chapter, record) in ledger.chapters() {
+    for (chapter, record) in bible.chapters() {
         found.extend(record.contradictions.iter().filter_map(|link| {
-            let fact = ledger
+            let fact = bible
                 .recorded_facts()
                 .find(|fact| fact.entry.id == link.id)?;
             Some(Contradiction::of(fact, chapter, &link.quote, &link.note))
         }));
     }
     Ok(found)
+}
+
+/// The contradictions in one chapter. A waived one is resolved.
+pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
+    if archive(book, chapter)?.contradictions.is_empty() {
+        return Ok(Vec::new());
+    }
+    let all = contradictions(book)?.into_iter();
+    let note = |found: Contradiction| {
+        Ok(Annotation {
+            by: Annotator::Archivist,
+            severity: Severity::Major,
+            topic: "contradiction".to_owned(),
+            resolved: waivers::covers(book, waivers::Kind::Contradiction, &found.id())?,
+            problem: found.to_string(),
+            quote: found.quote,
+            contradicts: Some(found.fact_id),
+            ..Annotation::default()
+        })
+    };
+    all.filter(|found| found.chapter == chapter)
+        .map(note)
+        .collect()
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::Ledger;
+use super::bible::StoryBible;
 use super::record::{Archive, Entry, is_current};
-use crate::book::Book;
+use crate::book::{Book, chapters_where};
 use crate::error::Result;
 use crate::text::{Quotes, line_at};
 
@@ -64,11 +64,11 @@ impl Impact {
 }
 
 pub fn impact(book: &Book, chapter: u32) -> Result<Impact> {
-    let ledger = Ledger::whole(book)?;
-    let own = ledger.chapters().find(|(number, _)| *number == chapter);
+    let bible = StoryBible::whole(book)?;
+    let own = bible.chapters().find(|(number, _)| *number == chapter);
     let own = own.map(|(_, record)| record.clone()).unwrap_or_default();
 
-    let still_told = ledger.recorded_facts().chain(ledger.planted());
+    let still_told = bible.recorded_facts().chain(bible.planted());
     let still_told: BTreeSet<&str> = still_told.map(|cited| cited.entry.id.as_str()).collect();
     let withdrawn = own.withdrawn_facts.iter().chain(&own.withdrawn_promises);
     let withdrawn = withdrawn.filter(|entry| !still_told.contains(entry.id.as_str()));
@@ -80,11 +80,11 @@ pub fn impact(book: &Book, chapter: u32) -> Result<Impact> {
         .map(Dependency::on)
         .collect();
 
-    for (later, record) in ledger.chapters().filter(|(number, _)| *number > chapter) {
+    for (later, record) in bible.chapters().filter(|(number, _)| *number > chapter) {
         let (draft, mut quotes) = (book.draft(later)?, None);
         for (id, quote, how) in uses(record) {
             let mut entries = changed.iter_mut().chain(&mut standing);
-            let Some(used) = entries.find(|entry| entry.id == id) else {
+            let Some(used) = entries.find(|entry| entry.id == *id) else {
                 continue;
             };
             let quotes = quotes.get_or_insert_with(|| Quotes::new(&draft.source));
@@ -98,12 +98,9 @@ pub fn impact(book: &Book, chapter: u32) -> Result<Impact> {
     }
     standing.retain(|dependency| !dependency.passages.is_empty());
 
-    let mut unread = Vec::new();
-    for later in book.state().numbers().filter(|number| *number > chapter) {
-        if book.draft(later)?.has_prose() && !is_current(book, later)? {
-            unread.push(later);
-        }
-    }
+    let unread = chapters_where(book, |n| {
+        Ok(n > chapter && book.draft(n)?.has_prose() && !is_current(book, n)?)
+    })?;
     Ok(Impact {
         chapter,
         record_current: is_current(book, chapter)?,
@@ -115,35 +112,20 @@ pub fn impact(book: &Book, chapter: u32) -> Result<Impact> {
 
 impl Dependency {
     fn on(entry: &Entry) -> Self {
-        let Entry {
-            id, text, quote, ..
-        } = entry.clone();
         Self {
-            id,
-            text,
-            quote,
+            id: entry.id.clone(),
+            text: entry.text.clone(),
+            quote: entry.quote.clone(),
             passages: Vec::new(),
         }
     }
 }
 
 /// Each id that a record refers to, with the passage that does so.
-fn uses(record: &Archive) -> impl Iterator<Item = (&str, &str, Reliance)> {
-    let links = [
-        (&record.relies_on, Reliance::Relies),
-        (&record.paid, Reliance::Pays),
-    ];
-    let links = links.into_iter().flat_map(|(links, how)| {
-        links
-            .iter()
-            .map(move |link| (link.id.as_str(), link.quote.as_str(), how))
-    });
-    let replacements = record.facts.iter().filter_map(|fact| {
-        Some((
-            fact.replaces.as_deref()?,
-            fact.quote.as_str(),
-            Reliance::Replaces,
-        ))
-    });
-    links.chain(replacements)
+fn uses(record: &Archive) -> impl Iterator<Item = (&String, &String, Reliance)> {
+    let relies = (record.relies_on.iter()).map(|link| (&link.id, &link.quote, Reliance::Relies));
+    let pays = (record.paid.iter()).map(|link| (&link.id, &link.quote, Reliance::Pays));
+    let replaces = (record.facts.iter())
+        .filter_map(|fact| Some((fact.replaces.as_ref()?, &fact.quote, Reliance::Replaces)));
+    relies.chain(pays).chain(replaces)
 }

@@ -4,18 +4,22 @@
 //! whole, so what is true as of a chapter is always worked out from the chapters before it.
 
 pub mod archivist;
+mod bible;
+mod cast;
 mod contradiction;
 mod impact;
-mod ledger;
 mod mentions;
 mod pages;
 mod record;
 mod revise;
+mod summaries;
 
-pub use contradiction::{Claim, contradictions, facts_section, verify};
+pub use bible::{Cited, Promise, StoryBible, promises, unpaid};
+pub use cast::{characters, describe_cast};
+pub use contradiction::{Claim, annotations, contradictions, facts_section, verify};
 pub use impact::{Dependency, Impact, Reliance, impact};
-pub use ledger::{Cited, Ledger, Promise, promises, unpaid};
 pub use mentions::Mentions;
 pub use pages::save;
 pub use record::{Archive, Entry, Link, archive, bare_id, is_current};
-pub use revise::{FreshIds, Kind, absorb};
+pub use revise::{EntryKind, FreshIds, absorb};
+pub use summaries::{gists, summaries};

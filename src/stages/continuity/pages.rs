@@ -2,7 +2,7 @@
 //!
 //! The page names no chapter by number, so it stays true when chapters move.
 
-use super::Ledger;
+use super::bible::StoryBible;
 use super::record::{self, Archive, Entry, Link};
 use crate::book::{Book, layout};
 use crate::error::Result;
@@ -13,20 +13,13 @@ const LEAD: &str = "Model-written from the draft, and written again when the dra
                     Edits to this page have no effect.";
 
 pub fn save(book: &mut Book, chapter: u32, archive: &Archive) -> Result<()> {
-    let page = page(archive, &Ledger::before(book, chapter)?);
+    let page = page(archive, &StoryBible::before(book, chapter)?);
     book.write_record(&record::path(chapter), archive)?;
     book.write(&layout::chapter_file(chapter, PAGE), page)
 }
 
-fn page(archive: &Archive, earlier: &Ledger) -> String {
-    let entry = |entry: &Entry| {
-        format!(
-            "- {} (`{}`)\n{}",
-            entry.text,
-            entry.id,
-            quoted(&entry.quote)
-        )
-    };
+fn page(archive: &Archive, earlier: &StoryBible) -> String {
+    let entry = |entry: &Entry| item(&entry.text, &entry.id, &entry.quote);
     let source = |link: &Link| {
         let mut entries = earlier.recorded_facts().chain(earlier.planted());
         entries
@@ -35,18 +28,12 @@ fn page(archive: &Archive, earlier: &Ledger) -> String {
     };
     let link = |link: &Link| {
         let text = source(link).map_or("", |entry| &entry.text);
-        format!("- {text} (`{}`)\n{}", link.id, quoted(&link.quote))
+        item(text, &link.id, &link.quote)
     };
     let contradiction = |link: &Link| {
-        let before = source(link)
-            .map(|entry| quoted(&entry.quote))
-            .unwrap_or_default();
-        format!(
-            "- {} (`{}`) Earlier:\n{before}\n  Here:\n{}",
-            link.note,
-            link.id,
-            quoted(&link.quote)
-        )
+        let before = quoted(source(link).map_or("", |entry| &entry.quote));
+        let (why, id, here) = (&link.note, &link.id, quoted(&link.quote));
+        format!("- {why} (`{id}`) Earlier:\n{before}\n  Here:\n{here}")
     };
     let withdrawn = archive
         .withdrawn_facts
@@ -71,10 +58,13 @@ fn page(archive: &Archive, earlier: &Ledger) -> String {
     markdown::page("Continuity", &sections)
 }
 
+fn item(text: &str, id: &str, quote: &str) -> String {
+    format!("- {text} (`{id}`)\n{}", quoted(quote))
+}
+
 fn quoted(quote: &str) -> String {
-    if quote.is_empty() {
-        String::new()
-    } else {
-        format!("  > {quote}\n")
+    match quote {
+        "" => String::new(),
+        _ => format!("  > {quote}\n"),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Ledger;
+use super::bible::StoryBible;
 use super::record::{self, Archive, Entry, archive};
 use crate::book::Book;
 use crate::error::Result;
@@ -11,21 +11,21 @@ use crate::text::{self, Fingerprint, Quotes};
 const LONGEST_ID_WORDS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum EntryKind {
     Fact,
     Promise,
 }
 
-impl Kind {
+impl EntryKind {
     const BOTH: [Self; 2] = [Self::Fact, Self::Promise];
 }
 
 impl Archive {
     /// The standing and the withdrawn entries of one kind.
-    fn lists(&mut self, kind: Kind) -> (&mut Vec<Entry>, &mut Vec<Entry>) {
+    fn lists(&mut self, kind: EntryKind) -> (&mut Vec<Entry>, &mut Vec<Entry>) {
         match kind {
-            Kind::Fact => (&mut self.facts, &mut self.withdrawn_facts),
-            Kind::Promise => (&mut self.promises, &mut self.withdrawn_promises),
+            EntryKind::Fact => (&mut self.facts, &mut self.withdrawn_facts),
+            EntryKind::Promise => (&mut self.promises, &mut self.withdrawn_promises),
         }
     }
 
@@ -33,7 +33,7 @@ impl Archive {
     /// when one is cut, and back when it is restored.
     pub fn carried_over(&self, text: &Quotes) -> Self {
         let mut record = self.clone();
-        for kind in Kind::BOTH {
+        for kind in EntryKind::BOTH {
             let (standing, withdrawn) = record.lists(kind);
             let all = standing.drain(..).chain(withdrawn.drain(..));
             (*standing, *withdrawn) =
@@ -52,7 +52,7 @@ impl Archive {
     /// Takes over what `neighbour` lost and this text now holds, as when a chapter is split.
     pub fn adopt(&mut self, neighbour: &Self, text: &Quotes) {
         let lost = [&neighbour.withdrawn_facts, &neighbour.withdrawn_promises];
-        for (kind, lost) in Kind::BOTH.into_iter().zip(lost) {
+        for (kind, lost) in EntryKind::BOTH.into_iter().zip(lost) {
             let (standing, _) = self.lists(kind);
             for entry in lost.iter().filter(|entry| text.contains(&entry.quote)) {
                 if standing.iter().all(|own| own.id != entry.id) {
@@ -65,7 +65,7 @@ impl Archive {
     /// Withdraws an entry, or a payment, that the chapter no longer supports although its words
     /// are still there. The quote is forgotten, so that it cannot bring the entry back.
     pub fn withdraw(&mut self, id: &str) {
-        for kind in Kind::BOTH {
+        for kind in EntryKind::BOTH {
             let (standing, withdrawn) = self.lists(kind);
             let entries = standing.extract_if(.., |entry| entry.id == id);
             withdrawn.extend(entries.map(|entry| Entry {
@@ -78,19 +78,19 @@ impl Archive {
 
     /// Adds an entry. One that this chapter has recorded before keeps its id; for any other,
     /// `entry.id` is only a suggestion.
-    pub fn enter(&mut self, kind: Kind, mut entry: Entry, ids: &mut FreshIds) {
+    pub fn enter(&mut self, kind: EntryKind, mut entry: Entry, ids: &mut FreshIds) {
         let (standing, withdrawn) = self.lists(kind);
         let same = |old: &Entry| {
             old.id == entry.id
                 || old.text == entry.text
-                || (kind == Kind::Promise && old.quote == entry.quote)
+                || (kind == EntryKind::Promise && old.quote == entry.quote)
         };
         if standing.iter().any(same) {
             return;
         }
         entry.id = match withdrawn.iter().position(same) {
             Some(index) => withdrawn.remove(index).id,
-            None => ids.draw(kind, &entry),
+            None => ids.allocate(kind, &entry),
         };
         standing.push(entry);
     }
@@ -130,7 +130,7 @@ pub struct FreshIds {
 }
 
 impl FreshIds {
-    pub fn new(whole: &Ledger, in_hand: &Archive) -> Self {
+    pub fn new(whole: &StoryBible, in_hand: &Archive) -> Self {
         let records = whole.chapters().map(|(_, record)| record).chain([in_hand]);
         Self {
             taken: records.flat_map(Archive::ids).collect(),
@@ -138,10 +138,10 @@ impl FreshIds {
     }
 
     /// A fact gets a short code. A promise gets words, since people type it to waive it.
-    fn draw(&mut self, kind: Kind, entry: &Entry) -> String {
+    fn allocate(&mut self, kind: EntryKind, entry: &Entry) -> String {
         let stem = match kind {
-            Kind::Fact => format!("F{}", Fingerprint::of(&entry.text).short()),
-            Kind::Promise => {
+            EntryKind::Fact => format!("F{}", Fingerprint::of(&entry.text).short()),
+            EntryKind::Promise => {
                 let name = if entry.id.trim().is_empty() {
                     &entry.text
                 } else {

@@ -1,13 +1,14 @@
 //! One pass of the critic, and the notes and record that it leaves.
 
-use super::findings::{self, Critique, Finding, Severity};
-use super::{MOST_PASSES, end};
-use crate::book::{Book, Role, layout};
+use super::findings::{self, Critique};
+use super::{MOST_PASSES, end, page};
+use crate::book::annotation::{Annotation, Severity};
+use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, reply};
 use crate::stages::context;
-use crate::stages::continuity::{self, Claim, Ledger};
-use crate::stages::drafting::record::{CriticLoop, Record};
+use crate::stages::continuity::{self, Claim, StoryBible};
+use crate::stages::drafting::record::{CriticLoop, PipelineRecord};
 use crate::task::{Header, Refusal, Step, receipts};
 use crate::text;
 
@@ -29,7 +30,7 @@ impl Step for Criticise {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let earlier = Ledger::before(book, self.chapter)?;
+        let earlier = StoryBible::before(book, self.chapter)?;
         Ok(Prompt::new("critique")
             .background(context::frozen(book)?)
             .optional(
@@ -37,7 +38,11 @@ impl Step for Criticise {
                 context::outline_entry(book, self.chapter)?.unwrap_or_default(),
                 Keep::Start,
             )
-            .optional("The story so far", context::summaries(&earlier), Keep::End)
+            .optional(
+                "The story so far",
+                continuity::summaries(&earlier),
+                Keep::End,
+            )
             .important(
                 "Recorded facts",
                 continuity::facts_section(book, self.chapter)?,
@@ -60,18 +65,19 @@ impl Step for Criticise {
             ));
         }
         let (chapter, draft) = (self.chapter, book.draft(self.chapter)?);
-        let (mut findings, dropped) = findings::believed(findings, &draft.source)?;
-        findings
-            .iter_mut()
-            .try_for_each(|finding| cite_fact(book, chapter, finding))?;
+        let (findings, dropped) = findings::verified(findings, &draft.source)?;
+        let mut findings = Vec::from_iter(findings.into_iter().map(Annotation::from));
+        for finding in &mut findings {
+            cite_fact(book, chapter, finding)?;
+        }
         findings.sort_by_key(|finding| finding.severity);
-        let notes = findings::notes(chapter, self.pass, &findings, dropped);
-        book.write(&layout::chapter_file(chapter, layout::CRITIC_NOTES), notes)?;
+        let notes = page::render(chapter, self.pass, &findings, dropped);
+        book.write(&page::path(chapter), &notes)?;
 
         let earlier = if self.pass == 1 {
             0
         } else {
-            Record::of(book, chapter)?.critic.clean_in_a_row
+            PipelineRecord::of(book, chapter)?.critic.clean_in_a_row
         };
         let clean = !findings.iter().any(|finding| finding.severity.is_serious());
         let clean_in_a_row = if clean { earlier.saturating_add(1) } else { 0 };
@@ -84,10 +90,11 @@ impl Step for Criticise {
             clean_in_a_row,
             judged,
             findings,
+            page: Some(text::Fingerprint::of(&notes)),
             edits: 0,
             ended: false,
         };
-        Record::amend(book, chapter, |record| record.critic = critic)?;
+        PipelineRecord::amend(book, chapter, |record| record.critic = critic)?;
         if converged || self.pass >= MOST_PASSES {
             end(book, chapter)?;
         }
@@ -96,7 +103,7 @@ impl Step for Criticise {
 }
 
 /// A true contradiction is serious, and cites both passages; a false one loses its claim.
-fn cite_fact(book: &Book, chapter: u32, finding: &mut Finding) -> Result<()> {
+fn cite_fact(book: &Book, chapter: u32, finding: &mut Annotation) -> Result<()> {
     let Some(fact) = finding.contradicts.take() else {
         return Ok(());
     };
@@ -117,7 +124,7 @@ fn cite_fact(book: &Book, chapter: u32, finding: &mut Finding) -> Result<()> {
 }
 
 impl Criticise {
-    fn show_in_state(&self, book: &mut Book, clean_in_a_row: u32, findings: &[Finding]) {
+    fn show_in_state(&self, book: &mut Book, clean_in_a_row: u32, findings: &[Annotation]) {
         let state = book.state_mut();
         if state.drafting.current_chapter != i64::from(self.chapter) {
             state.set_cursor(self.chapter, 0, 0);

@@ -2,24 +2,24 @@
 
 pub mod blockers;
 mod criticise;
+mod edit;
 mod findings;
-mod mend;
+mod page;
 
 use self::criticise::Criticise;
-pub use self::findings::Finding;
-use self::findings::Severity;
-use self::mend::Mend;
-use super::drafting::record::{CriticLoop, Record};
+use self::edit::EditForCritic;
+pub use self::page::annotations;
+use super::drafting::record::{CriticLoop, PipelineRecord};
+use crate::book::annotation::Severity;
 use crate::book::{Book, layout};
 use crate::command::Command;
 use crate::error::Result;
 use crate::task::{Decision, DecisionKind, Header, Progress};
-use crate::text::one_line;
 
 const MOST_PASSES: u32 = 4;
 
 #[derive(Debug, PartialEq, Eq)]
-enum Turn {
+enum NextStep {
     Criticise {
         pass: u32,
     },
@@ -31,7 +31,7 @@ enum Turn {
 
 /// What the files say, beside the record.
 #[derive(Clone, Copy, Default)]
-struct Seen {
+struct OnDisk {
     notes: bool,
     live_blocker: bool,
     changed: bool,
@@ -39,54 +39,54 @@ struct Seen {
     editable: bool,
 }
 
-fn turn(so_far: &CriticLoop, seen: Seen) -> Turn {
+fn next_step(so_far: &CriticLoop, disk: OnDisk) -> NextStep {
     let worst = so_far.findings.iter().map(|finding| finding.severity).min();
-    let afresh = Turn::Criticise { pass: 1 };
-    if !seen.notes || (so_far.passes == 0 && seen.live_blocker) {
+    let afresh = NextStep::Criticise { pass: 1 };
+    if !disk.notes || (so_far.passes == 0 && disk.live_blocker) {
         afresh
     } else if so_far.passes == 0 || so_far.ended {
-        if seen.live_blocker && seen.changed && seen.by_person {
+        if disk.live_blocker && disk.changed && disk.by_person {
             afresh
         } else {
-            Turn::Done
+            NextStep::Done
         }
-    } else if seen.changed && seen.by_person {
+    } else if disk.changed && disk.by_person {
         afresh
-    } else if seen.changed || !worst.is_some_and(Severity::is_serious) {
-        Turn::Criticise {
+    } else if disk.changed || !worst.is_some_and(Severity::is_serious) {
+        NextStep::Criticise {
             pass: so_far.passes.saturating_add(1),
         }
-    } else if !seen.editable {
-        Turn::Done
+    } else if !disk.editable {
+        NextStep::Done
     } else if so_far.edits == 0 || (so_far.edits == 1 && worst == Some(Severity::Blocker)) {
-        Turn::Edit
+        NextStep::Edit
     } else {
-        Turn::GiveUp
+        NextStep::GiveUp
     }
 }
 
 pub fn progress(book: &Book, chapter: u32, editable: bool) -> Result<Progress> {
-    let so_far = &Record::of(book, chapter)?.critic;
-    let seen = Seen {
-        notes: book.has_text(&layout::chapter_file(chapter, layout::CRITIC_NOTES))?,
+    let so_far = &PipelineRecord::of(book, chapter)?.critic;
+    let disk = OnDisk {
+        notes: book.has_text(&page::path(chapter))?,
         live_blocker: !blockers::live(book, chapter)?.is_empty(),
         changed: so_far.judged != Some(book.draft(chapter)?.fingerprint()),
         by_person: book.edited_by_person(chapter)?,
         editable,
     };
-    Ok(match turn(so_far, seen) {
-        Turn::Criticise { pass } => Progress::step(Criticise { chapter, pass }),
-        Turn::Edit => Progress::step(Mend {
+    Ok(match next_step(so_far, disk) {
+        NextStep::Criticise { pass } => Progress::step(Criticise { chapter, pass }),
+        NextStep::Edit => Progress::step(EditForCritic {
             chapter,
             so_far: so_far.clone(),
         }),
-        Turn::GiveUp => {
+        NextStep::GiveUp => {
             let summary =
                 format!("End the critic's loop for chapter {chapter}, whose text did not change");
             let header = Header::mechanical("end-critique", summary).chapter(chapter);
             Progress::mechanical(header, move |book| end(book, chapter))
         }
-        Turn::Done => Progress::Settled,
+        NextStep::Done => Progress::Settled,
     })
 }
 
@@ -98,7 +98,7 @@ pub fn blockers(book: &Book, chapter: u32, editable: bool) -> Result<Progress> {
     };
     let reason = format!(
         "Chapter {chapter} has a live blocker in {}: {}. Mend the draft and the critic will read it again, or let it stand.",
-        layout::shown(&layout::chapter_file(chapter, layout::CRITIC_NOTES)),
+        layout::shown(&page::path(chapter)),
         first.label.trim_end_matches('.'),
     );
     let mut commands = vec![Command::WaiveBlocker(chapter)];
@@ -112,43 +112,29 @@ pub fn blockers(book: &Book, chapter: u32, editable: bool) -> Result<Progress> {
 
 /// Ends the loop. Serious findings that are left go to the log, and to the knitting circle.
 fn end(book: &mut Book, chapter: u32) -> Result<()> {
-    Record::amend(book, chapter, |record| record.critic.ended = true)?;
-    let unmended = Record::of(book, chapter)?.critic.unmended();
-    if !unmended.is_empty() {
+    PipelineRecord::amend(book, chapter, |record| record.critic.ended = true)?;
+    let left = PipelineRecord::of(book, chapter)?.critic.serious_faults();
+    if !left.is_empty() {
         book.log(format!(
             "The critic's loop left chapter {chapter} with: {}.",
-            unmended.join("; ")
+            left.join("; ")
         ));
     }
     Ok(())
 }
 
-impl CriticLoop {
-    /// The labels of the serious findings of the last pass.
-    pub fn unmended(&self) -> Vec<String> {
-        let serious = self
-            .findings
-            .iter()
-            .filter(|finding| finding.severity.is_serious());
-        serious.map(|finding| one_line(&finding.label)).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::NextStep::{Done, Edit, GiveUp};
     use super::*;
+    use crate::book::annotation::Annotation;
 
     #[test]
-    fn each_state_of_the_loop_has_one_next_turn() {
+    fn each_state_of_the_loop_has_one_next_step() {
         let after = |passes, severity, edits, ended| {
-            let [quote, label, problem, fix] = [const { String::new() }; 4];
-            let findings = vec![Finding {
-                quote,
-                label,
-                problem,
-                fix,
-                contradicts: None,
+            let findings = vec![Annotation {
                 severity,
+                ..Annotation::default()
             }];
             CriticLoop {
                 passes,
@@ -158,99 +144,52 @@ mod tests {
                 ..CriticLoop::default()
             }
         };
-        let seen = Seen {
+        let disk = OnDisk {
             notes: true,
             editable: true,
-            ..Seen::default()
+            ..OnDisk::default()
         };
-        let changed = Seen {
+        let changed = OnDisk {
             changed: true,
-            ..seen
+            ..disk
         };
-        let by_hand = Seen {
+        let by_hand = OnDisk {
             by_person: true,
             ..changed
         };
-        let pass = |pass| Turn::Criticise { pass };
-        let cases = [
-            (
-                "not yet read",
-                CriticLoop::default(),
-                Seen::default(),
-                pass(1),
-            ),
-            (
-                "clean notes written by hand",
-                CriticLoop::default(),
-                by_hand,
-                Turn::Done,
-            ),
-            (
-                "a major goes to the editor",
-                after(1, Severity::Major, 0, false),
-                seen,
-                Turn::Edit,
-            ),
-            (
-                "unless the words are the author's",
-                after(1, Severity::Major, 0, false),
-                Seen {
-                    editable: false,
-                    ..seen
-                },
-                Turn::Done,
-            ),
-            (
-                "an edit is read again",
-                after(2, Severity::Major, 1, false),
-                changed,
-                pass(3),
-            ),
-            (
-                "a lost edit is not",
-                after(2, Severity::Major, 1, false),
-                seen,
-                Turn::GiveUp,
-            ),
-            (
-                "a blocker earns a second try",
-                after(2, Severity::Blocker, 1, false),
-                seen,
-                Turn::Edit,
-            ),
-            (
-                "more clean passes are wanted",
-                after(1, Severity::Minor, 0, false),
-                seen,
-                pass(2),
-            ),
-            (
-                "the pipeline resets nothing",
-                after(4, Severity::Blocker, 0, true),
-                Seen {
-                    live_blocker: true,
-                    ..changed
-                },
-                Turn::Done,
-            ),
-            (
-                "a person's edit does",
-                after(4, Severity::Blocker, 0, true),
-                Seen {
-                    live_blocker: true,
-                    ..by_hand
-                },
-                pass(1),
-            ),
-            (
-                "but not after a clean pass",
-                after(1, Severity::Minor, 0, true),
-                by_hand,
-                Turn::Done,
-            ),
-        ];
-        for (case, so_far, seen, expected) in cases {
-            assert_eq!(turn(&so_far, seen), expected, "{case}");
-        }
+        let locked = OnDisk {
+            editable: false,
+            ..disk
+        };
+        let blocked = |disk| OnDisk {
+            live_blocker: true,
+            ..disk
+        };
+        let pass = |pass| NextStep::Criticise { pass };
+        let check = |so_far: &CriticLoop, disk, expected, case: &str| {
+            assert_eq!(next_step(so_far, disk), expected, "{case}");
+        };
+
+        let unread = CriticLoop::default();
+        check(&unread, OnDisk::default(), pass(1), "not yet read");
+        check(&unread, by_hand, Done, "clean notes written by hand");
+
+        let major = after(1, Severity::Major, 0, false);
+        check(&major, disk, Edit, "a major goes to the editor");
+        check(&major, locked, Done, "unless the words are the author's");
+
+        let edited = after(2, Severity::Major, 1, false);
+        check(&edited, changed, pass(3), "an edit is read again");
+        check(&edited, disk, GiveUp, "a lost edit is not");
+        let blocker = after(2, Severity::Blocker, 1, false);
+        check(&blocker, disk, Edit, "a blocker earns a second try");
+        let clean = after(1, Severity::Minor, 0, false);
+        check(&clean, disk, pass(2), "more clean passes are wanted");
+
+        let spent = after(4, Severity::Blocker, 0, true);
+        check(&spent, blocked(changed), Done, "a model resets nothing");
+        check(&spent, blocked(by_hand), pass(1), "a person's edit does");
+        let passed = after(1, Severity::Minor, 0, true);
+        check(&passed, by_hand, Done, "but not after a clean pass");
     }
 }

@@ -1,6 +1,7 @@
 //! Carries out what readers of the whole book have asked of one written chapter, and of no other.
 
-use super::{Order, Record};
+use super::PipelineRecord;
+use crate::book::annotation::Annotation;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::Prompt;
@@ -11,21 +12,26 @@ use crate::task::{Header, Progress, Refusal, Step};
 use crate::text::one_line;
 
 pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
-    let record = Record::of(book, chapter)?;
-    Ok(match record.orders.is_empty() {
+    let record = PipelineRecord::of(book, chapter)?;
+    Ok(match record.requests.is_empty() {
         true => Progress::Settled,
         false => Progress::step(BackEdit {
             chapter,
             round: record.back_edits.saturating_add(1),
-            orders: record.orders.clone(),
+            requests: record.requests.clone(),
         }),
     })
+}
+
+/// The requests that still wait for the editor.
+pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
+    Ok(PipelineRecord::of(book, chapter)?.requests.clone())
 }
 
 struct BackEdit {
     chapter: u32,
     round: u32,
-    orders: Vec<Order>,
+    requests: Vec<Annotation>,
 }
 
 impl Step for BackEdit {
@@ -37,30 +43,26 @@ impl Step for BackEdit {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let orders = (self.orders.iter()).map(|Order { what, why, quote }| {
-            one_line(&format!("At \"{quote}\": {what} Because: {why}"))
+        let requests = self.requests.iter().map(|request| {
+            let (quote, fix, problem) = (&request.quote, &request.fix, &request.problem);
+            one_line(&format!("At \"{quote}\": {fix} Because: {problem}"))
         });
         let prompt = editing::prompt(book, "back-edit", self.chapter)?;
         Ok(prompt
-            .essential("The changes asked for", editing::numbered(orders))
+            .essential("The changes asked for", editing::numbered(requests))
             .json::<Patch>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        // One passage cannot show what the whole book needed, so these face the gate instead of a comparison.
-        let purposes = self.orders.iter().map(|order| Purpose {
-            reason: one_line(&order.what),
+        // A judge of one passage cannot see what the whole book needed, so only the gate checks these.
+        let purposes = self.requests.iter().map(|request| Purpose {
+            reason: one_line(&request.fix),
             exempt: true,
         });
-        editing::propose(
-            book,
-            self.chapter,
-            Origin::BackEdit,
-            &purposes.collect::<Vec<_>>(),
-            raw,
-        )?;
-        Ok(Record::amend(book, self.chapter, |record| {
-            record.orders.clear();
+        let purposes = Vec::from_iter(purposes);
+        editing::propose(book, self.chapter, Origin::BackEdit, &purposes, raw)?;
+        Ok(PipelineRecord::amend(book, self.chapter, |record| {
+            record.requests.clear();
             record.back_edits = self.round;
         })?)
     }

@@ -16,29 +16,29 @@ const SMALLEST_ASK: usize = 30;
 /// What has been measured of this book's writer and editors.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Steering {
+pub struct LengthStats {
     asked: usize,
     delivered: usize,
     before_cuts: usize,
     after_cuts: usize,
 }
 
-impl Steering {
+impl LengthStats {
     pub fn of(book: &Book) -> Result<Self> {
         Ok(*book.record(FILE)?)
     }
 
     pub fn note_reply(book: &mut Book, asked: usize, delivered: usize) -> Result<()> {
-        book.amend_record(FILE, |steering: &mut Self| {
-            steering.asked = steering.asked.saturating_add(asked);
-            steering.delivered = steering.delivered.saturating_add(delivered);
+        book.amend_record(FILE, |stats: &mut Self| {
+            stats.asked = stats.asked.saturating_add(asked);
+            stats.delivered = stats.delivered.saturating_add(delivered);
         })
     }
 
     pub fn note_cuts(book: &mut Book, before: usize, after: usize) -> Result<()> {
-        book.amend_record(FILE, |steering: &mut Self| {
-            steering.before_cuts = steering.before_cuts.saturating_add(before);
-            steering.after_cuts = steering.after_cuts.saturating_add(after);
+        book.amend_record(FILE, |stats: &mut Self| {
+            stats.before_cuts = stats.before_cuts.saturating_add(before);
+            stats.after_cuts = stats.after_cuts.saturating_add(after);
         })
     }
 
@@ -85,7 +85,7 @@ pub fn shortfall(words: usize, aim: usize) -> Option<usize> {
 }
 
 /// Whether a reply is so far from its size that it is worth asking for again.
-pub fn is_wild(delivered: usize, asked: usize) -> bool {
+pub fn is_far_off(delivered: usize, asked: usize) -> bool {
     delivered * 5 < asked * 2 || delivered > asked * 2 + SMALLEST_ASK
 }
 
@@ -103,11 +103,11 @@ mod tests {
 
     #[test]
     fn headroom_starts_at_fifteen_percent_and_follows_the_measured_loss() {
-        assert_eq!(Steering::default().with_headroom(1_000), 1_150);
-        let measured = |before_cuts, after_cuts| Steering {
+        assert_eq!(LengthStats::default().with_headroom(1_000), 1_150);
+        let measured = |before_cuts, after_cuts| LengthStats {
             before_cuts,
             after_cuts,
-            ..Steering::default()
+            ..LengthStats::default()
         };
         assert_eq!(measured(2_100, 2_000).with_headroom(1_000), 1_050);
         assert_eq!(measured(1_900, 2_000).with_headroom(1_000), 1_000);
@@ -115,10 +115,10 @@ mod tests {
 
     #[test]
     fn a_writer_who_runs_short_is_asked_for_more_within_reason() {
-        let habit = |delivered| Steering {
+        let habit = |delivered| LengthStats {
             asked: 1_000,
             delivered,
-            ..Steering::default()
+            ..LengthStats::default()
         };
         assert_eq!(
             [700, 1_300, 10].map(|words| habit(words).ask_for(700)),

@@ -1,11 +1,12 @@
 //! Gives the editor the linter's heaviest hits, a few at a time: in a new chapter, and in the whole
 //! book at the end.
 
-use super::Record;
+use super::PipelineRecord;
+use crate::book::annotation::{Anchor, Annotation, Annotator, Category, Severity};
 use crate::book::{Book, Role, lint};
 use crate::command::Command;
 use crate::error::Result;
-use crate::lint::{RuleResult, Tell};
+use crate::lint::{SCORE_RULE, Scan, Tell};
 use crate::prompt::Prompt;
 use crate::prompt::patch::Patch;
 use crate::stages::context;
@@ -18,11 +19,13 @@ const TELLS_AT_ONCE: usize = 8;
 /// The rounds before the critic.
 const FIRST_ROUNDS: u32 = 3;
 const FINAL_ROUNDS: u32 = 2;
+/// In bytes. A longer hit is the shape of a sentence, and may hold other tells.
+const LONGEST_PHRASE: usize = 60;
 /// The inputs of the last scan that found the book clean, which spares `next` a scan.
 const CLEAN: &str = ".novel/linted.json";
 
 pub fn in_chapter(book: &Book, chapter: u32) -> Result<Progress> {
-    let record = Record::of(book, chapter)?;
+    let record = PipelineRecord::of(book, chapter)?;
     let awaits_critic =
         !record.critic.ended && record.critic.judged != Some(book.draft(chapter)?.fingerprint());
     if !awaits_critic || record.lint_rounds >= budget(&record) || book.is_flagged(chapter) {
@@ -38,7 +41,7 @@ pub fn in_chapter(book: &Book, chapter: u32) -> Result<Progress> {
 }
 
 /// Each of the critic's first two passes earns one more round, for what its edits bring in.
-fn budget(record: &Record) -> u32 {
+fn budget(record: &PipelineRecord) -> u32 {
     FIRST_ROUNDS + record.critic.passes.min(2)
 }
 
@@ -57,7 +60,7 @@ pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
     let tells = scan.heaviest(usize::MAX);
     // From the end, since it is the later uses of a pet phrase that a reader minds.
     for chapter in book.state().numbers().rev() {
-        let rounds = Record::of(book, chapter)?.book_lint_rounds;
+        let rounds = PipelineRecord::of(book, chapter)?.book_lint_rounds;
         let own = tells
             .iter()
             .filter(|tell| tell.hit.chapter == Some(chapter));
@@ -66,26 +69,59 @@ pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
             return Desloppify::of(book, chapter, Round::Book(rounds + 1), &own);
         }
     }
-    Ok(Progress::Waiting(
-        scan.findings.iter().map(decision).collect(),
-    ))
+    let failing = scan.findings.iter().map(|rule| decision(&rule.rule_id));
+    Ok(Progress::Waiting(failing.collect()))
 }
 
-fn decision(finding: &RuleResult) -> Decision {
-    let rule = &finding.rule_id;
+fn decision(rule: &str) -> Decision {
     let reason = format!(
         "The linter's `{rule}` still fails. `{}` shows where; mend it, or let it stand.",
         Command::DesloppifyHuman
     );
-    Decision::new(
-        DecisionKind::Lint,
-        rule,
-        reason,
-        [Command::WaiveLint(rule.into())],
-    )
+    let commands = [Command::WaiveLint(rule.into())];
+    Decision::new(DecisionKind::Lint, rule, reason, commands)
 }
 
-/// Records the phrases that the book has leant on up to this chapter, for later prompts to name.
+/// The hits in one chapter that `desloppify` reports, whether they fail or are only advice.
+pub fn reported(scan: &Scan, chapter: u32) -> impl Iterator<Item = Tell<'_>> {
+    let rules = scan.findings.iter().chain(&scan.advice);
+    let rules = rules.filter(|rule| rule.rule_id != SCORE_RULE);
+    let tells = rules.flat_map(|rule| rule.lines.iter().map(move |hit| Tell { rule, hit }));
+    tells.filter(move |tell| tell.hit.chapter == Some(chapter))
+}
+
+/// In the order of the text. A tell that is over its rule's allowance is major.
+pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
+    let (scan, draft) = (lint::whole_book(book)?, book.draft(chapter)?);
+    let mut tells = Vec::from_iter(reported(&scan, chapter));
+    tells.sort_by_key(|tell| tell.hit.span.start);
+    // Several rules often catch one phrase, and only the heaviest of them gets a note.
+    tells.dedup_by(|later, kept| {
+        let (a, b) = (kept.hit, later.hit);
+        let is_one_phrase = b.span.start < a.span.end
+            && a.span.len().max(b.span.len()) <= LONGEST_PHRASE
+            && !(a.fails && b.fails);
+        if is_one_phrase && (b.fails, b.points) > (a.fails, a.points) {
+            *kept = *later;
+        }
+        is_one_phrase
+    });
+    let note = |Tell { rule, hit }| {
+        let words = draft.source.get(hit.span.clone()).unwrap_or(&hit.text);
+        let (quote, offset) = (without_notes(words).into_owned(), hit.span.start);
+        Annotation {
+            category: Category::Tell,
+            severity: Severity::major_if(hit.fails),
+            topic: rule.rule_id.clone(),
+            problem: rule.why.clone(),
+            fix: rule.instead.clone(),
+            ..Annotation::at(Annotator::Linter, vec![Anchor { quote, offset }])
+        }
+    };
+    Ok(tells.into_iter().map(note).collect())
+}
+
+/// Records the phrases that the book has overused up to this chapter, for later prompts to name.
 pub fn note_habits(book: &mut Book, chapter: u32) -> Result<()> {
     let phrases = lint::pet_phrases(book, chapter + 1)?;
     book.write_record(context::HABITS, &phrases)
@@ -100,12 +136,12 @@ enum Round {
 struct Desloppify {
     chapter: u32,
     round: Round,
-    tells: Vec<Marked>,
+    tells: Vec<Instruction>,
 }
 
-struct Marked {
+struct Instruction {
     /// What the editor is shown.
-    instruction: String,
+    text: String,
     /// What the record of edits keeps.
     reason: String,
 }
@@ -123,8 +159,8 @@ impl Desloppify {
                 "\"{}\", in: {sentence} | Why: {} | Instead: {}",
                 hit.text, rule.why, rule.instead
             );
-            Marked {
-                instruction: one_line(&told),
+            Instruction {
+                text: one_line(&told),
                 reason: one_line(&format!("{}: {}", rule.rule_id, rule.why)),
             }
         });
@@ -148,7 +184,7 @@ impl Step for Desloppify {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let tells = editing::numbered(self.tells.iter().map(|tell| tell.instruction.clone()));
+        let tells = editing::numbered(self.tells.iter().map(|tell| tell.text.clone()));
         let prompt = editing::prompt(book, "desloppify", self.chapter)?;
         Ok(prompt
             .essential("The tells", tells)
@@ -161,24 +197,19 @@ impl Step for Desloppify {
             reason: tell.reason.clone(),
             exempt: true,
         });
-        let proposed = editing::propose(
-            book,
-            self.chapter,
-            Origin::Lint,
-            &purposes.collect::<Vec<_>>(),
-            raw,
-        )?;
+        let purposes = Vec::from_iter(purposes);
+        let proposed = editing::propose(book, self.chapter, Origin::Lint, &purposes, raw)?;
         // An editor who lets these tells stand would only be shown the same ones again.
         let declined = proposed == Proposed::Unchanged;
-        Ok(Record::amend(book, self.chapter, |record| {
-            match self.round {
-                Round::Chapter(round) => {
-                    record.lint_rounds = if declined { budget(record) } else { round }
-                }
-                Round::Book(round) => {
-                    record.book_lint_rounds = if declined { FINAL_ROUNDS } else { round }
-                }
-            }
-        })?)
+        Ok(PipelineRecord::amend(
+            book,
+            self.chapter,
+            |record| match self.round {
+                Round::Chapter(_) if declined => record.lint_rounds = budget(record),
+                Round::Chapter(round) => record.lint_rounds = round,
+                Round::Book(_) if declined => record.book_lint_rounds = FINAL_ROUNDS,
+                Round::Book(round) => record.book_lint_rounds = round,
+            },
+        )?)
     }
 }

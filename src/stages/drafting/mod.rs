@@ -8,4 +8,4 @@ pub mod resize;
 pub mod scene;
 pub mod scene_plan;
 
-pub use self::record::{Order, Record};
+pub use self::record::PipelineRecord;

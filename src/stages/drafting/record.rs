@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::book::annotation::Annotation;
 use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::stages::critic::Finding;
-use crate::text::Fingerprint;
+use crate::text::{Fingerprint, one_line};
 
 const FILE: &str = "pipeline.json";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct PipelineRecord {
     pub scenes_written: usize,
     /// The last planned scene has been written.
     pub drafted: bool,
@@ -25,7 +25,8 @@ pub struct Record {
     pub lint_rounds: u32,
     pub critic: CriticLoop,
     /// Changes that readers of the whole book have asked for, not yet made.
-    pub orders: Vec<Order>,
+    #[serde(rename = "orders", with = "stored_requests")]
+    pub requests: Vec<Annotation>,
     pub back_edits: u32,
     pub book_lint_rounds: u32,
     /// The book's target at each time that the final pass changed this chapter's length.
@@ -39,26 +40,57 @@ pub struct CriticLoop {
     pub clean_in_a_row: u32,
     /// The prose that the last pass read.
     pub judged: Option<Fingerprint>,
-    pub findings: Vec<Finding>,
+    /// Worst first.
+    pub findings: Vec<Annotation>,
+    /// The hash of the page that was rendered from them.
+    pub page: Option<Fingerprint>,
     /// The editor's tries at these findings.
     pub edits: u32,
     pub ended: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Order {
-    pub what: String,
-    pub why: String,
-    pub quote: String,
-}
-
-impl Record {
+impl PipelineRecord {
     pub fn of(book: &Book, chapter: u32) -> Result<Arc<Self>> {
         book.record(&layout::chapter_record(chapter, FILE))
     }
 
     pub fn amend(book: &mut Book, chapter: u32, change: impl FnOnce(&mut Self)) -> Result<()> {
         book.amend_record(&layout::chapter_record(chapter, FILE), change)
+    }
+}
+
+impl CriticLoop {
+    /// The labels of the serious findings of the last pass.
+    pub fn serious_faults(&self) -> Vec<String> {
+        let serious = self.findings.iter().filter(|f| f.severity.is_serious());
+        serious.map(|finding| one_line(&finding.label)).collect()
+    }
+}
+
+/// Format 1 has its own names for the parts of a request.
+mod stored_requests {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Annotation;
+
+    #[derive(Default, Serialize, Deserialize)]
+    #[serde(default)]
+    struct Stored {
+        what: String,
+        why: String,
+        quote: String,
+    }
+
+    pub fn serialize<S: Serializer>(requests: &[Annotation], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(requests.iter().cloned().map(|request| Stored {
+            what: request.fix,
+            why: request.problem,
+            quote: request.quote,
+        }))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Annotation>, D::Error> {
+        let request = |Stored { what, why, quote }| Annotation::request(quote, why, what);
+        Ok(Vec::deserialize(from)?.into_iter().map(request).collect())
     }
 }

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::length::{self, Steering};
-use super::{Record, scene};
+use super::length::{self, LengthStats};
+use super::{PipelineRecord, scene};
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::patch::{Edit, Patch};
@@ -26,7 +26,7 @@ enum Occasion {
 /// Expands a fresh draft that would fall short once it has been cut.
 pub fn before_cuts(book: &Book, chapter: u32) -> Result<Progress> {
     let criticised = book.exists(&layout::chapter_file(chapter, layout::CRITIC_NOTES));
-    let record = Record::of(book, chapter)?;
+    let record = PipelineRecord::of(book, chapter)?;
     if record.expanded
         || record.lint_rounds > 0
         || criticised
@@ -35,7 +35,7 @@ pub fn before_cuts(book: &Book, chapter: u32) -> Result<Progress> {
     {
         return Ok(Progress::Settled);
     }
-    let aim = Steering::of(book)?.with_headroom(length::aim(book, chapter)?);
+    let aim = LengthStats::of(book)?.with_headroom(length::aim(book, chapter)?);
     match length::shortfall(book.draft(chapter)?.words(), aim) {
         Some(words) => expand(book, chapter, words, Occasion::BeforeCuts),
         None => Ok(Progress::Settled),
@@ -44,7 +44,7 @@ pub fn before_cuts(book: &Book, chapter: u32) -> Result<Progress> {
 
 /// Measures what the cuts took, and expands once more if they took too much.
 pub fn after_cuts(book: &Book, chapter: u32) -> Result<Progress> {
-    if Record::of(book, chapter)?.remeasured
+    if PipelineRecord::of(book, chapter)?.remeasured
         || book.is_flagged(chapter)
         || book.meta(chapter)?.imported
     {
@@ -66,7 +66,7 @@ pub fn after_cuts(book: &Book, chapter: u32) -> Result<Progress> {
 
 /// Adds words to a finished chapter, or cuts them when `words` is negative.
 pub fn in_final_pass(book: &Book, chapter: u32, words: i64) -> Result<Progress> {
-    let round = Record::of(book, chapter)?.resized_for.len() + 1;
+    let round = PipelineRecord::of(book, chapter)?.resized_for.len() + 1;
     match words.unsigned_abs() as usize {
         gain if words > 0 => expand(book, chapter, gain, Occasion::FinalPass(round)),
         loss => Ok(Progress::step(Trim {
@@ -80,21 +80,21 @@ pub fn in_final_pass(book: &Book, chapter: u32, words: i64) -> Result<Progress> 
 fn expand(book: &Book, chapter: u32, wanted: usize, occasion: Occasion) -> Result<Progress> {
     Ok(Progress::step(Expand {
         chapter,
-        words: Steering::of(book)?.ask_for(wanted),
+        words: LengthStats::of(book)?.ask_for(wanted),
         occasion,
     }))
 }
 
 fn note_cuts(book: &mut Book, chapter: u32) -> Result<()> {
-    if let Some(before) = Record::of(book, chapter)?.before_cuts {
-        Steering::note_cuts(book, before, book.draft(chapter)?.words())?;
+    if let Some(before) = PipelineRecord::of(book, chapter)?.before_cuts {
+        LengthStats::note_cuts(book, before, book.draft(chapter)?.words())?;
     }
-    Record::amend(book, chapter, |record| record.remeasured = true)
+    PipelineRecord::amend(book, chapter, |record| record.remeasured = true)
 }
 
 fn note_resized(book: &mut Book, chapter: u32) -> Result<()> {
     let target = book.state().target();
-    Record::amend(book, chapter, |record| record.resized_for.push(target))
+    PipelineRecord::amend(book, chapter, |record| record.resized_for.push(target))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -145,20 +145,17 @@ impl Step for Expand {
         if self.occasion == Occasion::AfterCuts {
             note_cuts(book, self.chapter)?;
         }
-        revision::propose(
-            book,
-            self.chapter,
-            Proposal {
-                origin: Origin::Length,
-                edits,
-                protected: Vec::new(),
-            },
-        )?;
+        let proposal = Proposal {
+            origin: Origin::Length,
+            edits,
+            protected: Vec::new(),
+        };
+        revision::propose(book, self.chapter, proposal)?;
         let words = book.draft(self.chapter)?.words();
         let added = words.saturating_sub(draft.words());
         scene::check_size(book, &self.header(), added)?;
         Ok(match self.occasion {
-            Occasion::BeforeCuts => Record::amend(book, self.chapter, |record| {
+            Occasion::BeforeCuts => PipelineRecord::amend(book, self.chapter, |record| {
                 (record.expanded, record.before_cuts) = (true, Some(words));
             }),
             Occasion::AfterCuts => Ok(()),
@@ -170,7 +167,7 @@ impl Step for Expand {
 /// Each addition as an edit that keeps the rest of its paragraph and puts the new text after it.
 fn as_edits(source: &str, additions: Vec<Addition>) -> Result<Vec<Change>, Refusal> {
     let (quotes, blocks) = (Quotes::new(source), text::blocks(source));
-    let mut changes: Vec<(usize, Change)> = Vec::new();
+    let mut changes: Vec<(usize, Edit)> = Vec::new();
     for (number, addition) in (1..).zip(additions) {
         let prose = reply::prose(&addition.text)?;
         scene::check_new_prose(source, &prose)?;
@@ -184,7 +181,7 @@ fn as_edits(source: &str, additions: Vec<Addition>) -> Result<Vec<Change>, Refus
         let paragraph = blocks.iter().find(|block| block.span.end >= place.end);
         let end = paragraph.map_or(place.end, |block| block.span.end);
         if let Some((_, earlier)) = changes.iter_mut().find(|(at, _)| *at == end) {
-            earlier.edit.replace += &format!("\n\n{prose}");
+            earlier.replace += &format!("\n\n{prose}");
             continue;
         }
         let find = source[place.start..end].to_owned();
@@ -193,16 +190,14 @@ fn as_edits(source: &str, additions: Vec<Addition>) -> Result<Vec<Change>, Refus
             replace: format!("{find}\n\n{prose}"),
             find,
         };
-        changes.push((
-            end,
-            Change {
-                edit,
-                reason: "The chapter is short.".to_owned(),
-                exempt: true,
-            },
-        ));
+        changes.push((end, edit));
     }
-    Ok(changes.into_iter().map(|(_, change)| change).collect())
+    let change = |(_, edit)| Change {
+        edit,
+        reason: "The chapter is short.".to_owned(),
+        exempt: true,
+    };
+    Ok(changes.into_iter().map(change).collect())
 }
 
 struct Trim {

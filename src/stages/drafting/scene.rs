@@ -1,11 +1,11 @@
 //! Drafts a chapter, one scene a task.
 
-use super::Record;
-use super::length::{self, Steering};
+use super::PipelineRecord;
+use super::length::{self, LengthStats};
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::formats::heading::{self, Form};
-use crate::prompt::{Keep, Prompt, patch, reply};
+use crate::prompt::{Keep, Prompt, material, patch, reply};
 use crate::stages::context;
 use crate::stages::context::plan_files::{self, Part};
 use crate::task::{Header, Progress, Refusal, Step, receipts};
@@ -13,7 +13,7 @@ use crate::text::{self, BlockKind, one_line};
 
 pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     let draft = book.draft(chapter)?;
-    let record = Record::of(book, chapter)?;
+    let record = PipelineRecord::of(book, chapter)?;
     let meta = book.meta(chapter)?;
     let judged = book.is_flagged(chapter)
         || book.exists(&layout::chapter_file(chapter, layout::CRITIC_NOTES));
@@ -39,12 +39,12 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
         return Ok(Progress::Settled);
     };
 
-    let steering = Steering::of(book)?;
+    let stats = LengthStats::of(book)?;
     let weight = |part: &Part| part.words.unwrap_or(aim / scenes.len()).max(1);
     let share = |words: usize, among: &[Part]| {
         words * weight(scene) / among.iter().map(weight).sum::<usize>()
     };
-    let whole = steering.with_headroom(aim);
+    let whole = stats.with_headroom(aim);
     let planned = share(whole, &scenes);
     // Earlier scenes' misses are made up here, but never so far that this one loses its shape.
     let wanted =
@@ -53,7 +53,7 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
         chapter,
         scene: written + 1,
         scenes: scenes.len(),
-        words: steering.ask_for(wanted),
+        words: stats.ask_for(wanted),
     }))
 }
 
@@ -122,7 +122,7 @@ impl Step for WriteScene {
         match before.has_prose() {
             true => check_new_prose(&before.source, &prose)?,
             // The book's first words have only the voice samples to be held against.
-            false => reply::keeps_language(&context::read(book, context::VOICE_SAMPLES)?, &prose)?,
+            false => reply::keeps_language(&material::read(book, context::VOICE_SAMPLES)?, &prose)?,
         }
         let words = text::count_words(&prose);
         check_size(book, &self.header(), words)?;
@@ -144,9 +144,9 @@ impl Step for WriteScene {
         book.write_draft(self.chapter, joined)?;
         book.state_mut()
             .set_cursor(self.chapter, self.scene as i64, 0);
-        Steering::note_reply(book, self.words, words)?;
+        LengthStats::note_reply(book, self.words, words)?;
         let total = draft.words() + words;
-        Ok(Record::amend(book, self.chapter, |record| {
+        Ok(PipelineRecord::amend(book, self.chapter, |record| {
             record.scenes_written = self.scene;
             record.drafted = self.scene == self.scenes;
             record.before_cuts = Some(total);
@@ -164,7 +164,9 @@ impl WriteScene {
         ] {
             book.remove(&layout::chapter_file(self.chapter, file))?;
         }
-        Record::amend(book, self.chapter, |record| *record = Record::default())
+        PipelineRecord::amend(book, self.chapter, |record| {
+            *record = PipelineRecord::default()
+        })
     }
 
     /// The chapter's heading, after any notes that the author has left in the empty draft.
@@ -222,11 +224,11 @@ pub fn check_new_prose(before: &str, prose: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// A wild miss is sent back once. A second is taken and logged, and later steps make it up.
+/// A reply far from its length is sent back once. A second is taken and logged, and later steps make it up.
 pub fn check_size(book: &mut Book, header: &Header, words: usize) -> Result<(), Refusal> {
     let Some(asked) = header
         .target_words
-        .filter(|asked| length::is_wild(words, *asked))
+        .filter(|asked| length::is_far_off(words, *asked))
     else {
         return Ok(());
     };

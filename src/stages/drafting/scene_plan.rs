@@ -149,11 +149,8 @@ impl Step for PlanScenes {
         if !self.drafted {
             book.state_mut().set_cursor(self.chapter, 0, 0);
         }
-        write_beats(
-            book,
-            self.chapter,
-            scenes.into_iter().map(|scene| scene.beats),
-        )
+        let beats = scenes.into_iter().map(|scene| scene.beats);
+        write_beats(book, self.chapter, beats)
     }
 }
 
@@ -189,11 +186,8 @@ impl Step for PlanBeats {
                 self.scenes
             )));
         }
-        write_beats(
-            book,
-            self.chapter,
-            scenes.into_iter().map(|scene| scene.beats),
-        )
+        let beats = scenes.into_iter().map(|scene| scene.beats);
+        write_beats(book, self.chapter, beats)
     }
 }
 

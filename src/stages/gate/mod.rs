@@ -3,6 +3,7 @@
 //! Measured checks can block but never approve, judged ones need true quotes, and every verdict is
 //! computed here from the record and the policy. Nothing in this module asks a model.
 
+pub mod annotations;
 pub mod calibration;
 pub mod check;
 pub mod cvi;

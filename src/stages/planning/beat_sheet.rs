@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{Brief, Plan};
+use super::assignment::{Assignment, Plan};
 use super::exit::structure::BEATS;
 use super::form;
 use super::scale::{Scale, apportion};
@@ -11,7 +11,7 @@ use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::markdown;
 use crate::prompt::Prompt;
-use crate::task::{Header, Progress, Refusal, Step};
+use crate::task::{Header, Refusal, Step};
 
 /// The usual share and the work of each of [`BEATS`].
 pub const USUAL: [(usize, &str); BEATS.len()] = [
@@ -94,11 +94,7 @@ const ACTS: [(Act, &str); 4] = [
     (Act::Third, "Act III"),
 ];
 
-struct BeatSheet(Brief);
-
-pub fn progress(_: &Book, brief: Brief) -> Result<Progress> {
-    brief.calls_for(BeatSheet)
-}
+pub struct BeatSheet(pub Assignment);
 
 impl Step for BeatSheet {
     fn header(&self) -> Header {
@@ -114,13 +110,14 @@ impl Step for BeatSheet {
         let beats = BEATS.iter().zip(USUAL).map(|(names, (share, work))| {
             serde_json::json!({"name": names[0], "share": share, "work": work})
         });
-        Ok((self
+        let plans = &[Plan::Treatment, Plan::Conflicts];
+        Ok(self
             .0
-            .main_prompt(book, "beat-sheet", &[Plan::Treatment, Plan::Conflicts])?)
-        .var("beats", Vec::from_iter(beats))
-        .var("beat_words", words)
-        .reply_words(words * 21 + 150)
-        .json::<Reply>())
+            .main_prompt(book, "beat-sheet", plans)?
+            .var("beats", Vec::from_iter(beats))
+            .var("beat_words", words)
+            .reply_words(words * 21 + 150)
+            .json::<Reply>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
@@ -128,14 +125,8 @@ impl Step for BeatSheet {
         form::count("beats", &reply.beats, BEATS.len()..=BEATS.len())?;
         let mut crosswalk = Vec::new();
         for (act, name) in ACTS {
-            let beats = reply
-                .beats
-                .iter()
-                .zip(1..)
-                .filter(|(beat, _)| beat.act == act);
-            let numbers: Vec<String> = beats
-                .map(|(_, number): (_, u32)| number.to_string())
-                .collect();
+            let beats = (1_u32..).zip(&reply.beats).filter(|(_, b)| b.act == act);
+            let numbers = Vec::from_iter(beats.map(|(number, _)| number.to_string()));
             if numbers.is_empty() {
                 return Err(Refusal::because(format!(
                     "No beat comes from {name} of the treatment."
@@ -149,12 +140,9 @@ impl Step for BeatSheet {
                 reply.orphans.join("; ")
             )));
         }
-        crosswalk.extend(
-            reply
-                .orphans
-                .iter()
-                .map(|orphan| format!("In no beat → {orphan}")),
-        );
+        for orphan in &reply.orphans {
+            crosswalk.push(format!("In no beat → {orphan}"));
+        }
 
         let shares: Vec<usize> = reply
             .beats
@@ -176,9 +164,7 @@ impl Step for BeatSheet {
             ("Beat sheet", &beats.collect::<String>()),
             ("Crosswalk", &markdown::bullets(crosswalk)),
         ];
-        self.0.deliver(
-            book,
-            &[(layout::GENRE_STC, markdown::page("Save the Cat", &sections))],
-        )
+        let page = markdown::page("Save the Cat", &sections);
+        self.0.deliver(book, &[(layout::GENRE_STC, page)])
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{self, Brief, Plan};
+use super::assignment::{self, Assignment, Plan};
 use super::scale::Scale;
 use super::{form, names};
 use crate::book::{Book, Role, layout};
@@ -41,7 +41,7 @@ struct Tie {
     strain: String,
 }
 
-pub struct Cast(pub Brief);
+pub struct Cast(pub Assignment);
 
 impl Step for Cast {
     fn header(&self) -> Header {
@@ -49,9 +49,8 @@ impl Step for Cast {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let prompt = self
-            .0
-            .main_prompt(book, "cast", &[Plan::Treatment, Plan::Attractors])?;
+        let plans = &[Plan::Treatment, Plan::Attractors];
+        let prompt = self.0.main_prompt(book, "cast", plans)?;
         Ok(prompt
             .reply_words(Scale::of(book).pick(250, 500, 900))
             .json::<Reply>())
@@ -95,17 +94,12 @@ impl Step for Cast {
                 .owed()
                 .all(|path| !super::characters::is_profile(path))
         {
-            brief::rewrite(book, layout::CHARACTER_INDEX, &index)?;
+            assignment::rewrite(book, layout::CHARACTER_INDEX, &index)?;
         } else {
             self.0.deliver(book, &[(layout::CHARACTER_INDEX, index)])?;
         }
-        self.0.deliver(
-            book,
-            &[(
-                layout::RELATIONSHIPS,
-                markdown::page("Relationships", &[("", &ties)]),
-            )],
-        )
+        let page = markdown::page("Relationships", &[("", &ties)]);
+        self.0.deliver(book, &[(layout::RELATIONSHIPS, page)])
     }
 }
 

@@ -3,17 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{self, Brief, Plan};
+use super::assignment::{self, Assignment, Plan};
 use super::cast::{self, Cast};
 use super::scale::Scale;
 use super::{form, voice};
 use crate::book::state::Phase;
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
-use crate::markdown;
-use crate::prompt::{Keep, Prompt};
-use crate::stages::context;
-use crate::stages::continuity::{Ledger, Mentions};
+use crate::markdown::{bullets, labelled, page};
+use crate::prompt::{Keep, Prompt, material};
+use crate::stages::continuity::{Mentions, StoryBible};
 use crate::task::{Header, Progress, Refusal, Step};
 
 /// As many as a small model can write well in one reply.
@@ -57,7 +56,7 @@ struct Profile {
 
 /// Someone whose file is missing, or fails its exit rules.
 #[derive(Clone)]
-struct Wanted {
+struct Unwritten {
     name: String,
     path: String,
     /// Their place in the cast list, which names the task.
@@ -65,47 +64,47 @@ struct Wanted {
 }
 
 struct Profiles {
-    brief: Brief,
-    people: Vec<Wanted>,
+    assignment: Assignment,
+    people: Vec<Unwritten>,
 }
 
 /// Whether a path that the characters phase owes is one person's file.
 pub fn is_profile(path: &str) -> bool {
-    path != layout::CHARACTERS && !brief::files(Phase::Characters).contains(&path)
+    path != layout::CHARACTERS && !assignment::files(Phase::Characters).contains(&path)
 }
 
-pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
-    let wanted = wanted(book, &brief)?;
-    let lists = brief::files(Phase::Characters);
-    if lists.iter().any(|list| brief.owes(list))
-        || (wanted.is_empty() && brief.owes(layout::CHARACTERS))
+pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
+    let wanted = wanted(book, &assignment)?;
+    let lists = assignment::files(Phase::Characters);
+    if lists.iter().any(|list| assignment.owes(list))
+        || (wanted.is_empty() && assignment.owes(layout::CHARACTERS))
     {
-        return Ok(Progress::step(Cast(brief)));
+        return Ok(Progress::step(Cast(assignment)));
     }
     let batches = wanted.chunks(BATCH).map(|people| {
         let paths: Vec<&str> = people.iter().map(|person| person.path.as_str()).collect();
         Box::new(Profiles {
-            brief: brief.only(&paths),
+            assignment: assignment.only(&paths),
             people: people.to_vec(),
         }) as Box<dyn Step>
     });
     let steps: Vec<_> = batches.collect();
     if steps.is_empty() {
-        voice::progress(book, brief)
+        voice::progress(book, assignment)
     } else {
         Ok(Progress::Work(steps))
     }
 }
 
-fn wanted(book: &Book, brief: &Brief) -> Result<Vec<Wanted>> {
-    let index = context::read(book, layout::CHARACTER_INDEX)?;
+fn wanted(book: &Book, assignment: &Assignment) -> Result<Vec<Unwritten>> {
+    let index = material::read(book, layout::CHARACTER_INDEX)?;
     let links = index.split('[').filter_map(|rest| {
         let (name, rest) = rest.split_once("](")?;
         Some((name, rest.split_once(')')?.0.trim_start_matches("./")))
     });
     let links: Vec<(&str, &str)> = links.collect();
-    let mut wanted = Vec::<Wanted>::new();
-    for path in brief.owed().filter(|path| is_profile(path)) {
+    let mut wanted = Vec::<Unwritten>::new();
+    for path in assignment.owed().filter(|path| is_profile(path)) {
         let file = path.rsplit('/').next().unwrap_or(path);
         let place = links.iter().position(|(_, target)| *target == file);
         let name = match place
@@ -117,7 +116,7 @@ fn wanted(book: &Book, brief: &Brief) -> Result<Vec<Wanted>> {
         };
         if wanted.iter().all(|other| other.path != path) {
             let place = place.unwrap_or(links.len() + wanted.len());
-            wanted.push(Wanted {
+            wanted.push(Unwritten {
                 name,
                 path: path.to_owned(),
                 place,
@@ -147,25 +146,21 @@ impl Step for Profiles {
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let words = Scale::of(book).pick(120, 180, 240);
         let mut prompt =
-            self.brief
+            self.assignment
                 .prompt(book, "characters", &[Plan::Treatment, Plan::CastList])?;
-        if self.brief.is_derived() {
-            let ledger = Ledger::whole(book)?;
-            let facts = ledger.facts_about(&Mentions::of(&self.names().join(" ")), MOST_FACTS);
-            let facts = markdown::bullets(facts.iter().map(|fact| &fact.entry.text));
-            prompt = brief::with_manuscript(book, prompt, false)?.important(
+        if self.assignment.is_derived() {
+            let bible = StoryBible::whole(book)?;
+            let facts = bible.facts_about(&Mentions::of(&self.names().join(" ")), MOST_FACTS);
+            let facts = bullets(facts.iter().map(|fact| &fact.entry.text));
+            prompt = assignment::with_manuscript(book, prompt, false)?.important(
                 "What it establishes",
                 facts,
                 Keep::Start,
             );
         }
-        let paths: Vec<&str> = self
-            .people
-            .iter()
-            .map(|person| person.path.as_str())
-            .collect();
-        Ok((self.brief.with_begun(book, prompt, &paths)?)
-            .essential("People to write", markdown::bullets(self.names()))
+        let paths = Vec::from_iter(self.people.iter().map(|person| &person.path));
+        Ok((self.assignment.with_authors_text(book, prompt, &paths)?)
+            .essential("People to write", bullets(self.names()))
             .var("character_words", words)
             .reply_words(words * self.people.len())
             .json::<Reply>())
@@ -176,7 +171,7 @@ impl Step for Profiles {
             characters: mut profiles,
         } = form::read(reply)?;
         let mut pages = Vec::new();
-        for Wanted { name, path, .. } in &self.people {
+        for Unwritten { name, path, .. } in &self.people {
             let given = || profiles.iter().map(|profile| profile.name.as_str());
             // A model may respell a name, so the next in order will do if it shares a part of it.
             let respelt = || {
@@ -196,38 +191,35 @@ impl Step for Profiles {
             }
             pages.push((path, profile.page()));
         }
-        self.brief.deliver(book, &pages)
+        self.assignment.deliver(book, &pages)
     }
 }
 
 impl Profile {
     fn page(&self) -> String {
         let goals = match self.goals.len() {
-            3 => markdown::labelled(["Scene", "Act", "Book"].iter().zip(&self.goals)),
-            _ => markdown::bullets(&self.goals),
+            3 => labelled(["Scene", "Act", "Book"].iter().zip(&self.goals)),
+            _ => bullets(&self.goals),
         };
         let sections = [
-            (
-                "",
-                &markdown::labelled([("Age", &self.age), ("Role", &self.role)]),
-            ),
+            ("", &labelled([("Age", &self.age), ("Role", &self.role)])),
             (
                 "Motivations",
-                &markdown::labelled([("Want", &self.want), ("Need", &self.need)]),
+                &labelled([("Want", &self.want), ("Need", &self.need)]),
             ),
             ("Goals", &goals),
             ("Challenges", &self.challenges),
             ("Limitations", &self.limitations),
             (
                 "Flaws",
-                &markdown::labelled([("Fatal", &self.fatal_flaw), ("Growth", &self.growth_flaw)]),
+                &labelled([("Fatal", &self.fatal_flaw), ("Growth", &self.growth_flaw)]),
             ),
             ("Ambitions", &self.ambition),
-            ("Quirks", &markdown::bullets(&self.quirks)),
+            ("Quirks", &bullets(&self.quirks)),
             ("Premise-applicable traits", &self.premise_traits),
             ("Voice notes", &self.voice),
             ("Attractor", &self.attractor),
         ];
-        markdown::page(&self.name, &sections)
+        page(&self.name, &sections)
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{Brief, Plan};
+use super::assignment::{Assignment, Plan};
 use super::form::{self, Named};
 use super::scale::Scale;
 use super::treatment;
@@ -12,11 +12,11 @@ use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::markdown;
 use crate::prompt::Prompt;
-use crate::task::{Header, Progress, Refusal, Step};
+use crate::task::{Header, Refusal, Step};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Reply {
-    characters: Vec<Pull>,
+    characters: Vec<Attractor>,
     conflicts: Vec<Conflict>,
     /// The protagonist's path.
     trajectory: String,
@@ -25,7 +25,7 @@ struct Reply {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Pull {
+struct Attractor {
     name: String,
     attractor: String,
     forces: String,
@@ -42,11 +42,7 @@ struct Conflict {
     manufactured: Option<String>,
 }
 
-struct ConflictMap(Brief);
-
-pub fn progress(_: &Book, brief: Brief) -> Result<Progress> {
-    brief.calls_for(ConflictMap)
-}
+pub struct ConflictMap(pub Assignment);
 
 impl Step for ConflictMap {
     fn header(&self) -> Header {
@@ -59,16 +55,15 @@ impl Step for ConflictMap {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let words = Scale::of(book).pick(200, 450, 750);
-        Ok((self
+        let may_send_back = treatment::may_send_back(book, &self.0, Phase::ConflictAnalysis)?;
+        let plans = &[Plan::Treatment, Plan::Attractors];
+        Ok(self
             .0
-            .prompt(book, "conflict-map", &[Plan::Treatment, Plan::Attractors])?)
-        .var(
-            "final",
-            !treatment::may_send_back(book, &self.0, Phase::ConflictAnalysis)?,
-        )
-        .var("reply_words", words)
-        .reply_words(words)
-        .json::<Reply>())
+            .prompt(book, "conflict-map", plans)?
+            .var("final", !may_send_back)
+            .var("reply_words", words)
+            .reply_words(words)
+            .json::<Reply>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
@@ -86,14 +81,11 @@ impl Step for ConflictMap {
         if !doubts.is_empty() && treatment::may_send_back(book, &self.0, Phase::ConflictAnalysis)? {
             return Ok(treatment::send_back(book, Phase::ConflictAnalysis, doubts)?);
         }
-        let pulls = reply.characters.iter().map(|pull| {
+        let attractors = reply.characters.iter().map(|person| {
+            let attractor = person.attractor.trim_end_matches('.');
             (
-                &pull.name,
-                format!(
-                    "{}. Forces: {}",
-                    pull.attractor.trim_end_matches('.'),
-                    pull.forces
-                ),
+                &person.name,
+                format!("{attractor}. Forces: {}", person.forces),
             )
         });
         let pairs = reply
@@ -101,18 +93,13 @@ impl Step for ConflictMap {
             .iter()
             .map(|conflict| (&conflict.between, &conflict.clash));
         let sections = [
-            ("Attractors and forces", &*markdown::labelled(pulls)),
+            ("Attractors and forces", &*markdown::labelled(attractors)),
             ("Incompatible pairs", &markdown::labelled(pairs)),
             ("Protagonist's trajectory", &reply.trajectory),
             ("Subplots", &form::named(&reply.subplots)),
             ("Still in doubt", &markdown::bullets(doubts)),
         ];
-        self.0.deliver(
-            book,
-            &[(
-                layout::CONFLICT_MAP,
-                markdown::page("Conflict map", &sections),
-            )],
-        )
+        let page = markdown::page("Conflict map", &sections);
+        self.0.deliver(book, &[(layout::CONFLICT_MAP, page)])
     }
 }

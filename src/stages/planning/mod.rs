@@ -3,8 +3,8 @@
 //! A phase has work only while its exit rules fail, and a reply is accepted only if it makes them
 //! hold. So files written by hand count, and no task can come round twice.
 
+mod assignment;
 mod beat_sheet;
-mod brief;
 mod cast;
 mod characters;
 mod conflict;
@@ -24,7 +24,7 @@ mod tests;
 mod treatment;
 mod voice;
 
-use self::brief::{Brief, Source};
+use self::assignment::{Assignment, Source};
 use super::context::outline::Outline;
 use super::continuity::archivist;
 use crate::book::state::Phase;
@@ -59,7 +59,7 @@ fn is_planned(book: &Book) -> Result<bool> {
     let mut files = Phase::Drafting
         .earlier()
         .iter()
-        .flat_map(|phase| brief::files(*phase));
+        .flat_map(|phase| assignment::files(*phase));
     Ok(files.all(|path| book.exists(path))
         && book.exists(layout::OUTLINE)
         && Outline::of(book)?.entries.len() >= book.state().chapters.len())
@@ -67,7 +67,7 @@ fn is_planned(book: &Book) -> Result<bool> {
 
 /// A manuscript too long to be read whole is planned from the archivist's summaries.
 fn summarise(book: &Book) -> Result<Progress> {
-    if brief::is_read_whole(book)? {
+    if assignment::is_read_whole(book)? {
         return Ok(Progress::Settled);
     }
     let mut chapters = book.state().numbers();
@@ -77,16 +77,16 @@ fn summarise(book: &Book) -> Result<Progress> {
 }
 
 fn phase(book: &Book, phase: Phase, source: Source) -> Result<Progress> {
-    let work = match phase {
-        Phase::Premise => premise::progress,
-        Phase::Treatment => treatment::progress,
-        Phase::Characters => characters::progress,
-        Phase::ConflictAnalysis => conflict::progress,
-        Phase::Setting => setting::progress,
-        Phase::ReaderFit => reader::progress,
-        Phase::Stc => beat_sheet::progress,
-        Phase::ChapterPlanning => outline::progress,
-        Phase::Drafting | Phase::FinalPass | Phase::Done => return Ok(Progress::Settled),
-    };
-    work(book, Brief::new(book, phase, source)?)
+    let assignment = Assignment::new(book, phase, source)?;
+    match phase {
+        Phase::Premise => premise::progress(book, assignment),
+        Phase::Treatment => treatment::progress(assignment),
+        Phase::Characters => characters::progress(book, assignment),
+        Phase::ConflictAnalysis => assignment.step_if_owed(conflict::ConflictMap),
+        Phase::Setting => assignment.step_if_owed(setting::Setting),
+        Phase::ReaderFit => assignment.step_if_owed(reader::ReaderFit),
+        Phase::Stc => assignment.step_if_owed(beat_sheet::BeatSheet),
+        Phase::ChapterPlanning => outline::progress(book, assignment),
+        Phase::Drafting | Phase::FinalPass | Phase::Done => Ok(Progress::Settled),
+    }
 }

@@ -3,6 +3,7 @@
 use crate::book::{Book, layout};
 use crate::error::Result;
 use crate::prompt::Problems;
+use crate::prompt::material;
 use crate::stages::context;
 use crate::task::Refusal;
 use crate::text::Fingerprint;
@@ -25,7 +26,7 @@ const STOCK_NAMES: [&str; 12] = [
 /// Refuses a stock name that the model brought in by itself.
 pub fn refuse_stock(book: &Book, page: &str) -> Result<(), Refusal> {
     let plans = [layout::SEED, layout::PREMISE, layout::TREATMENT];
-    let mut given = context::read_all(book, &plans)? + &context::research(book)?;
+    let mut given = material::read_all(book, &plans)? + &context::research(book)?;
     given += &book.state().novel.title;
     given.extend(book.list(layout::CHARACTERS)?);
     let given = given.to_lowercase().replace('-', " ");
@@ -45,7 +46,7 @@ pub fn refuse_stock(book: &Book, page: &str) -> Result<(), Refusal> {
 /// Initials for new names. They come from the seed, so different books start in different places.
 pub fn initials(book: &Book) -> Result<String> {
     // Not the title, which the premise may supply: every task must suggest the same letters.
-    let seed = context::read(book, layout::SEED)?;
+    let seed = material::read(book, layout::SEED)?;
     let mut letters: Vec<char> = "BCDFGHIJNOPRSTW".chars().collect();
     letters.sort_by_cached_key(|letter| Fingerprint::of(&format!("{letter}{seed}")));
     Ok(letters

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{self, Brief, Plan};
+use super::assignment::{self, Assignment, Plan};
 use super::form;
 use super::record::Planning;
 use super::scale::{Scale, apportion};
@@ -71,18 +71,18 @@ impl Planned {
 }
 
 struct Batch {
-    brief: Brief,
+    assignment: Assignment,
     schedule: Schedule,
     /// In order, and never empty.
     numbers: Vec<u32>,
 }
 
-pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
+pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
     let (recorded, sound) = (
         !book.state().chapters.is_empty(),
-        !brief.owes(layout::OUTLINE),
+        !assignment.owes(layout::OUTLINE),
     );
-    if recorded && sound && !brief.is_derived() {
+    if recorded && sound && !assignment.is_derived() {
         return Ok(Progress::Settled);
     }
     let (schedule, outline) = (Schedule::of(book)?, Outline::of(book)?);
@@ -104,13 +104,16 @@ pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
             make_manifest,
         )
     } else if outline.entries.is_empty()
-        && !brief.is_derived()
+        && !assignment.is_derived()
         && sequences::are_due(book, schedule.chapters())?
     {
-        Progress::step(Sequences { brief, schedule })
+        Progress::step(Sequences {
+            assignment,
+            schedule,
+        })
     } else {
         Progress::step(Batch {
-            brief,
+            assignment,
             schedule,
             numbers,
         })
@@ -282,8 +285,8 @@ impl Step for Batch {
         let faults = Vec::from_iter((!begun.is_empty()).then_some("Each entry needs an outcome."));
         let (earlier, later) = self.neighbours(&outline);
         let beats = self.schedule.beat_notes(first, last);
-        let course = sequences::around(book, first, last)?;
-        let as_written = brief::chapters_as_written(book, &self.numbers)?;
+        let sequence = sequences::around(book, first, last)?;
+        let as_written = assignment::chapters_as_written(book, &self.numbers)?;
         let words = Scale::of(book).pick(70, 90, 110);
         let plans: &[Plan] = match inventing {
             true => &[
@@ -295,11 +298,11 @@ impl Step for Batch {
             false => &[Plan::CastList],
         };
 
-        Ok((self.brief.prompt(book, "outline", plans)?)
+        Ok((self.assignment.prompt(book, "outline", plans)?)
             .important("The beats that fall here", beats, Keep::Start)
             .important("Earlier chapters", earlier, Keep::End)
             .optional("Later chapters", later, Keep::Start)
-            .essential("The course of the story here", course)
+            .essential("The course of the story here", sequence)
             .important("These chapters as written", as_written, Keep::Start)
             .essential("The author's entries for these chapters", &begun)
             .essential("Chapters to plan", markdown::bullets(slots))

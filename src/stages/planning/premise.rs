@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::Brief;
+use super::assignment::Assignment;
 use super::record::Planning;
 use super::scale::Scale;
 use super::{form, names};
@@ -30,16 +30,16 @@ struct Reply {
     chapters: Option<u32>,
 }
 
-struct Premise(Brief);
+struct Premise(Assignment);
 
 pub fn is_untitled(book: &Book) -> bool {
     book.state().novel.title == NewBook::default().title
 }
 
-pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
-    match is_untitled(book) && !brief.is_derived() {
-        true => Ok(Progress::step(Premise(brief))),
-        false => brief.calls_for(Premise),
+pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
+    match is_untitled(book) && !assignment.is_derived() {
+        true => Ok(Progress::step(Premise(assignment))),
+        false => assignment.step_if_owed(Premise),
     }
 }
 
@@ -63,7 +63,7 @@ impl Step for Premise {
         if !self.0.is_derived() {
             names::refuse_stock(book, &format!("{} {}", reply.logline, reply.premise))?;
             if is_untitled(book) {
-                entitle(book, reply.title.as_deref())?;
+                set_title(book, reply.title.as_deref())?;
             }
             if reply.chapters.is_some() {
                 Planning::amend(book, |planning| planning.chapters = reply.chapters)?;
@@ -81,7 +81,7 @@ impl Step for Premise {
     }
 }
 
-fn entitle(book: &mut Book, title: Option<&str>) -> Result<(), Refusal> {
+fn set_title(book: &mut Book, title: Option<&str>) -> Result<(), Refusal> {
     let title = title
         .map(|title| title.trim_matches(['"', '“', '”', '*', ' ']))
         .unwrap_or_default();

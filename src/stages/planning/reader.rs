@@ -3,15 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{self, Brief, Plan};
+use super::assignment::{self, Assignment, Plan};
 use super::scale::Scale;
 use super::{form, treatment};
 use crate::book::state::Phase;
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
-use crate::markdown;
+use crate::markdown::{bullets, page};
 use crate::prompt::Prompt;
-use crate::task::{Header, Progress, Refusal, Step};
+use crate::task::{Header, Refusal, Step};
 
 const UNVERIFIED: &str = "Unverified: these titles, dates and publishers are model-written from \
                           memory. Check each in a library catalogue before you cite it.";
@@ -55,11 +55,7 @@ impl Work {
     }
 }
 
-struct ReaderFit(Brief);
-
-pub fn progress(_: &Book, brief: Brief) -> Result<Progress> {
-    brief.calls_for(ReaderFit)
-}
+pub struct ReaderFit(pub Assignment);
 
 impl Step for ReaderFit {
     fn header(&self) -> Header {
@@ -68,19 +64,16 @@ impl Step for ReaderFit {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let words = Scale::of(book).pick(200, 300, 400);
-        let prompt = self
-            .0
-            .prompt(book, "reader-fit", &[Plan::Treatment, Plan::Premise])?;
-        Ok((self
-            .0
-            .with_begun(book, prompt, brief::files(Phase::ReaderFit))?)
-        .var(
-            "final",
-            !treatment::may_send_back(book, &self.0, Phase::ReaderFit)?,
-        )
-        .var("reply_words", words)
-        .reply_words(words + 100)
-        .json::<Reply>())
+        let plans = &[Plan::Treatment, Plan::Premise];
+        let prompt = self.0.prompt(book, "reader-fit", plans)?;
+        let files = assignment::files(Phase::ReaderFit);
+        let prompt = self.0.with_authors_text(book, prompt, files)?;
+        let may_send_back = treatment::may_send_back(book, &self.0, Phase::ReaderFit)?;
+        Ok(prompt
+            .var("final", !may_send_back)
+            .var("reply_words", words)
+            .reply_words(words + 100)
+            .json::<Reply>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
@@ -88,12 +81,8 @@ impl Step for ReaderFit {
         if let Some(why) = &reply.no_reader
             && treatment::may_send_back(book, &self.0, Phase::ReaderFit)?
         {
-            let objection = format!("The book has no reader. {why}");
-            return Ok(treatment::send_back(
-                book,
-                Phase::ReaderFit,
-                vec![objection],
-            )?);
+            let objections = vec![format!("The book has no reader. {why}")];
+            return Ok(treatment::send_back(book, Phase::ReaderFit, objections)?);
         }
         form::count("comps", &reply.comps, 3..=5)?;
         form::count("anti_comps", &reply.anti_comps, 1..=3)?;
@@ -108,18 +97,15 @@ impl Step for ReaderFit {
         ];
         let comps = [
             ("", UNVERIFIED),
-            (
-                "Comps",
-                &markdown::bullets(reply.comps.iter().map(Work::line)),
-            ),
+            ("Comps", &bullets(reply.comps.iter().map(Work::line))),
             (
                 "Anti-comps",
-                &markdown::bullets(reply.anti_comps.iter().map(Work::line)),
+                &bullets(reply.anti_comps.iter().map(Work::line)),
             ),
         ];
         let pages = [
-            (layout::AUDIENCE, markdown::page("Audience", &audience)),
-            (layout::COMPS, markdown::page("Comparable works", &comps)),
+            (layout::AUDIENCE, page("Audience", &audience)),
+            (layout::COMPS, page("Comparable works", &comps)),
         ];
         self.0.deliver(book, &pages)
     }

@@ -11,7 +11,7 @@ use crate::book::state::{self, MAX_CHAPTERS};
 use crate::book::{Book, layout};
 use crate::error::Result;
 use crate::markdown::sections::Sections;
-use crate::stages::context;
+use crate::prompt::material;
 use crate::stages::context::outline::{Entry, Outline};
 
 pub struct Schedule {
@@ -32,7 +32,7 @@ impl Schedule {
                 .map(|chapter| chapter.target_words)
                 .collect(),
         };
-        let sheet = Sections::of(&context::read(book, layout::GENRE_STC)?);
+        let sheet = Sections::of(&material::read(book, layout::GENRE_STC)?);
         let planned = BEATS
             .iter()
             .map(|names| Some(sheet.named(names).find_map(word_target)? as usize));
@@ -124,7 +124,7 @@ fn chapter_count(book: &Book) -> Result<usize> {
         .map_err(|error| error.at(layout::shown(layout::OUTLINE)))?;
 
     let asked =
-        chapters_asked(&context::read(book, layout::SEED)?).or(Planning::of(book)?.chapters);
+        chapters_asked(&material::read(book, layout::SEED)?).or(Planning::of(book)?.chapters);
     let targets: Option<Vec<usize>> = outline.entries.iter().map(target_of).collect();
     let planned = targets.map(|targets| targets.into_iter().fold(0, usize::saturating_add));
     let wanted = match (asked, planned) {

@@ -1,9 +1,9 @@
-//! The spine of a long outline: what happens in each run of chapters, settled before any of them.
+//! The first plan of a long outline: what happens in each run of chapters, settled before any of them.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{Brief, Plan};
+use super::assignment::{Assignment, Plan};
 use super::form;
 use super::outline::BATCH;
 use super::record::{Planning, Sequence};
@@ -24,17 +24,17 @@ struct Reply {
 }
 
 pub struct Sequences {
-    pub brief: Brief,
+    pub assignment: Assignment,
     pub schedule: Schedule,
 }
 
-/// Whether the outline is too long to be planned without a spine, and has none that fits it.
+/// Whether the outline is too long to be planned without sequences, and has none that fit it.
 pub fn are_due(book: &Book, chapters: u32) -> Result<bool> {
-    let spine_ends = Planning::of(book)?
+    let planned_to = Planning::of(book)?
         .sequences
         .last()
         .map(|sequence| sequence.last);
-    Ok(chapters as usize > 2 * BATCH && spine_ends != Some(chapters))
+    Ok(chapters as usize > 2 * BATCH && planned_to != Some(chapters))
 }
 
 /// The sequences that these chapters belong to, and the one after.
@@ -78,31 +78,32 @@ impl Step for Sequences {
                 self.schedule.beat_names(first, last)
             )
         });
-        Ok((self
-            .brief
-            .prompt(book, "sequences", &[Plan::Treatment, Plan::Conflicts])?)
-        .important(
-            "The beats",
-            self.schedule.beat_notes(1, chapters),
-            Keep::Start,
-        )
-        .essential("Sequences to write", markdown::bullets(lines))
-        .var("chapters", chapters)
-        .var("sequences", runs.len())
-        .var("sequence_words", words)
-        .reply_words(words * runs.len())
-        .json::<Reply>())
+        let plans = &[Plan::Treatment, Plan::Conflicts];
+        Ok(self
+            .assignment
+            .prompt(book, "sequences", plans)?
+            .important(
+                "The beats",
+                self.schedule.beat_notes(1, chapters),
+                Keep::Start,
+            )
+            .essential("Sequences to write", markdown::bullets(lines))
+            .var("chapters", chapters)
+            .var("sequences", runs.len())
+            .var("sequence_words", words)
+            .reply_words(words * runs.len())
+            .json::<Reply>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let (Reply { sequences }, runs) = (form::read(reply)?, self.runs());
         form::count("sequences", &sequences, runs.len()..=runs.len())?;
-        let spine = runs
+        let planned = runs
             .into_iter()
             .zip(sequences)
             .map(|((first, last), story)| Sequence { first, last, story });
         Ok(Planning::amend(book, |planning| {
-            planning.sequences = spine.collect();
+            planning.sequences = planned.collect();
             planning.chapters = Some(self.schedule.chapters());
         })?)
     }

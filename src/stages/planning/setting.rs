@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{Brief, Plan};
+use super::assignment::{Assignment, Plan};
 use super::form::{self, Named};
 use super::scale::Scale;
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
-use crate::markdown;
+use crate::markdown::{bullets, page};
 use crate::prompt::Prompt;
-use crate::task::{Header, Progress, Refusal, Step};
+use crate::task::{Header, Refusal, Step};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Reply {
@@ -26,11 +26,7 @@ struct Reply {
     physicalities: Vec<String>,
 }
 
-struct Setting(Brief);
-
-pub fn progress(_: &Book, brief: Brief) -> Result<Progress> {
-    brief.calls_for(Setting)
-}
+pub struct Setting(pub Assignment);
 
 impl Step for Setting {
     fn header(&self) -> Header {
@@ -39,9 +35,8 @@ impl Step for Setting {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let words = Scale::of(book).pick(250, 650, 1_200);
-        let prompt = self
-            .0
-            .main_prompt(book, "setting", &[Plan::Treatment, Plan::Premise])?;
+        let plans = &[Plan::Treatment, Plan::Premise];
+        let prompt = self.0.main_prompt(book, "setting", plans)?;
         Ok(prompt
             .var("reply_words", words)
             .reply_words(words)
@@ -54,21 +49,13 @@ impl Step for Setting {
         form::count("factions", &reply.factions, 1..=usize::MAX)?;
         form::count("pressures", &reply.pressures, 1..=usize::MAX)?;
         form::count("physicalities", &reply.physicalities, 1..=usize::MAX)?;
+        let (rules, physicalities) = (bullets(&reply.rules), bullets(&reply.physicalities));
         let pages = [
-            markdown::page(
-                "Setting",
-                &[
-                    ("", &reply.overview),
-                    ("Rules", &markdown::bullets(&reply.rules)),
-                ],
-            ),
-            markdown::page("Geography", &[("", &form::named(&reply.places))]),
-            markdown::page("Politics", &[("", &form::named(&reply.factions))]),
-            markdown::page("Pressure dynamics", &[("", &form::named(&reply.pressures))]),
-            markdown::page(
-                "Physicalities",
-                &[("", &markdown::bullets(&reply.physicalities))],
-            ),
+            page("Setting", &[("", &reply.overview), ("Rules", &rules)]),
+            page("Geography", &[("", &form::named(&reply.places))]),
+            page("Politics", &[("", &form::named(&reply.factions))]),
+            page("Pressure dynamics", &[("", &form::named(&reply.pressures))]),
+            page("Physicalities", &[("", &physicalities)]),
         ];
         self.0
             .deliver(book, &Vec::from_iter(layout::WORLD.into_iter().zip(pages)))

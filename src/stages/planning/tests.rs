@@ -250,7 +250,13 @@ fn a_large_cast_is_written_in_batches_that_can_be_answered_in_any_order() {
         );
         assert!(matches!(verdict, ReplyStatus::Accepted), "{verdict:?}");
     }
-    assert_eq!(project.read(context::characters).unwrap().len(), 10);
+    assert_eq!(
+        project
+            .read(crate::stages::continuity::characters)
+            .unwrap()
+            .len(),
+        10
+    );
 }
 
 #[test]

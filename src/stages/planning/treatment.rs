@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{self, Brief, Plan, Source};
+use super::assignment::{self, Assignment, Plan, Source};
 use super::form::{self, Named};
 use super::names;
 use super::record::Planning;
@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::markdown;
 use crate::markdown::sections::Sections;
 use crate::prompt::Prompt;
-use crate::stages::context;
+use crate::prompt::material;
 use crate::task::{Header, Progress, Refusal, Step};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -34,14 +34,14 @@ struct Reply {
 }
 
 struct Treatment {
-    brief: Brief,
+    assignment: Assignment,
     /// Empty for a first draft.
     objections: Vec<String>,
 }
 
-pub fn progress(_: &Book, brief: Brief) -> Result<Progress> {
-    brief.calls_for(|brief| Treatment {
-        brief,
+pub fn progress(assignment: Assignment) -> Result<Progress> {
+    assignment.step_if_owed(|assignment| Treatment {
+        assignment,
         objections: Vec::new(),
     })
 }
@@ -52,13 +52,16 @@ pub fn sent_back(book: &Book) -> Result<Progress> {
     if objections.is_empty() {
         return Ok(Progress::Settled);
     }
-    let brief = Brief::new(book, Phase::Treatment, Source::Idea)?;
-    Ok(Progress::step(Treatment { brief, objections }))
+    let assignment = Assignment::new(book, Phase::Treatment, Source::Idea)?;
+    Ok(Progress::step(Treatment {
+        assignment,
+        objections,
+    }))
 }
 
 /// Each phase may do so once, and never for an author's own manuscript.
-pub fn may_send_back(book: &Book, brief: &Brief, by: Phase) -> Result<bool> {
-    Ok(!brief.is_derived() && !Planning::of(book)?.sent_back_by.contains(&by))
+pub fn may_send_back(book: &Book, assignment: &Assignment, by: Phase) -> Result<bool> {
+    Ok(!assignment.is_derived() && !Planning::of(book)?.sent_back_by.contains(&by))
 }
 
 pub fn send_back(book: &mut Book, by: Phase, objections: Vec<String>) -> Result<()> {
@@ -88,7 +91,7 @@ impl Step for Treatment {
             true => &[Plan::Premise, Plan::Attractors],
             false => &[Plan::Premise, Plan::CastList],
         };
-        Ok((self.brief.main_prompt(book, "treatment", plans)?)
+        Ok((self.assignment.main_prompt(book, "treatment", plans)?)
             .essential("Why it came back", markdown::bullets(&self.objections))
             .var("sent_back", !self.objections.is_empty())
             .var("unfinished", !unwritten.is_empty())
@@ -101,20 +104,16 @@ impl Step for Treatment {
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let reply: Reply = form::read(reply)?;
         form::count("themes", &reply.themes, 2..=4)?;
-        if reply.ending.ends_with('?') && !self.brief.is_derived() {
+        if reply.ending.ends_with('?') && !self.assignment.is_derived() {
             return Err(Refusal::because(
                 "`ending` closes on a question. Say what happens.",
             ));
         }
-        let premise = Sections::of(&context::read(book, layout::PREMISE)?);
+        let premise = Sections::of(&material::read(book, layout::PREMISE)?);
+        let logline = premise.find("logline").map(|s| s.first_paragraph());
         let ending = format!("{}\n\n**Final image:** {}", reply.ending, reply.final_image);
         let sections = [
-            (
-                "Premise",
-                premise
-                    .find("logline")
-                    .map_or("", |section| section.first_paragraph()),
-            ),
+            ("Premise", logline.unwrap_or_default()),
             ("Act I", &reply.act_one),
             ("Act II-A", &reply.act_two_a),
             ("Act II-B", &reply.act_two_b),
@@ -123,13 +122,13 @@ impl Step for Treatment {
             ("Themes", &form::named(&reply.themes)),
         ];
         let page = markdown::page("Treatment", &sections);
-        if !self.brief.is_derived() {
+        if !self.assignment.is_derived() {
             names::refuse_stock(book, &page)?;
         }
         if !self.objections.is_empty() {
             Planning::amend(book, |planning| planning.objections.clear())?;
         }
-        brief::rewrite(book, layout::TREATMENT, &page)?;
-        self.brief.check(book, &[layout::TREATMENT])
+        assignment::rewrite(book, layout::TREATMENT, &page)?;
+        self.assignment.check(book, &[layout::TREATMENT])
     }
 }

@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::brief::{self, Brief, Plan};
+use super::assignment::{self, Assignment, Plan};
 use super::form;
 use super::scale::Scale;
 use crate::book::{Book, Role, chapters_where, layout};
 use crate::error::Result;
 use crate::markdown;
-use crate::prompt::{Keep, Prompt};
-use crate::stages::context::{self, VOICE, VOICE_SAMPLES};
+use crate::prompt::{Keep, Prompt, material};
+use crate::stages::context::{VOICE, VOICE_SAMPLES};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text;
 
@@ -36,11 +36,11 @@ struct Reply {
     samples: Vec<String>,
 }
 
-struct Voice(Brief);
+struct Voice(Assignment);
 
-pub fn progress(book: &Book, brief: Brief) -> Result<Progress> {
-    Ok(match context::read(book, VOICE)?.is_empty() {
-        true => Progress::step(Voice(brief)),
+pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
+    Ok(match material::read(book, VOICE)?.is_empty() {
+        true => Progress::step(Voice(assignment)),
         false => Progress::Settled,
     })
 }
@@ -58,19 +58,20 @@ impl Step for Voice {
         } else {
             Vec::new()
         };
-        Ok((self
+        let plans = &[Plan::Premise, Plan::Attractors];
+        Ok(self
             .0
-            .prompt(book, "voice", &[Plan::Premise, Plan::Attractors])?)
-        .important(
-            "The author's own samples, whose voice this must be",
-            context::read(book, VOICE_SAMPLES)?,
-            Keep::Start,
-        )
-        .important("Excerpts", excerpts.join("\n\n[…]\n\n"), Keep::Start)
-        .var("samples", samples)
-        .var("sample_words", words)
-        .reply_words(250 + samples * words)
-        .json::<Reply>())
+            .prompt(book, "voice", plans)?
+            .important(
+                "The author's own samples, whose voice this must be",
+                material::read(book, VOICE_SAMPLES)?,
+                Keep::Start,
+            )
+            .important("Excerpts", excerpts.join("\n\n[…]\n\n"), Keep::Start)
+            .var("samples", samples)
+            .var("sample_words", words)
+            .reply_words(250 + samples * words)
+            .json::<Reply>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
@@ -86,8 +87,8 @@ impl Step for Voice {
             "Voice",
             &[("", &rules), ("Never", &markdown::bullets(&reply.never))],
         );
-        brief::rewrite(book, VOICE, &page)?;
-        if !context::read(book, VOICE_SAMPLES)?.is_empty() {
+        assignment::rewrite(book, VOICE, &page)?;
+        if !material::read(book, VOICE_SAMPLES)?.is_empty() {
             return Ok(());
         }
         let (samples, origin) = match self.0.is_derived() {
@@ -103,11 +104,8 @@ impl Step for Voice {
             .map(|(sample, n)| format!("\n## Sample {n}\n\n{sample}\n"));
         let page =
             format!("# Voice samples\n\n{origin} Match their sound; reuse none of their words.\n");
-        Ok(brief::rewrite(
-            book,
-            VOICE_SAMPLES,
-            &(page + &samples.collect::<String>()),
-        )?)
+        let page = page + &samples.collect::<String>();
+        Ok(assignment::rewrite(book, VOICE_SAMPLES, &page)?)
     }
 }
 
@@ -119,13 +117,13 @@ fn excerpts(book: &Book, tokens: usize) -> Result<Vec<String>> {
         .iter()
         .step_by(written.len().div_ceil(EXCERPTS).max(1))
     {
-        let source = context::read(book, &layout::draft(chapter))?;
+        let source = material::read(book, &layout::draft(chapter))?;
         let blocks = text::blocks(&source)
             .into_iter()
             .filter(|block| block.is_prose());
         let paragraphs: Vec<&str> = blocks.map(|block| &source[block.span]).collect();
         let rest = paragraphs[paragraphs.len() / 3..].join("\n\n");
-        excerpts.push(context::clip(&rest, tokens).to_owned());
+        excerpts.push(material::clip(&rest, tokens).to_owned());
     }
     Ok(excerpts)
 }

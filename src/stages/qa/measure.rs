@@ -78,7 +78,9 @@ pub fn is_placeholder(prose: &str, length: usize) -> bool {
         "coming-soon",
         "lorem-ipsum",
     ];
-    let body = prose.lines().filter(|line| !line.starts_with('#'));
+    let body = prose
+        .lines()
+        .filter(|line| crate::text::heading(line).is_none());
     let words = body.flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
     let opening: Vec<&str> = words
         .filter(|word| !word.is_empty())

@@ -4,6 +4,7 @@
 //! Measurements and judgments become [`evidence::Evidence`], [`verdict::decide`] turns that into
 //! a verdict, and a [`Case`] binds the verdict to the hash of the text. Nothing here asks a model.
 
+pub mod annotations;
 pub mod bracket;
 pub mod case;
 pub mod done;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::heading;
+
 struct Heading {
     level: usize,
     /// Lower-case words without numbering, with a space at each end.
@@ -60,10 +62,10 @@ fn headings(text: &str) -> Vec<Heading> {
     let mut found = Vec::new();
     for (span, line) in lines(text) {
         in_fence ^= is_fence(line);
-        if !in_fence && is_heading(line) {
+        if !in_fence && let Some((level, title)) = heading(line) {
             found.push(Heading {
-                level: line.bytes().take_while(|byte| *byte == b'#').count(),
-                title: comparable(line),
+                level,
+                title: comparable(title),
                 line: span,
             });
         }
@@ -82,10 +84,6 @@ fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.starts_with("~~~")
 }
 
-fn is_heading(line: &str) -> bool {
-    line.starts_with('#') && line.trim_start_matches('#').starts_with([' ', '\t'])
-}
-
 /// Whether the whole line is one or more `[tags]`.
 pub fn is_tag(line: &str) -> bool {
     let line = line.trim();
@@ -95,7 +93,7 @@ pub fn is_tag(line: &str) -> bool {
 pub fn is_sung(line: &str) -> bool {
     let line = line.trim();
     let cue = line.starts_with('*') && line.ends_with('*') && !line.trim_matches('*').contains('*');
-    !(line.is_empty() || cue || is_heading(line) || is_fence(line) || is_tag(line))
+    !(line.is_empty() || cue || heading(line).is_some() || is_fence(line) || is_tag(line))
 }
 
 #[cfg(test)]

@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::book::Book;
+use crate::book::annotation::Annotation;
 use crate::error::Result;
 use crate::markdown;
 use crate::prompt::Problems;
 use crate::prompt::reply::inert_line;
 use crate::stages::context;
-use crate::stages::drafting::{Order, Record};
+use crate::stages::drafting::PipelineRecord;
 use crate::task::{BookOptions, Refusal};
 use crate::text::{Quotes, one_line};
 
@@ -18,19 +19,19 @@ const MOST_ACTIONS: usize = 8;
 #[derive(Deserialize, JsonSchema)]
 pub struct Action {
     chapter: u32,
-    kind: Kind,
+    kind: ActionKind,
     /// The place in that chapter. Empty if the chapter is not written yet.
     #[serde(default)]
     quote: String,
     why: String,
     /// The change, in a sentence or two.
     what: String,
-    severity: Severity,
+    severity: Priority,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum ActionKind {
     Pacing,
     Emphasis,
     Omission,
@@ -39,7 +40,7 @@ enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Severity {
+enum Priority {
     High,
     Medium,
     Low,
@@ -64,7 +65,7 @@ pub fn route(
             continue;
         }
         let draft = book.draft(chapter)?;
-        let (written, high) = (draft.has_prose(), action.severity == Severity::High);
+        let (written, high) = (draft.has_prose(), action.severity == Priority::High);
         if written && !Quotes::new(&draft.source).contains(quote) {
             match high {
                 true => problems.push(format!(
@@ -74,16 +75,16 @@ pub fn route(
             }
             continue;
         }
-        let fate = if high && !written {
+        let outcome = if high && !written {
             action.adjust_plan(book)?
         } else if high && back_edits > 0 {
             back_edits -= 1;
-            action.order_edit(book, options)?
+            action.request_edit(book, options)?
         } else {
             "advice"
         };
         listed += 1;
-        section += &action.entry(listed, written, fate);
+        section += &action.entry(listed, written, outcome);
     }
     problems.check()?;
     if listed == 0 {
@@ -106,7 +107,7 @@ impl Action {
         }
     }
 
-    /// Returns the action's fate, in words for the review.
+    /// Returns the action's outcome, in words for the review.
     fn adjust_plan(&self, book: &mut Book) -> Result<&'static str> {
         let (chapter, what, why) = (self.chapter, &self.what, &self.why);
         let old = book.text(context::ADJUSTMENTS)?;
@@ -120,14 +121,10 @@ impl Action {
         Ok("added to the chapter's plan")
     }
 
-    /// Returns the action's fate, in words for the review.
-    fn order_edit(&self, book: &mut Book, options: &BookOptions) -> Result<&'static str> {
-        let order = Order {
-            what: self.what.clone(),
-            why: self.why.clone(),
-            quote: self.quote.clone(),
-        };
-        Record::amend(book, self.chapter, |record| record.orders.push(order))?;
+    /// Returns the action's outcome, in words for the review.
+    fn request_edit(&self, book: &mut Book, options: &BookOptions) -> Result<&'static str> {
+        let request = Annotation::request(self.quote.clone(), self.why.clone(), self.what.clone());
+        PipelineRecord::amend(book, self.chapter, |record| record.requests.push(request))?;
         Ok(match options.may_edit(book, self.chapter)? {
             true => "sent to the editor",
             false => "held until the author allows edits",
@@ -135,7 +132,7 @@ impl Action {
     }
 
     /// The action as the review lists it. Only a written chapter can be quoted.
-    fn entry(&self, number: usize, written: bool, fate: &str) -> String {
+    fn entry(&self, number: usize, written: bool, outcome: &str) -> String {
         let (kind, chapter) = (self.kind, self.chapter);
         let severity = format!("{:?}", self.severity).to_uppercase();
         let mut entry =
@@ -143,7 +140,11 @@ impl Action {
         if written {
             entry += &format!("> {}\n\n", self.quote);
         }
-        let fields = [("What", &*self.what), ("Why", &self.why), ("Outcome", fate)];
+        let fields = [
+            ("What", &*self.what),
+            ("Why", &self.why),
+            ("Outcome", outcome),
+        ];
         entry + &markdown::labelled(fields)
     }
 }

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::book::annotation::Annotation;
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
-use crate::prompt::{Keep, Prompt, reply};
-use crate::stages::context;
-use crate::stages::drafting::{Order, Record};
+use crate::prompt::reply::inert_line;
+use crate::prompt::{Keep, Prompt, material, reply};
+use crate::stages::drafting::PipelineRecord;
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
 use crate::text::{Quotes, one_line};
 
@@ -22,14 +23,14 @@ pub fn progress(book: &Book, _: &BookOptions) -> Result<Progress> {
     {
         return Ok(Progress::Settled);
     }
-    Ok(Progress::step(Compare { chapter }))
+    Ok(Progress::step(CheckEnding { chapter }))
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Ending {
     quote: String,
     reason: String,
-    verdict: Verdict,
+    verdict: Fit,
     /// Empty unless it drifted.
     #[serde(default)]
     fix: String,
@@ -37,17 +38,17 @@ struct Ending {
 
 #[derive(Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Verdict {
+enum Fit {
     Matches,
     Earned,
     Drifted,
 }
 
-struct Compare {
+struct CheckEnding {
     chapter: u32,
 }
 
-impl Step for Compare {
+impl Step for CheckEnding {
     fn header(&self) -> Header {
         Header::new(
             "ending",
@@ -62,12 +63,12 @@ impl Step for Compare {
         Ok(Prompt::new("ending")
             .important(
                 "The treatment",
-                context::read(book, layout::TREATMENT)?,
+                material::read(book, layout::TREATMENT)?,
                 Keep::End,
             )
             .important(
                 "The last chapter",
-                context::read(book, &layout::draft(self.chapter))?,
+                material::read(book, &layout::draft(self.chapter))?,
                 Keep::End,
             )
             .reply_words(250)
@@ -75,32 +76,22 @@ impl Step for Compare {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Ending {
-            quote,
-            reason,
-            verdict,
-            fix,
-        } = reply::plan_json(raw)?;
+        let ending: Ending = reply::plan_json(raw)?;
+        let (fit, quote) = (ending.verdict, one_line(&ending.quote));
+        let (reason, fix) = (inert_line(&ending.reason), inert_line(&ending.fix));
         if !Quotes::new(&book.draft(self.chapter)?.source).contains(&quote) {
             return Err(Refusal::because(
                 "The quote is not in the last chapter. Copy its words exactly.",
             ));
         }
-        let order = Order {
-            what: reply::inert_line(&fix),
-            why: reply::inert_line(&reason),
-            quote: one_line(&quote),
-        };
-        let mut review = format!(
-            "# The final image: {verdict:?}\n\n> {}\n\n{}\n",
-            order.quote, order.why
-        );
-        if verdict == Verdict::Drifted {
-            if order.what.is_empty() {
+        let mut review = format!("# The final image: {fit:?}\n\n> {quote}\n\n{reason}\n");
+        if fit == Fit::Drifted {
+            if fix.is_empty() {
                 return Err(Refusal::because("Say in `fix` what should change."));
             }
-            review += &format!("\nFor the editor: {}\n", order.what);
-            Record::amend(book, self.chapter, |record| record.orders.push(order))?;
+            review += &format!("\nFor the editor: {fix}\n");
+            let request = Annotation::request(quote, reason, fix);
+            PipelineRecord::amend(book, self.chapter, |record| record.requests.push(request))?;
         }
         Ok(book.write(REVIEW, review)?)
     }

@@ -31,19 +31,19 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     let noted = book.has_text(&layout::chapter_file(chapter, layout::FANGIRL_NOTES))?;
     Ok(match noted || book.meta(chapter)?.imported {
         true => Progress::Settled,
-        false => Progress::step(Read { chapter }),
+        false => Progress::step(ReadChapter { chapter }),
     })
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Notes {
+struct FangirlReply {
     #[schemars(length(min = 1, max = MOST_NOTES))]
-    notes: Vec<Note>,
+    notes: Vec<Expectation>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Note {
-    kind: Kind,
+struct Expectation {
+    kind: Topic,
     quote: String,
     /// What later chapters should do about it, in a sentence or two.
     note: String,
@@ -51,18 +51,18 @@ struct Note {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum Topic {
     Habit,
     Tension,
     Callback,
     Continuity,
 }
 
-struct Read {
+struct ReadChapter {
     chapter: u32,
 }
 
-impl Step for Read {
+impl Step for ReadChapter {
     fn header(&self) -> Header {
         let summary = format!(
             "Note what chapter {} leaves the reader expecting",
@@ -88,13 +88,13 @@ impl Step for Read {
             .var("chapter", self.chapter)
             .var("chapters", book.state().chapters.len())
             .reply_words(400)
-            .json::<Notes>())
+            .json::<FangirlReply>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         let chapter = self.chapter;
-        let Notes { notes } = reply::json(raw)?;
-        let (notes, dropped) = believed(notes, &book.draft(chapter)?.source)?;
+        let FangirlReply { notes } = reply::json(raw)?;
+        let (notes, dropped) = verified(notes, &book.draft(chapter)?.source)?;
 
         let mut page = format!("# Fangirl notes: chapter {chapter}\n");
         let running = book.text(layout::FANGIRL_RUNNING)?;
@@ -102,7 +102,7 @@ impl Step for Read {
             .as_deref()
             .map_or("# The fangirl's running notes", str::trim_end);
         let mut running = format!("{running}\n\n## After chapter {chapter}\n\n");
-        for Note { kind, quote, note } in &notes {
+        for Expectation { kind, quote, note } in &notes {
             page += &format!(
                 "\n## {kind:?}\n\n> {}\n\n{}\n",
                 one_line(quote),
@@ -124,8 +124,11 @@ impl Step for Read {
 }
 
 /// The notes whose quotes are true, and the number that were dropped.
-fn believed(mut notes: Vec<Note>, chapter: &str) -> Result<(Vec<Note>, usize), Problems> {
-    let gushes = |note: &&Note| {
+fn verified(
+    mut notes: Vec<Expectation>,
+    chapter: &str,
+) -> Result<(Vec<Expectation>, usize), Problems> {
+    let gushes = |note: &&Expectation| {
         let (said, quoted) = (
             note.note.to_lowercase().replace('’', "'"),
             note.quote.to_lowercase(),
@@ -155,20 +158,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn gush_and_invented_quotes_are_not_believed() {
-        let note = |quote: &str, note: &str| Note {
-            kind: Kind::Habit,
+    fn gush_and_invented_quotes_are_not_kept() {
+        let note = |quote: &str, note: &str| Expectation {
+            kind: Topic::Habit,
             quote: quote.into(),
             note: note.into(),
         };
         let chapter = "Odile counted the fares twice.";
-        let gush = believed(vec![note("counted the fares", "OMG I love her!!")], chapter);
+        let gush = verified(vec![note("counted the fares", "OMG I love her!!")], chapter);
         assert!(gush.unwrap_err().0[0].contains("gushing"));
         let notes = vec![
             note("counted the fares", "She always counts twice."),
             note("wept", "Why?"),
         ];
-        let (kept, dropped) = believed(notes, chapter).unwrap();
+        let (kept, dropped) = verified(notes, chapter).unwrap();
         assert_eq!((kept.len(), dropped), (1, 1));
     }
 }

@@ -5,13 +5,13 @@ use serde::Deserialize;
 
 use super::actions::{self, Action};
 use super::knitting_gates;
-use super::sitting::Sitting;
+use super::whole_book::WholeBook;
 use crate::book::state::Knitting;
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, reply};
 use crate::stages::context;
-use crate::stages::drafting::Record;
+use crate::stages::drafting::PipelineRecord;
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
 
 /// One review serves all the gates that lack one. The planner comes back to set them only when
@@ -27,17 +27,17 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     }
     if let Some(&latest) = gates.last() {
         let reader = "a reading group that will discuss the book's shape";
-        let sitting = Sitting {
+        let whole_book = WholeBook {
             name: latest.to_string(),
             role: Role::KnittingCircle,
             reader,
         };
-        let unread = sitting.parts_unread(book)?;
+        let unread = whole_book.parts_unread(book)?;
         return unread.then(|| {
-            Ok(Progress::step(Meet {
+            Ok(Progress::step(Discuss {
                 gates,
                 latest,
-                sitting,
+                whole_book,
                 options: options.clone(),
             }))
         });
@@ -52,35 +52,35 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Meeting {
+struct Discussion {
     #[schemars(length(min = 1))]
-    talk: Vec<Turn>,
+    talk: Vec<Remark>,
     actions: Vec<Action>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Turn {
-    reader: Reader,
+struct Remark {
+    reader: Member,
     says: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Reader {
+enum Member {
     Plot,
     People,
     Trade,
     Quitter,
 }
 
-struct Meet {
+struct Discuss {
     gates: Vec<Knitting>,
     latest: Knitting,
-    sitting: Sitting,
+    whole_book: WholeBook,
     options: BookOptions,
 }
 
-impl Meet {
+impl Discuss {
     /// The later it is, the more a change to an early chapter disturbs.
     fn back_edits(&self) -> usize {
         match self.latest {
@@ -91,7 +91,7 @@ impl Meet {
     }
 }
 
-impl Step for Meet {
+impl Step for Discuss {
     fn header(&self) -> Header {
         let summary = format!("Discuss the book's shape at {}%", self.latest.percent());
         Header::new("knitting", Role::KnittingCircle, summary)
@@ -104,18 +104,16 @@ impl Step for Meet {
         for chapter in book.state().numbers() {
             if book.draft(chapter)?.has_prose() {
                 written = chapter;
-                let faults = Record::of(book, chapter)?.critic.unmended();
-                unmended.extend(
-                    faults
-                        .iter()
-                        .map(|fault| format!("- Chapter {chapter}: {fault}\n")),
-                );
+                let faults = PipelineRecord::of(book, chapter)?.critic.serious_faults();
+                for fault in faults {
+                    unmended += &format!("- Chapter {chapter}: {fault}\n");
+                }
             } else if let Some(entry) = context::outline_entry(book, chapter)? {
                 planned += &format!("{}\n\n", entry.trim());
             }
         }
         let chapters = book.state().chapters.len();
-        Ok((self.sitting.show(book, Prompt::new("knitting"))?)
+        Ok((self.whole_book.show(book, Prompt::new("knitting"))?)
             .optional("Faults that line edits could not mend", unmended, Keep::End)
             .optional("The plan for the chapters to come", planned, Keep::Start)
             .var("percent", self.latest.percent())
@@ -123,12 +121,12 @@ impl Step for Meet {
             .var("chapters", chapters)
             .var("whole", written as usize == chapters)
             .var("back_edits", self.back_edits())
-            .json::<Meeting>())
+            .json::<Discussion>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Meeting { talk, actions } = reply::plan_json(raw)?;
-        if talk.iter().all(|turn| turn.says.trim().is_empty()) {
+        let Discussion { talk, actions } = reply::plan_json(raw)?;
+        if talk.iter().all(|remark| remark.says.trim().is_empty()) {
             return Err(Refusal::because(
                 "The readers say nothing. Give their talk.",
             ));
@@ -139,16 +137,9 @@ impl Step for Meet {
             .iter()
             .map(|gate| format!("{}%", gate.percent()))
             .collect();
-        let talk: String = talk
-            .iter()
-            .map(|turn| {
-                format!(
-                    "**{:?}:** {}\n\n",
-                    turn.reader,
-                    reply::inert_line(&turn.says)
-                )
-            })
-            .collect();
+        let line =
+            |Remark { reader, says }| format!("**{reader:?}:** {}\n\n", reply::inert_line(&says));
+        let talk: String = talk.into_iter().map(line).collect();
         let review = format!(
             "# Knitting circle: {}\n\n## Transcript\n\n{talk}{actions}",
             marks.join(" and ")
@@ -156,6 +147,6 @@ impl Step for Meet {
         for gate in &self.gates {
             book.write(&layout::knitting_review(*gate), &review)?;
         }
-        Ok(Sitting::close(book)?)
+        Ok(WholeBook::close(book)?)
     }
 }

@@ -4,11 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::actions::{self, Action};
-use super::sitting::Sitting;
+use super::whole_book::WholeBook;
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
-use crate::prompt::{Keep, Prompt, reply};
-use crate::stages::context;
+use crate::prompt::{Keep, Prompt, material, reply};
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
 
 const REVIEW: &str = "reviews/final-critic.md";
@@ -19,32 +18,32 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
     let reader = "a critic who will judge the book from end to end";
-    let sitting = Sitting {
+    let whole_book = WholeBook {
         name: "final".to_owned(),
         role: Role::Critic,
         reader,
     };
-    let unread = sitting.parts_unread(book)?;
+    let unread = whole_book.parts_unread(book)?;
     unread.then(|| {
-        Ok(Progress::step(Review {
-            sitting,
+        Ok(Progress::step(CriticiseBook {
+            whole_book,
             options: options.clone(),
         }))
     })
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Verdict {
+struct BookCritique {
     verdict: String,
     actions: Vec<Action>,
 }
 
-struct Review {
-    sitting: Sitting,
+struct CriticiseBook {
+    whole_book: WholeBook,
     options: BookOptions,
 }
 
-impl Step for Review {
+impl Step for CriticiseBook {
     fn header(&self) -> Header {
         Header::new("book-critique", Role::Critic, "Criticise the whole book")
             .under("final")
@@ -52,29 +51,25 @@ impl Step for Review {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        Ok((self.sitting.show(book, Prompt::new("book-critique"))?)
+        Ok((self.whole_book.show(book, Prompt::new("book-critique"))?)
             .optional(
                 "The treatment",
-                context::read(book, layout::TREATMENT)?,
+                material::read(book, layout::TREATMENT)?,
                 Keep::End,
             )
             .var("back_edits", BACK_EDITS)
-            .json::<Verdict>())
+            .json::<BookCritique>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Verdict { verdict, actions } = reply::plan_json(raw)?;
+        let BookCritique { verdict, actions } = reply::plan_json(raw)?;
         if verdict.trim().is_empty() {
             return Err(Refusal::because("The verdict is empty."));
         }
         let actions = actions::route(book, actions, BACK_EDITS, &self.options)?;
-        book.write(
-            REVIEW,
-            format!(
-                "# The critic on the whole book\n\n{}\n\n{actions}",
-                reply::inert_line(&verdict)
-            ),
-        )?;
-        Ok(Sitting::close(book)?)
+        let verdict = reply::inert_line(&verdict);
+        let review = format!("# The critic on the whole book\n\n{verdict}\n\n{actions}");
+        book.write(REVIEW, review)?;
+        Ok(WholeBook::close(book)?)
     }
 }

@@ -1,15 +1,16 @@
-//! The readers of the whole book: the knitting circle, the last critic, and the check of the ending.
+//! The readers: the fangirl after each chapter, the knitting circle at three marks, and the last
+//! critic and the check of the ending on the finished book.
+//!
+//! A reader is a module here whose `progress` the planner calls, and a prompt of the same name as
+//! its task in `references/prompts/`. It may use `whole_book` to read a book of any length, and
+//! `actions` to ask for changes.
 
 mod actions;
-mod ending;
+pub mod ending;
 pub mod fangirl;
-mod knitting;
+pub mod knitting;
 pub mod knitting_gates;
-mod last_critic;
-mod sitting;
+pub mod last_critic;
 #[cfg(test)]
 mod tests;
-
-pub use ending::progress as ending;
-pub use knitting::progress as knitting;
-pub use last_critic::progress as last_critic;
+mod whole_book;

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 use crate::book::Project;
 use crate::planner::ReplyStatus;
 use crate::planner::tests::text;
+use crate::prompt::material;
 use crate::stages::context;
 use crate::testing::{Script, new_book, submit};
 
@@ -15,8 +16,8 @@ fn script() -> Script {
 
 /// Submits the script's reply to the next task of this kind, with one field replaced.
 fn reply_with(project: &Project, kind: &str, field: &str, value: Value) -> ReplyStatus {
-    let mut standing = script().until(project, |task| task.kind == kind);
-    let task = standing.tasks.remove(0);
+    let mut next = script().until(project, |task| task.kind == kind);
+    let task = next.tasks.remove(0);
     let mut reply: Value = serde_json::from_str(&script().reply(&task)).unwrap();
     reply[field] = value;
     submit(project, &task, &reply.to_string())
@@ -35,7 +36,7 @@ fn a_readers_words_cannot_hide_a_change_of_plan_or_add_a_heading() {
     ];
     reply_with(&project, "knitting", "actions", json!(actions));
     let shown = project
-        .read(|book| context::read(book, context::ADJUSTMENTS))
+        .read(|book| material::read(book, context::ADJUSTMENTS))
         .unwrap();
     assert!(shown.contains("Sell the boat"), "{shown}");
 

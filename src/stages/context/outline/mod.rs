@@ -5,13 +5,13 @@ mod replace;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 pub use self::replace::{replace_outline_entries, replace_outline_entry};
-use super::notes::heading;
 use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::text;
+use crate::markdown::sections::cells;
+use crate::text::{self, heading};
 
 /// A column's label is copied into the entry of every row.
 const LONGEST_LABEL: usize = 80;
@@ -80,16 +80,16 @@ impl Outline {
     /// One file keeps to one form; the most explicit that it uses is taken to be it.
     fn parse(source: &str) -> Self {
         let lines = lines(source);
-        let marked = |pattern: &Regex| Self {
-            entries: marked(source, &lines, pattern),
+        let marked = |mark: Mark| Self {
+            entries: marked(source, &lines, mark),
             table_head: None,
         };
         let forms: [&dyn Fn() -> Self; 5] = [
-            &|| marked(&MARKS[0]),
-            &|| marked(&MARKS[1]),
-            &|| marked(&MARKS[2]),
+            &|| marked(chapter_heading),
+            &|| marked(|line| MARKS[1].captures(heading(line)?.1)),
+            &|| marked(|line| MARKS[2].captures(line)),
             &|| table(&lines),
-            &|| marked(&MARKS[3]),
+            &|| marked(|line| MARKS[3].captures(line)),
         ];
         forms
             .iter()
@@ -99,17 +99,24 @@ impl Outline {
     }
 }
 
-/// The first line of an entry: `## Chapter 3`, `## 3.`, `**Chapter 3**` or `3.`, then its title.
+/// How an entry opens: a heading of `Chapter 3` or `3.`, or a line of `**Chapter 3**` or `3.`.
 static MARKS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     const CHAPTER: &str = r"[*_]*(?i-u:ch(?:apter|\.)? *([0-9]{1,4}|[a-z]+(?:-[a-z]+)?)\b)";
     [
-        format!(r"^#{{1,6}} +{CHAPTER}(.*)"),
-        r"^#{1,6} +[*_]*([0-9]{1,4})((?:[.:) ].*)?)$".to_owned(),
+        format!(r"^{CHAPTER}(.*)"),
+        r"^[*_]*([0-9]{1,4})((?:[.:) ].*)?)$".to_owned(),
         format!(r"^(?:[-*+] +)?{CHAPTER}([*_ ]*(?:[:.(—–-].*)?)$"),
         r"^([0-9]{1,4})[.)] (.*)".to_owned(),
     ]
     .map(|pattern| Regex::new(&pattern).expect("a valid pattern"))
 });
+
+/// Finds the number and the title in a line that opens an entry.
+type Mark = fn(&str) -> Option<Captures<'_>>;
+
+fn chapter_heading(line: &str) -> Option<Captures<'_>> {
+    MARKS[0].captures(heading(line)?.1)
+}
 
 /// Each line that is not part of a private note, with its place.
 fn lines(source: &str) -> Vec<(usize, &str)> {
@@ -128,10 +135,10 @@ fn lines(source: &str) -> Vec<(usize, &str)> {
 }
 
 /// An entry runs to the next one, or to a heading that is not beneath it.
-fn marked(source: &str, lines: &[(usize, &str)], pattern: &Regex) -> Vec<Entry> {
+fn marked(source: &str, lines: &[(usize, &str)], mark: Mark) -> Vec<Entry> {
     let marks: Vec<(usize, u32, &str)> = (lines.iter().enumerate())
         .filter_map(|(index, (_, line))| {
-            let found = pattern.captures(line)?;
+            let found = mark(line)?;
             Some((index, number(&found[1])?, found.get(2)?.as_str()))
         })
         .collect();
@@ -176,27 +183,20 @@ fn split_title(line: &str) -> (&str, &str) {
 
 /// The first table whose rows open with a number.
 fn table(lines: &[(usize, &str)]) -> Outline {
-    let cells = |line: &'_ str| -> Vec<String> {
-        line.trim()
-            .trim_matches('|')
-            .split('|')
-            .map(|cell| cell.trim().to_owned())
-            .collect()
-    };
     let tables = lines.chunk_by(|a, b| a.1.starts_with('|') && b.1.starts_with('|'));
     let mut outlines = tables.filter_map(|table| {
         let [(start, head), _, rows @ ..] = table else {
             return None;
         };
-        let mut labels = cells(head);
+        let mut labels = cells(head)?;
         for label in &mut labels {
-            label.truncate(label.floor_char_boundary(LONGEST_LABEL));
+            *label = &label[..label.floor_char_boundary(LONGEST_LABEL)];
         }
         let titles = labels
             .iter()
             .position(|label| label.to_lowercase().contains("title"));
         let entries = rows.iter().filter_map(|&(at, row)| {
-            let row_cells = cells(row);
+            let row_cells = cells(row)?;
             let digits = row_cells
                 .first()?
                 .trim_start_matches(|c: char| !c.is_ascii_digit());
@@ -204,7 +204,7 @@ fn table(lines: &[(usize, &str)]) -> Outline {
             let number = number(&digits[..digits.len() - rest.len()])?;
             let title = titles
                 .and_then(|column| row_cells.get(column))
-                .map_or(rest, String::as_str);
+                .unwrap_or(&rest);
             let fields = labels.iter().zip(&row_cells).enumerate().skip(1);
             let fields = fields.filter(|(column, _)| Some(*column) != titles);
             let body: String = fields

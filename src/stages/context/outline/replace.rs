@@ -1,9 +1,9 @@
 //! Changes the outline an entry at a time, and keeps the rest of the file and its private notes.
 
-use super::{Entry, MARKS, Outline, heading};
+use super::{Entry, Outline, chapter_heading};
 use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::text;
+use crate::text::{self, heading};
 
 const TITLE: &str = "# Chapter outline\n";
 
@@ -68,7 +68,7 @@ fn replace(source: &str, outline: &Outline, chapter: u32, entry: &str) -> String
     let old = outline.entry(chapter);
     let entry = entry.trim();
     let (first, rest) = entry.split_once('\n').unwrap_or((entry, ""));
-    let titled = MARKS[0].captures(first).and_then(|found| found.get(2));
+    let titled = chapter_heading(first).and_then(|found| found.get(2));
     let new = match titled {
         Some(title) => Entry::new(chapter, title.as_str(), rest, 0..0, true),
         None => Entry::new(chapter, old.map_or("", |old| &old.title), entry, 0..0, true),
@@ -80,7 +80,7 @@ fn replace(source: &str, outline: &Outline, chapter: u32, entry: &str) -> String
     let level = model.and_then(heading).map_or(2, |(level, _)| level);
     let mut lines = new.text.lines();
     let title = lines.next().unwrap_or_default().trim_start_matches("## ");
-    let title = match model.is_some_and(|line| !MARKS[0].is_match(line)) {
+    let title = match model.is_some_and(|line| chapter_heading(line).is_none()) {
         true => title.trim_start_matches("Chapter "),
         false => title,
     };

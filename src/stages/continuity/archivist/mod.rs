@@ -1,8 +1,8 @@
 //! The archivist, who keeps each chapter's continuity record in step with its text, and the
 //! decisions that those records lead to.
 
-mod notes;
-mod reading;
+mod reply;
+mod task;
 #[cfg(test)]
 mod tests;
 
@@ -18,7 +18,7 @@ pub fn chapter(book: &Book, chapter: u32) -> Result<Progress> {
     if continuity::is_current(book, chapter)? || !book.draft(chapter)?.has_prose() {
         return Ok(Progress::Settled);
     }
-    Ok(Progress::step(reading::Reading::next(book, chapter)?))
+    Ok(Progress::step(task::ArchivePart::next(book, chapter)?))
 }
 
 /// A decision for each promise that the finished text leaves unpaid.
@@ -55,9 +55,7 @@ pub fn contradictions(book: &Book) -> Result<Progress> {
 
 /// Waives a promise or a contradiction, provided that the book has one with this id.
 pub fn waive(book: &mut Book, kind: Kind, resolution: &Resolution) -> Result<()> {
-    let Resolution {
-        subject: id, why, ..
-    } = resolution;
+    let (id, why) = (&resolution.subject, &resolution.why);
     let known: Vec<String> = match kind {
         Kind::Contradiction => continuity::contradictions(book)?
             .iter()

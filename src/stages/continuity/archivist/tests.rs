@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::book::layout;
 use crate::book::state::Chapter;
-use crate::book::{NewBook, Project, layout};
 use crate::progress::done::done;
 use crate::stages::continuity::{Claim, Reliance, impact};
 use crate::task::{BookOptions, Job, Refusal, Windows};
-use crate::testing::{Dice, passage};
+use crate::testing::{Dice, book_of, passage};
 
 const DRAFTS: [&str; 3] = [
     "Ida had lost her left thumb to a winch.\n\nShe padlocked the shed and told nobody why.\n",
@@ -14,34 +14,15 @@ const DRAFTS: [&str; 3] = [
     "Ida hooked both thumbs in her belt.\n\nThe shed, when they broke in, was full of clocks.\n",
 ];
 
-fn book(drafts: &[&str]) -> Book {
-    let mut book = Project::in_memory()
-        .create(NewBook::new("Winch", 90), |book| Ok(book.clone()))
-        .unwrap();
-    for (number, draft) in (1..).zip(drafts) {
-        let chapter = Chapter {
-            number,
-            slug: format!("c{number}"),
-            title: "T".to_owned(),
-            target_words: 30,
-        };
-        book.state_mut().chapters.push(chapter);
-        book.write_draft(number, draft).unwrap();
-    }
-    book
-}
-
 /// Answers the chapter's open task with these notes, and returns its prompt.
 fn note(book: &mut Book, number: u32, notes: Value) -> Result<String, Refusal> {
     let Progress::Work(steps) = chapter(book, number)? else {
         panic!("chapter {number} is not due")
     };
     let mut reply = json!({"summary": "Ida goes about her day.", "gist": "A day.", "facts": []});
-    notes
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(key, value)| reply[key] = value.clone());
+    for (key, value) in notes.as_object().unwrap() {
+        reply[key] = value.clone();
+    }
     let window = crate::task::window(book, crate::book::Role::Archivist)?;
     let prompt = steps[0].prompt(book)?.pack(book, window, &[])?.text;
     steps[0].accept(book, &reply.to_string()).map(|()| prompt)
@@ -53,7 +34,7 @@ fn fact(text: &str, quote: &str) -> Value {
 
 /// The three chapters on record, and the id of the fact about the thumb.
 fn recorded() -> (Book, String) {
-    let mut book = book(&DRAFTS);
+    let mut book = book_of(&DRAFTS);
     let promise = json!({"id": "Locked shed!", "about": ["shed"], "promise": "What is in the shed?", "quote": "She padlocked the shed"});
     let facts = [
         fact("Ida has no left thumb.", "lost her left thumb"),
@@ -90,14 +71,8 @@ fn decisions(progress: Result<Progress>) -> Vec<Decision> {
 }
 
 fn rule(book: &mut Book, kind: DecisionKind, subject: &str) -> Result<()> {
-    crate::planner::decisions::resolve(
-        book,
-        &Resolution {
-            kind,
-            subject: subject.to_owned(),
-            why: "Meant.".to_owned(),
-        },
-    )
+    let (subject, why) = (subject.to_owned(), "Meant.".to_owned());
+    crate::planner::decisions::resolve(book, &Resolution { kind, subject, why })
 }
 
 fn promises_paid(book: &Book) -> bool {
@@ -154,6 +129,13 @@ fn a_contradiction_needs_both_quotes_and_lasts_while_both_stand() {
     );
     let mut waived = book.clone();
     rule(&mut waived, found.kind, &found.subject).unwrap();
+    for (book, resolved) in [(&book, false), (&waived, true)] {
+        let note = continuity::annotations(book, 3).unwrap().remove(0);
+        assert_eq!(
+            (&*note.quote, note.resolved),
+            ("hooked both thumbs", resolved)
+        );
+    }
     assert_eq!(decisions(contradictions(&waived)), []);
     book.write(&layout::draft(1), "Ida was whole.").unwrap();
     assert_eq!(
@@ -264,7 +246,7 @@ fn records_survive_a_split_that_renumbers_later_chapters() {
 #[test]
 fn a_chapter_larger_than_the_window_is_read_in_parts() {
     let prose = passage(&mut Dice::from("long"), 9_000);
-    let mut book = book(&[&prose]);
+    let mut book = book_of(&[&prose]);
     let windows = Windows {
         default: 8_000,
         ..Windows::default()

@@ -1,6 +1,7 @@
 //! What one line of a critic's notes says, read apart from the lines around it.
 
-use crate::markdown::sections::{cells, fold, heading, list_item};
+use crate::book::annotation::Severity;
+use crate::markdown::sections::{cells, fold, list_item, title};
 
 const BLOCKER: &str = "blocker blockers";
 const LESSER: &str = "major majors minor minors taste";
@@ -13,12 +14,6 @@ const FILLERS: &str = "a an any all the this that these there is are were was in
     longer real quite pass chapter time count total must fix";
 
 const LONGEST_LABEL: usize = 16;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Severity {
-    Blocker,
-    Lesser,
-}
 
 /// How a line begins, from the outermost form to the innermost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +36,7 @@ pub struct Line<'a> {
 impl<'a> Line<'a> {
     pub fn new(raw: &'a str, next: &str, after_blank: bool) -> Self {
         let indented = raw.starts_with("  ");
-        let (form, text) = match (heading(raw, next), list_item(raw), raw.trim()) {
+        let (form, text) = match (title(raw, next), list_item(raw), raw.trim()) {
             (Some((level, title)), ..) => (Form::Heading(level), title),
             (_, Some(item), _) if !indented => (Form::Item, item),
             (_, Some(item), _) => (Form::Continuation, item),
@@ -97,7 +92,9 @@ impl<'a> Line<'a> {
             [word] if is(word, BLOCKER) => Some(Severity::Blocker),
             // Alone, the word is a term of stagecraft.
             [word] if word == "blocking" && self.words.len() > 1 => Some(Severity::Blocker),
-            [word] if is(word, LESSER) => Some(Severity::Lesser),
+            [word] if is(word, "major majors") => Some(Severity::Major),
+            [word] if is(word, "minor minors") => Some(Severity::Minor),
+            [word] if word == "taste" => Some(Severity::Taste),
             _ => None,
         }
     }
@@ -146,7 +143,7 @@ impl<'a> Line<'a> {
             .all(|word| is(word, BLOCKER) || is(word, FILLERS))
     }
 
-    pub fn calls_it_mended(&self) -> bool {
+    pub fn calls_it_resolved(&self) -> bool {
         self.has_any("resolved fixed addressed cleared")
             && !self.has_any("not t never but yet be partly partially still")
     }
@@ -203,16 +200,17 @@ pub fn says_none(text: &str) -> bool {
     let clause = clauses
         .find(|clause| !clause.is_empty())
         .unwrap_or_default();
-    let idle = |word: &String| {
+    let is_filler = |word: &String| {
         is_number(word)
             || [NEGATIONS, FILLERS, BLOCKER, LESSER]
                 .iter()
                 .any(|list| is(word, list))
     };
-    let telling = clause
+    let first_count = clause
         .iter()
         .find(|word| is(word, NEGATIONS) || is_number(word));
-    telling.is_some_and(|word| is(word, NEGATIONS) && word != "not") && clause.iter().all(idle)
+    first_count.is_some_and(|word| is(word, NEGATIONS) && word != "not")
+        && clause.iter().all(is_filler)
 }
 
 pub fn names_blockers(column: &str) -> bool {

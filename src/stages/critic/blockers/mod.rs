@@ -1,29 +1,23 @@
 //! The critic's blockers that are still live, and the waivers that let some of them stand.
 
 mod line;
-mod notes;
+pub(super) mod reader;
 #[cfg(test)]
 mod tests;
 
-pub use self::notes::live_blockers;
+use self::reader::Blocker;
+#[cfg(test)]
+pub use self::reader::live_blockers;
+use super::page;
 use crate::book::waivers::{self, Kind, Waiver};
-use crate::book::{Book, Unmet, layout};
+use crate::book::{Book, Unmet};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::text::Fingerprint;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Blocker {
-    pub label: String,
-    /// Counted from 1.
-    pub line: usize,
-}
-
 /// The blockers in a chapter's notes that are neither resolved nor waived.
 pub fn live(book: &Book, chapter: u32) -> Result<Vec<Blocker>> {
-    let path = layout::chapter_file(chapter, layout::CRITIC_NOTES);
-    let found = book.parsed(&path, |text| Ok(live_blockers(text)))?;
-    let mut live = Vec::clone(&found.unwrap_or_default());
+    let mut live = page::blockers(book, chapter)?;
     if !live.is_empty() {
         let mut waivers = waivers::list(book)?;
         waivers.retain(|waiver| waiver.kind == Kind::Blocker && waiver.id == chapter.to_string());
@@ -50,27 +44,20 @@ pub fn waive(book: &mut Book, chapter: u32, why: &str) -> Result<()> {
             hint,
         ));
     }
-    waivers::add(
-        book,
-        Waiver {
-            findings,
-            ..Waiver::new(Kind::Blocker, chapter, why)
-        },
-    )
+    let waiver = Waiver::new(Kind::Blocker, chapter, why);
+    waivers::add(book, Waiver { findings, ..waiver })
 }
 
 pub fn unresolved(book: &Book) -> Result<Vec<Unmet>> {
     let mut unmet = Vec::new();
     for chapter in book.state().numbers() {
-        let path = layout::chapter_file(chapter, layout::CRITIC_NOTES);
-        unmet.extend(
-            live(book, chapter)?
-                .into_iter()
-                .map(|Blocker { label, line }| Unmet {
-                    chapters: vec![chapter],
-                    ..Unmet::in_file(&path, format!("has a live blocker on line {line}: {label}"))
-                }),
-        );
+        for Blocker { label, line } in live(book, chapter)? {
+            let fault = format!("has a live blocker on line {line}: {label}");
+            unmet.push(Unmet {
+                chapters: vec![chapter],
+                ..Unmet::in_file(&page::path(chapter), fault)
+            });
+        }
     }
     Ok(unmet)
 }

@@ -1,4 +1,4 @@
-use super::notes::live_blockers;
+use super::reader::live_blockers;
 
 fn misread(cases: &[&str], wanted: usize) -> Vec<String> {
     let found = cases.iter().map(|notes| (notes, live_blockers(notes)));

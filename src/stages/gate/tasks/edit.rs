@@ -4,7 +4,7 @@ use super::{conclude, lost_track};
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::patch::{self, Patch};
-use crate::prompt::{Keep, Prompt, reply};
+use crate::prompt::{Keep, Prompt, material, reply};
 use crate::stages::context;
 use crate::stages::gate::feedback::{self, Feedback};
 use crate::stages::gate::history::{Revision, Route};
@@ -95,7 +95,7 @@ impl Step for Edit {
             .frozen(context::frozen(book)?)
             .optional(
                 "Habits that this book must avoid",
-                context::read(book, context::ANTI_PATTERNS)?,
+                material::read(book, context::ANTI_PATTERNS)?,
                 Keep::End,
             )
             .optional(

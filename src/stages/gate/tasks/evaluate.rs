@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{conclude, lost_track, systemic};
 use crate::book::{Book, Role, lint};
 use crate::error::Result;
-use crate::prompt::{Keep, Problems, Prompt, reply};
+use crate::prompt::{Keep, Problems, Prompt, material, reply};
 use crate::stages::context;
 use crate::stages::gate::evaluation::{Evaluation, Reading};
 use crate::stages::gate::history::{Cycle, Round};
@@ -174,7 +174,7 @@ impl Step for Evaluate {
                 .background(context::frozen(book)?)
                 .optional(
                     "What sells in this field",
-                    context::read(book, "research/bestseller-dna.md")?,
+                    material::read(book, "research/bestseller-dna.md")?,
                     Keep::Start,
                 )
                 .important(

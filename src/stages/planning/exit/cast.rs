@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::ExitReport;
 use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::markdown::sections::{Sections, fold, heading, mentions};
+use crate::markdown::sections::{Sections, fold, mentions};
+use crate::text::loose_heading;
 
 struct Character {
     path: String,
@@ -26,10 +27,9 @@ fn cast(book: &Book) -> Result<Vec<Character>> {
         .filter(|slug| !slug.starts_with(['_', '.']) && !["relationships", "README"].contains(slug))
         .collect();
     let mut bearers = BTreeMap::<&str, usize>::new();
-    slugs
-        .iter()
-        .flat_map(|slug| slug.split('-'))
-        .for_each(|part| *bearers.entry(part).or_default() += 1);
+    for part in slugs.iter().flat_map(|slug| slug.split('-')) {
+        *bearers.entry(part).or_default() += 1;
+    }
     let character = |slug: &&str| Character {
         path: format!("{}/{slug}.md", layout::CHARACTERS),
         names: slug
@@ -75,10 +75,8 @@ pub fn characters(book: &Book, report: &mut ExitReport) -> Result<()> {
         && report.is_thorough
     {
         for loner in unconnected(&cast, &relationships) {
-            report.warn(
-                &loner.path,
-                "does not seem to be tied to the others in relationships.md",
-            );
+            let fault = "does not seem to be tied to the others in relationships.md";
+            report.warn(&loner.path, fault);
         }
     }
     Ok(())
@@ -92,7 +90,7 @@ fn unconnected<'a>(cast: &'a [Character], relationships: &str) -> Vec<&'a Charac
     for line in relationships.lines().filter(|line| !line.trim().is_empty()) {
         let folded = fold(line);
         let in_line = Vec::from_iter(cast.iter().map(|character| character.is_in(&folded)));
-        if heading(line, "").is_some() {
+        if loose_heading(line).is_some() {
             in_title.clone_from(&in_line);
         }
         let named = (0..cast.len()).filter(|&at| in_title[at] || in_line[at]);
@@ -122,10 +120,8 @@ pub fn conflicts(book: &Book, report: &mut ExitReport) -> Result<()> {
     };
     let map = fold(&map);
     if !mentions(&map, "attractor") {
-        report.warn(
-            layout::CONFLICT_MAP,
-            "does not seem to trace its conflicts to attractors",
-        );
+        let fault = "does not seem to trace its conflicts to attractors";
+        report.warn(layout::CONFLICT_MAP, fault);
     }
     for absent in cast(book)?
         .iter()
@@ -152,13 +148,11 @@ pub fn setting(book: &Book, report: &mut ExitReport) -> Result<()> {
     let is_known = |word: &str| known.contains(word) || known.contains(&*format!("{word}s"));
     unknown.retain(|name| !fold(name).split_whitespace().all(is_known));
     if !unknown.is_empty() {
-        report.warn(
-            layout::TREATMENT,
-            format!(
-                "names {}, which the cast and the world do not",
-                unknown.join(", ")
-            ),
+        let fault = format!(
+            "names {}, which the cast and the world do not",
+            unknown.join(", ")
         );
+        report.warn(layout::TREATMENT, fault);
     }
     Ok(())
 }
@@ -166,7 +160,7 @@ pub fn setting(book: &Book, report: &mut ExitReport) -> Result<()> {
 /// Words that are capitalised in mid-sentence at least three times.
 fn recurring_names(text: &str) -> Vec<&str> {
     let mut counts = BTreeMap::<&str, usize>::new();
-    for line in text.lines().filter(|line| !line.starts_with('#')) {
+    for line in text.lines().filter(|line| loose_heading(line).is_none()) {
         let words = line.split_whitespace();
         for (_, word) in words
             .clone()

@@ -92,10 +92,8 @@ fn premise(book: &Book, report: &mut ExitReport) -> Result<()> {
     if logline.is_none() {
         report.fail(layout::PREMISE, "has no Logline section");
     } else if words > LONGEST_LOGLINE {
-        report.fail(
-            layout::PREMISE,
-            format!("has a logline of {words} words; the most is {LONGEST_LOGLINE}"),
-        );
+        let fault = format!("has a logline of {words} words; the most is {LONGEST_LOGLINE}");
+        report.fail(layout::PREMISE, fault);
     }
     // A title that says "Premise" spans the logline too, and proves nothing by that.
     let has_paragraph = sections.named(&["premise"]).any(|section| match logline {
@@ -127,10 +125,8 @@ fn treatment(book: &Book, report: &mut ExitReport) -> Result<()> {
         .find("ending")
         .is_some_and(|ending| ending.body.trim_end().ends_with('?'))
     {
-        report.warn(
-            layout::TREATMENT,
-            "ends on a question; the plan should commit to an ending",
-        );
+        let fault = "ends on a question; the plan should commit to an ending";
+        report.warn(layout::TREATMENT, fault);
     }
     Ok(())
 }
@@ -153,10 +149,8 @@ fn reader_fit(book: &Book, report: &mut ExitReport) -> Result<()> {
             .lines()
             .filter(|line| list_item(line).is_some() || line.starts_with(['|', '*', '#']));
         if entries.count() < 3 {
-            report.warn(
-                layout::COMPS,
-                "seems to name fewer than three comparable books",
-            );
+            let fault = "seems to name fewer than three comparable books";
+            report.warn(layout::COMPS, fault);
         }
     }
     Ok(())

@@ -159,13 +159,11 @@ pub fn outline(book: &Book, report: &mut ExitReport) -> Result<()> {
     }
     let uncovered = uncovered_beats(&sections);
     if !uncovered.is_empty() {
-        report.warn(
-            path,
-            format!(
-                "does not seem to give a chapter to {}",
-                uncovered.join(", ")
-            ),
+        let fault = format!(
+            "does not seem to give a chapter to {}",
+            uncovered.join(", ")
         );
+        report.warn(path, fault);
     }
     Ok(())
 }

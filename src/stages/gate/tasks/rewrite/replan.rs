@@ -138,7 +138,7 @@ fn with_field(entry: &str, label: &str, text: &str) -> String {
         let name = line
             .split_once(':')
             .map(|(name, _)| name.trim_matches(|c: char| !c.is_alphanumeric()));
-        !line.starts_with('#')
+        crate::text::heading(line).is_none()
             && name.is_some_and(|name| name.to_lowercase().starts_with(&label.to_lowercase()))
     };
     let (new, mut lines): (_, Vec<&str>) = (

@@ -213,6 +213,7 @@ fn finish(project: &Project, options: BookOptions) -> (usize, Option<Decision>) 
                     chapter,
                     target_words: None,
                     prompt: &prompt.text,
+                    schema: None,
                 }),
             };
             repairs += usize::from(kind == "qa-repair");

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::notes::{self, clip, heading};
+use super::mentions::Mentions;
 use crate::book::{Book, layout};
 use crate::error::Result;
+use crate::prompt::material::{self, clip};
 use crate::prompt::tokens;
-use crate::stages::continuity::Mentions;
-use crate::text;
+use crate::text::{self, heading};
 
-/// The parts of a file that a scene cannot be written without.
-const PLAYABLE: [&str; 4] = ["voice", "quirk", "attractor", "motivation"];
+/// The parts of a file that go into a sketch.
+const SKETCHED: [&str; 4] = ["voice", "quirk", "attractor", "motivation"];
 const IDENTITY_TOKENS: usize = 40;
 const PART_TOKENS: usize = 70;
 
@@ -19,7 +19,7 @@ pub struct Character {
     pub name: String,
     /// Name, age and role, on one line.
     identity: String,
-    /// Enough to play them by.
+    /// Enough to write them into a scene.
     pub sketch: String,
     pub full: String,
 }
@@ -27,30 +27,30 @@ pub struct Character {
 impl Character {
     fn parse(path: &str, source: &str) -> Self {
         let source = text::without_notes(source);
-        let sections = notes::sections(source.trim());
+        let sections = material::sections(source.trim());
         let parts: Vec<(&str, String)> = sections.iter().map(|section| part(section)).collect();
         let stem = path
             .rsplit('/')
             .next()
             .and_then(|file| file.split('.').next());
-        let name = match parts.first() {
-            Some((title, _)) if source.trim().starts_with("# ") => (*title).to_owned(),
+        let name = match source.trim().lines().next().and_then(heading) {
+            Some((1, title)) => title.to_owned(),
             _ => stem.unwrap_or(path).replace(['-', '_'], " "),
         };
         let line =
             |(title, body): &(&str, String), most| format!("\n- {title}: {}", clip(body, most));
         let opening = parts.first().map_or("", |(_, body)| body);
         let rest = || parts.iter().skip(1).filter(|(_, body)| !body.is_empty());
-        let playable = rest().filter(|(title, _)| {
-            PLAYABLE
+        let sketched = rest().filter(|(title, _)| {
+            SKETCHED
                 .iter()
                 .any(|word| title.to_lowercase().contains(word))
         });
         let introduce = |most| format!("**{name}.** {}", clip(opening, most));
-        let playable: String = playable.map(|part| line(part, PART_TOKENS)).collect();
-        let sketch = match playable.is_empty() {
-            true => introduce(PART_TOKENS * PLAYABLE.len()),
-            false => introduce(PART_TOKENS) + &playable,
+        let sketched: String = sketched.map(|part| line(part, PART_TOKENS)).collect();
+        let sketch = match sketched.is_empty() {
+            true => introduce(PART_TOKENS * SKETCHED.len()),
+            false => introduce(PART_TOKENS) + &sketched,
         };
         let everything: String = rest().map(|part| line(part, usize::MAX)).collect();
         let (identity, full) = (
@@ -81,13 +81,13 @@ fn part(section: &str) -> (&str, String) {
 
 /// Everyone who has a file, in the order of the cast list.
 pub fn characters(book: &Book) -> Result<Vec<Arc<Character>>> {
-    let index = notes::read(book, layout::CHARACTER_INDEX)?;
+    let index = material::read(book, layout::CHARACTER_INDEX)?;
     let mentions = Mentions::of(&index);
     let mut cast = Vec::new();
-    for path in notes::files(book, layout::CHARACTERS)? {
+    for path in material::files(book, layout::CHARACTERS)? {
         if path != layout::CHARACTER_INDEX
             && path != layout::RELATIONSHIPS
-            && !notes::read(book, &path)?.is_empty()
+            && !material::read(book, &path)?.is_empty()
         {
             cast.extend(book.parsed(&path, |source| Ok(Character::parse(&path, source)))?);
         }
@@ -103,7 +103,7 @@ pub fn characters(book: &Book) -> Result<Vec<Arc<Character>>> {
 
 /// As much of the cast as fits. Everyone is introduced before anyone is described, and the
 /// principals are described first.
-pub(super) fn describe(cast: &[Arc<Character>], budget: usize) -> String {
+pub fn describe_cast(cast: &[Arc<Character>], budget: usize) -> String {
     let mut room = budget;
     let mut shown = vec![""; cast.len()];
     let levels: [fn(&Character) -> &str; 3] = [|c| &c.identity, |c| &c.sketch, |c| &c.full];
@@ -116,5 +116,5 @@ pub(super) fn describe(cast: &[Arc<Character>], budget: usize) -> String {
             (room, *shown) = (left, level(character));
         }
     }
-    notes::join(&shown)
+    material::join(&shown)
 }

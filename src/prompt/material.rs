@@ -1,15 +1,12 @@
-//! Planning files as a model may see them: without private notes, and shortened when they must be.
+//! A book's files as a model may see them: without private notes, and shortened when they must be.
 
 use std::sync::Arc;
 
+use super::pack::tokens;
 use crate::book::Book;
 use crate::error::Result;
-use crate::prompt::tokens;
-use crate::text;
+use crate::text::{self, heading};
 
-const RESEARCH: &str = "research";
-/// Research is sent with every scene, so even a large window gets no more of it than this.
-const RESEARCH_TOKENS: usize = 6_000;
 const DEEPEST_FOLDER: usize = 4;
 
 struct Public(Arc<str>);
@@ -28,7 +25,7 @@ pub fn read_all(book: &Book, paths: &[impl AsRef<str>]) -> Result<String> {
     Ok(join(&texts.collect::<Result<Vec<_>>>()?))
 }
 
-pub(super) fn join(texts: &[impl AsRef<str>]) -> String {
+pub fn join(texts: &[impl AsRef<str>]) -> String {
     let texts = texts
         .iter()
         .map(AsRef::as_ref)
@@ -37,7 +34,7 @@ pub(super) fn join(texts: &[impl AsRef<str>]) -> String {
 }
 
 /// The Markdown and text files in and below a folder, in order of name.
-pub(super) fn files(book: &Book, folder: &str) -> Result<Vec<String>> {
+pub fn files(book: &Book, folder: &str) -> Result<Vec<String>> {
     let mut found = Vec::new();
     for name in book
         .list(folder)?
@@ -59,18 +56,6 @@ pub(super) fn files(book: &Book, folder: &str) -> Result<Vec<String>> {
     Ok(found)
 }
 
-/// The author's notes in `research/`, each under its name.
-pub fn research(book: &Book) -> Result<String> {
-    let mut notes = Vec::new();
-    for path in files(book, RESEARCH)? {
-        let note = read(book, &path)?;
-        if !note.is_empty() {
-            notes.push(format!("From {path}:\n{}", clip(&note, RESEARCH_TOKENS)));
-        }
-    }
-    Ok(join(&fit(&notes, RESEARCH_TOKENS)))
-}
-
 /// The start of the text within `budget` tokens, ending at a line or sentence where it can.
 pub fn clip(text: &str, budget: usize) -> &str {
     let mut kept = &text[..text.floor_char_boundary(budget.saturating_mul(7) / 2)];
@@ -89,7 +74,7 @@ pub fn clip(text: &str, budget: usize) -> &str {
 }
 
 /// Divides `room` among claims by weight. What a small claim does not need goes to the rest.
-pub(super) fn allot(claims: &[(usize, usize)], mut room: usize) -> Vec<usize> {
+pub fn allot(claims: &[(usize, usize)], mut room: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..claims.len()).collect();
     order.sort_by_key(|&index| claims[index].0 / claims[index].1);
     let mut weights: usize = claims.iter().map(|(_, weight)| weight).sum();
@@ -103,7 +88,7 @@ pub(super) fn allot(claims: &[(usize, usize)], mut room: usize) -> Vec<usize> {
 }
 
 /// Shortens the longest texts until all of them, joined, are within `budget` tokens.
-pub(super) fn fit(texts: &[impl AsRef<str>], budget: usize) -> Vec<&str> {
+pub fn fit(texts: &[impl AsRef<str>], budget: usize) -> Vec<&str> {
     let claims: Vec<_> = texts
         .iter()
         .map(|text| (tokens(text.as_ref()), 1))
@@ -116,15 +101,8 @@ pub(super) fn fit(texts: &[impl AsRef<str>], budget: usize) -> Vec<&str> {
         .collect()
 }
 
-/// The level and title of a Markdown heading.
-pub(super) fn heading(line: &str) -> Option<(usize, &str)> {
-    let title = line.trim_start_matches('#');
-    let level = line.len() - title.len();
-    ((1..=6).contains(&level) && title.starts_with([' ', '\t'])).then(|| (level, title.trim()))
-}
-
 /// The text divided before each heading.
-pub(super) fn sections(text: &str) -> Vec<&str> {
+pub fn sections(text: &str) -> Vec<&str> {
     let (mut sections, mut start, mut at) = (Vec::new(), 0, 0);
     for line in text.split_inclusive('\n') {
         if heading(line).is_some() && at > start {
@@ -144,7 +122,7 @@ pub fn condense(text: &str, budget: usize) -> String {
     }
     let sections = sections(text);
     let mut kept = fit(&sections, budget);
-    kept.retain(|section| section.contains('\n') || !section.starts_with('#'));
+    kept.retain(|section| section.contains('\n') || heading(section).is_none());
     if kept.is_empty() {
         clip(text, budget).to_owned()
     } else {

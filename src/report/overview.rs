@@ -12,7 +12,7 @@ use crate::stages::gate::{self, Status, tasks};
 use crate::task::{BookOptions, Decision, Job, Progress};
 
 #[derive(Serialize)]
-pub struct Outlook {
+pub struct Overview {
     phase: Phase,
     phases: Vec<Phase>,
     /// `novel done` holds.
@@ -34,10 +34,10 @@ struct Clause {
     unmet: Vec<Unmet>,
 }
 
-impl Outlook {
+impl Overview {
     pub fn of(book: &Book) -> Result<Self> {
         let strict = done::done(book, true)?;
-        let (next, decisions, obstacle) = match agenda(book) {
+        let (next, decisions, obstacle) = match whats_next(book) {
             Ok((next, decisions)) => (next, decisions, None),
             Err(error) => (None, Vec::new(), Some(error)),
         };
@@ -63,13 +63,13 @@ impl Outlook {
 
 /// The next task, and the decisions. The planner lists a chapter's only once no work is left, so
 /// the gate is asked too: an author can settle an escalation while later chapters are written.
-fn agenda(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
-    let standing = planner::next(book)?;
-    let (options, gate_is_at_work) = match standing.job {
+fn whats_next(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
+    let planned = planner::next(book)?;
+    let (options, gate_is_at_work) = match planned.job {
         Job::Book(options) => (options, false),
         _ => (BookOptions::default(), true),
     };
-    let mut decisions = standing.decisions;
+    let mut decisions = planned.decisions;
     for number in book.state().numbers() {
         let may_wait = match gate::standing(book, number)?.status {
             Status::Escalated => true,
@@ -84,7 +84,7 @@ fn agenda(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
             decisions.extend(waiting);
         }
     }
-    let next = standing.tasks.into_iter().next().map(|task| task.summary);
+    let next = planned.tasks.into_iter().next().map(|task| task.summary);
     Ok((next, decisions))
 }
 

@@ -1,11 +1,11 @@
-//! What stands as of a chapter: the facts still true, and the promises still open.
+//! The story bible as of a chapter: the facts still true, and the promises still open.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Mentions;
+use super::mentions::Mentions;
 use super::record::{Archive, Entry, archive};
 use crate::book::Book;
 use crate::book::waivers::{self, Kind};
@@ -34,12 +34,12 @@ impl Cited<'_> {
 
 /// The records of a run of chapters. Where a chapter has changed since it was read, only what can
 /// still be quoted from it counts.
-pub struct Ledger {
+pub struct StoryBible {
     chapters: Vec<(u32, Arc<Archive>)>,
     waived: BTreeSet<String>,
 }
 
-impl Ledger {
+impl StoryBible {
     pub fn before(book: &Book, chapter: u32) -> Result<Self> {
         let mut chapters = Vec::new();
         for number in book
@@ -195,15 +195,15 @@ impl Promise {
 
 /// Every promise of the book, oldest first.
 pub fn promises(book: &Book) -> Result<Vec<Promise>> {
-    let ledger = Ledger::whole(book)?;
-    let paid = ledger.payments();
-    let promises = ledger.planted().map(|Cited { chapter, entry }| Promise {
+    let bible = StoryBible::whole(book)?;
+    let paid = bible.payments();
+    let promises = bible.planted().map(|Cited { chapter, entry }| Promise {
         id: entry.id.clone(),
         chapter,
         text: entry.text.clone(),
         quote: entry.quote.clone(),
         paid_in: paid.get(entry.id.as_str()).copied(),
-        waived: ledger.waived.contains(&entry.id),
+        waived: bible.waived.contains(&entry.id),
     });
     Ok(promises.collect())
 }

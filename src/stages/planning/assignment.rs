@@ -5,9 +5,9 @@ use super::scale::Scale;
 use crate::book::state::Phase;
 use crate::book::{Book, Unmet, layout};
 use crate::error::Result;
-use crate::prompt::{Keep, Problems, Prompt};
+use crate::prompt::{Keep, Problems, Prompt, material};
 use crate::stages::context;
-use crate::stages::continuity::Ledger;
+use crate::stages::continuity::{self, StoryBible};
 use crate::task::{Progress, Refusal, Step};
 
 /// A manuscript up to this long is sent as it is; a longer one as summaries.
@@ -25,7 +25,7 @@ pub enum Source {
 }
 
 #[derive(Clone)]
-pub struct Brief {
+pub struct Assignment {
     phase: Phase,
     source: Source,
     /// The failing exit rules that this task is to mend.
@@ -50,7 +50,7 @@ pub fn is_read_whole(book: &Book) -> Result<bool> {
     Ok(book.words()? <= READ_WHOLE_WORDS)
 }
 
-impl Brief {
+impl Assignment {
     pub fn new(book: &Book, phase: Phase, source: Source) -> Result<Self> {
         Ok(Self {
             phase,
@@ -72,7 +72,7 @@ impl Brief {
         self.owed().any(|owed| owed == path)
     }
 
-    /// The part of this brief that concerns `paths`.
+    /// The part of this assignment that concerns `paths`.
     pub fn only(&self, paths: &[impl AsRef<str>]) -> Self {
         let mut part = self.clone();
         part.unmet.retain(|unmet| {
@@ -84,7 +84,7 @@ impl Brief {
     }
 
     /// The step, if anything is owed.
-    pub fn calls_for<S: Step + 'static>(self, step: impl FnOnce(Self) -> S) -> Result<Progress> {
+    pub fn step_if_owed<S: Step + 'static>(self, step: impl FnOnce(Self) -> S) -> Result<Progress> {
         Ok(if self.unmet.is_empty() {
             Progress::Settled
         } else {
@@ -98,7 +98,7 @@ impl Brief {
         let mut faults = Vec::new();
         for unmet in &self.unmet {
             if let Some(path) = path_of(unmet).filter(|path| !book.is_dir(path))
-                && !context::read(book, path)?.is_empty()
+                && !material::read(book, path)?.is_empty()
             {
                 faults.push(&unmet.reason);
             }
@@ -110,7 +110,7 @@ impl Brief {
             .as_ref()
             .map(|genre| format!("Genre: {genre}\n"));
         let mut asked: String = title.into_iter().chain(genre).collect();
-        asked += &context::read(book, layout::SEED)?;
+        asked += &material::read(book, layout::SEED)?;
 
         let mut prompt = Prompt::new(template)
             .var("derived", self.is_derived())
@@ -132,14 +132,14 @@ impl Brief {
     }
 
     /// Adds what the author has written of these files. What will be rewritten is never cut.
-    pub fn with_begun(
+    pub fn with_authors_text(
         &self,
         book: &Book,
         mut prompt: Prompt,
         paths: &[impl AsRef<str>],
     ) -> Result<Prompt> {
         for path in paths.iter().map(AsRef::as_ref) {
-            let (title, text) = (format!("The author's {path}"), context::read(book, path)?);
+            let (title, text) = (format!("The author's {path}"), material::read(book, path)?);
             prompt = match self.owes(path) {
                 true => prompt.essential(title, text),
                 false => prompt.important(title, text, Keep::Start),
@@ -159,7 +159,7 @@ impl Brief {
         if self.is_derived() {
             prompt = with_manuscript(book, prompt, self.phase <= Phase::Treatment)?;
         }
-        self.with_begun(book, prompt, files(self.phase))
+        self.with_authors_text(book, prompt, files(self.phase))
     }
 
     /// Writes those of the pages that are owed, and refuses the reply unless that mends them.
@@ -224,19 +224,19 @@ pub enum Plan {
 
 impl Plan {
     fn add_to(self, book: &Book, prompt: Prompt) -> Result<Prompt> {
-        let read = |paths: &[&str]| context::read_all(book, paths);
+        let read = |paths: &[&str]| material::read_all(book, paths);
         Ok(match self {
             Self::Premise => prompt.important("Premise", read(&[layout::PREMISE])?, Keep::Start),
             Self::Treatment => {
                 let window = crate::task::window(book, crate::book::Role::Architect)?;
-                let treatment = context::condense(&read(&[layout::TREATMENT])?, window * 3 / 10);
+                let treatment = material::condense(&read(&[layout::TREATMENT])?, window * 3 / 10);
                 prompt.essential("Treatment", treatment)
             }
             Self::CastList => {
                 prompt.important("Cast list", read(files(Phase::Characters))?, Keep::Start)
             }
             Self::Attractors => {
-                let cast = context::characters(book)?;
+                let cast = continuity::characters(book)?;
                 let sketches: Vec<&str> =
                     cast.iter().map(|person| person.sketch.as_str()).collect();
                 prompt.important("Characters", sketches.join("\n\n"), Keep::Start)
@@ -259,14 +259,14 @@ pub fn with_manuscript(book: &Book, prompt: Prompt, closely: bool) -> Result<Pro
             Keep::Start,
         ));
     }
-    let ledger = Ledger::whole(book)?;
+    let bible = StoryBible::whole(book)?;
     let mut prompt = prompt.important(
         "The manuscript in brief",
-        context::gists(&ledger, 1, GIST_TOKENS),
+        continuity::gists(&bible, 1, GIST_TOKENS),
         Keep::Start,
     );
     if closely {
-        let written: Vec<u32> = ledger.chapters().map(|(number, _)| number).collect();
+        let written: Vec<u32> = bible.chapters().map(|(number, _)| number).collect();
         let latest = &written[written.len().saturating_sub(SUMMARISED_CHAPTERS)..];
         prompt = prompt.optional(
             "The manuscript in summary",
@@ -282,7 +282,7 @@ pub fn chapters_as_written(book: &Book, chapters: &[u32]) -> Result<String> {
     let (whole, mut told) = (is_read_whole(book)?, String::new());
     for &number in chapters {
         let text = match whole {
-            true => context::read(book, &layout::draft(number))?.to_string(),
+            true => material::read(book, &layout::draft(number))?.to_string(),
             false => crate::stages::continuity::archive(book, number)?
                 .summary
                 .clone(),

@@ -7,8 +7,7 @@ use serde::Deserialize;
 
 use crate::book::{Book, Role};
 use crate::error::Result;
-use crate::prompt::{Keep, Prompt, reply, tokens};
-use crate::stages::context;
+use crate::prompt::{Keep, Prompt, material, reply, tokens};
 use crate::task::{self, Header, Progress, Refusal, Step};
 use crate::text::{self, Fingerprint, Quotes, one_line};
 
@@ -20,11 +19,12 @@ const HEADING_TOKENS: usize = 24;
 const MOST_PARTS_AT_ONCE: usize = 8;
 
 /// Notes by the hash of their reader and part, so that an edit has only its own part read again.
-type Notes = BTreeMap<Fingerprint, String>;
+type NotesByPart = BTreeMap<Fingerprint, String>;
 
+/// One reader's way through the whole book.
 #[derive(Clone)]
-pub struct Sitting {
-    /// Heads the names of its tasks.
+pub struct WholeBook {
+    /// The first part of the names of its tasks.
     pub name: String,
     pub role: Role,
     /// Whom the notes on each part are for.
@@ -38,17 +38,17 @@ struct Part {
     tokens: usize,
 }
 
-impl Sitting {
+impl WholeBook {
     /// The parts that have yet to be read. A book that fits the window has none.
     pub fn parts_unread(&self, book: &Book) -> Result<Progress> {
         let parts = self.parts(book)?;
-        let (notes, count) = (book.record::<Notes>(NOTES)?, parts.len());
+        let (notes, count) = (book.record::<NotesByPart>(NOTES)?, parts.len());
         let unread = (1..)
             .zip(parts)
             .filter(|(_, part)| count > 1 && !notes.contains_key(&self.key(part)));
         let steps = unread.take(MOST_PARTS_AT_ONCE).map(|(number, part)| {
             Box::new(ReadPart {
-                sitting: self.clone(),
+                whole_book: self.clone(),
                 part,
                 number,
                 count,
@@ -69,11 +69,11 @@ impl Sitting {
             return Ok(whole.show(prompt));
         }
         // Every part gets an equal share, so that a short window loses detail and not the middle.
-        let notes = book.record::<Notes>(NOTES)?;
+        let notes = book.record::<NotesByPart>(NOTES)?;
         let share = self.room(book)? / parts.len().max(1);
         let notes = parts.iter().filter_map(|part| notes.get(&self.key(part)));
         let notes: Vec<&str> = notes
-            .map(|notes| context::clip(notes, share.saturating_sub(1)).trim_end())
+            .map(|notes| material::clip(notes, share.saturating_sub(1)).trim_end())
             .collect();
         Ok(prompt.important(
             "Notes from reading the book in parts",
@@ -102,7 +102,7 @@ impl Sitting {
             let prose = text::without_notes(&draft.source);
             let mut rest = if draft.has_prose() { prose.trim() } else { "" };
             while !rest.is_empty() {
-                let piece = match context::clip(rest, room - HEADING_TOKENS) {
+                let piece = match material::clip(rest, room - HEADING_TOKENS) {
                     "" => &rest[..rest.ceil_char_boundary(room / 2)],
                     piece => piece,
                 };
@@ -150,11 +150,11 @@ impl Part {
 struct PartNotes {
     /// At most 120 words.
     summary: String,
-    faults: Vec<Fault>,
+    faults: Vec<PartFault>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Fault {
+struct PartFault {
     chapter: u32,
     quote: String,
     /// One sentence.
@@ -162,7 +162,7 @@ struct Fault {
 }
 
 struct ReadPart {
-    sitting: Sitting,
+    whole_book: WholeBook,
     part: Part,
     number: usize,
     count: usize,
@@ -176,15 +176,15 @@ impl Step for ReadPart {
             self.count,
             self.part.span()
         );
-        let header = Header::new("read-part", self.sitting.role, summary).clean_context();
-        header.under(&self.sitting.name).numbered(self.number)
+        let header = Header::new("read-part", self.whole_book.role, summary).clean_context();
+        header.under(&self.whole_book.name).numbered(self.number)
     }
 
     fn prompt(&self, _: &Book) -> Result<Prompt> {
         Ok((self.part.show(Prompt::new("read-part")))
             .var("part", self.number)
             .var("parts", self.count)
-            .var("reader", self.sitting.reader)
+            .var("reader", self.whole_book.reader)
             .reply_words(300)
             .json::<PartNotes>())
     }
@@ -195,23 +195,15 @@ impl Step for ReadPart {
             return Err(Refusal::because("The summary is empty."));
         }
         let mut notes = format!("On {}: {}\n", self.part.span(), one_line(&summary));
-        for Fault {
-            chapter,
-            quote,
-            problem,
-        } in faults.into_iter().take(3)
-        {
-            let mut pieces = self
-                .part
-                .pieces
-                .iter()
-                .filter(|(number, _)| *number == chapter);
+        for fault in faults.into_iter().take(3) {
+            let (chapter, quote, problem) = (
+                fault.chapter,
+                one_line(&fault.quote),
+                one_line(&fault.problem),
+            );
+            let mut pieces = self.part.pieces.iter().filter(|piece| piece.0 == chapter);
             if pieces.any(|(_, piece)| Quotes::new(piece).contains(&quote)) {
-                notes += &format!(
-                    "- Chapter {chapter}, at \"{}\": {}\n",
-                    one_line(&quote),
-                    one_line(&problem)
-                );
+                notes += &format!("- Chapter {chapter}, at \"{quote}\": {problem}\n");
             } else {
                 book.log(format!(
                     "{}: dropped a note whose quote is not in chapter {chapter}.",
@@ -219,8 +211,8 @@ impl Step for ReadPart {
                 ));
             }
         }
-        let key = self.sitting.key(&self.part);
-        book.amend_record(NOTES, |all: &mut Notes| all.insert(key, notes))?;
+        let key = self.whole_book.key(&self.part);
+        book.amend_record(NOTES, |all: &mut NotesByPart| all.insert(key, notes))?;
         Ok(())
     }
 }

@@ -7,9 +7,11 @@ use serde::Deserialize;
 
 use crate::book::Book;
 use crate::error::Result;
+use crate::prompt::material::clip;
 use crate::prompt::reply::inert_line;
-use crate::stages::context::clip;
-use crate::stages::continuity::{Archive, Claim, Entry, FreshIds, Kind, Ledger, Link, bare_id};
+use crate::stages::continuity::{
+    Archive, Claim, Entry, EntryKind, FreshIds, Link, StoryBible, bare_id,
+};
 use crate::task::Refusal;
 use crate::text::{self, Quotes};
 
@@ -18,7 +20,7 @@ const SUMMARY_TOKENS: usize = 450;
 const NOTE_TOKENS: usize = 80;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Notes {
+pub struct ArchiveReply {
     summary: String,
     /// The whole chapter so far, in at most 20 words.
     gist: String,
@@ -26,9 +28,9 @@ pub struct Notes {
     #[serde(default)]
     promises: Vec<Promise>,
     #[serde(default)]
-    paid: Vec<Use>,
+    paid: Vec<Reference>,
     #[serde(default)]
-    relies_on: Vec<Use>,
+    relies_on: Vec<Reference>,
     #[serde(default)]
     contradictions: Vec<Claim>,
     /// Ids from "Still on record" that the chapter no longer supports.
@@ -58,21 +60,21 @@ struct Promise {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Use {
+struct Reference {
     id: String,
     quote: String,
 }
 
 /// The ids that a reply may link to.
-struct Known {
+struct KnownIds {
     facts: BTreeSet<String>,
     promises: BTreeSet<String>,
 }
 
-impl Known {
+impl KnownIds {
     /// A promise in `record`, from an earlier part of the same chapter, can be paid as well.
     fn before(book: &Book, chapter: u32, record: &Archive) -> Result<Self> {
-        let earlier = Ledger::before(book, chapter)?;
+        let earlier = StoryBible::before(book, chapter)?;
         let planted = earlier.planted().map(|promise| promise.entry);
         let promises = planted.chain(&record.promises);
         Ok(Self {
@@ -82,15 +84,15 @@ impl Known {
     }
 }
 
-/// Checks quotes against the chapter, and counts what does not stand up.
-struct Sieve {
+/// Checks quotes against the chapter, and counts the false ones.
+struct Verifier {
     quotes: Quotes,
     kept: usize,
     false_quotes: Vec<String>,
     false_ids: usize,
 }
 
-impl Sieve {
+impl Verifier {
     fn new(chapter: &str) -> Self {
         Self {
             quotes: Quotes::new(chapter),
@@ -172,51 +174,51 @@ fn short(text: &str, tokens: usize) -> String {
     clip(&inert_line(text), tokens).to_owned()
 }
 
-impl Notes {
+impl ArchiveReply {
     /// Adds what can be verified to `record`, and says how many notes could not be. No more than
     /// `most` facts and `most` promises are considered.
-    pub fn file(
+    pub fn add_to(
         &self,
         book: &Book,
         chapter: u32,
         most: usize,
         record: &mut Archive,
     ) -> Result<usize, Refusal> {
-        self.file_summary(record)?;
+        self.add_summary(record)?;
         for id in &self.withdrawn {
             record.withdraw(bare_id(id));
         }
-        let known = Known::before(book, chapter, record)?;
-        let mut ids = FreshIds::new(&Ledger::whole(book)?, record);
-        let mut sieve = Sieve::new(&book.draft(chapter)?.source);
+        let known = KnownIds::before(book, chapter, record)?;
+        let mut ids = FreshIds::new(&StoryBible::whole(book)?, record);
+        let mut verifier = Verifier::new(&book.draft(chapter)?.source);
 
         for fact in self.facts.iter().take(most) {
             let id = fact.id.as_deref().unwrap_or_default();
-            if let Some(mut entry) = sieve.entry(id, &fact.about, &fact.fact, &fact.quote) {
+            if let Some(mut entry) = verifier.entry(id, &fact.about, &fact.fact, &fact.quote) {
                 let replaces = fact.replaces.as_deref();
                 entry.replaces = replaces.and_then(|id| known.facts.get(bare_id(id)).cloned());
-                record.enter(Kind::Fact, entry, &mut ids);
+                record.enter(EntryKind::Fact, entry, &mut ids);
             }
         }
         for made in self.promises.iter().take(most) {
-            if let Some(entry) = sieve.entry(&made.id, &made.about, &made.promise, &made.quote) {
-                record.enter(Kind::Promise, entry, &mut ids);
+            if let Some(entry) = verifier.entry(&made.id, &made.about, &made.promise, &made.quote) {
+                record.enter(EntryKind::Promise, entry, &mut ids);
             }
         }
-        for Use { id, quote } in &self.paid {
-            sieve.link(&mut record.paid, &known.promises, id, quote, "");
+        for Reference { id, quote } in &self.paid {
+            verifier.link(&mut record.paid, &known.promises, id, quote, "");
         }
-        for Use { id, quote } in &self.relies_on {
-            sieve.link(&mut record.relies_on, &known.facts, id, quote, "");
+        for Reference { id, quote } in &self.relies_on {
+            verifier.link(&mut record.relies_on, &known.facts, id, quote, "");
         }
         for Claim { fact, quote, why } in &self.contradictions {
-            sieve.link(&mut record.contradictions, &known.facts, fact, quote, why);
+            verifier.link(&mut record.contradictions, &known.facts, fact, quote, why);
         }
-        sieve.dropped()
+        verifier.dropped()
     }
 
     /// The summary continues that of the chapter's earlier parts. The gist replaces theirs.
-    fn file_summary(&self, record: &mut Archive) -> Result<(), Refusal> {
+    fn add_summary(&self, record: &mut Archive) -> Result<(), Refusal> {
         let summary = short(&self.summary, SUMMARY_TOKENS);
         let gist = short(&self.gist, GIST_TOKENS);
         if text::count_words(&summary) < 5 || text::count_words(&gist) < 2 {

@@ -1,16 +1,16 @@
 //! The story so far, told in less detail the further back it lies.
 
+use super::bible::StoryBible;
 use crate::prompt::tokens;
-use crate::stages::continuity::Ledger;
 
 const IN_FULL: usize = 2;
 /// Back to here every chapter has a line; with each doubling of the distance, half as many do.
 const EVERY_ONE: usize = 16;
 
-/// The ledger's chapters, oldest first, ending with full summaries of the latest.
-pub fn summaries(ledger: &Ledger) -> String {
-    let count = ledger.chapters().len();
-    let lines = ledger
+/// The chapters, oldest first, ending with full summaries of the latest.
+pub fn summaries(bible: &StoryBible) -> String {
+    let count = bible.chapters().len();
+    let lines = bible
         .chapters()
         .enumerate()
         .filter_map(|(index, (chapter, record))| {
@@ -28,8 +28,8 @@ pub fn summaries(ledger: &Ledger) -> String {
 
 /// A line for each chapter from `first` on, evenly thinned to about `budget` tokens. The last
 /// chapter is always there.
-pub fn gists(ledger: &Ledger, first: u32, budget: usize) -> String {
-    let chapters = ledger.chapters().filter(|(chapter, _)| *chapter >= first);
+pub fn gists(bible: &StoryBible, first: u32, budget: usize) -> String {
+    let chapters = bible.chapters().filter(|(chapter, _)| *chapter >= first);
     let lines: Vec<String> = chapters
         .map(|(chapter, record)| format!("Chapter {chapter}: {}\n", record.gist))
         .collect();

@@ -1,22 +1,23 @@
 //! The editor's answer to the critic's last pass.
 
-use super::findings::{self, Finding, Severity};
+use super::findings;
+use crate::book::annotation::Severity;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::Prompt;
 use crate::prompt::patch::Patch;
-use crate::stages::drafting::record::{CriticLoop, Record};
+use crate::stages::drafting::record::{CriticLoop, PipelineRecord};
 use crate::stages::revision::Origin;
 use crate::stages::revision::editing::{self, Purpose};
 use crate::task::{Header, Refusal, Step};
 use crate::text::one_line;
 
-pub struct Mend {
+pub struct EditForCritic {
     pub chapter: u32,
     pub so_far: CriticLoop,
 }
 
-impl Step for Mend {
+impl Step for EditForCritic {
     fn header(&self) -> Header {
         let summary = format!("Mend what the critic found in chapter {}", self.chapter);
         let header = Header::new("critic-edit", Role::Editor, summary)
@@ -30,21 +31,13 @@ impl Step for Mend {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let findings = findings::to_mend(&self.so_far.findings)
-            .into_iter()
-            .map(|finding| {
-                let Finding {
-                    quote,
-                    problem,
-                    fix,
-                    severity,
-                    ..
-                } = finding;
-                one_line(&format!(
-                    "{}, at \"{quote}\". {problem} Suggested: {fix}",
-                    severity.name()
-                ))
-            });
+        let findings = findings::for_editor(&self.so_far.findings).map(|finding| {
+            let (severity, quote) = (finding.severity, &finding.quote);
+            let (problem, fix) = (&finding.problem, &finding.fix);
+            one_line(&format!(
+                "{severity}, at \"{quote}\". {problem} Suggested: {fix}"
+            ))
+        });
         Ok(editing::prompt(book, "critic-edit", self.chapter)?
             .essential("The critic's findings", editing::numbered(findings))
             .var("again", self.so_far.edits > 0)
@@ -52,20 +45,13 @@ impl Step for Mend {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let purposes = findings::to_mend(&self.so_far.findings)
-            .into_iter()
-            .map(|finding| Purpose {
-                reason: one_line(&finding.problem),
-                exempt: finding.severity == Severity::Blocker || finding.contradicts.is_some(),
-            });
-        editing::propose(
-            book,
-            self.chapter,
-            Origin::Critic,
-            &purposes.collect::<Vec<_>>(),
-            raw,
-        )?;
-        Ok(Record::amend(book, self.chapter, |record| {
+        let purposes = findings::for_editor(&self.so_far.findings).map(|finding| Purpose {
+            reason: one_line(&finding.problem),
+            exempt: finding.severity == Severity::Blocker || finding.contradicts.is_some(),
+        });
+        let purposes = Vec::from_iter(purposes);
+        editing::propose(book, self.chapter, Origin::Critic, &purposes, raw)?;
+        Ok(PipelineRecord::amend(book, self.chapter, |record| {
             record.critic.edits += 1
         })?)
     }

@@ -1,17 +1,16 @@
-//! One sitting of the archivist: a whole chapter, or as much of a long one as the window holds.
+//! One task of the archivist: a whole chapter, or as much of a long one as the window holds.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::notes::Notes;
+use super::reply::ArchiveReply;
 use crate::book::{Book, Role, layout};
 use crate::command::Command;
 use crate::error::Result;
-use crate::prompt::{Keep, Prompt, reply, tokens};
-use crate::stages::context;
-use crate::stages::continuity::{self, Archive, Cited, Entry, Ledger, Mentions};
+use crate::prompt::{Keep, Prompt, material, reply, tokens};
+use crate::stages::continuity::{self, Archive, Cited, Entry, Mentions, StoryBible};
 use crate::task::{self, Header, Refusal, Step};
 use crate::text::{self, Quotes};
 
@@ -21,30 +20,32 @@ const LATER_TOKENS: usize = 800;
 /// A record part of the way through its chapter.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct SoFar {
+struct Unfinished {
     record: Archive,
-    sittings: usize,
+    #[serde(rename = "sittings")]
+    parts_read: usize,
     /// The bytes already read.
     read: usize,
 }
 
-pub struct Reading {
+pub struct ArchivePart {
     chapter: u32,
     text: Arc<str>,
-    so_far: SoFar,
-    /// Where this sitting stops.
+    so_far: Unfinished,
+    /// Where this part stops.
     end: usize,
     is_revision: bool,
 }
 
-impl Reading {
+impl ArchivePart {
     pub fn next(book: &Book, chapter: u32) -> Result<Self> {
         let (text, prose) = (
-            context::read(book, &layout::draft(chapter))?,
+            material::read(book, &layout::draft(chapter))?,
             book.draft(chapter)?.fingerprint(),
         );
         let before = continuity::archive(book, chapter)?;
-        let mut so_far = SoFar::clone(&*book.record(&layout::chapter_record(chapter, UNFINISHED))?);
+        let mut so_far =
+            Unfinished::clone(&*book.record(&layout::chapter_record(chapter, UNFINISHED))?);
         if so_far.record.prose != Some(prose) || text.get(so_far.read..).is_none_or(str::is_empty) {
             let quotes = Quotes::new(&text);
             let mut record = before.carried_over(&quotes);
@@ -59,20 +60,20 @@ impl Reading {
                 summary: String::new(),
                 ..record
             };
-            so_far = SoFar {
+            so_far = Unfinished {
                 record,
-                ..SoFar::default()
+                ..Unfinished::default()
             };
         }
         let room = (task::window(book, Role::Archivist)? * 2 / 5).max(200);
         let rest = &text[so_far.read..];
-        let sittings_left = tokens(rest).div_ceil(room);
-        let share = if sittings_left > 1 {
-            (tokens(rest) / sittings_left * 11 / 10).min(room)
+        let parts_left = tokens(rest).div_ceil(room);
+        let share = if parts_left > 1 {
+            (tokens(rest) / parts_left * 11 / 10).min(room)
         } else {
             room
         };
-        let length = Some(context::clip(rest, share).len()).filter(|length| *length > 0);
+        let length = Some(material::clip(rest, share).len()).filter(|length| *length > 0);
         let end = so_far.read + length.unwrap_or(rest.len());
         Ok(Self {
             chapter,
@@ -87,10 +88,10 @@ impl Reading {
         &self.text[self.so_far.read..self.end]
     }
 
-    /// Which sitting this is, if the chapter takes more than one.
+    /// Which part this is, if the chapter takes more than one.
     fn part(&self) -> Option<usize> {
         let is_whole = self.passage().len() == self.text.len();
-        (!is_whole).then_some(self.so_far.sittings.saturating_add(1))
+        (!is_whole).then_some(self.so_far.parts_read.saturating_add(1))
     }
 
     fn most_facts(&self) -> usize {
@@ -116,7 +117,7 @@ impl Reading {
     }
 }
 
-impl Step for Reading {
+impl Step for ArchivePart {
     fn header(&self) -> Header {
         let summary = format!("Record the facts and promises of chapter {}", self.chapter);
         let header = Header::new("archive", Role::Archivist, summary).chapter(self.chapter);
@@ -127,18 +128,18 @@ impl Step for Reading {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let (ledger, mentions) = (
-            Ledger::before(book, self.chapter)?,
+        let (bible, mentions) = (
+            StoryBible::before(book, self.chapter)?,
             Mentions::of(self.passage()),
         );
         let record = &self.so_far.record;
         let kept = entry_lines(&record.facts, &record.promises) + &payment_lines(record);
         let lost = entry_lines(&record.withdrawn_facts, &record.withdrawn_promises);
         let later = match self.is_revision {
-            true => context::gists(&Ledger::whole(book)?, self.chapter + 1, LATER_TOKENS),
+            true => continuity::gists(&StoryBible::whole(book)?, self.chapter + 1, LATER_TOKENS),
             false => String::new(),
         };
-        let names: Vec<String> = context::characters(book)?
+        let names: Vec<String> = continuity::characters(book)?
             .iter()
             .map(|person| person.name.clone())
             .collect();
@@ -148,12 +149,12 @@ impl Step for Reading {
             .optional("The cast's names", names.join(", "), Keep::Start)
             .important(
                 "Recorded facts",
-                ledger.facts_with_ids(&mentions),
+                bible.facts_with_ids(&mentions),
                 Keep::Start,
             )
             .important(
                 "Open promises",
-                open_promises(&ledger, &mentions),
+                open_promises(&bible, &mentions),
                 Keep::Start,
             )
             .important("Still on record", &kept, Keep::End)
@@ -171,13 +172,13 @@ impl Step for Reading {
             .var("most_promises", self.most_facts() / 3)
             .var("language", &book.config().language)
             .reply_words(summary_words + 45 * self.most_facts() + 150)
-            .json::<Notes>())
+            .json::<ArchiveReply>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let notes: Notes = reply::json(reply)?;
+        let notes: ArchiveReply = reply::json(reply)?;
         let mut record = self.so_far.record.clone();
-        let dropped = notes.file(book, self.chapter, 2 * self.most_facts(), &mut record)?;
+        let dropped = notes.add_to(book, self.chapter, 2 * self.most_facts(), &mut record)?;
         if dropped > 0 {
             book.log(format!(
                 "Chapter {}: dropped {dropped} of the archivist's notes for a false quote or id.",
@@ -186,9 +187,9 @@ impl Step for Reading {
         }
         let unfinished = layout::chapter_record(self.chapter, UNFINISHED);
         if self.end < self.text.len() {
-            let so_far = SoFar {
+            let so_far = Unfinished {
                 record,
-                sittings: self.so_far.sittings.saturating_add(1),
+                parts_read: self.so_far.parts_read.saturating_add(1),
                 read: self.end,
             };
             return Ok(book.write_record(&unfinished, &so_far)?);
@@ -205,8 +206,8 @@ impl Step for Reading {
 }
 
 /// Those that concern what is mentioned come first, and so survive a cut.
-fn open_promises(ledger: &Ledger, mentions: &Mentions) -> String {
-    let mut promises: Vec<Cited> = ledger.open_promises().collect();
+fn open_promises(bible: &StoryBible, mentions: &Mentions) -> String {
+    let mut promises: Vec<Cited> = bible.open_promises().collect();
     promises
         .sort_by_cached_key(|promise| !promise.entry.about.iter().any(|name| mentions.has(name)));
     promises.iter().map(Cited::with_id).collect()
