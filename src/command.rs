@@ -106,7 +106,7 @@ pub enum Command {
     #[strum(to_string = "report")]
     Report,
     #[strum(to_string = "retry {0}")]
-    Retry(String),
+    Retry(TaskId),
     #[strum(to_string = "run")]
     Run,
     #[strum(to_string = "run --allow-edits")]
@@ -146,11 +146,11 @@ pub enum Command {
     #[strum(to_string = "status")]
     Status,
     #[strum(to_string = "submit {0}")]
-    Submit(String),
+    Submit(TaskId),
     #[strum(to_string = "submit ID")]
     SubmitAny,
     #[strum(to_string = "submit {0} --file REPLY")]
-    SubmitFile(String),
+    SubmitFile(TaskId),
     #[strum(to_string = "waive blocker {0} --why TEXT")]
     WaiveBlocker(u32),
     #[strum(to_string = "waive contradiction {0} --why TEXT")]
@@ -206,3 +206,6 @@ impl PartialEq<&str> for Command {
         spelt == *line
     }
 }
+
+/// An id holds nothing that a shell would split or expand.
+type TaskId = String;

@@ -39,7 +39,7 @@ impl Files {
         let mut bytes = Vec::new();
         let read = match path.to_str() {
             Some("-") => std::io::stdin().take(limit + 1).read_to_end(&mut bytes),
-            _ => fs_err::File::open(self.locate(path))
+            _ => std::fs::File::open(self.locate(path))
                 .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
         };
         read.map_err(|cause| Error::io(path, &cause))?;

@@ -1,6 +1,43 @@
 //! `novel` takes a premise, or an author's draft, to a finished and critiqued book.
 //!
-//! The command line is the stable interface, so the library exports only its entry point.
+//! A book is a folder of plain files, and a [`Project`] is a handle on that folder. Each method
+//! reads the files afresh and makes its change as one commit, so a program may stop at any point,
+//! and the `novel` command can go on with the same book.
+//!
+//! The engine plans one [`Task`] at a time and checks each reply. There are two ways to answer.
+//! Implement [`Provider`] and call [`Project::run`], which records what each call costs and never
+//! pays for a reply twice; `docs/examples/own_provider.rs` is a whole program that does. Or take
+//! the tasks yourself:
+//!
+//! ```no_run
+//! use novel::{Format, NewBook, Project};
+//!
+//! # fn ask_a_model(_: &str) -> String { unimplemented!() }
+//! let project = Project::open("my-book");
+//! let mut new = NewBook::new("Slack Water", 6_000);
+//! new.premise = Some("A ferry pilot hides a debt from her crew.".to_owned());
+//! project.start(new)?;
+//!
+//! let mut next = project.next()?;
+//! while let Some(task) = next.tasks.first() {
+//!     // A task with no role is done by code, and takes an empty reply.
+//!     let reply = task.role.map(|_| ask_a_model(task.prompt())).unwrap_or_default();
+//!     next = project.submit(&task.id, &reply)?.next;
+//! }
+//! for decision in &next.decisions {
+//!     println!("{} Try: {:?}", decision.reason, decision.commands());
+//! }
+//! if project.done(true)?.holds() {
+//!     project.export(Format::Epub, "slack-water.epub")?;
+//! }
+//! # Ok::<(), novel::Error>(())
+//! ```
+//!
+//! To begin from a draft instead, call [`Project::import`]. [`Project::lint`] needs no model.
+//!
+//! Every item here keeps working in later releases. They may add fields and variants.
+
+#![warn(missing_docs)]
 
 /// Shows each variant of an enum under the name that it is stored with.
 macro_rules! displayed_as_stored {
@@ -36,6 +73,20 @@ mod task;
 #[cfg(test)]
 mod testing;
 mod text;
+
+pub use self::api::export::Exported;
+pub use self::api::import::{ImportOptions, ImportReport};
+pub use self::api::lint::summary::{LintHit, LintReport};
+pub use self::api::run::{RunOptions, RunReport, RunStatus};
+pub use self::api::tasks::Submission;
+pub use self::book::{NewBook, Project, Role};
+pub use self::error::{Error, ErrorKind, Result};
+pub use self::formats::write::Format;
+pub use self::planner::Next;
+pub use self::progress::done::Done;
+pub use self::provider::{Caller, Failure, Provider, Reply, Request};
+pub use self::task::{Decision, Task};
+pub use self::text::Encoding;
 
 /// Runs the command line of this process, and returns its exit code.
 pub fn main() -> std::process::ExitCode {

@@ -1,3 +1,17 @@
-//! The use cases that span several modules.
+//! The things that a user can ask of a [`Project`](crate::Project), each with a typed result.
+//!
+//! A few are the library's public methods, and the command line calls the rest. A use case that
+//! needs only one capability lives with that capability instead.
 
-pub(crate) mod lint;
+pub mod demo;
+pub mod doctor;
+pub mod estimate;
+pub mod export;
+pub mod import;
+pub mod lint;
+pub mod report;
+pub mod run;
+pub mod skill;
+pub mod start;
+pub mod status;
+pub mod tasks;

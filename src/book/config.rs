@@ -4,69 +4,13 @@
 //! variable or a path outside the book.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::role::Role;
 use crate::error::{Error, Result};
 
 const SHOWN: &str = "working/config.toml";
-
-/// Who a task is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Role {
-    Architect,
-    Writer,
-    Editor,
-    Critic,
-    Evaluator,
-    Judge,
-    Fangirl,
-    KnittingCircle,
-    Archivist,
-    Skeptic,
-}
-
-impl Role {
-    pub const ALL: [Self; 10] = [
-        Self::Architect,
-        Self::Writer,
-        Self::Editor,
-        Self::Critic,
-        Self::Evaluator,
-        Self::Judge,
-        Self::Fangirl,
-        Self::KnittingCircle,
-        Self::Archivist,
-        Self::Skeptic,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Architect => "architect",
-            Self::Writer => "writer",
-            Self::Editor => "editor",
-            Self::Critic => "critic",
-            Self::Evaluator => "evaluator",
-            Self::Judge => "judge",
-            Self::Fangirl => "fangirl",
-            Self::KnittingCircle => "knitting-circle",
-            Self::Archivist => "archivist",
-            Self::Skeptic => "skeptic",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|role| role.name() == name)
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]

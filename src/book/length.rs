@@ -8,7 +8,7 @@ use super::{Book, Unmet, waivers};
 use crate::command::Command;
 use crate::error::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Length {
     pub words: usize,
     pub target: usize,
@@ -62,4 +62,32 @@ pub fn recount(book: &mut Book) -> Result<usize> {
         (counts.current, counts.by_chapter) = (current, by_chapter);
     }
     Ok(current as usize)
+}
+
+#[derive(serde::Serialize)]
+pub struct ChapterLength {
+    pub number: u32,
+    pub title: String,
+    pub words: usize,
+    pub target_words: usize,
+    /// `None` for a target of zero, which only a hand can have written.
+    pub percent_of_chapter_target: Option<f64>,
+    pub delta_against_target: i64,
+}
+
+impl Book {
+    pub fn chapter_lengths(&self) -> Result<Vec<ChapterLength>> {
+        let chapters = self.state().chapters.iter().map(|chapter| {
+            let (words, target) = (self.draft(chapter.number)?.words(), chapter.target_words);
+            Ok(ChapterLength {
+                number: chapter.number,
+                title: chapter.title.clone(),
+                words,
+                target_words: target,
+                percent_of_chapter_target: (target > 0).then(|| Length { words, target }.percent()),
+                delta_against_target: words as i64 - target as i64,
+            })
+        });
+        chapters.collect()
+    }
 }

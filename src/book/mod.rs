@@ -9,6 +9,7 @@ pub mod layout;
 pub mod length;
 pub mod lint;
 pub mod manifest;
+mod role;
 mod snapshot;
 pub mod state;
 #[cfg(test)]
@@ -21,10 +22,11 @@ use std::sync::{Arc, Mutex};
 
 pub use self::chapter::{ChapterMeta, no_chapter};
 pub use self::compiled::Compiled;
-pub use self::config::{Config, Role};
+pub use self::config::Config;
 pub use self::history::Author;
 pub use self::length::Length;
 pub use self::manifest::{chapter_list, chapters_where};
+pub use self::role::Role;
 pub use self::snapshot::Book;
 use self::state::{Phase, StateFile};
 pub use self::unmet::Unmet;
@@ -52,14 +54,21 @@ pub fn is_stand_in(book: &Book) -> bool {
 
 /// What is known of a book before any work on it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct NewBook {
+    /// A working title will do.
     pub title: String,
     /// Made from the title if absent.
     pub slug: Option<String>,
+    /// The length to aim at.
     pub target_word_count: usize,
+    /// What the book is about. Without one, the first task invents it.
     pub premise: Option<String>,
+    /// The name for the title page.
     pub author: Option<String>,
+    /// A language tag, such as `en-GB`.
     pub language: Option<String>,
+    /// The shelf that the book belongs on, such as `thriller`.
     pub genre: Option<String>,
 }
 
@@ -77,8 +86,8 @@ impl Default for NewBook {
     }
 }
 
-#[cfg(test)]
 impl NewBook {
+    /// A book with only its title and its length.
     pub fn new(title: impl Into<String>, target_word_count: usize) -> Self {
         Self {
             title: title.into(),
@@ -88,8 +97,9 @@ impl NewBook {
     }
 }
 
-/// Clones share one project. A closure given to `read` or `change` runs under the lock, so it
-/// must not call a model or use the project again.
+/// A handle on the folder whose `working/` holds one book. Clones share it.
+///
+/// A relative path given to any method starts at that folder.
 #[derive(Clone)]
 pub struct Project {
     workspace: Arc<Workspace>,
@@ -101,14 +111,14 @@ pub struct Project {
 impl Project {
     /// The book in `root/working`. Nothing is read yet.
     pub fn open(root: impl AsRef<Path>) -> Self {
-        let root = root.as_ref();
+        let root = std::path::absolute(&root).unwrap_or_else(|_| root.as_ref().to_owned());
         Self {
-            root: Some(root.to_owned()),
+            root: Some(root.clone()),
             ..Self::with(RealDisk::new(root.join("working")), SystemClock)
         }
     }
 
-    pub fn with(disk: impl Disk + 'static, clock: impl Clock + 'static) -> Self {
+    pub(crate) fn with(disk: impl Disk + 'static, clock: impl Clock + 'static) -> Self {
         Self {
             workspace: Workspace::new(disk, layout::limit_of),
             clock: Arc::new(clock),
@@ -118,7 +128,7 @@ impl Project {
     }
 
     /// The files outside the book, whose relative paths start at the project's folder.
-    pub fn files(&self) -> Files {
+    pub(crate) fn files(&self) -> Files {
         Files {
             root: self.root.clone().unwrap_or_default(),
             ..Files::default()
@@ -127,7 +137,7 @@ impl Project {
 
     /// An empty disk, with no book on it yet.
     #[cfg(test)]
-    pub fn in_memory() -> Self {
+    pub(crate) fn in_memory() -> Self {
         Self::with(storage::MemDisk::new(), storage::FixedClock)
     }
 
@@ -141,11 +151,13 @@ impl Project {
     }
 
     /// Whether someone has begun a book here, so that no other can be started.
-    pub fn is_taken(&self) -> bool {
+    pub(crate) fn is_taken(&self) -> bool {
         self.exists() && !self.read(|book| Ok(is_stand_in(book))).unwrap_or(false)
     }
 
-    pub fn read<T>(&self, look: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
+    /// The closure runs under the lock, as it does in `change`, so it must not call a model or
+    /// use the project again.
+    pub(crate) fn read<T>(&self, look: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
         let (files, _lock) = self.workspace.read()?;
         let book = self.load(files)?;
         let outcome = look(&book);
@@ -154,24 +166,32 @@ impl Project {
     }
 
     /// Commits all that `edit` stages, or nothing if it fails.
-    pub fn change<T>(&self, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
+    pub(crate) fn change<T>(&self, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
         self.transact(|files| self.load(files), edit)
     }
 
     /// Starts a book, and commits it together with whatever `edit` adds.
-    pub fn create<T>(&self, new: NewBook, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
+    pub(crate) fn create<T>(
+        &self,
+        new: NewBook,
+        edit: impl FnOnce(&mut Book) -> Result<T>,
+    ) -> Result<T> {
         self.workspace
             .creating(|| self.transact(|files| self.start_book(files, new), edit))
     }
 
     /// What [`Self::create`] would return, with nothing written.
-    pub fn preview<T>(&self, new: NewBook, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
+    pub(crate) fn preview<T>(
+        &self,
+        new: NewBook,
+        edit: impl FnOnce(&mut Book) -> Result<T>,
+    ) -> Result<T> {
         let (files, _lock) = self.workspace.read()?;
         edit(&mut self.start_book(files, new)?)
     }
 
     /// Marks the book as being run until the guard drops or the process dies.
-    pub fn claim_run(&self) -> Result<Guard> {
+    pub(crate) fn claim_run(&self) -> Result<Guard> {
         if !self.exists() {
             self.check_not_inside_a_book()?;
         }
@@ -180,7 +200,7 @@ impl Project {
     }
 
     /// What the user should hear about commits since the last call.
-    pub fn take_notices(&self) -> Vec<String> {
+    pub(crate) fn take_notices(&self) -> Vec<String> {
         std::mem::take(&mut storage::locked(&self.notices))
     }
 

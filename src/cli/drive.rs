@@ -1,7 +1,5 @@
 //! The provider flags, and the driving of a job, which `run`, `gate` and `qa` share.
 
-use serde_json::json;
-
 use super::console::Console;
 use super::envelope::Exit;
 use super::next::{show_decisions, show_task};
@@ -9,13 +7,14 @@ use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
 use super::spend;
-use crate::book::{Config, Role};
+use crate::api::run::{RunReport, RunStatus};
+use crate::book::Role;
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::provider::{Catalogue, Environment, Money, Price, Spec, Terms};
-use crate::run::spend::Tally;
-use crate::run::{self, Caps, Choices, Models, Pause, Report, Run, Stop};
+use crate::run::{Caps, Choices, Models, Run};
 use crate::task::Job;
+use crate::text::listed;
 
 // The flags that choose models. Clap would show a doc comment as the verb's own description.
 #[derive(clap::Args, Default, PartialEq)]
@@ -67,10 +66,7 @@ pub struct Args {
 /// Drives `job`. `None` means that it ended, and its command should report on it.
 pub fn run(args: &Args, session: &Session, job: Job) -> Result<Option<Outcome>> {
     let report = args.drive(&args.ready_models(session)?, session, job)?;
-    match report.stop {
-        Stop::Finished => Ok(None),
-        _ => outcome(report, session).map(Some),
-    }
+    Ok((report.status != RunStatus::Finished).then(|| outcome(report)))
 }
 
 pub fn environment(session: &Session) -> Environment {
@@ -97,11 +93,11 @@ impl ModelArgs {
                 .transpose()?,
         };
         let by_role = self.role_provider.iter().map(|pair| {
-            let split = pair
-                .split_once('=')
-                .and_then(|(role, spec)| Some((Role::named(role)?, spec)));
+            let split = pair.split_once('=').and_then(|(role, spec)| {
+                Some((Role::all().find(|known| known.to_string() == role)?, spec))
+            });
             let (role, spec) = split.ok_or_else(|| {
-                let hint = format!("The roles are {}.", Role::ALL.map(Role::name).join(", "));
+                let hint = format!("The roles are {}.", listed(Role::all()));
                 Error::usage("--role-provider takes ROLE=SPEC", hint)
             })?;
             Ok((role, parse("--role-provider", spec)?))
@@ -122,16 +118,8 @@ impl ModelArgs {
         Models::choose(
             &Catalogue::load(environment)?,
             &choices,
-            &book_config(session)?,
+            &session.project().config()?,
         )
-    }
-}
-
-/// The book's settings, or the defaults where there is no book yet.
-pub fn book_config(session: &Session) -> Result<Config> {
-    match session.project().exists() {
-        true => session.project().read(|book| Ok(book.config().clone())),
-        false => Ok(Config::default()),
     }
 }
 
@@ -144,7 +132,7 @@ impl Args {
         Ok(models)
     }
 
-    pub fn drive(&self, models: &Models, session: &Session, job: Job) -> Result<Report> {
+    pub fn drive(&self, models: &Models, session: &Session, job: Job) -> Result<RunReport> {
         Console::watch(|console| {
             let run = Run {
                 project: session.project(),
@@ -154,7 +142,7 @@ impl Args {
                 jobs: self.jobs.map_or(models.usual_jobs(), usize::from),
                 observer: console,
             };
-            run.drive(job)
+            run.report(job)
         })
     }
 
@@ -166,85 +154,56 @@ impl Args {
     }
 }
 
-pub fn outcome(Report { stop, tasks_run }: Report, session: &Session) -> Result<Outcome> {
-    let total = session.project().read(run::spend::of)?.total;
-    let (exit, status, messages) = match &stop {
-        Stop::Finished => (
-            Exit::Success,
-            "finished",
-            vec!["The book is finished.".to_owned()],
+pub fn outcome(report: RunReport) -> Outcome {
+    let headline = headline(&report);
+    let (exit, messages) = match &report.task {
+        Some(task) => (
+            Exit::NotYet,
+            vec![headline, format!("Next: {}.", task.summary)],
         ),
-        Stop::Decisions(decisions) => {
-            let reasons = decisions.iter().map(|decision| decision.reason.clone());
-            (Exit::Finding, "decisions", reasons.collect())
-        }
-        Stop::Paused(pause, task) => {
-            let (status, message) = describe(*pause);
-            (
-                Exit::NotYet,
-                status,
-                vec![message, format!("Next: {}.", task.summary)],
-            )
-        }
+        None if report.decisions.is_empty() => (Exit::Success, vec![headline]),
+        None => (
+            Exit::Finding,
+            Vec::from_iter(
+                report
+                    .decisions
+                    .iter()
+                    .map(|decision| decision.reason.clone()),
+            ),
+        ),
     };
-    let (task, decisions) = match &stop {
-        Stop::Finished => (None, &[][..]),
-        Stop::Decisions(decisions) => (None, &decisions[..]),
-        Stop::Paused(_, task) => (Some(task), &[][..]),
-    };
-    let result = json!({
-        "status": status, "tasks_run": tasks_run, "task": task, "decisions": decisions, "spend": total,
-    });
-    Ok(Outcome::new(exit, result)
-        .messages(messages.clone())
-        .view(move |page| show(page, &stop, &messages, total)))
+    let outcome = Outcome::new(exit, &report).messages(messages.clone());
+    outcome.view(move |page| show(page, &report, &messages))
 }
 
-fn show(page: &mut Page, stop: &Stop, messages: &[String], total: Tally) {
-    match stop {
-        Stop::Finished => {
+fn headline(report: &RunReport) -> String {
+    match (report.shortfall, report.status) {
+        (Some(cap), _) => format!("Paused. {cap} Repeat the command with a higher cap to go on."),
+        (_, RunStatus::HandedOff) => format!(
+            "No provider answers the next task. Answer it with `{}`, or pass `--provider`.",
+            Command::SubmitAny
+        ),
+        (_, RunStatus::MaxTasks) => "Paused at --max-tasks. Repeat the command to go on.".into(),
+        (_, RunStatus::Finished) => "The book is finished.".into(),
+        _ => "Stopped. Repeat the command to go on.".into(),
+    }
+}
+
+fn show(page: &mut Page, report: &RunReport, messages: &[String]) {
+    match (report.status, &report.task) {
+        (RunStatus::Finished, _) => {
             page.line(Tone::Good.on("The book is finished: working/manuscript/compiled.md"));
             page.command(&Command::CompileEpub);
         }
-        Stop::Decisions(decisions) => show_decisions(page, decisions),
-        Stop::Paused(pause @ Pause::HandOff, task) => {
-            page.paragraph(0, describe(*pause).1);
+        (RunStatus::Decisions, _) => show_decisions(page, &report.decisions),
+        (RunStatus::HandedOff, Some(task)) => {
+            page.paragraph(0, headline(report));
             show_task(page, task);
         }
-        Stop::Paused(..) => messages
-            .iter()
-            .for_each(|message| page.paragraph(0, message)),
+        _ => (messages.iter()).for_each(|message| page.paragraph(0, message)),
     }
-    if total.calls > 0 {
+    if report.spend.calls > 0 {
         page.gap();
-        page.line(Tone::Faint.on(format!("So far: {}.", spend::summary(total))));
-    }
-}
-
-/// The `status` of a pause, and its message.
-fn describe(pause: Pause) -> (&'static str, String) {
-    match pause {
-        Pause::HandOff => (
-            "handed-off",
-            format!(
-                "No provider answers the next task. Answer it with `{}`, or pass `--provider`.",
-                Command::SubmitAny
-            ),
-        ),
-        Pause::MaxTasks => (
-            "max-tasks",
-            "Paused at --max-tasks. Repeat the command to go on.".into(),
-        ),
-        Pause::Interrupted => (
-            "interrupted",
-            "Stopped. Repeat the command to go on.".into(),
-        ),
-        Pause::Cap(shortfall) => (
-            match shortfall {
-                run::Shortfall::Cost { .. } => "max-cost",
-                run::Shortfall::Tokens { .. } => "max-tokens",
-            },
-            format!("Paused. {shortfall} Repeat the command with a higher cap to go on."),
-        ),
+        page.line(Tone::Faint.on(format!("So far: {}.", spend::summary(report.spend))));
     }
 }

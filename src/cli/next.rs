@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::envelope::Exit;
 use super::outcome::Outcome;
@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::command::Command;
 use crate::error::{ErrorKind, Result};
 use crate::files::Output;
-use crate::planner::{self, Next};
+use crate::planner::Next;
 use crate::task::{Decision, Task};
 
 const PROMPT: Output = Output {
@@ -31,18 +31,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let ahead = args.ahead(session.project().read(planner::next)?, session)?;
-    let exit = Exit::finding_if(ahead.task.is_none() && !ahead.decisions.is_empty());
-    Ok(Outcome::new(exit, ahead.after(json!({})))
-        .messages(ahead.messages())
-        .view(move |page| ahead.show(page)))
+    let upcoming = args.upcoming(&session.project().next()?, session)?;
+    let exit = Exit::finding_if(upcoming.task.is_none() && !upcoming.decisions.is_empty());
+    Ok(Outcome::new(exit, &upcoming)
+        .messages(upcoming.messages())
+        .view(move |page| upcoming.show(page)))
 }
 
-/// What lies ahead: the next task, or else the decisions that wait.
-pub struct Ahead {
-    task: Option<Task>,
+/// The next task, or else the decisions that wait.
+#[derive(Serialize)]
+pub struct Upcoming {
     decisions: Vec<Decision>,
-    prompt_file: Option<PathBuf>,
+    task: Option<Task>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt_file: Option<String>,
 }
 
 impl Args {
@@ -52,33 +54,23 @@ impl Args {
         self.prompt_file.as_ref().map_or(Ok(()), check)
     }
 
-    pub fn ahead(&self, standing: Next, session: &Session) -> Result<Ahead> {
+    pub fn upcoming(&self, next: &Next, session: &Session) -> Result<Upcoming> {
         self.check(session)?;
-        let mut task = standing.tasks.into_iter().next();
+        let mut task = next.tasks.first().cloned();
         let prompt_file = self.prompt_file.clone().filter(|_| task.is_some());
         if let (Some(task), Some(path)) = (&mut task, &prompt_file) {
             let prompt = task.prompt.take().unwrap_or_default();
             PROMPT.write(&session.root, path, prompt)?;
         }
-        Ok(Ahead {
+        Ok(Upcoming {
             task,
-            decisions: standing.decisions,
-            prompt_file,
+            decisions: next.decisions.clone(),
+            prompt_file: prompt_file.map(|path| path.display().to_string()),
         })
     }
 }
 
-impl Ahead {
-    /// Adds itself to the end of `result`, so that a long prompt buries nothing.
-    pub fn after(&self, mut result: Value) -> Value {
-        result["decisions"] = json!(self.decisions);
-        result["task"] = json!(self.task);
-        if let Some(path) = &self.prompt_file {
-            result["prompt_file"] = path.to_string_lossy().into();
-        }
-        result
-    }
-
+impl Upcoming {
     pub fn messages(&self) -> Vec<String> {
         match &self.task {
             Some(task) => vec![format!("Next: {}.", task.summary)],

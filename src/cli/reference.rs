@@ -118,3 +118,36 @@ fn the_manual_and_the_skill_show_only_commands_that_exist() {
     };
     assert_eq!(shown.iter().find(is_wrong), None);
 }
+
+#[test]
+fn every_suggested_command_parses() {
+    use crate::command::{Command as Suggested, GateFlags};
+
+    let id = || "chapter-03/evaluate/2@9f2c41".to_owned();
+    for command in <Suggested as strum::IntoEnumIterator>::iter() {
+        // Any other default, a zero or an empty word, is as good to the grammar as a real value.
+        let command = match command {
+            Suggested::StateSetGate(_) => {
+                Suggested::StateSetGate(GateFlags(vec![(30, true), (80, false)]))
+            }
+            Suggested::StateReconcileEncoding(_) => {
+                Suggested::StateReconcileEncoding("windows-1252".into())
+            }
+            Suggested::Retry(_) => Suggested::Retry(id()),
+            Suggested::Submit(_) => Suggested::Submit(id()),
+            Suggested::SubmitFile(_) => Suggested::SubmitFile(id()),
+            other => other,
+        };
+        let line = command
+            .to_string()
+            .replace("--chapter N", "--chapter 1")
+            .replace("''", "word");
+        if let Err(error) = Arguments::try_parse_from(shlex::split(&line).unwrap()) {
+            assert_eq!(
+                error.kind(),
+                clap::error::ErrorKind::DisplayHelp,
+                "{line}: {error}"
+            );
+        }
+    }
+}

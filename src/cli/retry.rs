@@ -1,25 +1,22 @@
 //! `novel retry`
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::outcome::Outcome;
 use super::session::Session;
+use crate::command::Command;
 use crate::error::Result;
-use crate::planner::decisions;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize)]
 pub struct Args {
     /// The id of the task whose replies were sent back
+    #[serde(rename = "retry")]
     id: String,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    session
-        .project()
-        .change(|book| decisions::retry(book, &args.id))?;
-    let message = format!(
-        "{} has three more tries. Go on with `novel next` or `novel run`.",
-        args.id
-    );
-    Ok(Outcome::success(json!({"retry": args.id})).message(message))
+    session.project().retry(&args.id)?;
+    let (id, next, run) = (&args.id, Command::Next, Command::Run);
+    let message = format!("{id} has three more tries. Go on with `{next}` or `{run}`.");
+    Ok(Outcome::success(args).message(message))
 }

@@ -14,7 +14,7 @@ pub fn summary(tally: Tally) -> String {
     format!(
         "{}, {about}{tokens} tokens, {}",
         counted(tally.calls, "call"),
-        cost(tally)
+        tally.cost_in_words()
     )
 }
 
@@ -52,14 +52,6 @@ fn row(name: String, tally: Tally) -> Vec<Span> {
         grouped(usage.input_tokens).into(),
         Tone::Faint.on(format!("{cached:.0}%")),
         grouped(usage.output_tokens).into(),
-        cost(tally).into(),
+        tally.cost_in_words().into(),
     ]
-}
-
-pub fn cost(tally: Tally) -> String {
-    match tally.unpriced_calls {
-        0 => tally.cost.to_string(),
-        unpriced if unpriced == tally.calls => "no price".to_owned(),
-        _ => format!("at least {}", tally.cost),
-    }
 }

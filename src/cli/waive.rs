@@ -1,12 +1,11 @@
 //! `novel waive`
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::outcome::Outcome;
 use super::session::Session;
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::planner::decisions;
 use crate::task::{DecisionKind, Resolution};
 
 #[derive(clap::Args)]
@@ -34,6 +33,18 @@ enum Kind {
     Lint,
     /// A length outside 97–103% of the target
     Length,
+}
+
+#[derive(Serialize)]
+struct Waived {
+    waiver: Waiver,
+}
+
+#[derive(Serialize)]
+struct Waiver {
+    kind: DecisionKind,
+    id: String,
+    why: String,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
@@ -67,10 +78,14 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         subject,
         why: args.why.clone(),
     };
-    session
-        .project()
-        .change(|book| decisions::resolve(book, &resolution))?;
-    let result = json!({"waiver": {"kind": kind, "id": resolution.subject, "why": resolution.why}});
+    session.project().resolve(&resolution)?;
+    let result = Waived {
+        waiver: Waiver {
+            kind,
+            id: resolution.subject,
+            why: resolution.why,
+        },
+    };
     Ok(Outcome::success(result).message(format!(
         "Waived. `{}` will list the reason.",
         Command::DoneStrict

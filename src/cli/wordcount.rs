@@ -1,31 +1,20 @@
 //! `novel wordcount`, and the view of a book's length that `status` shares.
 
-use serde::Serialize;
 use serde_json::json;
 
 use super::outcome::Outcome;
 use super::page::{Page, Span, Tone, bar};
 use super::session::Session;
+use crate::book::length::ChapterLength;
 use crate::book::state::Knitting;
-use crate::book::{Book, Length, length};
+use crate::book::{Length, length};
 use crate::error::Result;
 use crate::text::{grouped, shortened};
-
-#[derive(Serialize)]
-pub struct ChapterLength {
-    pub number: u32,
-    title: String,
-    pub words: usize,
-    target_words: usize,
-    /// `None` for a target of zero, which only a hand can have written.
-    percent_of_chapter_target: Option<f64>,
-    delta_against_target: i64,
-}
 
 pub fn run(session: &Session) -> Result<Outcome> {
     let (chapters, length) = session
         .project()
-        .read(|book| Ok((chapters(book)?, length::length(book)?)))?;
+        .read(|book| Ok((book.chapter_lengths()?, length::length(book)?)))?;
     let Length { words, target } = length;
     let crossed = |gate: Knitting| words >= gate.threshold(target);
     let next_gate = Knitting::ALL.into_iter().find(|gate| !crossed(*gate));
@@ -53,21 +42,6 @@ pub fn run(session: &Session) -> Result<Outcome> {
             show_total(page, length);
             page.paragraph(2, Tone::Faint.on(next_mark(length, next_gate)));
         }))
-}
-
-pub fn chapters(book: &Book) -> Result<Vec<ChapterLength>> {
-    let chapters = book.state().chapters.iter().map(|chapter| {
-        let (words, target) = (book.draft(chapter.number)?.words(), chapter.target_words);
-        Ok(ChapterLength {
-            number: chapter.number,
-            title: chapter.title.clone(),
-            words,
-            target_words: target,
-            percent_of_chapter_target: (target > 0).then(|| Length { words, target }.percent()),
-            delta_against_target: words as i64 - target as i64,
-        })
-    });
-    chapters.collect()
 }
 
 /// The titles of [`ChapterLength::cells`].

@@ -16,4 +16,4 @@ mod whole_book;
 
 pub use self::jobs::decisions_of;
 pub use self::next::{Next, next};
-pub use self::submit::{ReplyStatus, Submitted, is_mechanical, send_back, settle, submit};
+pub use self::submit::{ReplyStatus, is_mechanical, send_back, settle, submit};

@@ -11,12 +11,13 @@ use crate::text::Fingerprint;
 /// After this many rejected replies a task waits for a person.
 pub const MOST_TRIES: u32 = 3;
 
-/// Where the open job stands. With no tasks and no decisions, it is finished.
+/// What there is to do. With no tasks and no decisions, the work is finished.
 #[derive(Debug)]
 pub struct Next {
-    pub job: Job,
+    pub(crate) job: Job,
     /// Tasks that can be answered now, in any order.
     pub tasks: Vec<Task>,
+    /// What waits for a person.
     pub decisions: Vec<Decision>,
 }
 
@@ -59,7 +60,7 @@ impl Open {
             .map(|role| step.prompt(book).map(|prompt| (role, prompt)))
             .transpose()?;
         let inputs = match &prompt {
-            Some((_, prompt)) => prompt.fingerprint(),
+            Some((_, prompt)) => prompt.fingerprint(book)?,
             None => Fingerprint::of(&header.summary),
         };
         let id = format!("{}@{}", header.name, inputs.short());

@@ -15,10 +15,10 @@ use crate::text::Fingerprint;
 const MOST_PROBLEMS: usize = 8;
 const LONGEST_PROBLEM: usize = 400;
 
-/// What became of a reply. Whatever the verdict, the book has a record to commit.
+/// What became of a reply. Either way, the book has a record to commit.
 #[derive(Debug)]
 pub struct Submitted {
-    pub verdict: ReplyStatus,
+    pub status: ReplyStatus,
     /// The summaries of the mechanical steps that were done.
     pub steps_done: Vec<String>,
     /// A job other than the book's own that this reply brought to its end.
@@ -26,10 +26,10 @@ pub struct Submitted {
 }
 
 impl Submitted {
-    /// A verdict that moved nothing else on.
-    fn only(verdict: ReplyStatus) -> Self {
+    /// A reply that moved nothing else on.
+    fn only(status: ReplyStatus) -> Self {
         Self {
-            verdict,
+            status,
             steps_done: Vec::new(),
             ended: None,
         }
@@ -58,7 +58,7 @@ pub enum ReplyStatus {
 
 pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     check_form(id)?;
-    let only = |verdict| Ok(Submitted::only(verdict));
+    let only = |status| Ok(Submitted::only(status));
     let mut trial = book.clone();
     jobs::close_if_idle(&mut trial)?;
     let mut steps_done = Vec::new();
@@ -66,7 +66,7 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     if found.is_none() {
         if receipts::has_accepted(book, id, Fingerprint::of(reply))? {
             return Ok(Submitted {
-                verdict: ReplyStatus::Repeated,
+                status: ReplyStatus::Repeated,
                 steps_done,
                 ended: job::ended_by(book, id)?,
             });
@@ -97,7 +97,7 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     }
     steps_done.extend(more);
     Ok(Submitted {
-        verdict: ReplyStatus::Accepted,
+        status: ReplyStatus::Accepted,
         steps_done,
         ended,
     })

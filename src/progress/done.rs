@@ -1,6 +1,10 @@
-//! Whether a book is finished, judged from its files alone.
+//! Whether a book is finished, checked from its files alone.
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 use super::check;
+use crate::book::Project;
 use crate::book::compiled::compiled;
 use crate::book::manifest::unlisted_folders;
 use crate::book::state::Phase;
@@ -86,32 +90,69 @@ const STRICT: &[Clause] = &[
 ];
 
 /// Every record of a person's choice to let something stand.
-const EXCUSES: &[Search<ListedWaiver>] = &[
+const WAIVERS: &[Search<ListedWaiver>] = &[
     waived,
     crate::stages::gate::done::accepted,
     crate::stages::qa::done::overridden,
 ];
 
 #[derive(Clone, Debug)]
-pub struct Judged {
+pub struct CheckedClause {
     pub clause: &'static str,
     pub unmet: Vec<Unmet>,
 }
 
+/// Whether a book is finished. It serialises as the result of `novel done`.
 #[derive(Clone, Debug)]
 pub struct Done {
-    pub clauses: Vec<Judged>,
+    pub(crate) title: String,
+    pub(crate) clauses: Vec<CheckedClause>,
     /// Nothing is in the way but a `compiled.md` that is there and out of date.
-    pub only_stale_compile: bool,
+    pub(crate) only_stale_compile: bool,
+    pub(crate) waivers: Vec<ListedWaiver>,
+}
+
+impl Serialize for Done {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Entry<'a> {
+            clause: &'a str,
+            #[serde(flatten)]
+            unmet: &'a Unmet,
+        }
+        let mut result = serializer.serialize_map(None)?;
+        for checked in &self.clauses {
+            result.serialize_entry(checked.clause, &checked.unmet.is_empty())?;
+        }
+        let unmet = self.unmet().map(|(clause, unmet)| Entry { clause, unmet });
+        result.serialize_entry("unmet", &Vec::from_iter(unmet))?;
+        result.serialize_entry("waivers", &self.waivers)?;
+        result.end()
+    }
+}
+
+impl Project {
+    /// Says whether the book is finished, and writes nothing. `strict` also requires the evidence
+    /// of quality: length, plans, lint, the gate, promises and QA.
+    pub fn done(&self, strict: bool) -> Result<Done> {
+        self.read(|book| done(book, strict))
+    }
 }
 
 impl Done {
+    /// What is in the way, each led by the name of its clause.
+    pub fn reasons(&self) -> Vec<String> {
+        let reason = |(clause, unmet): (_, &Unmet)| format!("{clause}: {}", unmet.reason);
+        self.unmet().map(reason).collect()
+    }
+
+    /// Whether every clause holds.
     pub fn holds(&self) -> bool {
         self.unmet().next().is_none()
     }
 
     /// What to run now: a plain command if such commands are all that is left.
-    pub fn next_command(&self) -> Option<&Command> {
+    pub(crate) fn next_command(&self) -> Option<&Command> {
         let commands = || self.unmet().map(|(_, unmet)| &unmet.command);
         let only_commands = self
             .unmet()
@@ -121,27 +162,29 @@ impl Done {
             .or_else(|| commands().next())
     }
 
-    pub fn unmet(&self) -> impl Iterator<Item = (&'static str, &Unmet)> {
+    pub(crate) fn unmet(&self) -> impl Iterator<Item = (&'static str, &Unmet)> {
         let clauses = self.clauses.iter();
-        clauses.flat_map(|judged| judged.unmet.iter().map(|unmet| (judged.clause, unmet)))
+        clauses.flat_map(|checked| checked.unmet.iter().map(|unmet| (checked.clause, unmet)))
     }
 }
 
 pub fn done(book: &Book, strict: bool) -> Result<Done> {
     let clauses = PLAIN.iter().chain(if strict { STRICT } else { &[] });
     let clauses = clauses
-        .map(|clause| judge(book, clause))
+        .map(|clause| check_clause(book, clause))
         .collect::<Result<Vec<_>>>()?;
-    let failing = clauses.iter().filter(|judged| !judged.unmet.is_empty());
-    let only_compile = failing.map(|judged| judged.clause).eq([COMPILE.name]);
+    let failing = clauses.iter().filter(|checked| !checked.unmet.is_empty());
+    let only_compile = failing.map(|checked| checked.clause).eq([COMPILE.name]);
     Ok(Done {
         only_stale_compile: only_compile && book.exists(layout::COMPILED),
+        title: book.state().novel.title.clone(),
         clauses,
+        waivers: listed_waivers(book)?,
     })
 }
 
 pub fn listed_waivers(book: &Book) -> Result<Vec<ListedWaiver>> {
-    Ok(EXCUSES
+    Ok(WAIVERS
         .iter()
         .map(|list| list(book))
         .collect::<Result<Vec<_>>>()?
@@ -151,17 +194,17 @@ pub fn listed_waivers(book: &Book) -> Result<Vec<ListedWaiver>> {
 /// What keeps a book in its final pass: every plain clause but the phase itself.
 pub(super) fn unmet_but_phase(book: &Book) -> Result<Vec<Unmet>> {
     let others = PLAIN.iter().filter(|clause| clause.name != PHASE.name);
-    let unmet = others.map(|clause| Ok(judge(book, clause)?.unmet));
+    let unmet = others.map(|clause| Ok(check_clause(book, clause)?.unmet));
     Ok(unmet.collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn judge(book: &Book, clause: &Clause) -> Result<Judged> {
+fn check_clause(book: &Book, clause: &Clause) -> Result<CheckedClause> {
     let unmet = clause
         .tests
         .iter()
         .map(|test| test(book))
         .collect::<Result<Vec<_>>>()?;
-    Ok(Judged {
+    Ok(CheckedClause {
         clause: clause.name,
         unmet: unmet.concat(),
     })

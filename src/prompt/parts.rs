@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::book::Book;
+use crate::error::Result;
 use crate::text::Fingerprint;
 
 /// Room kept for a reply whose size the task does not state.
@@ -147,18 +149,20 @@ impl Prompt {
         self
     }
 
-    /// A hash of everything the task depends on, whatever the window.
-    pub fn fingerprint(&self) -> Fingerprint {
+    /// A hash of all that the task takes from the book, whatever the window. A built-in template
+    /// counts only by name, so that a new release leaves an open task's id as it was.
+    pub fn fingerprint(&self, book: &Book) -> Result<Fingerprint> {
+        let own_template = super::template::of_book(book, self.template)?;
         let mut inputs = format!("{}\0{}", self.template, Value::from(self.variables.clone()));
         let opening = self.opening.iter().map(|opening| opening.block.as_str());
         let sections = self
             .sections
             .iter()
             .flat_map(|s| [s.title.as_str(), s.text.as_str()]);
-        for part in opening.chain(sections) {
+        for part in opening.chain(sections).chain(own_template.as_deref()) {
             inputs.push('\0');
             inputs.push_str(part);
         }
-        Fingerprint::of_bytes(inputs.as_bytes())
+        Ok(Fingerprint::of_bytes(inputs.as_bytes()))
     }
 }

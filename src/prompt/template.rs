@@ -1,5 +1,7 @@
 //! A task's instructions: the built-in template, or the book's own from `working/prompts/`.
 
+use std::sync::Arc;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, ErrorKind};
@@ -12,9 +14,14 @@ use crate::references;
 /// Stops a book's template that loops without end.
 const FUEL: u64 = 50_000;
 
+/// The template with which the book replaces a built-in one, if it does.
+pub fn of_book(book: &Book, name: &str) -> Result<Option<Arc<str>>> {
+    book.text(&format!("prompts/{name}.md"))
+}
+
 pub fn render(book: &Book, name: &str, variables: &Map<String, Value>) -> Result<String> {
     let path = format!("prompts/{name}.md");
-    if let Some(own) = book.text(&path)? {
+    if let Some(own) = of_book(book, name)? {
         return fill(&own, variables).map_err(|cause| {
             let hint = "Correct the template, or delete it to use the built-in prompt.";
             let error = Error::input(format!("the prompt cannot be used: {cause}"), hint);

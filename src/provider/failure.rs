@@ -29,8 +29,8 @@ pub enum Fault {
 /// A failed call. Its message never holds a key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
-    pub fault: Fault,
-    pub message: String,
+    pub(crate) fault: Fault,
+    pub(crate) message: String,
 }
 
 impl Fault {
@@ -139,12 +139,17 @@ impl Fault {
 }
 
 impl Failure {
-    pub fn interrupted() -> Self {
+    /// Ends the run with an error of the kind [`ErrorKind::Provider`]. The next run asks again.
+    pub fn new(message: impl Into<String>) -> Self {
+        Fault::Rejected.because(message)
+    }
+
+    pub(crate) fn interrupted() -> Self {
         Fault::Interrupted.because("interrupted")
     }
 
     /// The error that a user sees; `context` says who was asked for what.
-    pub fn into_error(self, context: &str) -> Error {
+    pub(crate) fn into_error(self, context: &str) -> Error {
         let (kind, hint) = self.fault.kind_and_hint();
         Error::new(kind, format!("{context}: {}", self.message), hint)
     }

@@ -30,14 +30,18 @@ pub const MAX_REPLY_BYTES: usize = 8 << 20;
 /// How often a blocked call looks up to see whether it should stop.
 const STOP_POLL: Duration = Duration::from_millis(50);
 
+/// A way to get a reply from a model.
 pub trait Provider: Send + Sync {
-    /// Whatever is known to have used tokens is either the [`Reply`], however it ended, or is
-    /// passed to [`Caller::charge`], so that it is recorded.
+    /// Answers one request, in a context that holds nothing else.
+    ///
+    /// Whatever is known to have used tokens must be either the [`Reply`], however it ended, or
+    /// passed to [`Caller::charge`], so that its cost is recorded.
     fn complete(&self, request: &Request, caller: &dyn Caller) -> Result<Reply, Failure>;
 }
 
 /// What a call needs from whoever is waiting for it.
 pub trait Caller: Sync {
+    /// Whether the call should give up now, as after Ctrl-C.
     fn wants_to_stop(&self) -> bool;
 
     /// Sleeps before a retry; may return early once it wants to stop.
@@ -52,40 +56,46 @@ pub trait Caller: Sync {
     }
 }
 
+/// What a [`Provider`] is asked.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// The name under which a recording keeps the reply.
+    /// Unique over the life of a book, and safe as a file's name. A recording keeps the reply under it.
     pub name: String,
     /// The opening of the prompt, which other requests repeat and a provider may cache.
-    pub prefix: String,
+    pub(crate) prefix: String,
     /// What follows it in a few requests in a row, and is cached apart.
-    pub context: String,
-    pub rest: String,
+    pub(crate) context: String,
+    pub(crate) rest: String,
+    /// The JSON Schema of the reply, which the prompt also spells out; `None` for prose.
     pub schema: Option<Value>,
+    /// The most that the reply may take, with any reasoning.
     pub max_output_tokens: u64,
-    /// What a `command:` program finds in the file that `NOVEL_TASK` names.
+    /// The task as `novel next` prints it, with its `role` and its `kind`.
     pub task: Value,
 }
 
 impl Request {
+    /// The whole prompt.
     pub fn prompt(&self) -> String {
         [self.prefix.as_str(), &self.context, &self.rest].concat()
     }
 }
 
+/// What a [`Provider`] got from its model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {
-    pub text: String,
-    pub ending: Ending,
+    pub(crate) text: String,
+    pub(crate) ending: Ending,
     /// `None` when the provider gave no count.
-    pub usage: Option<Usage>,
+    pub(crate) usage: Option<Usage>,
     /// The provider's own figure, when it states one.
-    pub cost: Option<Money>,
+    pub(crate) cost: Option<Money>,
     /// The length of the reasoning that was streamed beside the text, and is billed with it.
-    pub reasoning_bytes: u64,
+    pub(crate) reasoning_bytes: u64,
 }
 
 impl Reply {
+    /// A reply that the model brought to its end.
     pub fn complete(text: impl Into<String>) -> Self {
         Self {
             text: text.into(),
@@ -93,6 +103,22 @@ impl Reply {
             usage: None,
             cost: None,
             reasoning_bytes: 0,
+        }
+    }
+
+    /// A reply that reached the output cap. Prose is continued, and anything else is sent back.
+    pub fn truncated(text: impl Into<String>) -> Self {
+        Self {
+            ending: Ending::Truncated,
+            ..Self::complete(text)
+        }
+    }
+
+    /// Adds the provider's own counts. Without them, tokens are estimated.
+    pub fn with_usage(self, input_tokens: u64, output_tokens: u64) -> Self {
+        Self {
+            usage: Some(Usage::uncached(input_tokens, output_tokens)),
+            ..self
         }
     }
 }

@@ -246,11 +246,11 @@ impl Run<'_> {
             }
         })?;
         memory.tasks_run += 1;
-        if matches!(submitted.verdict, ReplyStatus::Rejected { .. }) && !self.pays_for(task) {
+        if matches!(submitted.status, ReplyStatus::Rejected { .. }) && !self.pays_for(task) {
             memory.spoiled.insert(task.id.clone());
         }
         self.observer
-            .notice(Event::Submitted(task, &submitted.verdict, fetcher.spent()));
+            .notice(Event::Submitted(task, &submitted.status, fetcher.spent()));
         self.announce(&submitted.steps_done);
         Ok(submitted.ended.is_some())
     }

@@ -42,7 +42,7 @@ impl Models {
         let free = matches!(choices.provider, Some(Spec::None | Spec::Replay(_)));
         let mut built: Vec<(Spec, Option<Arc<Model>>)> = Vec::new();
         let mut models = BTreeMap::new();
-        for role in Role::ALL {
+        for role in Role::all() {
             let flagged = choices.by_role.get(&role).cloned();
             let named = (config.providers.get(&role)).filter(|_| !free && flagged.is_none());
             let Some(spec) = flagged
@@ -105,10 +105,10 @@ impl Models {
                 .filter(|model| model.recording.is_none())
         };
         let window = |role| real(role).map(|model| model.window).or(self.window);
-        let mut by_role: BTreeMap<Role, usize> = (Role::ALL.into_iter())
+        let mut by_role: BTreeMap<Role, usize> = Role::all()
             .filter_map(|role| Some((role, window(role)? as usize)))
             .collect();
-        let default = match by_role.len() == Role::ALL.len() {
+        let default = match by_role.len() == Role::all().len() {
             true => by_role.values().copied().max()?,
             false if by_role.is_empty() => return None,
             false => Windows::default().default,

@@ -28,6 +28,14 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn cost_in_words(self) -> String {
+        match self.unpriced_calls {
+            0 => self.cost.to_string(),
+            unpriced if unpriced == self.calls => "no price".to_owned(),
+            _ => format!("at least {}", self.cost),
+        }
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             calls: self.calls.saturating_add(other.calls),

@@ -29,21 +29,24 @@ pub enum DecisionKind {
     Mend,
 }
 
+/// A stop that only a person can settle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Decision {
-    pub kind: DecisionKind,
+    pub(crate) kind: DecisionKind,
     /// What the decision is about, as its commands name it. Empty for the whole book.
-    pub subject: String,
+    pub(crate) subject: String,
+    /// The chapter that it concerns, if it concerns one.
     pub chapter: Option<u32>,
+    /// What has stopped, and why.
     pub reason: String,
     /// Any one of these settles it.
-    pub commands: Vec<Command>,
+    pub(crate) commands: Vec<Command>,
     /// False if the book can be finished while this waits.
     pub blocking: bool,
 }
 
 impl Decision {
-    pub fn new(
+    pub(crate) fn new(
         kind: DecisionKind,
         subject: impl ToString,
         reason: impl Into<String>,
@@ -59,7 +62,12 @@ impl Decision {
         }
     }
 
-    pub fn chapter(self, number: u32) -> Self {
+    /// Command lines, any one of which settles it. A word in capitals is to be filled in.
+    pub fn commands(&self) -> Vec<String> {
+        self.commands.iter().map(Command::to_string).collect()
+    }
+
+    pub(crate) fn chapter(self, number: u32) -> Self {
         Self {
             chapter: Some(number),
             ..self

@@ -69,7 +69,7 @@ pub fn submit(project: &Project, task: &Task, reply: &str) -> ReplyStatus {
     project
         .change(|book| planner::submit(book, &task.id, reply))
         .unwrap()
-        .verdict
+        .status
 }
 
 /// A book in memory that has only its premise.

@@ -1,49 +1,76 @@
-//! Imports point down the table in `docs/architecture.md`.
+//! The source keeps the shape that `docs/architecture.md` describes.
 
 use std::path::Path;
 
+use regex::Regex;
 use walkdir::WalkDir;
 
-#[test]
-fn no_module_imports_one_above_it() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let page = std::fs::read_to_string(root.join("docs/architecture.md")).unwrap();
+/// Each file of the product by its path under `src/`, without its tests and comments.
+fn sources() -> Vec<(String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files = WalkDir::new(&root).into_iter().filter_map(|entry| {
+        let path = entry.unwrap().into_path();
+        let name = path
+            .strip_prefix(&root)
+            .unwrap()
+            .to_str()?
+            .replace('\\', "/");
+        let is_test = ["test", "fixtures", "cli/reference"]
+            .iter()
+            .any(|word| name.contains(word));
+        (name.ends_with(".rs") && !is_test).then(|| (name, std::fs::read_to_string(path).unwrap()))
+    });
+    let product = |(name, source): (String, String)| {
+        let lines = source
+            .split("#[cfg(test)]\nmod tests {")
+            .next()
+            .unwrap()
+            .lines();
+        let code = lines.filter(|line| !line.trim_start().starts_with("//"));
+        (name, Vec::from_iter(code).join("\n"))
+    };
+    files.map(product).collect()
+}
+
+/// The imports that do not point down the table under `heading`, among the modules in `folder`.
+fn upward_imports(heading: &str, folder: &str, parent: &str) -> Vec<String> {
+    let page = include_str!("../../docs/architecture.md");
     let rows = page
-        .split("## Modules")
+        .split(heading)
         .nth(1)
         .unwrap()
-        .lines()
-        .filter(|line| line.starts_with("| `"));
-    let layers: Vec<&str> = rows.map(|row| row.split('|').nth(1).unwrap()).collect();
+        .split("\n#")
+        .next()
+        .unwrap()
+        .lines();
+    let rows = Vec::from_iter(rows.filter_map(|row| row.split('|').nth(1)));
     let layer = |module: &str| {
-        layers
-            .iter()
+        rows.iter()
             .position(|row| row.contains(&format!("`{module}`")))
     };
+    let import = Regex::new(&format!(r"\b{parent}::(\w+|\{{[^}}]*)")).unwrap();
 
     let mut upward = Vec::new();
-    for entry in WalkDir::new(root.join("src"))
-        .into_iter()
-        .map(Result::unwrap)
-    {
-        let path = entry.path().strip_prefix(root.join("src")).unwrap();
-        let name = path.to_string_lossy();
-        if !name.ends_with(".rs")
-            || name.contains("test")
-            || ["build.rs", "lib.rs", "main.rs"].contains(&&*name)
-        {
+    for (name, source) in sources() {
+        let module = name
+            .strip_prefix(folder)
+            .and_then(|rest| rest.split(['/', '.']).next());
+        let Some(module) = module.filter(|module| !["lib", "main", "mod"].contains(module)) else {
             continue;
-        }
-        let module = name.split(['/', '\\', '.']).next().unwrap();
+        };
         let own = layer(module).unwrap_or_else(|| panic!("{module} is not in the table"));
-        let source = std::fs::read_to_string(entry.path()).unwrap();
-        let product = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        for rest in product.split("crate::").skip(1) {
-            let used = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap();
-            if layer(used).is_some_and(|theirs| theirs < own) {
-                upward.push(format!("{name} uses {used}"));
-            }
+        for found in import.captures_iter(&source) {
+            let used = found[1].split(|c: char| !c.is_alphanumeric());
+            let above =
+                used.filter(|used| *used != module && layer(used).is_some_and(|it| it <= own));
+            upward.extend(above.map(|used| format!("{name} uses {used}")));
         }
     }
-    assert_eq!(upward, [""; 0]);
+    upward
+}
+
+#[test]
+fn imports_point_down_the_tables() {
+    assert_eq!(upward_imports("## Modules", "", "crate"), [""; 0]);
+    assert_eq!(upward_imports("### Stages", "stages/", "stages"), [""; 0]);
 }

@@ -10,6 +10,7 @@ mod gate;
 mod hand_off;
 mod history;
 mod layers;
+mod library;
 mod manuscript;
 mod qa;
 mod report;

@@ -1,19 +1,57 @@
-//! A book stored by any release must open whole in every later one. Each archive in
-//! `tests/stored` is a finished, model-written book in one format version, and is never remade.
+//! What any release stored or offered must work in every later one. Each archive in
+//! `tests/stored` is a model-written book as a release left it, and is never remade.
 
 use std::io::Cursor;
 
 use crate::support::Scratch;
 
+fn unpacked(archive: &[u8]) -> Scratch {
+    let scratch = Scratch::new();
+    let mut archive = zip::ZipArchive::new(Cursor::new(archive)).unwrap();
+    archive.extract(scratch.root()).unwrap();
+    scratch
+}
+
+#[test]
+fn every_released_command_keeps_its_flags() {
+    let scratch = Scratch::new();
+    for line in include_str!("../stored/flags.txt").lines() {
+        let (command, flags) = line.split_once(':').unwrap();
+        let help = scratch.run(&format!("{command} --help"));
+        let offered = Vec::from_iter(help.stdout.split_whitespace());
+        assert_eq!(help.code, 0, "{command}");
+        for flag in flags.split_whitespace() {
+            assert!(offered.contains(&flag), "{command} {flag}");
+        }
+    }
+}
+
+#[test]
+fn a_book_left_half_way_in_format_one_goes_on_from_its_open_task() {
+    let scratch = unpacked(include_bytes!("../stored/format-1-half-way.zip"));
+    let draft = scratch.read("working/manuscript/chapter-02/draft.md");
+    let task = scratch.run("next").expect(0)["task"].take();
+    let id = task["id"].as_str().unwrap();
+    assert!(id.starts_with("chapter-02/evaluate/1@"), "{id}");
+
+    scratch
+        .run(&format!("submit {id} --file reply.txt"))
+        .expect(0);
+    let gate = scratch.run("gate status").expect(0);
+    assert_eq!(
+        [0, 1].map(|index| gate["chapters"][index]["status"] == "passing"),
+        [true; 2]
+    );
+    assert_eq!(
+        scratch.read("working/manuscript/chapter-02/draft.md"),
+        draft
+    );
+    scratch.run("state check").expect(0);
+}
+
 #[test]
 fn a_book_stored_in_format_one_opens_with_its_verdicts_and_its_history() {
-    let scratch = Scratch::new();
-    let archive = Cursor::new(include_bytes!("../stored/format-1.zip"));
-    zip::ZipArchive::new(archive)
-        .unwrap()
-        .extract(scratch.root())
-        .unwrap();
-
+    let scratch = unpacked(include_bytes!("../stored/format-1.zip"));
     scratch.run("state check").expect(0);
     assert_eq!(
         scratch.run("wordcount").expect(0)["cumulative"]["current"],

@@ -1,6 +1,7 @@
 //! Linting as the user asks for it: the book or loose files, under its packs or others.
 
 mod inputs;
+pub mod summary;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -2,11 +2,13 @@
 
 pub mod docx;
 pub mod epub;
+mod format;
 pub mod html;
 mod markup;
 #[cfg(test)]
 mod tests;
 
+pub use format::Format;
 #[cfg(test)]
 pub use tests::draft_html;
 

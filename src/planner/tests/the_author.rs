@@ -200,3 +200,18 @@ fn a_chapter_missing_from_the_list_is_asked_about_before_the_rest_are_padded() {
     let commands = &script.finish(&project).decisions[0].commands;
     assert_eq!(commands[0], "novel chapter add TITLE");
 }
+
+#[test]
+fn a_prompt_of_the_authors_own_changes_the_id_of_its_task() {
+    let (_, project) = short_story();
+    let id_with = |name: &str, template: &str| {
+        let path = format!("prompts/{name}.md");
+        project.change(|book| book.write(&path, template)).unwrap();
+        next_task(&project).id
+    };
+    let built_in = next_task(&project).id;
+    assert_eq!(id_with("scene", "Write it in verse."), built_in);
+    let first = id_with("premise", "Make it a comedy.");
+    assert_ne!(first, built_in);
+    assert_ne!(id_with("premise", "Make it a tragedy."), first);
+}

@@ -50,7 +50,7 @@ fn scripted(script: &Script, request: &Request) -> Reply {
 fn everyone(model: Model) -> Models {
     let model = Arc::new(model);
     Models {
-        by_role: Role::ALL.map(|role| (role, Arc::clone(&model))).into(),
+        by_role: Role::all().map(|role| (role, Arc::clone(&model))).collect(),
         window: None,
     }
 }

@@ -143,7 +143,7 @@ fn accepts(book: &Book, task: &Task, reply: &str) -> Result<bool> {
     let mut book = book.clone();
     let verdict = planner::submit(&mut book, &task.id, reply)
         .map_err(as_bug)?
-        .verdict;
+        .status;
     let is_accepted = matches!(verdict, ReplyStatus::Accepted);
     if is_accepted && goes_on(&book)?.tasks.iter().any(|next| next.id == task.id) {
         return Err(Error::bug("an accepted task is asked again"));

@@ -1,0 +1,153 @@
+//! Exporting a book as one file.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::book::{Book, Project, chapter_list, chapters_where, compiled, layout};
+use crate::command::Command;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::{Cap, Files, Output};
+use crate::formats::write::Format;
+use crate::formats::{Cover, Division, Edition, Stored};
+use crate::text;
+
+/// A folder of its own, so that an export never lands on the file that was imported.
+const FOLDER: &str = "exports";
+
+const COVER: Cap = Cap {
+    mebibytes: 64,
+    of: "a cover",
+};
+
+/// What an export wrote. It serialises as the result of `novel compile --format`.
+#[derive(Debug, Serialize)]
+pub struct Exported {
+    /// The file, from the project's folder.
+    #[serde(rename = "compiled")]
+    pub path: PathBuf,
+    pub(crate) chapters: usize,
+    pub(crate) bytes: usize,
+    pub(crate) format: Format,
+    /// The words of its chapters.
+    pub words: usize,
+    pub(crate) missing: Vec<u32>,
+    /// What the author should know, such as the chapters that have no prose yet.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+}
+
+impl Project {
+    /// Writes the book to `path`, which may be a folder. A file of another kind is not replaced.
+    pub fn export(&self, format: Format, path: impl AsRef<Path>) -> Result<Exported> {
+        self.export_with(format, Some(path.as_ref()), None)
+    }
+
+    /// `image` takes the place of the book's own cover.
+    pub(crate) fn export_with(
+        &self,
+        format: Format,
+        path: Option<&Path>,
+        image: Option<&Path>,
+    ) -> Result<Exported> {
+        let files = self.files();
+        let (edition, slug, missing) = self.read(|book| {
+            let mut edition = edition(book)?;
+            if format.has_cover() {
+                edition.cover = cover(book, &files, image)?;
+            }
+            let missing = chapters_where(book, |number| Ok(!book.draft(number)?.has_prose()))?;
+            Ok((edition, text::slug(&book.state().novel.slug), missing))
+        })?;
+        let (bytes, name) = (format.write(&edition)?, format!("{slug}.{format}"));
+        let path = match path {
+            Some(path) => files.file_or_inside(path, &name),
+            None => Path::new(FOLDER).join(name),
+        };
+        let output = Output {
+            name: "an export",
+            may_lie_in_book: true,
+            may_replace: &|path| Format::of(path) == Some(format),
+            refusal: ErrorKind::Refused,
+            hint: &format!("Give --output a name that ends in .{format}."),
+        };
+        output.write(&files.root, &path, &bytes)?;
+
+        let mut notes = Vec::new();
+        if !missing.is_empty() {
+            notes.push(format!(
+                "Left out {}: no prose yet.",
+                chapter_list(&missing)
+            ));
+        }
+        if edition.author.is_none() {
+            notes.push("No author is named; set `author` in working/config.toml.".to_owned());
+        }
+        let sections = edition.sections.iter();
+        Ok(Exported {
+            // JSON cannot hold a name that is not Unicode.
+            path: path.display().to_string().into(),
+            chapters: sections.filter(|s| s.division == Division::Chapter).count(),
+            bytes: bytes.len(),
+            format,
+            words: edition.words,
+            missing,
+            notes,
+        })
+    }
+}
+
+fn edition(book: &Book) -> Result<Edition> {
+    compiled::require_manifest(book)?;
+    let (novel, config) = (&book.state().novel, book.config());
+    let created = novel.created_at.parse().unwrap_or_default();
+    let mut edition = Edition::new(
+        &novel.title,
+        config.author.as_deref(),
+        config.language(),
+        created,
+    );
+    let chapters = book.state().chapters.iter();
+    let chapters =
+        chapters.map(|entry| Ok((entry, book.draft(entry.number)?, book.meta(entry.number)?)));
+    let chapters = chapters.collect::<Result<Vec<_>>>()?;
+    let stored = chapters.iter().map(|(entry, draft, meta)| Stored {
+        draft: &draft.source,
+        title: &entry.title,
+        label: meta.label.as_deref(),
+        part: meta.part.as_deref(),
+        imported: meta.imported,
+    });
+    edition.add_matter(
+        Division::Front,
+        &book.text(layout::FRONT_MATTER)?.unwrap_or_default(),
+    );
+    edition.add_chapters(&stored.collect::<Vec<_>>());
+    edition.add_matter(
+        Division::Back,
+        &book.text(layout::BACK_MATTER)?.unwrap_or_default(),
+    );
+    if edition.words == 0 {
+        return Err(Error::refused(
+            "no chapter has any prose yet",
+            format!("Draft one with `{}`, then export.", Command::Next),
+        ));
+    }
+    Ok(edition)
+}
+
+fn cover(book: &Book, files: &Files, given: Option<&Path>) -> Result<Option<Cover>> {
+    let (bytes, path) = match (given, &book.config().cover) {
+        (Some(path), _) => (files.bytes(path, COVER)?, path.display().to_string()),
+        (None, Some(name)) => {
+            let name = name.strip_prefix("working/").unwrap_or(name);
+            let bytes = book.bytes(name)?.ok_or_else(|| {
+                let hint = "Put the image there, or correct `cover` in working/config.toml.";
+                Error::state("the cover is missing", hint).at(layout::shown(name))
+            })?;
+            (bytes.to_vec(), layout::shown(name))
+        }
+        (None, None) => return Ok(None),
+    };
+    Cover::new(bytes).map(Some).map_err(|error| error.at(path))
+}

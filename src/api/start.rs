@@ -1,0 +1,78 @@
+//! Starting a book, or going on with the one that the same request started earlier.
+
+use crate::book::state::{Phase, checked_target};
+use crate::book::{Author, Book, NewBook, Project, layout};
+use crate::command::Command;
+use crate::error::{Error, ErrorKind, Result};
+
+/// What `novel run` was told of the book.
+pub struct BookRequest {
+    pub premise: Option<String>,
+    pub title: Option<String>,
+    pub target: Option<usize>,
+}
+
+impl Project {
+    /// Starts a book, and makes its folder if need be. It is refused if there is one already.
+    pub fn start(&self, new: NewBook) -> Result<()> {
+        checked_target(new.target_word_count)?;
+        let root = self.files().root;
+        fs_err::create_dir_all(&root).map_err(|cause| Error::io(root, &cause))?;
+        self.create(new, |_| Ok(()))
+    }
+
+    /// Returns a note for each part of the request that the existing book overrules.
+    pub(crate) fn start_or_resume(&self, request: BookRequest) -> Result<Vec<String>> {
+        if self.is_taken() {
+            return self.change(|book| resume(book, request));
+        }
+        if request.premise.is_none() && request.title.is_none() {
+            return self.read(|_| Ok(Vec::new())).map_err(suggest_a_premise);
+        }
+        let usual = NewBook::default();
+        self.start(NewBook {
+            premise: request.premise,
+            title: request.title.unwrap_or(usual.title),
+            target_word_count: request.target.unwrap_or(usual.target_word_count),
+            ..usual
+        })?;
+        Ok(Vec::new())
+    }
+}
+
+fn suggest_a_premise(error: Error) -> Error {
+    // Inside another book's folder, the error already names the way out.
+    if error.kind() != ErrorKind::NoBook || error.result().get("root").is_some() {
+        return error;
+    }
+    let run = Command::RunWithPremise;
+    error.with_hint(format!(
+        "Start one with `{run}`, or name a book's folder with `-C DIR`."
+    ))
+}
+
+fn resume(book: &mut Book, request: BookRequest) -> Result<Vec<String>> {
+    let seed = book.text(layout::SEED)?.unwrap_or_default();
+    if let Some(premise) = request.premise.filter(|premise| premise != seed.trim()) {
+        if !seed.trim().is_empty() || book.state().phase.current != Phase::Premise {
+            return Err(Error::refused(
+                "there is already a book here, with another premise",
+                "Leave the premise out to go on with it, or start the new book in another folder.",
+            ));
+        }
+        book.set_author(Author::Person);
+        book.write(layout::SEED, premise + "\n")?;
+    }
+    let (title, target) = (&book.state().novel.title, book.state().target());
+    let mut notes = Vec::new();
+    if request.title.is_some_and(|asked| asked.trim() != title) {
+        notes.push(format!("The book keeps its title, \"{title}\"."));
+    }
+    if let Some(asked) = request.target.filter(|asked| *asked != target) {
+        let command = Command::StateSetTarget(asked);
+        notes.push(format!(
+            "The book keeps its target of {target} words; `{command}` changes it."
+        ));
+    }
+    Ok(notes)
+}

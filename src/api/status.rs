@@ -1,0 +1,122 @@
+//! Where a book stands.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::book::length::{self, ChapterLength};
+use crate::book::state::{Knitting, Phase};
+use crate::book::{Book, Length, Project, Role, layout};
+use crate::error::{Error, Result};
+use crate::planner;
+use crate::run::spend::{self, Spend};
+use crate::stages::critic::blockers;
+use crate::stages::gate;
+use crate::stages::readers::knitting_gates;
+use crate::task::{Decision, Task};
+
+#[derive(Serialize)]
+pub struct Status {
+    pub title: String,
+    #[serde(skip)]
+    pub author: Option<String>,
+    pub phase: Phase,
+    #[serde(flatten)]
+    pub length: Length,
+    percent_of_target: f64,
+    pub chapters: Vec<ChapterStatus>,
+    pub due: Vec<Knitting>,
+    pub next: Option<NextTask>,
+    pub decisions: Vec<Decision>,
+    pub spend: Arc<Spend>,
+    /// Why the planner cannot say what comes next. The rest is still worth having.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Error>,
+}
+
+#[derive(Serialize)]
+pub struct NextTask {
+    id: String,
+    kind: &'static str,
+    role: Option<Role>,
+    chapter: Option<u32>,
+    pub summary: String,
+}
+
+#[derive(Serialize)]
+pub struct ChapterStatus {
+    #[serde(flatten)]
+    pub length: ChapterLength,
+    pub status: Stage,
+    pub locked: bool,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    Outlined,
+    Planned,
+    Drafted,
+    Blocked,
+    Escalated,
+    /// Done, but changed since the gate judged it.
+    Stale,
+    Done,
+}
+
+impl Project {
+    pub(crate) fn status(&self) -> Result<Status> {
+        self.read(status)
+    }
+}
+
+fn status(book: &Book) -> Result<Status> {
+    let (task, decisions, obstacle) = match planner::next(book) {
+        Ok(next) => (next.tasks.into_iter().next(), next.decisions, None),
+        Err(error) => (None, Vec::new(), Some(error)),
+    };
+    let chapters = book.chapter_lengths()?.into_iter().map(|length| {
+        Ok(ChapterStatus {
+            status: Stage::of(book, &length)?,
+            locked: book.meta(length.number)?.locked,
+            length,
+        })
+    });
+    let length = length::length(book)?;
+    Ok(Status {
+        title: book.state().novel.title.clone(),
+        author: book.config().author.clone(),
+        phase: book.state().phase.current,
+        length,
+        percent_of_target: length.percent(),
+        chapters: chapters.collect::<Result<_>>()?,
+        due: knitting_gates::due_gates(book)?,
+        next: task.map(|task: Task| NextTask {
+            id: task.id,
+            kind: task.kind,
+            role: task.role,
+            chapter: task.chapter,
+            summary: task.summary,
+        }),
+        decisions,
+        spend: spend::of(book)?,
+        obstacle,
+    })
+}
+
+impl Stage {
+    fn of(book: &Book, chapter: &ChapterLength) -> Result<Self> {
+        let verdict = gate::standing(book, chapter.number)?.status;
+        Ok(match chapter.number {
+            number if !blockers::live(book, number)?.is_empty() => Self::Blocked,
+            _ if verdict == gate::Status::Escalated => Self::Escalated,
+            number if chapter.words > 0 && book.is_flagged(number) => match verdict {
+                gate::Status::Stale => Self::Stale,
+                _ => Self::Done,
+            },
+            _ if chapter.words > 0 => Self::Drafted,
+            number if book.exists(&layout::chapter_file(number, layout::SCENES)) => Self::Planned,
+            _ => Self::Outlined,
+        })
+    }
+}
