@@ -83,6 +83,8 @@ pub enum Command {
     HistoryOf(Word),
     #[strum(to_string = "history restore {0} {1}")]
     HistoryRestore(Word, usize),
+    #[strum(to_string = "history show {0} {1}")]
+    HistoryShow(Word, usize),
     #[strum(to_string = "import PATH")]
     Import,
     #[strum(to_string = "next")]

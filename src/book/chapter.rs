@@ -34,10 +34,7 @@ impl Draft {
     }
 
     pub fn has_prose(&self) -> bool {
-        match self.words.get() {
-            Some(&words) => words > 0,
-            None => *self.has_prose.get_or_init(|| text::has_words(&self.source)),
-        }
+        *self.has_prose.get_or_init(|| text::has_words(&self.source))
     }
 }
 
@@ -96,15 +93,8 @@ impl Book {
     /// Whether the prose differs from what [`Self::write_draft`] last wrote, or was never its work.
     pub fn edited_by_person(&self, number: u32) -> Result<bool> {
         let draft = self.draft(number)?;
-        Ok(
-            match self
-                .record::<Written>(&layout::chapter_record(number, WRITTEN))?
-                .prose
-            {
-                Some(written) => written != draft.fingerprint(),
-                None => draft.has_prose(),
-            },
-        )
+        let written = self.record::<Written>(&layout::chapter_record(number, WRITTEN))?;
+        Ok((written.prose).map_or(draft.has_prose(), |prose| prose != draft.fingerprint()))
     }
 
     pub fn meta(&self, number: u32) -> Result<Arc<ChapterMeta>> {

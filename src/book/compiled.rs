@@ -1,12 +1,12 @@
 //! `compiled.md`, which is only ever the drafts joined together.
 
+use serde::Serialize;
+
 use super::length::recount;
-use super::{Author, Book, layout};
+use super::{Author, Book, Project, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::text;
-
-const BETWEEN_CHAPTERS: &str = "\n\n";
+use crate::text::{self, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compiled {
@@ -15,43 +15,83 @@ pub enum Compiled {
     Current,
 }
 
-/// Calls `look` with the pieces of the compiled book, so that `done` need not build a copy of it.
-fn with_pieces<T>(book: &Book, look: impl FnOnce(&[&str]) -> Result<T>) -> Result<T> {
-    let drafts = book.state().numbers().map(|number| book.draft(number));
-    let drafts = drafts.collect::<Result<Vec<_>>>()?;
-    let prose = Vec::from_iter(
-        drafts
-            .iter()
-            .map(|draft| text::without_notes(&draft.source)),
-    );
-    let pieces = prose.iter().flat_map(|prose| [BETWEEN_CHAPTERS, prose]);
-    look(&Vec::from_iter(pieces.skip(1)))
+/// The result of `novel compile`.
+#[derive(Serialize)]
+pub struct Compilation {
+    pub compiled: String,
+    pub chapters: usize,
+    pub bytes: usize,
+    #[serde(skip)]
+    pub summary: String,
+}
+
+/// The result of `novel compile --check`.
+#[derive(Serialize)]
+pub struct CompileCheck {
+    pub checked: String,
+    pub chapters: usize,
+    pub diverged: bool,
+    #[serde(skip)]
+    pub state: Compiled,
+}
+
+impl Project {
+    pub(crate) fn compile(&self) -> Result<Compilation> {
+        self.change(|book| {
+            let was_current = compiled(book)? == Compiled::Current;
+            let (bytes, compiled) = (compile(book)?, layout::shown(layout::COMPILED));
+            let summary = format!(
+                "Compiled {} words into {compiled}.",
+                grouped(book.words()? as u64)
+            );
+            if !was_current {
+                book.log(&summary);
+            }
+            let chapters = book.state().chapters.len();
+            Ok(Compilation {
+                compiled,
+                chapters,
+                bytes,
+                summary,
+            })
+        })
+    }
+
+    pub(crate) fn check_compiled(&self) -> Result<CompileCheck> {
+        self.read(|book| {
+            require_manifest(book)?;
+            let state = compiled(book)?;
+            Ok(CompileCheck {
+                checked: layout::shown(layout::COMPILED),
+                chapters: book.state().chapters.len(),
+                diverged: state != Compiled::Current,
+                state,
+            })
+        })
+    }
+}
+
+fn joined_drafts(book: &Book) -> Result<String> {
+    let prose = |number| Ok(text::without_notes(&book.draft(number)?.source).into_owned());
+    let chapters: Result<Vec<String>> = book.state().numbers().map(prose).collect();
+    Ok(chapters?.join("\n\n"))
 }
 
 /// Whether `compiled.md` is what [`compile`] would write, encoding and line ends aside.
 pub fn compiled(book: &Book) -> Result<Compiled> {
-    if !book.exists(layout::COMPILED) {
+    let Some(saved) = book.bytes(layout::COMPILED)? else {
         return Ok(Compiled::Absent);
-    }
-    let is_current = with_pieces(book, |pieces| {
-        let as_bytes = Vec::from_iter(pieces.iter().map(|piece| piece.as_bytes()));
-        if book.holds(layout::COMPILED, &as_bytes)? {
-            return Ok(true);
-        }
-        let saved = book.bytes(layout::COMPILED)?.unwrap_or_default();
-        Ok(text::decode(&saved).is_ok_and(|text| text == pieces.concat()))
-    })?;
-    Ok(if is_current {
-        Compiled::Current
-    } else {
-        Compiled::Stale
+    };
+    Ok(match text::decode(&saved) == Ok(joined_drafts(book)?) {
+        true => Compiled::Current,
+        false => Compiled::Stale,
     })
 }
 
 /// Writes `compiled.md`, refreshes the counts, and returns the size in bytes.
 pub fn compile(book: &mut Book) -> Result<usize> {
     require_manifest(book)?;
-    let text = with_pieces(book, |pieces| Ok(pieces.concat()))?;
+    let text = joined_drafts(book)?;
     book.credited_to(Author::Tool, |book| book.write(layout::COMPILED, &text))?;
     recount(book)?;
     Ok(text.len())

@@ -1,7 +1,7 @@
 //! Every version of every file that a person or a model wrote.
 //!
 //! Bytes are stored once, under their hash. An append-only index has a line for each write, with
-//! the hash that it replaced: where that is not what we last wrote, a person was there between.
+//! the hash that it replaced: where that is not what we last wrote, a person edited the file.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Book, Role, layout};
 use crate::error::{Error, Result};
-use crate::storage::{Bytes, Change, Snapshot};
-use crate::text::Fingerprint;
+use crate::storage::{Blob, Bytes, Change, Snapshot};
+use crate::text::{self, Fingerprint};
 
 const INDEX: &str = ".novel/history/index.jsonl";
 
@@ -74,16 +74,22 @@ pub(super) fn record(
     origins: &BTreeMap<String, Origin>,
     at: Timestamp,
 ) -> Result<()> {
+    // Of the state and the log, only what a conversion to UTF-8 replaced is kept.
+    let is_converted = |change: &Change| {
+        let mut before = change.before.iter();
+        !layout::is_machinery(&change.path) && before.any(|blob| !text::is_utf8(blob.bytes()))
+    };
+    let kept = |change: &&Change| is_versioned(&change.path) || is_converted(change);
     for Change {
         path,
         before,
         after,
-    } in changes.iter().filter(|change| is_versioned(&change.path))
+    } in changes.iter().filter(kept)
     {
         for blob in before.iter().chain(after) {
             let object = object(blob.hash());
             if files.kind(&object)?.is_none() {
-                files.put(&object, crate::storage::Blob::new(blob.bytes().clone()))?;
+                files.put(&object, Blob::new(blob.bytes().clone()))?;
             }
         }
         let Origin { who, moved_from } = origins.get(path).cloned().unwrap_or_default();
@@ -112,7 +118,7 @@ fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
         .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
     for entry in entries.filter(|entry| layout::is_inside(&entry.path)) {
         let versions = files.entry(entry.path).or_default();
-        notice_person(versions, entry.before, Some(entry.at));
+        add_outside_edit(versions, entry.before, Some(entry.at));
         versions.push(Version {
             version: versions.len() + 1,
             who: entry.who,
@@ -127,7 +133,7 @@ fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
 /// The versions of one file, oldest first. The last is the file as it is now.
 pub fn versions(book: &Book, path: &str) -> Result<Vec<Version>> {
     let mut versions = recorded(book)?.remove(path).unwrap_or_default();
-    notice_present(book, path, &mut versions)?;
+    add_present(book, path, &mut versions)?;
     Ok(versions)
 }
 
@@ -136,40 +142,24 @@ pub fn all_versions(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
     let mut files = recorded(book)?;
     files
         .iter_mut()
-        .try_for_each(|(path, versions)| notice_present(book, path, versions))?;
+        .try_for_each(|(path, versions)| add_present(book, path, versions))?;
     Ok(files)
 }
 
-/// Makes `version` the present one, as a person's edit, and says whether that changed anything.
-pub fn restore(book: &mut Book, path: &str, version: &Version) -> Result<bool> {
-    let wanted = content(book, path, version)?;
-    if wanted == book.bytes(path)? {
-        return Ok(false);
+fn add_present(book: &Book, path: &str, versions: &mut Vec<Version>) -> Result<()> {
+    if is_versioned(path) && !book.is_dir(path) {
+        let present = book.bytes(path)?.map(|bytes| Fingerprint::of_bytes(&bytes));
+        add_outside_edit(versions, present, None);
     }
-    book.credited_to(Author::Person, |book| match wanted {
-        Some(bytes) => book.write_bytes(path, bytes),
-        None => book.remove(path),
-    })?;
-    if let Some(number) = book
-        .state()
-        .numbers()
-        .find(|number| layout::draft(*number) == path)
-    {
-        let words = book.draft(number)?.words();
-        book.state_mut().word_counts.record(number, words);
-        book.make_dir(&layout::chapter_dir(number))?;
-    }
-    book.log(format!("Restored version {} of {path}.", version.version));
-    Ok(true)
-}
-
-fn notice_present(book: &Book, path: &str, versions: &mut Vec<Version>) -> Result<()> {
-    let present = book.bytes(path)?.map(|bytes| Fingerprint::of_bytes(&bytes));
-    notice_person(versions, present, None);
     Ok(())
 }
 
-fn notice_person(versions: &mut Vec<Version>, found: Option<Fingerprint>, at: Option<Timestamp>) {
+/// Adds a version by a person if the file was `found` to differ from its last known one.
+fn add_outside_edit(
+    versions: &mut Vec<Version>,
+    found: Option<Fingerprint>,
+    at: Option<Timestamp>,
+) {
     if versions.last().and_then(|last| last.hash) != found {
         let version = versions.len() + 1;
         versions.push(Version {

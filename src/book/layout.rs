@@ -43,6 +43,9 @@ pub const CRITIC_NOTES: &str = "critic-notes.md";
 pub const FANGIRL_NOTES: &str = "fangirl-notes.md";
 pub const DONE_FLAG: &str = "done.flag";
 
+/// The plans and notes that describe one chapter's prose.
+pub const PLANS_AND_NOTES: [&str; 4] = [SCENES, BEATS, CRITIC_NOTES, FANGIRL_NOTES];
+
 /// The folders that a new book starts with.
 pub const FOLDERS: [&str; 6] = [CHARACTERS, "world", "reader", "plan", MANUSCRIPT, "reviews"];
 
@@ -58,7 +61,6 @@ pub fn draft(number: u32) -> String {
     chapter_file(number, DRAFT)
 }
 
-/// A record never stores its chapter's number, so moving a chapter only renames this folder.
 pub fn chapter_records(number: u32) -> String {
     format!(".novel/chapters/chapter-{number:02}")
 }

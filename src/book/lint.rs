@@ -83,7 +83,7 @@ fn rules_in_force(book: &Book) -> Result<String> {
 /// Refuses an id that names no rule and no hit, since waiving it would do nothing.
 pub fn check_waivable(book: &Book, id: &str) -> Result<()> {
     let is_known = linter(book)?.has_rule(id)
-        || waivers::covers(book, waivers::Kind::Lint, id)?
+        || waivers::covers(book, waivers::WaiverKind::Lint, id)?
         || whole_book(book)?.tells().any(|tell| tell.hit.id == id);
     let hint = format!(
         "Give a `rule_id`, or the `id` of one hit, from `{}`.",
@@ -121,7 +121,7 @@ fn pack_text(book: &Book, name: &str) -> Result<String> {
 pub fn waived(book: &Book) -> Result<Vec<String>> {
     let waivers = waivers::list(book)?.into_iter();
     Ok(waivers
-        .filter(|waiver| waiver.kind == waivers::Kind::Lint)
+        .filter(|waiver| waiver.kind == waivers::WaiverKind::Lint)
         .map(|waiver| waiver.id)
         .collect())
 }

@@ -1,9 +1,13 @@
-//! The manifest of chapters, and how it stands against the folders on disk.
+//! The manifest of chapters, and how it compares with the folders on disk.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::length::recount;
-use super::state::{self, Chapter, State};
+use super::state::{self, Chapter, MAX_TARGET, State};
 use super::{Book, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -28,38 +32,27 @@ pub fn set_chapters(book: &mut Book, mut chapters: Vec<Chapter>) -> Result<()> {
         book.make_dir(&layout::chapter_dir(chapter.number))?;
     }
     book.log(format!("Recorded a plan of {} chapters.", chapters.len()));
-    book.state_mut().chapters = chapters;
+    book.state_mut().set_chapters(chapters);
     recount(book).map(drop)
 }
 
 fn fault_in(chapters: &[Chapter]) -> Option<String> {
     let mut slugs = BTreeSet::new();
-    let fault = chapters.iter().find_map(
-        |Chapter {
-             number,
-             slug,
-             target_words,
-             ..
-         }| {
-            if slug.trim().is_empty() {
-                Some(format!("chapter {number} has an empty slug"))
-            } else if !slugs.insert(slug) {
-                Some(format!("the slug {slug:?} is used twice"))
-            } else {
-                let outside = state::checked_target(*target_words).is_err();
-                outside.then(|| {
-                    format!(
-                        "chapter {number} needs a target from 1 to {} words",
-                        state::MAX_TARGET
-                    )
-                })
-            }
-        },
-    );
-    let empty = chapters
-        .is_empty()
-        .then(|| "the plan has no chapters".to_owned());
-    empty.or_else(|| misnumbering(chapters)).or(fault)
+    let fault = |chapter: &Chapter| {
+        let Chapter { number, slug, .. } = chapter;
+        if slug.trim().is_empty() {
+            Some(format!("chapter {number} has an empty slug"))
+        } else if !slugs.insert(slug.clone()) {
+            Some(format!("the slug {slug:?} is used twice"))
+        } else {
+            let outside = state::checked_target(chapter.target_words).is_err();
+            outside.then(|| format!("chapter {number} needs a target from 1 to {MAX_TARGET} words"))
+        }
+    };
+    if chapters.is_empty() {
+        return Some("the plan has no chapters".to_owned());
+    }
+    misnumbering(chapters).or_else(|| chapters.iter().find_map(fault))
 }
 
 /// Why sorted chapters are not numbered 1, 2, 3, ….
@@ -89,7 +82,7 @@ pub fn unlisted_folders(book: &Book) -> Result<Vec<(u32, String)>> {
 }
 
 /// Whether the chapter after the last already has a folder, which adding it would take in.
-pub fn next_folder_waits(book: &Book) -> bool {
+pub fn next_folder_exists(book: &Book) -> bool {
     let state = book.state();
     let next = state.chapters.len() as u32 + 1;
     state.numbers().eq(1..next) && book.is_dir(&layout::chapter_dir(next))
@@ -99,22 +92,6 @@ fn is_listed(state: &State, folder: &str, number: u32) -> bool {
     state.chapter(number).is_some() && layout::chapter_dir(number) == folder
 }
 
-/// "chapter 3", or "chapters 1, 4–6".
-pub fn chapter_list(numbers: &[u32]) -> String {
-    let runs = numbers
-        .chunk_by(|a, b| a.checked_add(1) == Some(*b))
-        .map(|run| match run {
-            [first, .., last] => format!("{first}–{last}"),
-            _ => run.iter().map(u32::to_string).collect(),
-        });
-    let noun = if numbers.len() == 1 {
-        "chapter"
-    } else {
-        "chapters"
-    };
-    format!("{noun} {}", runs.collect::<Vec<_>>().join(", "))
-}
-
 /// The chapters of the manifest for which `test` holds.
 pub fn chapters_where(book: &Book, mut test: impl FnMut(u32) -> Result<bool>) -> Result<Vec<u32>> {
     let found = book
@@ -122,4 +99,14 @@ pub fn chapters_where(book: &Book, mut test: impl FnMut(u32) -> Result<bool>) ->
         .numbers()
         .map(|number| Ok(test(number)?.then_some(number)));
     found.filter_map(Result::transpose).collect()
+}
+
+/// The first chapter that a heading names by number, as in "After chapter 3", and where its
+/// digits are.
+pub fn chapter_named_in(heading: &str) -> Option<(u32, Range<usize>)> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\bch(?:apter|\.)?[ -]*([0-9]{1,4})\b").expect("a valid pattern")
+    });
+    let digits = NUMBER.captures(heading)?.get(1)?;
+    Some((digits.as_str().parse().ok()?, digits.range()))
 }

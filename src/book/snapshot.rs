@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Config;
+use super::config::Config;
 use super::history::{self, Author, Origin};
 use super::layout::{self, shown};
 use super::state::{State, StateFile};
 use crate::error::{Error, Result};
-use crate::storage::{Blob, Bytes, Kind, Snapshot, locked};
+use crate::storage::{Blob, Bytes, EntryKind, Snapshot, locked};
 use crate::text;
 
 /// What git should leave out, and what it must not convert.
@@ -39,8 +39,9 @@ pub struct Book {
     author: Author,
     origins: BTreeMap<String, Origin>,
     receipts: Vec<String>,
-    /// The first failure of a lookup that answers yes or no. It fails the whole read or change.
-    unanswered: Arc<Mutex<Option<Error>>>,
+    /// The first disk error under `exists` or `is_dir`, which cannot return one. It fails the
+    /// whole read or change instead.
+    lookup_error: Arc<Mutex<Option<Error>>>,
 }
 
 struct Decoded(Arc<str>);
@@ -59,7 +60,7 @@ impl Book {
             author: Author::Tool,
             origins: BTreeMap::new(),
             receipts: Vec::new(),
-            unanswered: Arc::default(),
+            lookup_error: Arc::default(),
         })
     }
 
@@ -96,18 +97,18 @@ impl Book {
     }
 
     pub fn is_dir(&self, path: &str) -> bool {
-        self.kind(path) == Some(Kind::Dir)
+        self.kind(path) == Some(EntryKind::Dir)
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<EntryKind> {
         self.files.kind(path).unwrap_or_else(|error| {
-            locked(&self.unanswered).get_or_insert(error);
+            locked(&self.lookup_error).get_or_insert(error);
             None
         })
     }
 
-    pub(super) fn was_read_in_full(&self) -> Result<()> {
-        locked(&self.unanswered).take().map_or(Ok(()), Err)
+    pub(super) fn check_lookups(&self) -> Result<()> {
+        locked(&self.lookup_error).take().map_or(Ok(()), Err)
     }
 
     /// The names in a folder, sorted; none if it is missing.
@@ -115,13 +116,18 @@ impl Book {
         self.files.list(dir)
     }
 
-    pub fn bytes(&self, path: &str) -> Result<Option<Bytes>> {
-        Ok(self.files.file(path)?.map(|blob| blob.bytes().clone()))
+    /// The files at or below `path` whose names have this ending, hidden ones apart.
+    pub fn files_under(&self, path: &str, ending: &str) -> Result<Vec<String>> {
+        let files = self.files.walk(path)?.into_iter();
+        let files = files.filter(|(_, kind)| matches!(kind, EntryKind::File { .. }));
+        let paths = files.map(|(path, _)| path);
+        Ok(paths
+            .filter(|path| path.ends_with(ending) && !path.contains("/."))
+            .collect())
     }
 
-    /// Whether the file is exactly these pieces, end to end.
-    pub fn holds(&self, path: &str, pieces: &[&[u8]]) -> Result<bool> {
-        self.files.holds(path, pieces)
+    pub fn bytes(&self, path: &str) -> Result<Option<Bytes>> {
+        Ok(self.files.file(path)?.map(|blob| blob.bytes().clone()))
     }
 
     /// The file decoded, with LF line ends.
@@ -194,32 +200,36 @@ impl Book {
         outcome
     }
 
-    /// What is written can always be read back as text.
+    /// Drops any NUL, so that what is written can be read back as text.
     pub fn write(&mut self, path: &str, text: impl AsRef<str>) -> Result<()> {
-        let bytes = match text.as_ref() {
-            text if text.contains('\0') => Bytes::new(text::without_controls(text)),
-            text => Bytes::new(text),
-        };
-        self.write_bytes(path, bytes)
+        match text.as_ref() {
+            text if text.contains('\0') => self.write(path, text::without_controls(text)),
+            text => self.write_bytes(path, text.as_bytes()),
+        }
     }
 
     pub fn write_bytes(&mut self, path: &str, bytes: impl Into<Bytes>) -> Result<()> {
-        self.put(path, Blob::new(bytes), None)
+        let moved_from = self
+            .origins
+            .get(path)
+            .and_then(|origin| origin.moved_from.clone());
+        self.put(path, Blob::new(bytes), moved_from)
     }
 
     fn put(&mut self, path: &str, blob: Arc<Blob>, moved_from: Option<String>) -> Result<()> {
-        if path == layout::CONFIG {
-            self.config = blob.derive(|| Config::parse(&decoded(&blob, path)?))?;
+        if path == layout::CONFIG
+            && let Ok(text) = decoded(&blob, path)
+        {
+            self.config = blob.derive(|| Config::parse(&text))?;
         }
-        self.files.put(path, blob)?;
-        self.origins.insert(
-            path.to_owned(),
-            Origin {
-                who: self.author,
-                moved_from,
-            },
-        );
-        Ok(())
+        self.note_origin(path, moved_from);
+        self.files.put(path, blob)
+    }
+
+    fn note_origin(&mut self, path: &str, moved_from: Option<String>) {
+        let who = self.author;
+        self.origins
+            .insert(path.to_owned(), Origin { who, moved_from });
     }
 
     pub fn make_dir(&mut self, path: &str) -> Result<()> {
@@ -228,38 +238,31 @@ impl Book {
 
     /// Removes a file or a folder, if it is there. A folder goes with its last file.
     pub fn remove(&mut self, path: &str) -> Result<()> {
-        for (entry, _) in self.files.walk(path)? {
-            self.origins.insert(
-                entry,
-                Origin {
-                    who: self.author,
-                    moved_from: None,
-                },
-            );
-        }
-        self.files.remove(path)
+        self.move_all(&[(path.to_owned(), None)])
     }
 
-    /// Moves a file or a folder, if it is there, over any files of the same names.
-    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
-        let mut moving = Vec::new();
-        for (path, kind) in self.files.walk(from)? {
-            let blob = if kind == Kind::Dir {
-                None
-            } else {
-                self.files.file(&path)?
-            };
-            let first_home = self
-                .origins
-                .get(&path)
-                .and_then(|origin| origin.moved_from.clone());
-            moving.push((path.replacen(from, to, 1), blob, first_home.unwrap_or(path)));
+    /// Moves files and folders all at once, so that two can change places. One with no
+    /// destination is removed, and one that is not there is passed over.
+    pub fn move_all(&mut self, moves: &[(String, Option<String>)]) -> Result<()> {
+        let (mut leaving, mut arriving) = (Vec::new(), Vec::new());
+        for (from, to) in moves {
+            for (path, kind) in self.files.walk(from)? {
+                if let Some(to) = to {
+                    let blob = match kind {
+                        EntryKind::Dir => None,
+                        _ => self.files.file(&path)?,
+                    };
+                    arriving.push((path.replacen(from, to, 1), blob, path.clone()));
+                }
+                self.note_origin(&path, None);
+                leaving.push((path, kind));
+            }
         }
-        self.remove(from)?;
-        moving
+        self.files.remove(&leaving)?;
+        arriving
             .into_iter()
-            .try_for_each(|(path, blob, first_home)| match blob {
-                Some(blob) => self.put(&path, blob, Some(first_home)),
+            .try_for_each(|(path, blob, from)| match blob {
+                Some(blob) => self.put(&path, blob, Some(from)),
                 None => self.make_dir(&path),
             })
     }
@@ -270,12 +273,9 @@ impl Book {
     }
 
     /// Everything to commit: the staged files, the state, their history and a receipt.
-    pub(super) fn seal(mut self) -> Result<Snapshot> {
-        if !Arc::ptr_eq(&self.state, self.stored.state()) {
-            let updated = self.stored.updated(self.state.clone())?;
-            if updated.text() != self.stored.text() {
-                put_state(&mut self.files, updated)?;
-            }
+    pub(super) fn into_commit(mut self) -> Result<Snapshot> {
+        if self.state_has_changed() {
+            put_state(&mut self.files, self.stored.updated(&self.state)?)?;
         }
         let changes = self.files.changes();
         if self.receipts.is_empty() {
@@ -295,7 +295,7 @@ impl Book {
         if !changes.is_empty() || self.files.has_appends() {
             for (path, rules) in GIT_FILES {
                 if self.files.kind(path)?.is_none() {
-                    self.files.put(path, Blob::new(Bytes::new(rules)))?;
+                    self.files.put(path, Blob::new(rules.as_bytes()))?;
                 }
             }
         }
@@ -305,7 +305,7 @@ impl Book {
 
 /// Stages the state with its parsed form attached, so that the next snapshot need not parse it.
 pub(super) fn put_state(files: &mut Snapshot, state: StateFile) -> Result<()> {
-    let blob = Blob::new(Bytes::new(state.text()));
+    let blob = Blob::new(state.text().as_bytes());
     blob.derive(|| Ok(state))?;
     files.put(layout::STATE, blob)
 }

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 
 use super::manifest::set_chapters;
 use super::state::Chapter;
-use super::{Role, *};
+use super::*;
+use crate::error::{Error, ErrorKind, Result};
 use crate::storage::{FixedClock, MemDisk};
 
 const JOURNAL: &str = ".novel/journal";
@@ -21,6 +22,7 @@ fn two_chapters() -> MemDisk {
         slug: format!("c{number}"),
         title: "T".into(),
         target_words: 9,
+        ..Chapter::default()
     };
     let start = |book: &mut Book| {
         set_chapters(book, vec![chapter(1), chapter(2)])?;
@@ -36,7 +38,7 @@ fn two_chapters() -> MemDisk {
 /// Uses every kind of step that a journal has.
 fn large_change(book: &mut Book) -> Result<()> {
     book.write_draft(1, "The ferry never came back.\n")?;
-    book.rename("research/old", "notes/deep/er")?;
+    book.move_all(&[("research/old".into(), Some("notes/deep/er".into()))])?;
     book.log("Reworked the opening.");
     Ok(())
 }
@@ -312,9 +314,7 @@ fn folders_can_swap_places_and_go_with_their_last_file() {
     let project = open(&two_chapters());
     let [one, two] = [1, 2].map(layout::chapter_dir);
     let swap = |book: &mut Book| {
-        book.rename(&one, "manuscript/aside")?;
-        book.rename(&two, &one)?;
-        book.rename("manuscript/aside", &two)?;
+        book.move_all(&[(one.clone(), Some(two.clone())), (two, Some(one))])?;
         book.remove("research/old/ferries.md")
     };
     project.change(swap).unwrap();
@@ -380,6 +380,7 @@ fn a_commit_makes_as_many_disk_calls_in_a_long_book_as_in_a_short_one() {
                 slug: format!("c{number}"),
                 title: "T".into(),
                 target_words: 9,
+                ..Chapter::default()
             };
             set_chapters(book, plan.clone().map(chapter).collect())?;
             plan.into_iter()

@@ -1,11 +1,10 @@
-//! What stands between a book and a rule.
+//! A rule that a book does not meet yet.
 
 use serde::Serialize;
 
-use super::{chapter_list, layout};
+use super::layout;
 use crate::command::Command;
 
-/// Something that stands between a book and a rule.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Unmet {
     pub reason: String,
@@ -46,4 +45,20 @@ impl Unmet {
             ..Self::new(reason, Command::Next)
         }
     }
+}
+
+/// "chapter 3", or "chapters 1, 4–6".
+pub fn chapter_list(numbers: &[u32]) -> String {
+    let runs = numbers
+        .chunk_by(|a, b| a.checked_add(1) == Some(*b))
+        .map(|run| match run {
+            [first, .., last] => format!("{first}–{last}"),
+            _ => run.iter().map(u32::to_string).collect(),
+        });
+    let noun = if numbers.len() == 1 {
+        "chapter"
+    } else {
+        "chapters"
+    };
+    format!("{noun} {}", runs.collect::<Vec<_>>().join(", "))
 }

@@ -6,11 +6,11 @@ use super::Book;
 use crate::error::{Error, Result};
 use crate::text::Fingerprint;
 
-const RECORD: &str = ".novel/waivers.json";
+pub const RECORD: &str = ".novel/waivers.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum WaiverKind {
     /// The id is a chapter's number.
     Blocker,
     Promise,
@@ -24,11 +24,11 @@ pub enum Kind {
     FinalPass,
 }
 
-displayed_as_stored!(Kind);
+displayed_as_stored!(WaiverKind);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waiver {
-    pub kind: Kind,
+    pub kind: WaiverKind,
     #[serde(default)]
     pub id: String,
     pub why: String,
@@ -38,7 +38,7 @@ pub struct Waiver {
 }
 
 impl Waiver {
-    pub fn new(kind: Kind, id: impl ToString, why: impl Into<String>) -> Self {
+    pub fn new(kind: WaiverKind, id: impl ToString, why: impl Into<String>) -> Self {
         Self {
             kind,
             id: id.to_string(),
@@ -50,16 +50,16 @@ impl Waiver {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Record {
+struct WaiverFile {
     waivers: Vec<Waiver>,
 }
 
 pub fn list(book: &Book) -> Result<Vec<Waiver>> {
-    Ok(book.record::<Record>(RECORD)?.waivers.clone())
+    Ok(book.record::<WaiverFile>(RECORD)?.waivers.clone())
 }
 
-pub fn covers(book: &Book, kind: Kind, id: &str) -> Result<bool> {
-    let record = book.record::<Record>(RECORD)?;
+pub fn covers(book: &Book, kind: WaiverKind, id: &str) -> Result<bool> {
+    let record = book.record::<WaiverFile>(RECORD)?;
     Ok(record
         .waivers
         .iter()
@@ -84,11 +84,7 @@ pub fn add(book: &mut Book, waiver: Waiver) -> Result<()> {
         (old.kind, &old.id, &old.findings) != (waiver.kind, &waiver.id, &waiver.findings)
     });
     waivers.push(waiver);
-    replace_all(book, waivers)
-}
-
-pub fn replace_all(book: &mut Book, waivers: Vec<Waiver>) -> Result<()> {
-    book.write_record(RECORD, &Record { waivers })
+    book.write_record(RECORD, &WaiverFile { waivers })
 }
 
 /// A waiver, an acceptance, an override or a forced step.

@@ -1,7 +1,9 @@
 //! Splitting one chapter in two, and merging two into one. Both need reading again afterwards.
 
-use super::order::{Order, Slot};
-use super::{Reach, footnotes, headings, label_and_title, outline, settle};
+use super::headings::{self, checked_line, label_and_title};
+use super::list::{ChapterList, Slot};
+use super::refresh::{Changed, refresh};
+use super::{footnotes, outline, parts};
 use crate::book::{Book, ChapterMeta, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -12,8 +14,8 @@ use crate::text::{self, BlockKind, Quotes};
 
 /// Starts a new chapter where the words `at` begin, and returns its number.
 pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Result<u32> {
-    let mut order = Order::of(book)?;
-    let index = order.index(number)?;
+    let mut list = ChapterList::of(book)?;
+    let index = list.index(number)?;
     let (first, second) = (index as u32 + 1, index as u32 + 2);
     let source = book.draft(first)?.source.clone();
     let cut =
@@ -42,7 +44,7 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
             own.map(|(_, heading)| heading.title).unwrap_or_default(),
         ),
     };
-    let slot = &mut order.slots[index];
+    let slot = &mut list.slots[index];
     let share =
         (slot.entry.target_words as u64 * words[1] as u64 / (words[0] + words[1]) as u64) as usize;
     slot.entry.target_words = (slot.entry.target_words - share).max(1);
@@ -51,9 +53,7 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
         part: None,
         ..slot.meta.clone()
     };
-    order
-        .slots
-        .insert(index + 1, Slot::new(&title, share, meta));
+    list.slots.insert(index + 1, Slot::new(&title, share, meta));
     let designation = label.unwrap_or_else(|| designation_like(&source, &title));
     let after = format!(
         "# {}\n\n{}",
@@ -61,7 +61,7 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
         after.trim_start()
     );
 
-    let printed = order.apply(book)?;
+    let printed = list.apply(book)?;
     let after = headings::renumbered(&after, printed[index + 1]).unwrap_or(after);
     let kept = book.draft(first)?.source.clone();
     let before = [
@@ -74,13 +74,13 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
     replace_prose(book, second, &after)?;
     share_plan(book, [first, second], at)?;
     book.log(format!("Split chapter {first} at \"{at}\"."));
-    settle(book, Reach::Story).map(|()| second)
+    refresh(book, Changed::Story).map(|()| second)
 }
 
 /// Adds chapter `other` to the end of chapter `number` as a new scene, and returns where that now is.
 pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
-    let mut order = Order::of(book)?;
-    let (into, from) = (order.index(number)?, order.index(other)?);
+    let mut list = ChapterList::of(book)?;
+    let (into, from) = (list.index(number)?, list.index(other)?);
     if into == from {
         return Err(Error::refused(
             "a chapter cannot be merged with itself",
@@ -95,21 +95,22 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
     ];
 
     crate::stages::continuity::absorb(book, numbers[0], numbers[1])?;
-    let gone = order.take(from);
-    let slot = &mut order.slots[into - usize::from(from < into)];
+    let gone = list.take(from);
+    let slot = &mut list.slots[into - usize::from(from < into)];
     slot.entry.target_words =
         (slot.entry.target_words + gone.entry.target_words).min(crate::book::state::MAX_TARGET);
     slot.meta.imported |= gone.meta.imported;
     slot.meta.locked |= gone.meta.locked;
-    order.apply(book)?;
+    list.merged = Some([gone.entry.id, slot.entry.id.clone()]);
+    list.apply(book)?;
 
     let merged = numbers[0] - u32::from(from < into);
     let kept = book.draft(merged)?.source.clone();
     let (note, body) = note_and_body(&second.source);
-    let seam = Some(SCENE_BREAK).filter(|_| first.has_prose() && second.has_prose());
+    let scene_break = Some(SCENE_BREAK).filter(|_| first.has_prose() && second.has_prose());
     let pieces = [
         without_closing_break(&kept),
-        seam.unwrap_or_default(),
+        scene_break.unwrap_or_default(),
         &note,
         body.trim(),
     ];
@@ -123,15 +124,15 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
         "Merged chapter {other}, \"{}\", into chapter {number}.",
         gone.entry.title
     ));
-    settle(book, Reach::Story).map(|()| merged)
+    refresh(book, Changed::Story).map(|()| merged)
 }
 
-/// Gives both halves of a split chapter its entry in the outline, each with the part that it owes.
+/// Gives both halves of a split chapter its entry in the outline, each told which part is its own.
 fn share_plan(book: &mut Book, [first, second]: [u32; 2], at: &str) -> Result<()> {
     let Some(entry) = outline::entry(book, first)? else {
         return Ok(());
     };
-    let at = super::checked_line(at)?;
+    let at = checked_line(at)?;
     for (number, side) in [(first, "before"), (second, "from")] {
         let scope = format!(
             "- **Scope:** This plan now spans two chapters. This one owes only what comes {side} “{at}”."
@@ -241,15 +242,7 @@ fn note_and_body(source: &str) -> (String, String) {
 /// Gives a chapter other prose, and withdraws the plans, notes and flag that described the old.
 fn replace_prose(book: &mut Book, number: u32, draft: &str) -> Result<()> {
     book.write(&layout::draft(number), draft)?;
-    for name in [
-        layout::SCENES,
-        layout::BEATS,
-        layout::CRITIC_NOTES,
-        layout::FANGIRL_NOTES,
-        layout::DONE_FLAG,
-    ] {
-        book.remove(&layout::chapter_file(number, name))?;
-    }
+    parts::withdraw_notes(book, number)?;
     if book.state().drafting.current_chapter == i64::from(number) {
         book.state_mut().set_cursor(number, 0, 0);
     }

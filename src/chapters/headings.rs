@@ -1,8 +1,9 @@
 //! The heading that a draft opens with, and how it changes without disturbing the chapter's verdicts.
 
 use crate::book::{Book, layout};
-use crate::error::Result;
+use crate::error::{Error, Result};
 pub use crate::formats::heading::opening;
+use crate::formats::heading::{Form, Heading};
 use crate::formats::inline;
 use crate::text::Fingerprint;
 
@@ -54,4 +55,27 @@ pub fn change(book: &mut Book, chapter: u32, edit: impl Fn(&str) -> Option<Strin
         }
     }
     Ok(())
+}
+
+/// Takes "Prologue: Ash" apart, and drops the number from "Chapter 3: Ash".
+pub fn label_and_title(words: &str) -> Result<(Option<String>, String)> {
+    let words = checked_line(words)?;
+    let heading = Heading::parse(&words);
+    Ok(match heading.form {
+        Form::Label => (Some(heading.designation), heading.title),
+        Form::Chapter => (None, heading.title),
+        _ => (None, words),
+    })
+}
+
+/// Words that a person typed, on one line. There must be some.
+pub fn checked_line(words: &str) -> Result<String> {
+    let words: Vec<&str> = words
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|w| !w.is_empty())
+        .collect();
+    match words.is_empty() {
+        true => Err(Error::usage("the text is empty", "Give at least one word.")),
+        false => Ok(words.join(" ")),
+    }
 }

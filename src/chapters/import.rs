@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::order::{Order, Slot};
+use super::list::{ChapterList, Slot};
+use super::refresh::{Changed, refresh};
 use crate::book::state::{self, Phase};
 use crate::book::{Author, Book, ChapterMeta, DEFAULT_TARGET, Length, layout};
 use crate::error::{Error, ErrorKind, Result};
@@ -83,7 +84,7 @@ pub fn import(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Resu
         "Imported {} chapters of {words} words; the target is {target}.",
         chapters.len()
     ));
-    super::settle(book, super::Reach::Story)?;
+    refresh(book, Changed::Story)?;
     Ok(Imported {
         title: book.state().novel.title.clone(),
         author: book.config().author.clone(),
@@ -102,7 +103,7 @@ fn list_chapters(
     arriving: &[(&formats::Chapter, usize)],
     target: Option<usize>,
 ) -> Result<u32> {
-    let mut order = Order::of(book)?;
+    let mut order = ChapterList::of(book)?;
     let is_new = order.slots.is_empty();
     // A book that was only named has the default target, which nobody chose.
     let chosen = Some(book.state().target()).filter(|words| !is_new || *words != DEFAULT_TARGET);
@@ -110,7 +111,7 @@ fn list_chapters(
 
     let first = order.slots.len() as u32 + 1;
     let lengths = arriving.iter().map(|(_, words)| *words);
-    let usual = super::median(lengths.filter(|words| *words > 0));
+    let usual = super::list::median(lengths.filter(|words| *words > 0));
     for &(chapter, words) in arriving {
         order.slots.push(slot_for(chapter, words, usual));
     }
@@ -181,7 +182,7 @@ fn refuse_repeats(book: &Book, manuscript: &Manuscript) -> Result<()> {
 
 fn describe(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Result<()> {
     if let Some(title) = &wishes.title {
-        book.state_mut().novel.title = super::checked_line(title)?;
+        book.state_mut().novel.title = super::headings::checked_line(title)?;
     }
     let config = book.config();
     let author = manuscript

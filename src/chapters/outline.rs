@@ -1,10 +1,6 @@
 //! Keeps the outline's entries with their chapters, in whatever form its author wrote it.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use super::renumbering::Renumbering;
 use crate::book::{Book, layout};
 use crate::error::Result;
 use crate::formats::heading::Heading;
@@ -16,18 +12,9 @@ pub use crate::stages::context::outline::{
 /// What may stand before an entry's number: heading, list, table and emphasis marks.
 const MARKS: [char; 7] = ['#', '-', '+', '*', '_', '|', ' '];
 
-static TITLED_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\A(#[^\n]*?(?i-u:chapter) )[0-9]+").expect("a valid pattern"));
-
-/// A plan or a report whose first line names its chapter, naming another.
-pub fn with_titled_number(page: &str, number: u32) -> Option<String> {
-    let found = TITLED_NUMBER.captures(page)?;
-    Some(format!("{}{number}{}", &found[1], &page[found[0].len()..]))
-}
-
 /// Sorts and renumbers the entries, and drops those of chapters that have gone. Text between the
 /// entries, such as the heading of an act, stays where it is.
-pub fn rearrange(book: &mut Book, moves: &BTreeMap<u32, u32>) -> Result<()> {
+pub fn rearrange(book: &mut Book, moves: &Renumbering) -> Result<()> {
     let (source, outline) = (
         book.text(layout::OUTLINE)?.unwrap_or_default(),
         Outline::of(book)?,
@@ -36,11 +23,11 @@ pub fn rearrange(book: &mut Book, moves: &BTreeMap<u32, u32>) -> Result<()> {
         outline
             .entries
             .iter()
-            .filter(|entry| book.state().chapter(entry.number).is_some())
+            .filter(|entry| moves.id(entry.number).is_some())
     };
     let mut entries: Vec<(u32, String)> = listed()
         .filter_map(|entry| {
-            let number = *moves.get(&entry.number)?;
+            let number = moves.number(entry.number)?;
             Some((
                 number,
                 renumbered(source[entry.span.clone()].trim_end(), number),
@@ -53,7 +40,7 @@ pub fn rearrange(book: &mut Book, moves: &BTreeMap<u32, u32>) -> Result<()> {
     for entry in listed() {
         text.push_str(&source[at..entry.span.start]);
         at = entry.span.start + source[entry.span.clone()].trim_end().len();
-        if moves.contains_key(&entry.number) {
+        if moves.number(entry.number).is_some() {
             text.extend(entries.next().map(|(_, entry)| entry));
         } else {
             text.truncate(text.trim_end().len());

@@ -1,8 +1,9 @@
 use super::import::{Imported, Wishes};
 use super::*;
-use crate::book::state::Knitting;
-use crate::book::waivers::{self, Kind, Waiver};
-use crate::book::{NewBook, Project};
+use crate::book::state::{Knitting, Phase};
+use crate::book::waivers::{self, Waiver, WaiverKind};
+use crate::book::{Book, NewBook, Project, layout};
+use crate::error::Result;
 use crate::formats;
 use crate::progress::check::check;
 use crate::testing::{Script, read_file};
@@ -47,7 +48,7 @@ fn finished() -> Project {
             book.write(&layout::knitting_review(gate), "Read.")?;
             crate::stages::readers::knitting_gates::set_gate(book, gate, true)?;
         }
-        waivers::add(book, Waiver::new(Kind::Blocker, 3, "meant"))?;
+        waivers::add(book, Waiver::new(WaiverKind::Blocker, 3, "meant"))?;
         book.write(layout::OUTLINE, OUTLINE)?;
         book.state_mut().enter(Phase::Done);
         book.state_mut().set_cursor(3, 0, 0);
@@ -63,7 +64,6 @@ fn after(project: &Project, change: impl FnOnce(&mut Book) -> Result<u32>) -> Bo
     project.change(change).unwrap();
     let book = project.read(|book| Ok(book.clone())).unwrap();
     assert_eq!(check(&book).unwrap(), []);
-    assert!(!book.exists(".novel/moving"));
     book
 }
 
@@ -417,4 +417,149 @@ fn adding_a_last_chapter_takes_in_the_folder_that_its_author_made() {
     let book = after(&project, |book| add(book, &titled("Crack")));
     assert_eq!(book.state().chapters.len(), 6);
     assert_eq!(text(&book, &layout::draft(5)), "The jug came back.");
+}
+
+fn ids(book: &Book) -> Vec<String> {
+    let chapters = book.state().chapters.iter();
+    chapters.map(|entry| entry.id.as_str().to_owned()).collect()
+}
+
+#[test]
+fn an_id_stays_with_its_chapter_and_is_never_shared() {
+    let project = finished();
+    let [a, b, c, d] = <[String; 4]>::try_from(ids(&after(&project, |_| Ok(0)))).unwrap();
+    after(&project, |book| retitle(book, 2, "Cinders"));
+    let split = ids(&after(&project, |book| {
+        split(book, 2, "Light it", Some("Ash"))
+    }));
+    let new = split[2].clone();
+    assert!(![&a, &b, &c, &d].contains(&&new));
+    after(&project, |book| relocate(book, 5, 1));
+    assert_eq!(
+        ids(&after(&project, |book| merge(book, 5, 2))),
+        [d, b, new, c]
+    );
+}
+
+#[test]
+fn a_prompt_gets_the_notes_of_its_own_chapter_after_any_change() {
+    use crate::stages::context::ADJUSTMENTS;
+    type Change = fn(&mut Book) -> Result<u32>;
+    let add_first: Change = |book| {
+        add(
+            book,
+            &NewChapter {
+                at: Some(1),
+                ..titled("Dawn")
+            },
+        )
+    };
+    // For each chapter afterwards: whose changes of plan it gets, and whose fangirl notes.
+    let cases: [(Change, &[(&str, &str)]); 4] = [
+        (
+            |book| relocate(book, 3, 1),
+            &[("3", ""), ("1", "3"), ("2", "31")],
+        ),
+        (add_first, &[("", ""), ("1", ""), ("2", "1"), ("3", "12")]),
+        (|book| remove(book, 1), &[("2", ""), ("3", "2")]),
+        (|book| merge(book, 1, 2), &[("12", ""), ("3", "")]),
+    ];
+    let script = Script {
+        chapters: Some(3),
+        ..Script::default()
+    };
+    let project = crate::testing::new_book(2400);
+    script.until(&project, |task| task.kind == "scenes");
+    let planned = project.read(|book| Ok(book.clone())).unwrap();
+    for (change, expected) in cases {
+        let mut book = planned.clone();
+        for (path, heading, mark) in [
+            (ADJUSTMENTS, "Chapter", "plan"),
+            (layout::FANGIRL_RUNNING, "After chapter", "note"),
+        ] {
+            let sections = [1, 2, 3].map(|n| format!("## {heading} {n}\n\n- {mark}#{n}\n\n"));
+            book.write(path, sections.concat()).unwrap();
+        }
+        change(&mut book).unwrap();
+        for (number, (plans, notes)) in (1..).zip(expected) {
+            let prompt = loop {
+                let task = crate::planner::next(&book).unwrap().tasks.remove(0);
+                if task.chapter == Some(number) && task.kind == "scenes" {
+                    break task.prompt.unwrap();
+                }
+                crate::planner::submit(&mut book, &task.id, &script.reply(&task)).unwrap();
+            };
+            let marks =
+                |mark: &str| String::from_iter(prompt.split(mark).skip(1).map(|rest| &rest[..1]));
+            assert_eq!(
+                [marks("plan#"), marks("note#")],
+                [*plans, *notes],
+                "chapter {number}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_records_of_a_written_book_follow_their_chapters() {
+    let project = crate::testing::new_book(2400);
+    Script {
+        chapters: Some(3),
+        ..Script::default()
+    }
+    .finish(&project);
+    let before = after(&project, |book| {
+        book.write(
+            ".novel/spend.json",
+            r#"{"by_chapter": {"01": {"calls": 1}, "02": {"calls": 2}, "03": {"calls": 4}}}"#,
+        )?;
+        book.write(".novel/qa/more.json", r#"[{"chapter": 1}, {"chapter": 3}]"#)?;
+        book.write(
+            "reviews/mine.md",
+            "# Mine\n## Pace in chapter 1\nSlow.\n## Pace in chapter 3\nFast.\n",
+        )?;
+        Ok(0)
+    });
+    let scene =
+        |book: &Book, n: u32| text(book, &format!(".novel/replies/chapter-0{n}.scene.1.txt"));
+    let [first, third] = [1, 3].map(|number| scene(&before, number));
+    assert!(!first.is_empty());
+    let book = after(&project, |book| remove(book, 1));
+    // Anything stored under a chapter's number that the table lacks would be left at 3.
+    for folder in book.list("").unwrap() {
+        let mut paths = book.files_under(&folder, "").unwrap();
+        paths.retain(|path| {
+            !path.contains("unused") && (path.contains("chapter-03") || path.contains("-ch3-"))
+        });
+        assert_eq!(paths, [""; 0]);
+    }
+    assert_eq!(scene(&book, 2), third);
+    let kept = format!(".novel/unused/{}.chapter-01.scene.1.txt", ids(&before)[0]);
+    assert_eq!(text(&book, &kept), first);
+    for receipt in crate::task::receipts::of_kinds(&book, &["scene"]).unwrap() {
+        assert!(
+            receipt
+                .id
+                .starts_with(&format!("chapter-0{}/", receipt.chapter.unwrap()))
+        );
+    }
+    assert_eq!(
+        text(&book, "reviews/mine.md"),
+        "# Mine\n## Pace in chapter 2\nFast.\n"
+    );
+    assert_eq!(
+        text(&book, ".novel/qa/more.json")
+            .split_whitespace()
+            .collect::<String>(),
+        r#"[{"chapter":2}]"#
+    );
+    let spend = crate::run::spend::of(&after(&project, |book| merge(book, 1, 2))).unwrap();
+    assert_eq!(
+        Vec::from_iter(
+            spend
+                .chapters()
+                .map(|(key, tally)| (key.as_str(), tally.calls))
+        ),
+        [("01", 6)]
+    );
 }

@@ -3,14 +3,12 @@
 mod impact;
 
 use clap::Subcommand;
-use serde::Serialize;
 
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
-use crate::book::state::{Chapter, Phase};
-use crate::book::{Author, Book, layout};
-use crate::chapters::{self, NewChapter};
+use crate::book::layout;
+use crate::chapters::{self, ChapterChange, NewChapter};
 use crate::command::Command;
 use crate::error::Result;
 use crate::text::grouped;
@@ -116,54 +114,12 @@ enum Change {
     },
 }
 
-#[derive(Serialize)]
-struct Report {
-    /// The chapter that was made or changed, by its present number; or the one that was removed.
-    chapter: u32,
-    phase: Phase,
-    chapters: Vec<Row>,
-}
-
-#[derive(Serialize)]
-struct Row {
-    #[serde(flatten)]
-    entry: Chapter,
-    words: usize,
-    locked: bool,
-}
-
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let change = match &args.verb {
         Verb::Change(change) => change,
         Verb::Impact { n } => return impact::run(*n, session),
     };
-    session.project().change(|book| {
-        let (phase, planned) = (book.state().phase.current, planned_words(book));
-        book.set_author(Author::Person);
-        let (chapter, message) = apply(change, book)?;
-        let mut messages = vec![message];
-        if book.state().phase.current != phase {
-            messages.push(format!("The book is back in the {} phase; `novel next` goes on from there.", book.state().phase.current));
-        }
-        let (now, target) = (planned_words(book), book.state().target());
-        if now.abs_diff(planned) > 1 && now != target {
-            messages.push(format!("The chapters now aim at {now} words and the book at {target}; `{}` makes them agree.", Command::StateSetTarget(now)));
-        }
-        let row = |entry: &Chapter| {
-            Ok(Row { entry: entry.clone(), words: book.draft(entry.number)?.words(), locked: book.meta(entry.number)?.locked })
-        };
-        let report = Report {
-            chapter,
-            phase: book.state().phase.current,
-            chapters: book.state().chapters.iter().map(row).collect::<Result<_>>()?,
-        };
-        let outcome = Outcome::success(&report).messages(messages.clone());
-        Ok(outcome.view(move |page| report.show(page, &messages)))
-    })
-}
-
-fn apply(change: &Change, book: &mut Book) -> Result<(u32, String)> {
-    Ok(match change {
+    let changed = chapters::change(session.project(), |book| match change {
         Change::Add {
             title,
             at,
@@ -176,86 +132,64 @@ fn apply(change: &Change, book: &mut Book) -> Result<(u32, String)> {
                 target_words: *target_words,
                 premise: premise.as_deref(),
             };
-            let number = chapters::add(book, &new)?;
-            (number, format!("Added chapter {number}."))
+            chapters::add(book, &new)
         }
-        Change::Move { n, to } => (
-            chapters::relocate(book, *n, *to)?,
-            format!("Chapter {n} is now chapter {to}."),
-        ),
-        Change::Split { n, at, title } => {
-            let number = chapters::split(book, *n, at, title.as_deref())?;
-            (
-                number,
-                format!("Split chapter {n}; its second half is chapter {number}."),
-            )
-        }
-        Change::Merge { n, m } => {
-            let number = chapters::merge(book, *n, *m)?;
-            (
-                number,
-                format!("Merged chapters {n} and {m} into chapter {number}."),
-            )
-        }
-        Change::Remove { n } => {
-            let number = chapters::remove(book, *n)?;
-            (
-                number,
-                format!(
-                    "Removed chapter {n}; `novel history {}` still has its text.",
-                    layout::draft(number)
-                ),
-            )
-        }
-        Change::Retitle { n, title } => (
-            chapters::retitle(book, *n, title)?,
-            format!("Retitled chapter {n}."),
-        ),
-        Change::Rewrite { n, note } => (
-            chapters::rewrite(book, *n, note)?,
-            format!(
-                "Chapter {n} will be written again by `{}` or `{}`.",
-                Command::Run,
-                Command::Next
-            ),
-        ),
-        Change::Lock { n } => (
-            chapters::set_locked(book, *n, true)?,
-            format!("Chapter {n} is locked."),
-        ),
-        Change::Unlock { n } => (
-            chapters::set_locked(book, *n, false)?,
-            format!("Chapter {n} is unlocked."),
-        ),
-    })
-}
-
-fn planned_words(book: &Book) -> usize {
-    book.state()
-        .chapters
-        .iter()
-        .map(|chapter| chapter.target_words)
-        .sum()
-}
-
-impl Report {
-    fn show(&self, page: &mut Page, messages: &[String]) {
-        let rows = self.chapters.iter().map(
-            |Row {
-                 entry,
-                 words,
-                 locked,
-             }| {
-                vec![
-                    entry.number.to_string().into(),
-                    entry.title.as_str().into(),
-                    grouped(*words as u64).into(),
-                    Tone::Faint.on(if *locked { "locked" } else { "" }),
-                ]
-            },
-        );
-        page.table(&[">#", "Title", ">Words", ""], rows);
-        page.gap();
-        messages.iter().for_each(|message| page.line(message));
+        Change::Move { n, to } => chapters::relocate(book, *n, *to),
+        Change::Split { n, at, title } => chapters::split(book, *n, at, title.as_deref()),
+        Change::Merge { n, m } => chapters::merge(book, *n, *m),
+        Change::Remove { n } => chapters::remove(book, *n),
+        Change::Retitle { n, title } => chapters::retitle(book, *n, title),
+        Change::Rewrite { n, note } => chapters::rewrite(book, *n, note),
+        Change::Lock { n } => chapters::set_locked(book, *n, true),
+        Change::Unlock { n } => chapters::set_locked(book, *n, false),
+    })?;
+    let mut messages = vec![summary(change, changed.chapter)];
+    if changed.reopened {
+        messages.push(format!(
+            "The book is back in the {} phase; `{}` goes on from there.",
+            changed.phase,
+            Command::Next
+        ));
     }
+    if let Some((planned, target)) = changed.targets {
+        messages.push(format!("The chapters now aim at {planned} words and the book at {target}; `{}` makes them agree.", Command::StateSetTarget(planned)));
+    }
+    let outcome = Outcome::success(&changed).messages(messages.clone());
+    Ok(outcome.view(move |page| show(page, &changed, &messages)))
+}
+
+fn summary(change: &Change, number: u32) -> String {
+    match change {
+        Change::Add { .. } => format!("Added chapter {number}."),
+        Change::Move { n, to } => format!("Chapter {n} is now chapter {to}."),
+        Change::Split { n, .. } => {
+            format!("Split chapter {n}; its second half is chapter {number}.")
+        }
+        Change::Merge { n, m } => format!("Merged chapters {n} and {m} into chapter {number}."),
+        Change::Remove { n } => {
+            let history = Command::HistoryOf(layout::draft(number).into());
+            format!("Removed chapter {n}; `{history}` still has its text.")
+        }
+        Change::Retitle { n, .. } => format!("Retitled chapter {n}."),
+        Change::Rewrite { n, .. } => {
+            let (run, next) = (Command::Run, Command::Next);
+            format!("Chapter {n} will be written again by `{run}` or `{next}`.")
+        }
+        Change::Lock { n } => format!("Chapter {n} is locked."),
+        Change::Unlock { n } => format!("Chapter {n} is unlocked."),
+    }
+}
+
+fn show(page: &mut Page, changed: &ChapterChange, messages: &[String]) {
+    let rows = changed.chapters.iter().map(|row| {
+        vec![
+            row.entry.number.to_string().into(),
+            row.entry.title.as_str().into(),
+            grouped(row.words as u64).into(),
+            Tone::Faint.on(if row.locked { "locked" } else { "" }),
+        ]
+    });
+    page.table(&[">#", "Title", ">Words", ""], rows);
+    page.gap();
+    messages.iter().for_each(|message| page.line(message));
 }

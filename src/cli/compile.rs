@@ -1,14 +1,11 @@
 //! `novel compile`
 
-use serde_json::json;
-
 use super::envelope::Exit;
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::book::{Book, Compiled, compiled, layout};
+use crate::book::Compiled;
 use crate::command::Command;
 use crate::error::Result;
-use crate::text::grouped;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,42 +21,16 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     if let Some(format) = args.export.format()? {
         return super::export::run(&args.export, format, session);
     }
-    match args.check {
-        true => session.project().read(check),
-        false => session.project().change(compile),
+    if !args.check {
+        let compilation = session.project().compile()?;
+        return Ok(Outcome::success(&compilation).message(compilation.summary));
     }
-}
-
-fn compile(book: &mut Book) -> Result<Outcome> {
-    let before = compiled::compiled(book)?;
-    let bytes = compiled::compile(book)?;
-    let (path, chapters) = (layout::shown(layout::COMPILED), book.state().chapters.len());
-    let message = format!(
-        "Compiled {} words into {path}.",
-        grouped(book.words()? as u64)
-    );
-    if before != Compiled::Current {
-        book.log(&message);
-    }
-    Ok(
-        Outcome::success(json!({"compiled": path, "chapters": chapters, "bytes": bytes}))
-            .message(message),
-    )
-}
-
-fn check(book: &Book) -> Result<Outcome> {
-    compiled::require_manifest(book)?;
-    let (path, compiled) = (layout::shown(layout::COMPILED), compiled::compiled(book)?);
-    let message = match compiled {
+    let check = session.project().check_compiled()?;
+    let (path, compile) = (&check.checked, Command::Compile);
+    let message = match check.state {
         Compiled::Current => format!("{path} matches the drafts."),
-        Compiled::Stale => format!(
-            "{path} differs from the drafts. Run `{}`.",
-            Command::Compile
-        ),
-        Compiled::Absent => format!("{path} is missing. Run `{}`.", Command::Compile),
+        Compiled::Stale => format!("{path} differs from the drafts. Run `{compile}`."),
+        Compiled::Absent => format!("{path} is missing. Run `{compile}`."),
     };
-    let diverged = compiled != Compiled::Current;
-    let result =
-        json!({"checked": path, "chapters": book.state().chapters.len(), "diverged": diverged});
-    Ok(Outcome::new(Exit::finding_if(diverged), result).message(message))
+    Ok(Outcome::new(Exit::finding_if(check.diverged), &check).message(message))
 }

@@ -1,54 +1,35 @@
 //! `novel wordcount`, and the view of a book's length that `status` shares.
 
-use serde_json::json;
-
 use super::outcome::Outcome;
 use super::page::{Page, Span, Tone, bar};
 use super::session::Session;
+use crate::book::Length;
 use crate::book::length::ChapterLength;
-use crate::book::state::Knitting;
-use crate::book::{Length, length};
 use crate::error::Result;
 use crate::text::{grouped, shortened};
 
 pub fn run(session: &Session) -> Result<Outcome> {
-    let (chapters, length) = session
-        .project()
-        .read(|book| Ok((book.chapter_lengths()?, length::length(book)?)))?;
-    let Length { words, target } = length;
-    let crossed = |gate: Knitting| words >= gate.threshold(target);
-    let next_gate = Knitting::ALL.into_iter().find(|gate| !crossed(*gate));
-    let cumulative = json!({
-        "current": words,
-        "target": target,
-        "percent_of_target": length.percent(),
-        "gate_triggered_30": crossed(Knitting::At30),
-        "gate_triggered_50": crossed(Knitting::At50),
-        "gate_triggered_80": crossed(Knitting::At80),
-        "next_gate_threshold": next_gate.map(|gate| gate.percent() as f64 / 100.0),
-        "next_gate_distance": next_gate.map(|gate| gate.threshold(target) - words),
-    });
-    let outcome = Outcome::success(json!({"chapters": chapters, "cumulative": cumulative}));
-    Ok(outcome
-        .message(format!("{}.", total(length)))
-        .view(move |page| {
-            if !chapters.is_empty() {
-                let rows = chapters
-                    .iter()
-                    .map(|chapter| [chapter.cells(), vec![chapter.delta()]].concat());
-                page.table(&[&COLUMNS[..], &[">to go"]].concat(), rows);
-            }
-            page.gap();
-            show_total(page, length);
-            page.paragraph(2, Tone::Faint.on(next_mark(length, next_gate)));
-        }))
+    let count = session.project().word_count()?;
+    let outcome = Outcome::success(&count).message(format!("{}.", total(count.length)));
+    Ok(outcome.view(move |page| {
+        if !count.chapters.is_empty() {
+            let row = |chapter: &ChapterLength| [chapter.cells(), vec![chapter.delta()]].concat();
+            page.table(
+                &[&COLUMNS[..], &[">to go"]].concat(),
+                count.chapters.iter().map(row),
+            );
+        }
+        page.gap();
+        show_total(page, count.length);
+        page.paragraph(2, Tone::Faint.on(next_mark(count.length)));
+    }))
 }
 
 /// The titles of [`ChapterLength::cells`].
 pub const COLUMNS: [&str; 5] = [">#", "chapter", ">words", ">target", ""];
 
 impl ChapterLength {
-    pub fn cells(&self) -> Vec<Span> {
+    pub(super) fn cells(&self) -> Vec<Span> {
         vec![
             Tone::Faint.on(self.number.to_string()),
             shortened(&self.title, 36).into(),
@@ -83,10 +64,10 @@ pub fn show_total(page: &mut Page, length: Length) {
     ]);
 }
 
-fn next_mark(length: Length, next_gate: Option<Knitting>) -> String {
+fn next_mark(length: Length) -> String {
     let away = |mark: usize| grouped(length.words.abs_diff(mark) as u64);
     let (least, most) = length.band().into_inner();
-    match next_gate {
+    match length.next_gate() {
         Some(gate) => format!(
             "{} words until the knitting circle meets at {}%.",
             away(gate.threshold(length.target)),

@@ -29,19 +29,21 @@ pub fn resolve(book: &mut Book, resolution: &Resolution) -> Result<()> {
             chapter_named(book, &resolution.subject)?,
             &resolution.why,
         )?,
-        DecisionKind::Promise => {
-            crate::stages::continuity::archivist::waive(book, waivers::Kind::Promise, resolution)?
-        }
+        DecisionKind::Promise => crate::stages::continuity::archivist::waive(
+            book,
+            waivers::WaiverKind::Promise,
+            resolution,
+        )?,
         DecisionKind::Contradiction => crate::stages::continuity::archivist::waive(
             book,
-            waivers::Kind::Contradiction,
+            waivers::WaiverKind::Contradiction,
             resolution,
         )?,
         DecisionKind::Lint => {
             crate::book::lint::check_waivable(book, &resolution.subject)?;
-            waive(book, waivers::Kind::Lint)?
+            waive(book, waivers::WaiverKind::Lint)?
         }
-        DecisionKind::Length => waive(book, waivers::Kind::Length)?,
+        DecisionKind::Length => waive(book, waivers::WaiverKind::Length)?,
         DecisionKind::Escalation => gate::tasks::accept(
             book,
             chapter_named(book, &resolution.subject)?,

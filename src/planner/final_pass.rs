@@ -117,7 +117,7 @@ struct Resizable {
 
 fn length(book: &Book, options: &BookOptions) -> Result<Progress> {
     let length = length::length(book)?;
-    if length.in_band() || waivers::covers(book, waivers::Kind::Length, "")? {
+    if length.in_band() || waivers::covers(book, waivers::WaiverKind::Length, "")? {
         return Ok(Progress::Settled);
     }
     let mut chapters = Vec::new();

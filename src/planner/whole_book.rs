@@ -12,7 +12,7 @@ use crate::stages::{planning, readers};
 use crate::task::{BookOptions, Decision, DecisionKind, Header, OnEscalation, Progress};
 
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
-    if book::is_stand_in(book) {
+    if book::is_placeholder(book) {
         let reason = "There is no book here yet: working/ holds only QA's judgments.";
         let commands = [Command::StateInit, Command::Import];
         let decision = Decision::new(DecisionKind::Mend, "", reason, commands);
@@ -88,7 +88,7 @@ pub(super) fn coherent(book: &Book) -> Result<Progress> {
             )
         });
         let mut decision = mend(&unmet.collect::<Vec<_>>(), Command::StateReconcile);
-        if manifest::next_folder_waits(book) {
+        if manifest::next_folder_exists(book) {
             (decision.commands).insert(0, Command::ChapterAdd);
         }
         return Ok(Progress::waiting(decision));

@@ -332,7 +332,7 @@ fn unpaid_promises(book: &Book) -> Result<Vec<Unmet>> {
 pub fn unmet_before(book: &Book, end: Phase) -> Result<Vec<Unmet>> {
     let mut unmet = Vec::new();
     for &phase in end.earlier() {
-        if !waivers::covers(book, waivers::Kind::Phase, phase.name())? {
+        if !waivers::covers(book, waivers::WaiverKind::Phase, phase.name())? {
             unmet.extend(super::unmet_in(book, phase)?);
         }
     }
@@ -341,12 +341,7 @@ pub fn unmet_before(book: &Book, end: Phase) -> Result<Vec<Unmet>> {
 
 fn missing_artefacts(book: &Book) -> Result<Vec<Unmet>> {
     let mut unmet = unmet_before(book, Phase::FinalPass)?;
-    for name in [
-        layout::SCENES,
-        layout::BEATS,
-        layout::CRITIC_NOTES,
-        layout::FANGIRL_NOTES,
-    ] {
+    for name in layout::PLANS_AND_NOTES {
         let lacking = chapters_where(book, |number| {
             let owed = name == layout::CRITIC_NOTES || !book.meta(number)?.imported;
             Ok(owed && !book.has_text(&layout::chapter_file(number, name))?)

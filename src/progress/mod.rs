@@ -6,6 +6,6 @@ pub mod check;
 pub mod done;
 mod phase;
 pub mod reconcile;
+pub mod verbs;
 
-pub use self::check::require_coherent;
 pub use self::phase::{Advanced, advance_phase, complete_final_pass, unmet_in};

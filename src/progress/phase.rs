@@ -1,16 +1,18 @@
 //! Leaving a phase, and completing the final pass.
 
+use serde::Serialize;
+
 use super::done;
 use crate::book::length::{out_of_band, recount};
 use crate::book::state::Phase;
-use crate::book::waivers::{self, Kind, Waiver};
+use crate::book::waivers::{self, Waiver, WaiverKind};
 use crate::book::{Book, Unmet};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::stages::planning::exit;
 use crate::stages::readers::knitting_gates;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Advanced {
     pub from: Phase,
     pub to: Phase,
@@ -52,7 +54,7 @@ pub fn advance_phase(book: &mut Book, force: Option<&str>) -> Result<Advanced> {
     if !unmet.is_empty() {
         let why =
             force.ok_or_else(|| refusal(&format!("the {from} phase is not finished"), &unmet))?;
-        waivers::add(book, Waiver::new(waivers::Kind::Phase, from, why))?;
+        waivers::add(book, Waiver::new(waivers::WaiverKind::Phase, from, why))?;
     }
     book.state_mut().enter(to);
     if to == Phase::Drafting {
@@ -76,7 +78,7 @@ pub fn complete_final_pass(book: &mut Book, force: Option<&str>) -> Result<()> {
         )
     });
     let length = out_of_band(book)?.pop();
-    let unmet = [(Kind::FinalPass, early), (Kind::Length, length)];
+    let unmet = [(WaiverKind::FinalPass, early), (WaiverKind::Length, length)];
     let (kinds, unmet): (Vec<_>, Vec<_>) = unmet
         .into_iter()
         .filter_map(|(kind, unmet)| Some((kind, unmet?)))

@@ -34,9 +34,11 @@ pub struct Reconciliation {
     pub detail: String,
     /// Every repair that was made.
     pub repairs: Vec<Action>,
+    /// The files that were converted to UTF-8.
+    pub converted: Vec<String>,
     #[serde(flatten)]
     pub counts: Option<Counts>,
-    /// What only a person can settle.
+    /// What only a person can put right.
     #[serde(skip)]
     pub refused: Vec<Violation>,
 }
@@ -78,7 +80,7 @@ pub fn reconcile(book: &mut Book) -> Result<Reconciliation> {
     if refused.is_empty() {
         *book = repaired;
     } else {
-        // The way out of these is a `state` verb, which bad counters would block in their turn.
+        // These are mended with a `state` verb, which would refuse to run on bad counters.
         let needs_a_verb = refused.iter().any(|violation| {
             matches!(
                 violation.invariant,
@@ -113,6 +115,7 @@ pub fn reconcile(book: &mut Book) -> Result<Reconciliation> {
         },
         counts: repairs.contains(&Action::Recount).then(|| Counts::of(book)),
         repairs,
+        converted: Vec::new(),
         refused,
     })
 }
@@ -133,7 +136,7 @@ fn repair(book: &mut Book, invariant: Invariant) -> Result<Option<Action>> {
             Action::Recompile
         }
         Invariant::PendingTurnCleared => match book.state_mut().pending_turn.take() {
-            Some(turn) => settle_turn(book, &turn)?,
+            Some(turn) => finish_turn(book, &turn)?,
             None => return Ok(None),
         },
         Invariant::LogPresent => {
@@ -166,7 +169,7 @@ fn repair_counters(book: &mut Book) -> Option<Action> {
 }
 
 /// Finishes the turn if all that it left undone can be derived; otherwise only forgets it.
-fn settle_turn(book: &mut Book, turn: &PendingTurn) -> Result<Action> {
+fn finish_turn(book: &mut Book, turn: &PendingTurn) -> Result<Action> {
     let mut folders = Vec::new();
     for path in &turn.paths {
         let path = path

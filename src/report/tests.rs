@@ -348,7 +348,7 @@ fn only_an_open_promise_offers_its_waiver() {
         archive(book, 2, json!({"paid": [{"id": "p1"}]}))?;
         waivers::add(
             book,
-            Waiver::new(waivers::Kind::Length, "", "It is a novella."),
+            Waiver::new(waivers::WaiverKind::Length, "", "It is a novella."),
         )
     });
     assert_has(

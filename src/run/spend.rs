@@ -52,7 +52,7 @@ impl Tally {
 pub struct Spend {
     pub total: Tally,
     pub by_role: BTreeMap<Role, Tally>,
-    /// Keyed by the number that the chapter had when the call was made.
+    /// A removed chapter's calls count only in the other two.
     pub by_chapter: BTreeMap<String, Tally>,
 }
 
@@ -67,6 +67,21 @@ impl Spend {
 
 pub fn of(book: &Book) -> Result<Arc<Spend>> {
     book.record(LEDGER)
+}
+
+/// Files each chapter's tally under the number that `new` gives it, if any.
+pub fn renumber(book: &mut Book, new: impl Fn(u32) -> Option<u32>) -> Result<()> {
+    if of(book)?.by_chapter.is_empty() {
+        return Ok(());
+    }
+    book.amend_record(LEDGER, |spend: &mut Spend| {
+        for (old, tally) in std::mem::take(&mut spend.by_chapter) {
+            if let Some(number) = old.parse().ok().and_then(&new) {
+                let sum = spend.by_chapter.entry(chapter_key(number)).or_default();
+                *sum = sum.plus(tally);
+            }
+        }
+    })
 }
 
 pub(super) fn add(book: &mut Book, task: &Task, tally: Tally) -> Result<()> {

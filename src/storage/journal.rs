@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::disk::Disk;
-use super::path::{self, parent};
-use super::{Bytes, Kept, MACHINERY, Snapshot, failed};
+use super::disk::{Bytes, Disk, failed};
+use super::path::{self, MACHINERY, parent};
+use super::snapshot::{Blob, Snapshot};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::text::Fingerprint;
@@ -19,6 +19,9 @@ const JOURNAL: &str = ".novel/journal";
 /// Where each file is written in full before it is renamed into place.
 const INCOMING: &str = ".novel/incoming";
 const LARGEST_FILE: u64 = 4 << 30;
+
+/// Files that a commit left alone, because a person changed them after it was decided.
+pub type Skipped = Vec<String>;
 
 /// On disk: the steps as one line of JSON, then the payload of each, end to end.
 pub struct Journal(pub Vec<Step>);
@@ -43,10 +46,11 @@ pub enum Action {
     RemoveDir,
 }
 
-enum Standing {
+enum StepState {
     ToDo,
     Done,
-    Overtaken,
+    /// A person has changed the file since the commit was decided.
+    EditedSince,
 }
 
 impl Step {
@@ -64,20 +68,20 @@ impl Step {
             .map_err(failed(&self.path))
     }
 
-    /// How a `Put` or a `Remove` stands against what the file holds now.
-    fn standing(&self, disk: &dyn Disk) -> Result<Standing> {
+    /// Compares a `Put` or a `Remove` with what the file holds now.
+    fn state(&self, disk: &dyn Disk) -> Result<StepState> {
         let present = self.present(disk)?;
         let (over, wanted) = match self.action {
             Action::Put { over } => (over, Some(&self.payload)),
             Action::Remove { over } => (Some(over), None),
-            _ => return Ok(Standing::ToDo),
+            _ => return Ok(StepState::ToDo),
         };
         Ok(if present.as_ref() == wanted {
-            Standing::Done
+            StepState::Done
         } else if present.map(|bytes| Fingerprint::of_bytes(&bytes)) == over {
-            Standing::ToDo
+            StepState::ToDo
         } else {
-            Standing::Overtaken
+            StepState::EditedSince
         })
     }
 
@@ -116,14 +120,14 @@ impl Step {
             Action::Put { .. } => {
                 // The slow part comes first, so that the last look is just before the rename.
                 write_incoming(disk, &self.payload).map_err(failed(path))?;
-                match self.standing(disk)? {
-                    Standing::ToDo => disk.rename(INCOMING, path),
-                    Standing::Done => Ok(()),
-                    Standing::Overtaken => return Ok(false),
+                match self.state(disk)? {
+                    StepState::ToDo => disk.rename(INCOMING, path),
+                    StepState::Done => Ok(()),
+                    StepState::EditedSince => return Ok(false),
                 }
             }
-            Action::Remove { .. } => match self.standing(disk)? {
-                Standing::Overtaken => return Ok(false),
+            Action::Remove { .. } => match self.state(disk)? {
+                StepState::EditedSince => return Ok(false),
                 _ => disk.remove_file(path),
             },
         };
@@ -152,7 +156,7 @@ impl Journal {
         for step in &mut steps {
             path::validate(&step.path).ok()?;
             let (payload, later) = rest.split_at_checked(step.len)?;
-            (step.payload, rest) = (Bytes::new(payload), later);
+            (step.payload, rest) = (payload.into(), later);
         }
         rest.is_empty().then_some(Self(steps))
     }
@@ -164,12 +168,12 @@ impl Journal {
         self.0
             .iter()
             .for_each(|step| bytes.extend_from_slice(&step.payload));
-        Ok(Bytes::new(bytes))
+        Ok(bytes.into())
     }
 
-    pub fn commit(&self, disk: &dyn Disk) -> Result<Kept> {
+    pub fn commit(&self, disk: &dyn Disk) -> Result<Skipped> {
         if self.0.is_empty() {
-            return Ok(Kept::new());
+            return Ok(Skipped::new());
         }
         let bytes = self.encode()?;
         let decided = disk
@@ -183,29 +187,30 @@ impl Journal {
         self.finish(disk, false)
     }
 
-    pub fn resume(&self, disk: &dyn Disk) -> Result<Kept> {
+    pub fn resume(&self, disk: &dyn Disk) -> Result<Skipped> {
         self.finish(disk, true)
     }
 
-    fn finish(&self, disk: &dyn Disk, resumed: bool) -> Result<Kept> {
+    fn finish(&self, disk: &dyn Disk, resumed: bool) -> Result<Skipped> {
         self.apply(disk, resumed).map_err(|error| {
             let hint = format!(
-                "{} The change is recorded, and `novel state reconcile` will finish it.",
-                error.hint()
+                "{} The change is recorded, and `{}` will finish it.",
+                error.hint(),
+                Command::StateReconcile
             );
             error.with_hint(hint)
         })
     }
 
-    fn apply(&self, disk: &dyn Disk, resumed: bool) -> Result<Kept> {
+    fn apply(&self, disk: &dyn Disk, resumed: bool) -> Result<Skipped> {
         let sync = |folder: &str| disk.sync_dir(folder).map_err(failed(folder));
         // No step may reach the disk before the journal that can finish it.
         sync(MACHINERY)?;
         sync("")?;
-        let mut kept = Kept::new();
+        let mut skipped = Skipped::new();
         for step in &self.0 {
             if !step.apply(disk, resumed)? {
-                kept.push(step.path.clone());
+                skipped.push(step.path.clone());
             }
         }
         let folders: BTreeSet<&str> = self.0.iter().map(|step| parent(&step.path)).collect();
@@ -214,7 +219,7 @@ impl Journal {
             disk.remove_file(leftover).map_err(failed(leftover))?;
         }
         sync(MACHINERY)?;
-        Ok(kept)
+        Ok(skipped)
     }
 
     /// Stages on `snapshot` what recovery would write, so that a reader sees the commit whole.
@@ -226,8 +231,8 @@ impl Journal {
                 Action::Append { at } => snapshot.append(path, step.still_to_append(at, disk)?)?,
                 Action::RemoveDir if snapshot.list(path)?.is_empty() => snapshot.unlink(path),
                 Action::RemoveDir => {}
-                _ if !matches!(step.standing(disk)?, Standing::ToDo) => {}
-                Action::Put { .. } => snapshot.put(path, super::Blob::new(step.payload.clone()))?,
+                _ if !matches!(step.state(disk)?, StepState::ToDo) => {}
+                Action::Put { .. } => snapshot.put(path, Blob::new(step.payload.clone()))?,
                 Action::Remove { .. } => snapshot.unlink(path),
             }
         }

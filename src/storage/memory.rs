@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::disk::{Disk, Guard, Kind, Lock, not_plain};
+use super::disk::{Bytes, Disk, EntryKind, Guard, Lock, not_plain};
+use super::mutex::locked;
 use super::path::{folders_above, parent};
-use super::{Bytes, locked};
 
 /// Clones share one disk.
 #[derive(Clone, Default)]
@@ -49,7 +49,7 @@ impl MemDisk {
     pub fn put(&self, path: &str, content: impl AsRef<[u8]>) {
         let mut machine = locked(&self.0);
         let content = content.as_ref();
-        let file = (path, Node::file(Bytes::new(content), content.len()));
+        let file = (path, Node::file(Bytes::from(content), content.len()));
         for (path, node) in folders_above(path)
             .map(|dir| (dir, Node::Dir))
             .chain([file])
@@ -106,7 +106,7 @@ impl MemDisk {
                 let unsynced = inode.bytes.len() - inode.synced;
                 if unsynced > 0 {
                     inode.synced += if lucky() { unsynced / 2 } else { 0 };
-                    inode.bytes = Bytes::new(&inode.bytes[..inode.synced]);
+                    inode.bytes = Bytes::from(&inode.bytes[..inode.synced]);
                 }
             }
             if parent(&path).is_empty() || survivors.contains_key(parent(&path)) {
@@ -169,13 +169,13 @@ fn set(tree: &mut BTreeMap<String, Node>, path: String, node: Option<Node>) {
 }
 
 impl Disk for MemDisk {
-    fn kind(&self, path: &str) -> io::Result<Option<Kind>> {
+    fn kind(&self, path: &str) -> io::Result<Option<EntryKind>> {
         Ok(match self.call()?.live.get(path) {
-            Some(Node::File(inode)) => Some(Kind::File {
+            Some(Node::File(inode)) => Some(EntryKind::File {
                 len: locked(inode).bytes.len() as u64,
             }),
-            Some(Node::Dir) => Some(Kind::Dir),
-            None => path.is_empty().then_some(Kind::Dir),
+            Some(Node::Dir) => Some(EntryKind::Dir),
+            None => path.is_empty().then_some(EntryKind::Dir),
         })
     }
 
@@ -190,11 +190,6 @@ impl Disk for MemDisk {
         }
     }
 
-    fn holds(&self, path: &str, pieces: &[&[u8]]) -> io::Result<bool> {
-        let bytes = self.read(path, u64::MAX)?;
-        Ok(bytes.is_some_and(|bytes| bytes.is_made_of(pieces)))
-    }
-
     fn list(&self, dir: &str) -> io::Result<Vec<String>> {
         Ok(self.call()?.names_in(dir))
     }
@@ -207,10 +202,10 @@ impl Disk for MemDisk {
         let mut machine = self.call()?;
         if let Some(inode) = machine.inode(path)? {
             let mut inode = locked(inode);
-            inode.bytes = Bytes::new([&inode.bytes, bytes].concat());
+            inode.bytes = Bytes::from([&inode.bytes, bytes].concat());
             return Ok(());
         }
-        machine.link(path, Some(Node::file(Bytes::new(bytes), 0)))
+        machine.link(path, Some(Node::file(Bytes::from(bytes), 0)))
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {

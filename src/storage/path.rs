@@ -2,6 +2,9 @@
 
 use crate::error::{Error, Result};
 
+/// The folder for everything that is not the book itself.
+pub const MACHINERY: &str = ".novel";
+
 pub fn validate(path: &str) -> Result<()> {
     if path.split('/').all(is_plain_name) {
         return Ok(());

@@ -1,43 +1,28 @@
 //! The disk of the operating system.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
 
-use super::disk::{Disk, Guard, Kind, Lock, not_plain};
-use super::path::folders_above;
-use super::{Bytes, locked};
-
-const COMPARED_AT_ONCE: usize = 32 << 10;
+use super::disk::{Bytes, Disk, EntryKind, Guard, Lock, not_plain};
+use super::path::{MACHINERY, folders_above};
 
 pub struct RealDisk {
     root: PathBuf,
-    /// Folders seen to be real since the lock was last taken.
-    vetted: Mutex<BTreeSet<String>>,
 }
 
 impl RealDisk {
     /// `root` itself may be a link, since the user chose it; nothing below it may.
     pub fn new(root: PathBuf) -> Self {
-        Self {
-            root,
-            vetted: Mutex::default(),
-        }
+        Self { root }
     }
 
     /// The full path, once no folder on the way has proved to be a link.
     fn resolve(&self, path: &str) -> io::Result<PathBuf> {
-        let mut vetted = locked(&self.vetted);
         for folder in folders_above(path) {
-            if vetted.contains(folder) {
-                continue;
-            }
-            match unless_missing(fs::symlink_metadata(self.root.join(folder)))? {
-                Some(found) if !found.is_dir() => return Err(not_plain(folder, "folder")),
-                Some(_) => _ = vetted.insert(folder.to_owned()),
-                None => break,
+            let found = unless_missing(fs::symlink_metadata(self.root.join(folder)))?;
+            if found.is_some_and(|found| !found.is_dir()) {
+                return Err(not_plain(folder, "folder"));
             }
         }
         Ok(self.root.join(path))
@@ -46,18 +31,7 @@ impl RealDisk {
     /// The full path of something that is an ordinary file, or nothing yet.
     fn resolve_file(&self, path: &str) -> io::Result<PathBuf> {
         match self.kind(path)? {
-            None | Some(Kind::File { .. }) => Ok(self.root.join(path)),
-            Some(_) => Err(not_plain(path, "file")),
-        }
-    }
-
-    /// An ordinary file and its length, if it is there.
-    fn open(&self, path: &str) -> io::Result<Option<(File, u64)>> {
-        match self.kind(path)? {
-            None => Ok(None),
-            Some(Kind::File { len }) => {
-                Ok(unless_missing(File::open(self.root.join(path)))?.map(|file| (file, len)))
-            }
+            None | Some(EntryKind::File { .. }) => Ok(self.root.join(path)),
             Some(_) => Err(not_plain(path, "file")),
         }
     }
@@ -65,7 +39,7 @@ impl RealDisk {
     fn has_dir(&self, path: &str) -> io::Result<bool> {
         match self.kind(path)? {
             None => Ok(false),
-            Some(Kind::Dir) => Ok(true),
+            Some(EntryKind::Dir) => Ok(true),
             Some(_) => Err(not_plain(path, "folder")),
         }
     }
@@ -83,7 +57,7 @@ impl RealDisk {
             _ if cfg!(unix) => unless_missing(File::open(self.root.join("."))),
             Lock::Read => unless_missing(File::open(self.resolve_file(".novel/lock")?)),
             Lock::Write => unless_missing(
-                self.make_dir(super::MACHINERY)
+                self.make_dir(MACHINERY)
                     .and_then(|()| create(".novel/lock")),
             ),
         }
@@ -91,56 +65,32 @@ impl RealDisk {
 }
 
 impl Disk for RealDisk {
-    fn kind(&self, path: &str) -> io::Result<Option<Kind>> {
+    fn kind(&self, path: &str) -> io::Result<Option<EntryKind>> {
         let found = match path {
             "" => fs::metadata(&self.root),
             _ => fs::symlink_metadata(self.resolve(path)?),
         };
         Ok(unless_missing(found)?.map(|found| match found.file_type() {
-            kind if kind.is_file() => Kind::File { len: found.len() },
-            kind if kind.is_dir() => Kind::Dir,
-            _ => Kind::Other,
+            kind if kind.is_file() => EntryKind::File { len: found.len() },
+            kind if kind.is_dir() => EntryKind::Dir,
+            _ => EntryKind::Other,
         }))
     }
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Bytes>> {
-        let Some((mut file, len)) = self.open(path)? else {
+        let Some(file) = unless_missing(File::open(self.resolve_file(path)?))? else {
             return Ok(None);
         };
+        let len = file.metadata()?.len();
         if len > limit {
             return Err(ErrorKind::FileTooLarge.into());
         }
-        // With room for a byte more, one call both reads the file and shows that it has not grown.
-        let mut bytes = vec![0; len as usize + 1];
-        let first = file.read(&mut bytes)?;
-        bytes.truncate(first);
-        if first as u64 != len {
-            file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+        let mut bytes = Vec::with_capacity(len as usize);
+        // The file may have grown since it was measured.
+        match file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            true => Err(ErrorKind::FileTooLarge.into()),
+            false => Ok(Some(bytes.into())),
         }
-        if bytes.len() as u64 > limit {
-            return Err(ErrorKind::FileTooLarge.into());
-        }
-        Ok(Some(Bytes::new(bytes)))
-    }
-
-    fn holds(&self, path: &str, pieces: &[&[u8]]) -> io::Result<bool> {
-        let whole: u64 = pieces.iter().map(|piece| piece.len() as u64).sum();
-        let Some((file, _)) = self.open(path)?.filter(|(_, len)| *len == whole) else {
-            return Ok(false);
-        };
-        let mut file = BufReader::with_capacity(COMPARED_AT_ONCE, file);
-        for mut piece in pieces.iter().copied() {
-            while !piece.is_empty() {
-                let found = file.fill_buf()?;
-                let shared = found.len().min(piece.len());
-                if shared == 0 || found[..shared] != piece[..shared] {
-                    return Ok(false);
-                }
-                file.consume(shared);
-                piece = &piece[shared..];
-            }
-        }
-        Ok(true)
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<String>> {
@@ -213,7 +163,6 @@ impl Disk for RealDisk {
     }
 
     fn try_lock(&self, lock: Lock) -> io::Result<Option<Guard>> {
-        locked(&self.vetted).clear();
         let Some(handle) = self.lock_handle(lock)? else {
             return Ok(Some(Box::new(())));
         };
@@ -262,30 +211,5 @@ fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         outcome => outcome.map(Some),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_holds_its_pieces_and_nothing_that_differs_by_a_byte() {
-        let folder = tempfile::tempdir().unwrap();
-        let disk = RealDisk::new(folder.path().to_owned());
-        let whole = Vec::from_iter((0..COMPARED_AT_ONCE * 3).map(|at| (at % 251) as u8));
-        let holds = |bytes: &[u8]| {
-            let pieces = Vec::from_iter([&[][..]].into_iter().chain(bytes.chunks(40_001)));
-            disk.holds("book", &pieces).unwrap()
-        };
-        assert!(!holds(&[]));
-        disk.write("book", &Bytes::new(&whole)).unwrap();
-        assert!(holds(&whole));
-        assert!(!holds(&whole[..whole.len() - 1]) && !holds(&[&whole[..], b"\n"].concat()));
-        for at in [0, COMPARED_AT_ONCE, 40_001, whole.len() - 1] {
-            let mut changed = whole.clone();
-            changed[at] ^= 1;
-            assert!(!holds(&changed), "{at}");
-        }
     }
 }

@@ -4,10 +4,11 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::disk::{Kind, not_plain};
+use super::disk::{Bytes, EntryKind, failed, not_plain};
 use super::journal::{Action, Journal, Step};
+use super::mutex::locked;
 use super::path::{self, folders_above, parent};
-use super::{Bytes, Workspace, failed, locked};
+use super::workspace::Workspace;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::Fingerprint;
 
@@ -105,15 +106,6 @@ impl Snapshot {
         }
     }
 
-    /// Whether the file is exactly these pieces. It is not kept in memory for the asking.
-    pub fn holds(&self, path: &str, pieces: &[&[u8]]) -> Result<bool> {
-        if self.staged.contains_key(path) || locked(&self.seen).contains_key(path) {
-            return Ok((self.file(path)?).is_some_and(|blob| blob.bytes.is_made_of(pieces)));
-        }
-        path::validate(path)?;
-        (self.workspace.disk.holds(path, pieces)).map_err(failed(path))
-    }
-
     fn unchanged(&self, path: &str) -> Result<Option<Arc<Blob>>> {
         if let Some(seen) = locked(&self.seen).get(path) {
             return Ok(seen.clone());
@@ -126,17 +118,17 @@ impl Snapshot {
             .clone())
     }
 
-    pub fn kind(&self, path: &str) -> Result<Option<Kind>> {
+    pub fn kind(&self, path: &str) -> Result<Option<EntryKind>> {
         match self.staged.get(path) {
             None => self.kind_on_disk(path),
-            Some(Staged::Dir) => Ok(Some(Kind::Dir)),
-            Some(_) => Ok(self.file(path)?.map(|blob| Kind::File {
+            Some(Staged::Dir) => Ok(Some(EntryKind::Dir)),
+            Some(_) => Ok(self.file(path)?.map(|blob| EntryKind::File {
                 len: blob.bytes.len() as u64,
             })),
         }
     }
 
-    fn kind_on_disk(&self, path: &str) -> Result<Option<Kind>> {
+    fn kind_on_disk(&self, path: &str) -> Result<Option<EntryKind>> {
         path::validate(path)?;
         self.workspace.disk.kind(path).map_err(failed(path))
     }
@@ -194,32 +186,36 @@ impl Snapshot {
 
     /// Makes a folder and those above it.
     pub fn make_dir(&mut self, path: &str) -> Result<()> {
-        if path.is_empty() || self.kind(path)? == Some(Kind::Dir) {
+        if path.is_empty() || self.kind(path)? == Some(EntryKind::Dir) {
             return Ok(());
         }
         for folder in folders_above(path).chain([path]) {
             match self.kind(folder)? {
                 None => drop(self.staged.insert(folder.to_owned(), Staged::Dir)),
-                Some(Kind::Dir) => {}
+                Some(EntryKind::Dir) => {}
                 Some(_) => return Err(failed(folder)(not_plain(folder, "folder"))),
             }
         }
         Ok(())
     }
 
-    /// Removes a file or a whole folder, and any folder below the top level that this empties.
-    pub fn remove(&mut self, path: &str) -> Result<()> {
-        let entries = self.walk(path)?;
-        for (entry, kind) in &entries {
-            if *kind != Kind::Dir {
-                self.unchanged(entry)?;
+    /// Removes these entries of a [`Self::walk`], and any folder below the top level that this
+    /// empties.
+    pub fn remove(&mut self, entries: &[(String, EntryKind)]) -> Result<()> {
+        for (path, kind) in entries {
+            if *kind != EntryKind::Dir {
+                // Read now, so that the commit can tell whether it has changed.
+                self.unchanged(path)?;
             }
-            self.unlink(entry);
+            self.unlink(path);
         }
-        let mut folder = parent(path);
-        while !entries.is_empty() && folder.contains('/') && self.list(folder)?.is_empty() {
-            self.unlink(folder);
-            folder = parent(folder);
+        let folders = entries
+            .iter()
+            .flat_map(|(path, _)| folders_above(path).skip(1));
+        for folder in BTreeSet::from_iter(folders).into_iter().rev() {
+            if self.list(folder)?.is_empty() {
+                self.unlink(folder);
+            }
         }
         Ok(())
     }
@@ -229,12 +225,12 @@ impl Snapshot {
     }
 
     /// `path` and everything below it, each folder before its contents.
-    pub fn walk(&self, path: &str) -> Result<Vec<(String, Kind)>> {
+    pub fn walk(&self, path: &str) -> Result<Vec<(String, EntryKind)>> {
         let mut entries = Vec::new();
         let mut waiting = vec![path.to_owned()];
         while let Some(path) = waiting.pop() {
             let kind = self.kind(&path)?;
-            if kind == Some(Kind::Dir) {
+            if kind == Some(EntryKind::Dir) {
                 waiting.extend(
                     self.list(&path)?
                         .iter()
@@ -293,12 +289,12 @@ impl Snapshot {
                 Staged::Tail(tail) => {
                     let at = match self.kind_on_disk(path)? {
                         None => 0,
-                        Some(Kind::File { len }) => len,
+                        Some(EntryKind::File { len }) => len,
                         Some(_) => return Err(failed(path)(not_plain(path, "file"))),
                     };
-                    steps.push(Step::new(path, Action::Append { at }, Bytes::new(tail)));
+                    steps.push(Step::new(path, Action::Append { at }, tail[..].into()));
                 }
-                Staged::Gone if self.kind_on_disk(path)? == Some(Kind::Dir) => {
+                Staged::Gone if self.kind_on_disk(path)? == Some(EntryKind::Dir) => {
                     emptied.push(step(path, Action::RemoveDir));
                 }
                 Staged::Gone | Staged::File(_) => {}

@@ -99,6 +99,7 @@ pub fn book_of(drafts: &[&str]) -> Book {
             slug: format!("crossing-{number}"),
             title: format!("Crossing {number}"),
             target_words: 500,
+            ..Chapter::default()
         });
         book.write_draft(number, draft).unwrap();
     }

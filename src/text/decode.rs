@@ -95,7 +95,7 @@ impl Encoding {
     /// This encoding, unless `bytes` spell UTF-8 beyond ASCII. One `--encoding` may cover a folder
     /// in which only some files need it, and must not garble the rest.
     pub(crate) fn unless_utf8(self, bytes: &[u8]) -> Self {
-        match !bytes.is_ascii() && !bytes.contains(&0) && str::from_utf8(bytes).is_ok() {
+        match !bytes.is_ascii() && is_utf8(bytes) {
             true => Self::default(),
             false => self,
         }
@@ -105,6 +105,11 @@ impl Encoding {
 /// Decodes UTF-8, or what a byte-order mark says.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
     Encoding::default().decode(bytes)
+}
+
+/// Whether the bytes are text as `novel` writes it: UTF-8, with no NUL.
+pub fn is_utf8(bytes: &[u8]) -> bool {
+    !bytes.contains(&0) && str::from_utf8(bytes).is_ok()
 }
 
 /// The text without control characters, apart from white space and the escape.

@@ -18,7 +18,7 @@ mod wording;
 mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
-pub use decode::{Encoding, decode, without_controls};
+pub use decode::{DecodeError, Encoding, decode, is_utf8, without_controls};
 pub use fingerprint::Fingerprint;
 pub use headings::{heading, loose_heading, underline_level};
 pub use markup::markup_spans;

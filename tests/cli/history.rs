@@ -73,3 +73,45 @@ fn a_wrong_file_or_version_is_refused_with_a_way_out() {
     );
     untouched(&book, "history ../notes.md", 3);
 }
+
+#[test]
+fn reconcile_converts_what_is_not_utf8_and_keeps_the_old_bytes() {
+    let book = drafting();
+    let (draft, state) = (chapter(1, "draft.md"), "working/state.toml");
+    let commented = [b"# \xa35\n", book.read(state).as_bytes()].concat();
+    let log = [book.read("working/log.md").as_bytes(), b"Caf\xe9.\n"].concat();
+    book.write(&draft, b"So.\r\nShe was na\xefve.\r\n");
+    let error = untouched(&book, "state reconcile", 3)["error"].take();
+    assert_eq!([&error["path"], &error["line"]], [&json!(draft), &json!(2)]);
+    untouched(&book, "state reconcile --encoding utf-16le", 3);
+
+    book.write(state, commented)
+        .write("working/log.md", log)
+        .write("working/config.toml", b"author = 'Zo\xeb'\n")
+        .write("working/research/ice.md", "Glacé.\n")
+        .write("working/cover.png", b"\x89PNG\xff");
+    let converted = book
+        .run("state reconcile --encoding windows-1252")
+        .expect(0)["converted"]
+        .take();
+    assert_eq!(
+        converted,
+        json!(["working/config.toml", "working/log.md", draft, state])
+    );
+    assert_eq!(book.read(&draft), "So.\nShe was naïve.\n");
+    assert!(book.read(state).starts_with("# £5\n"));
+    assert!(
+        book.read("working/log.md").contains("— Started")
+            && book.read("working/log.md").contains("Café.")
+    );
+    untouched(&book, "state check", 0);
+
+    let hint = untouched(&book, "history diff 1", 3)["error"]["hint"].take();
+    assert!(hint.as_str().unwrap().contains("--encoding"));
+    let old = untouched(&book, "history show state.toml 1 --encoding latin1", 0);
+    assert!(old["text"].as_str().unwrap().starts_with("# £5\n"));
+    untouched(&book, "history restore state.toml 1", 3);
+    book.run("history restore 1 1").expect(0);
+    book.run("state reconcile --encoding macintosh").expect(0);
+    assert!(book.read(&draft).contains("naÔve"));
+}

@@ -91,7 +91,7 @@ fn a_plan_of_chapters_is_checked_before_it_is_recorded() {
         .expect(0);
     assert_eq!(
         recorded["chapters"][0],
-        json!({"number": 1, "slug": "a", "title": "É", "target_words": 5})
+        json!({"number": 1, "slug": "a", "title": "É", "target_words": 5, "id": "ca9781"})
     );
     assert_eq!(book.run("state check").expect(0)["violations"], json!([]));
     untouched(&book, "state set-chapters --chapters @plan.json", 3);
@@ -385,7 +385,7 @@ fn wordcount_measures_the_drafts_and_the_way_to_the_next_gate() {
         "# Three\n\nIt ran—fast. <!-- cut this -->\n",
     );
     let result = untouched(&book, "wordcount", 0);
-    let wanted = json!({"number": 2, "title": "Thaw 2", "words": 150, "target_words": 100,
+    let wanted = json!({"number": 2, "id": "9c0abe", "title": "Thaw 2", "words": 150, "target_words": 100,
         "percent_of_chapter_target": 150.0, "delta_against_target": 50});
     assert_eq!(result["chapters"][1], wanted);
     let wanted = json!({"current": 253, "target": 1000, "percent_of_target": 25.3, "gate_triggered_30": false,

@@ -1,5 +1,6 @@
 //! `state.toml` as types. Counters are signed, so that a wrong one can be read and repaired.
 
+mod chapter;
 mod file;
 mod phase;
 mod rewrite;
@@ -10,6 +11,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use self::chapter::any_as_text;
+pub use self::chapter::{Chapter, ChapterId};
 pub use self::file::StateFile;
 pub use self::phase::{Knitting, Phase};
 use crate::error::{Error, ErrorKind, Result};
@@ -18,7 +21,7 @@ pub const MAX_CHAPTERS: usize = 2000;
 /// Far beyond any book, and small enough that sums and percentages of targets cannot overflow.
 pub const MAX_TARGET: usize = 1_000_000_000;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct State {
     pub novel: Novel,
     pub phase: Phases,
@@ -26,6 +29,7 @@ pub struct State {
     pub gates: Gates,
     pub word_counts: WordCounts,
     /// The manifest, in order of number.
+    #[serde(skip_serializing)]
     pub chapters: Vec<Chapter>,
     /// Left by an interrupted turn of the Python tool. We never write one.
     pub pending_turn: Option<PendingTurn>,
@@ -34,22 +38,22 @@ pub struct State {
     pub quality_gate_config: toml::Table,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Novel {
     pub title: String,
     pub slug: String,
     pub target_word_count: usize,
-    #[serde(deserialize_with = "text_or_date")]
+    #[serde(deserialize_with = "any_as_text")]
     pub created_at: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Phases {
     pub current: Phase,
     pub completed: Vec<Phase>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Drafting {
     pub current_chapter: i64,
     pub current_scene: i64,
@@ -58,7 +62,7 @@ pub struct Drafting {
     pub fangirl: Fangirl,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Critic {
     pub pass: i64,
     pub consecutive_clean: i64,
@@ -66,7 +70,7 @@ pub struct Critic {
     pub last_finding_counts: FindingCounts,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FindingCounts {
     pub blocker: i64,
     pub major: i64,
@@ -74,30 +78,30 @@ pub struct FindingCounts {
     pub taste: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fangirl {
     pub last_chapter_passed: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gates {
     pub knitting: KnittingGates,
     pub r#final: FinalGate,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KnittingGates {
     pub done_30: bool,
     pub done_50: bool,
     pub done_80: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FinalGate {
     pub final_pass_complete: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WordCounts {
     pub target: usize,
     pub current: i64,
@@ -105,15 +109,7 @@ pub struct WordCounts {
     pub by_chapter: BTreeMap<String, i64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Chapter {
-    pub number: u32,
-    pub slug: String,
-    pub title: String,
-    pub target_words: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PendingTurn {
     pub operation: String,
     pub paths: Vec<String>,
@@ -135,6 +131,12 @@ impl State {
             .chapters
             .binary_search_by_key(&number, |chapter| chapter.number);
         self.chapters.get(found.ok()?)
+    }
+
+    /// Replaces the manifest, and gives an id to each chapter that has none.
+    pub fn set_chapters(&mut self, chapters: Vec<Chapter>) {
+        self.chapters = chapters;
+        chapter::assign_ids(&mut self.chapters);
     }
 
     /// The manifest's numbers, in order. It borrows nothing, so the book can change meanwhile.
@@ -191,7 +193,7 @@ impl State {
 }
 
 impl Drafting {
-    /// Why the cursor points nowhere in a book of so many chapters.
+    /// Why the cursor is invalid in a book of so many chapters, if it is.
     pub fn cursor_fault(&self, chapters: usize) -> Option<String> {
         let (chapter, scene, beat) = (self.current_chapter, self.current_scene, self.current_beat);
         if chapter.min(scene).min(beat) < 0 {
@@ -201,8 +203,8 @@ impl Drafting {
                 "the cursor is on chapter {chapter}, and the book has {chapters}"
             ))
         } else {
-            let adrift = chapter == 0 && scene.max(beat) > 0;
-            adrift.then(|| "the cursor has a scene or a beat, but no chapter".to_owned())
+            let has_no_chapter = chapter == 0 && scene.max(beat) > 0;
+            has_no_chapter.then(|| "the cursor has a scene or a beat, but no chapter".to_owned())
         }
     }
 }
@@ -254,13 +256,5 @@ pub fn checked_target(words: impl TryInto<usize>) -> Result<usize> {
             message,
             "Give a length in that range; a typical novel has 80000 words.",
         )
-    })
-}
-
-/// People and other tools write a TOML date as readily as a string.
-fn text_or_date<'de, D: serde::Deserializer<'de>>(source: D) -> Result<String, D::Error> {
-    Ok(match toml::Value::deserialize(source)? {
-        toml::Value::String(text) => text,
-        other => other.to_string(),
     })
 }

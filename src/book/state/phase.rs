@@ -1,11 +1,24 @@
 //! The phases of a book, and the three knitting gates.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Phase {
     Premise,
     Treatment,
@@ -21,34 +34,10 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 11] = [
-        Self::Premise,
-        Self::Treatment,
-        Self::Characters,
-        Self::ConflictAnalysis,
-        Self::Setting,
-        Self::ReaderFit,
-        Self::Stc,
-        Self::ChapterPlanning,
-        Self::Drafting,
-        Self::FinalPass,
-        Self::Done,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Premise => "premise",
-            Self::Treatment => "treatment",
-            Self::Characters => "characters",
-            Self::ConflictAnalysis => "conflict-analysis",
-            Self::Setting => "setting",
-            Self::ReaderFit => "reader-fit",
-            Self::Stc => "stc",
-            Self::ChapterPlanning => "chapter-planning",
-            Self::Drafting => "drafting",
-            Self::FinalPass => "final-pass",
-            Self::Done => "done",
-        }
+        self.into()
     }
 
     pub fn next(self) -> Option<Self> {
@@ -58,12 +47,6 @@ impl Phase {
     /// The phases before this one, in order.
     pub fn earlier(self) -> &'static [Self] {
         &Self::ALL[..self as usize]
-    }
-}
-
-impl fmt::Display for Phase {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
     }
 }
 
@@ -95,8 +78,4 @@ impl Knitting {
     }
 }
 
-impl fmt::Display for Knitting {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "knitting-{}", self.percent())
-    }
-}
+displayed_as_stored!(Phase, Knitting);

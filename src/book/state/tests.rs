@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -18,6 +16,7 @@ fn chapter(number: u32, slug: &str) -> Chapter {
         slug: slug.into(),
         title: "A \"title\"\nin 'two' lines".into(),
         target_words: 5,
+        ..Chapter::default()
     }
 }
 
@@ -43,7 +42,8 @@ fn annotated() -> String {
 fn changed(file: &StateFile, edit: impl FnOnce(&mut State)) -> StateFile {
     let mut state = State::clone(file.state());
     edit(&mut state);
-    let updated = file.updated(Arc::new(state.clone())).unwrap();
+    state.set_chapters(state.chapters.clone());
+    let updated = file.updated(&state).unwrap();
     assert_eq!(
         **StateFile::parse(updated.text()).unwrap().state(),
         state,
@@ -72,6 +72,19 @@ fn a_chapter_keeps_its_comment_and_its_own_keys_when_it_moves() {
         file.text()
             .contains("# the opening\n[[chapters]]\nnumber = 3")
     );
+}
+
+#[test]
+fn every_chapter_has_its_own_id_whatever_the_file_says() {
+    let ids = |text: &str| {
+        let chapters = StateFile::parse(text).unwrap().state().chapters.clone();
+        [0, 1].map(|index| chapters[index].id.as_str().to_owned())
+    };
+    assert_eq!(ids(&annotated()), ["ca9781", "3e23e8"]);
+    let copied = annotated().replace("target_words = 5", "target_words = 5\nid = 7");
+    assert_eq!(ids(&copied), ["7", "3e23e8"]);
+    let [first, second] = ids(&annotated().replace("\"b\"", "\"a\""));
+    assert_ne!(first, second);
 }
 
 #[test]

@@ -8,16 +8,10 @@ use crate::cli::page::{Page, Tone};
 use crate::cli::session::Session;
 use crate::command::Command;
 use crate::error::Result;
-use crate::stages::continuity::{self, Dependency, Impact, Reliance};
+use crate::stages::continuity::{Dependency, Impact, Reliance};
 
 pub fn run(number: i64, session: &Session) -> Result<Outcome> {
-    let (impact, is_recorded) = session.project().read(|book| {
-        let chapter = chapters::existing(book, number)?;
-        Ok((
-            continuity::impact(book, chapter)?,
-            continuity::archive(book, chapter)?.prose.is_some(),
-        ))
-    })?;
+    let (impact, is_recorded) = chapters::impact(session.project(), number)?;
     let exit = match impact.affected() {
         _ if !is_recorded => Exit::NotYet,
         0 => Exit::Success,

@@ -1,49 +1,31 @@
 //! `novel history diff`: a unified diff for programs, and changed words in place for people.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use serde_json::json;
 use similar::{ChangeTag, DiffTag, TextDiff};
 
-use super::{File, author_name};
-use crate::book::{Book, layout};
+use super::author_name;
+use crate::book::versions::{Comparison, DIFF_TIMEOUT, VersionText};
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone};
-use crate::error::Result;
 
-/// After this the diff is still true, though no longer the smallest.
-const PATIENCE: Duration = Duration::from_secs(2);
 /// Words shown on each side of a change.
 const CONTEXT: usize = 10;
 
-pub fn run(book: &Book, file: &File, from: Option<usize>, to: Option<usize>) -> Result<Outcome> {
-    let to = file.version(to.unwrap_or(file.versions.len()))?;
-    let from = from.or((to.version > 1).then(|| to.version - 1));
-    let from = from.map(|number| file.version(number)).transpose()?;
-    let old = from
-        .map(|version| file.text(book, version))
-        .transpose()?
-        .unwrap_or_default();
-    let new = file.text(book, to)?;
-
-    let path = layout::shown(&file.path);
-    let lines = TextDiff::configure()
-        .timeout(PATIENCE)
-        .diff_lines(&old, &new);
-    let unified = lines.unified_diff().header(&path, &path).to_string();
-    let result = json!({"path": path, "from": from.map(|from| from.version), "to": to.version, "diff": unified});
-    let [from, to] = [from, Some(to)].map(|version| match version {
-        Some(version) => format!(
-            "version {} (by {})",
-            version.version,
-            author_name(version.who)
-        ),
-        None => "nothing".to_owned(),
-    });
-    Ok(Outcome::success(result).view(move |page| {
-        page.heading(format!("{path}, from {from} to {to}"));
-        show(page, &old, &new);
-    }))
+pub fn outcome(comparison: Comparison) -> Outcome {
+    Outcome::success(&comparison).view(move |page| {
+        let Comparison { path, old, new, .. } = comparison;
+        let name = |VersionText { version, .. }: &VersionText| {
+            format!(
+                "version {} (by {})",
+                version.version,
+                author_name(version.who)
+            )
+        };
+        let from = old.as_ref().map_or("nothing".to_owned(), name);
+        page.heading(format!("{path}, from {from} to {}", name(&new)));
+        show(page, old.as_ref().map_or("", |old| &old.text), &new.text);
+    })
 }
 
 /// A paragraph is one long line, so each changed run of lines is compared again by words.
@@ -56,9 +38,9 @@ fn show(page: &mut Page, old: &str, new: &str) {
         new.split_inclusive('\n').collect(),
     );
     let lines = TextDiff::configure()
-        .timeout(PATIENCE)
+        .timeout(DIFF_TIMEOUT)
         .diff_slices(&old, &new);
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + DIFF_TIMEOUT;
     for change in lines
         .ops()
         .iter()

@@ -3,17 +3,18 @@
 mod diff;
 
 use clap::Subcommand;
-use serde::Serialize;
-use serde_json::json;
+use jiff::Timestamp;
 
+use super::input::EncodingArg;
 use super::outcome::Outcome;
 use super::page::{Span, Tone};
 use super::session::Session;
-use crate::book::history::{self, Version};
-use crate::book::{Author, Book, layout};
+use crate::book::Author;
+use crate::book::history::Version;
+use crate::book::versions::{self, FileList, ListedVersion, Restored, VersionList};
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::text::{self, grouped};
+use crate::text::grouped;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,7 +33,12 @@ enum Verb {
         file: Option<String>,
     },
     /// Print one version of a file
-    Show(Choice),
+    Show {
+        #[command(flatten)]
+        choice: Choice,
+        #[command(flatten)]
+        input: EncodingArg,
+    },
     /// Compare two versions of a file
     Diff {
         /// A file under working/, or a chapter's number for its draft
@@ -41,6 +47,8 @@ enum Verb {
         from: Option<usize>,
         /// The newer version [default: the present one]
         to: Option<usize>,
+        #[command(flatten)]
+        input: EncodingArg,
     },
     /// Bring a version back; the present one stays in the history
     Restore(Choice),
@@ -56,197 +64,97 @@ struct Choice {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let project = session.project();
-    let open = |book: &Book, file: &str| File::open(book, &path_of(file, session));
-    match (&args.verb, &args.file) {
-        (Some(_), Some(_)) => Err(Error::usage(
-            "the file belongs after the verb",
-            format!("See `{}`.", Command::HistoryHelp),
-        )),
-        (None, file) | (Some(Verb::List { file }), _) => project.read(|book| match file {
-            Some(file) => list_versions(book, open(book, file)?),
-            None => list_files(book),
-        }),
-        (Some(Verb::Show(choice)), _) => {
-            project.read(|book| show(book, &open(book, &choice.file)?, choice.version))
+    Ok(match (&args.verb, &args.file) {
+        (Some(_), Some(_)) => {
+            let hint = format!("See `{}`.", Command::HistoryHelp);
+            return Err(Error::usage("the file belongs after the verb", hint));
         }
-        (Some(Verb::Diff { file, from, to }), _) => {
-            project.read(|book| diff::run(book, &open(book, file)?, *from, *to))
+        (None, file) | (Some(Verb::List { file }), _) => match file {
+            Some(file) => list_versions(versions::list(project, file)?),
+            None => list_files(versions::files(project)?),
+        },
+        (Some(Verb::Show { choice, input }), _) => {
+            let encoding = input.encoding.unwrap_or_default();
+            let shown = versions::show(project, &choice.file, choice.version, encoding)?;
+            Outcome::success(&shown)
+                .view(move |page| shown.text.lines().for_each(|line| page.line(line)))
+        }
+        (
+            Some(Verb::Diff {
+                file,
+                from,
+                to,
+                input,
+            }),
+            _,
+        ) => {
+            let encoding = input.encoding.unwrap_or_default();
+            diff::outcome(versions::compare(project, file, [*from, *to], encoding)?)
         }
         (Some(Verb::Restore(choice)), _) => {
-            project.change(|book| restore(book, &open(book, &choice.file)?, choice.version))
+            restored(versions::restore(project, &choice.file, choice.version)?)
         }
-    }
+    })
 }
 
-/// Takes a path as a shell completes it, as messages show it, or as a chapter's number.
-fn path_of(file: &str, session: &Session) -> String {
-    if let Ok(number) = file.parse() {
-        return layout::draft(number);
+fn list_files(list: FileList) -> Outcome {
+    let outcome = Outcome::success(&list);
+    if list.files.is_empty() {
+        return outcome.message("novel has not written or replaced any text here yet.");
     }
-    let relative = std::path::Path::new(file).strip_prefix(&session.root).ok();
-    let file = relative
-        .and_then(|path| path.to_str())
-        .unwrap_or(file)
-        .replace(std::path::MAIN_SEPARATOR, "/");
-    let file = file.trim_start_matches("./");
-    file.strip_prefix("working/").unwrap_or(file).to_owned()
-}
-
-struct File {
-    path: String,
-    /// Never empty.
-    versions: Vec<Version>,
-}
-
-impl File {
-    fn open(book: &Book, path: &str) -> Result<Self> {
-        let has_history = history::is_versioned(path) && !book.is_dir(path);
-        let versions = if has_history {
-            history::versions(book, path)?
-        } else {
-            Vec::new()
-        };
-        if versions.is_empty() {
-            let message = format!("{} has no history", layout::shown(path));
-            return Err(Error::input(
-                message,
-                format!("`{}` lists the files that have one.", Command::History),
-            ));
-        }
-        Ok(Self {
-            path: path.to_owned(),
-            versions,
-        })
-    }
-
-    fn version(&self, number: usize) -> Result<&Version> {
-        self.versions
-            .iter()
-            .find(|version| version.version == number)
-            .ok_or_else(|| {
-                let message = format!("{} has no version {number}", layout::shown(&self.path));
-                Error::input(
-                    message,
-                    format!("Give a number from 1 to {}.", self.versions.len()),
-                )
-            })
-    }
-
-    /// The text of a version; empty where the file was removed.
-    fn text(&self, book: &Book, version: &Version) -> Result<String> {
-        let bytes = history::content(book, &self.path, version)?.unwrap_or_default();
-        text::decode(&bytes).map_err(|cause| {
-            let message = format!("version {} is not text: {cause}", version.version);
-            Error::input(
-                message,
-                "It can still be brought back with `novel history restore`.",
-            )
-            .at(layout::shown(&self.path))
-        })
-    }
-}
-
-fn list_files(book: &Book) -> Result<Outcome> {
-    let files = history::all_versions(book)?;
-    let latest = files
-        .into_iter()
-        .filter_map(|(path, mut versions)| Some((layout::shown(&path), versions.pop()?)));
-    let latest: Vec<(String, Version)> = latest.collect();
-    let entries = latest.iter().map(|(path, last)| {
-        json!({"path": path, "versions": last.version, "who": last.who, "at": last.at, "removed": last.hash.is_none()})
-    });
-    let outcome = Outcome::success(json!({"files": entries.collect::<Vec<_>>()}));
-    if latest.is_empty() {
-        return Ok(outcome.message("novel has not written or replaced any text here yet."));
-    }
-    Ok(outcome.view(|page| {
-        let rows = latest.into_iter().map(|(path, last)| {
+    outcome.view(|page| {
+        let rows = list.files.into_iter().map(|file| {
             vec![
-                path.into(),
-                last.version.to_string().into(),
-                who(&last),
-                when(&last),
-                remark(&last),
+                file.path.into(),
+                file.versions.to_string().into(),
+                who(file.who),
+                when(file.at),
+                Tone::Warn.on(if file.removed { "removed" } else { "" }),
             ]
         });
         page.table(&["file", ">versions", "last by", "when (UTC)", ""], rows);
         page.gap();
         page.line("For the versions of one file, or of a chapter's draft by its number:");
         page.command(&Command::HistoryOf("FILE".into()));
-    }))
-}
-
-fn list_versions(book: &Book, file: File) -> Result<Outcome> {
-    #[derive(Serialize)]
-    struct Listed {
-        #[serde(flatten)]
-        version: Version,
-        /// `None` for a version that is not text, or not there.
-        words: Option<usize>,
-    }
-    let listed = file.versions.iter().map(|version| Listed {
-        words: version
-            .hash
-            .and(file.text(book, version).ok())
-            .map(|text| text::count_words(&text)),
-        version: version.clone(),
-    });
-    let listed: Vec<Listed> = listed.collect();
-    let path = layout::shown(&file.path);
-    Ok(
-        Outcome::success(json!({"path": path, "versions": listed})).view(move |page| {
-            page.heading(&path);
-            let rows = listed.iter().map(|Listed { version, words }| {
-                let words = words.map(|words| grouped(words as u64)).unwrap_or_default();
-                vec![
-                    version.version.to_string().into(),
-                    who(version),
-                    when(version),
-                    words.into(),
-                    remark(version),
-                ]
-            });
-            page.table(&[">version", "by", "when (UTC)", ">words", ""], rows);
-            if listed.len() > 1 {
-                page.gap();
-                page.line("To see what has changed since a version, or to bring it back:");
-                page.command(&Command::HistoryDiff((&path).into(), listed.len() - 1));
-                page.command(&Command::HistoryRestore((&path).into(), listed.len() - 1));
-            }
-        }),
-    )
-}
-
-fn show(book: &Book, file: &File, number: usize) -> Result<Outcome> {
-    let version = file.version(number)?;
-    let text = file.text(book, version)?;
-    let mut result = json!(version);
-    (result["path"], result["text"]) = (layout::shown(&file.path).into(), text.as_str().into());
-    Ok(Outcome::success(result).view(move |page| text.lines().for_each(|line| page.line(line))))
-}
-
-fn restore(book: &mut Book, file: &File, number: usize) -> Result<Outcome> {
-    let path = layout::shown(&file.path);
-    let changed = history::restore(book, &file.path, file.version(number)?)?;
-    let undo = changed.then(|| Command::HistoryRestore((&path).into(), file.versions.len()));
-    let outcome = Outcome::success(
-        json!({"path": path, "restored": number, "changed": changed, "undo": undo}),
-    );
-    let strays = crate::book::manifest::unlisted_folders(book)?;
-    let stray = (strays.iter()).find(|(_, folder)| file.path.starts_with(&format!("{folder}/")));
-    let stray = stray.map(|(number, _)| {
-        format!(
-            "The book has no chapter {number} now; `{}` lists one more.",
-            Command::ChapterAdd
-        )
-    });
-    Ok(match undo {
-        Some(undo) => outcome
-            .message(format!("Restored version {number} of {path}."))
-            .messages(stray)
-            .message(format!("To undo: {undo}")),
-        None => outcome.message(format!("{path} already matches version {number}.")),
     })
+}
+
+fn list_versions(list: VersionList) -> Outcome {
+    Outcome::success(&list).view(move |page| {
+        let VersionList { path, versions } = list;
+        page.heading(&path);
+        let rows = versions.iter().map(|ListedVersion { version, words }| {
+            let words = words.map(|words| grouped(words as u64)).unwrap_or_default();
+            vec![
+                version.version.to_string().into(),
+                who(version.who),
+                when(version.at),
+                words.into(),
+                remark(version),
+            ]
+        });
+        page.table(&[">version", "by", "when (UTC)", ">words", ""], rows);
+        if versions.len() > 1 {
+            page.gap();
+            page.line("To see what has changed since a version, or to bring it back:");
+            page.command(&Command::HistoryDiff((&path).into(), versions.len() - 1));
+            page.command(&Command::HistoryRestore((&path).into(), versions.len() - 1));
+        }
+    })
+}
+
+fn restored(done: Restored) -> Outcome {
+    let (outcome, path, number) = (Outcome::success(&done), done.path, done.restored);
+    let Some(undo) = done.undo else {
+        return outcome.message(format!("{path} already matches version {number}."));
+    };
+    let add = Command::ChapterAdd;
+    let unlisted =
+        |number| format!("The book has no chapter {number} now; `{add}` lists one more.");
+    outcome
+        .message(format!("Restored version {number} of {path}."))
+        .messages(done.unlisted.map(unlisted))
+        .message(format!("To undo: {undo}"))
 }
 
 fn author_name(author: Author) -> String {
@@ -257,19 +165,16 @@ fn author_name(author: Author) -> String {
     }
 }
 
-fn who(version: &Version) -> Span {
-    let tone = if version.who == Author::Person {
-        Tone::Accent
-    } else {
-        Tone::Plain
-    };
-    tone.on(author_name(version.who))
+fn who(author: Author) -> Span {
+    match author {
+        Author::Person => Tone::Accent.on(author_name(author)),
+        _ => author_name(author).into(),
+    }
 }
 
-fn when(version: &Version) -> Span {
-    Tone::Faint.on(version.at.map_or("not yet recorded".to_owned(), |at| {
-        at.strftime("%Y-%m-%d %H:%M").to_string()
-    }))
+fn when(at: Option<Timestamp>) -> Span {
+    let time = at.map(|at| at.strftime("%Y-%m-%d %H:%M").to_string());
+    Tone::Faint.on(time.as_deref().unwrap_or("not yet recorded"))
 }
 
 fn remark(version: &Version) -> Span {

@@ -192,7 +192,7 @@ fn judge(args: &Args, setup: Setup, session: &Session) -> Result<Outcome> {
                     title,
                     ..NewBook::default()
                 },
-                |book| crate::book::mark_stand_in(book).and_then(|()| prepare(book)),
+                |book| crate::book::mark_placeholder(book).and_then(|()| prepare(book)),
             )?;
             session.progress("There is no book here, so working/ was made to hold the judgments.");
             subject

@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::json;
 
-use crate::book::manifest;
 use crate::book::state::Chapter;
 use crate::cli::input::EncodingArg;
 use crate::cli::outcome::Outcome;
@@ -13,6 +11,7 @@ use crate::cli::page::Tone;
 use crate::cli::session::Session;
 use crate::error::{Error, Result};
 use crate::files::{Cap, Files};
+use crate::progress::verbs;
 use crate::text::grouped;
 
 const PLAN: Cap = Cap {
@@ -47,33 +46,26 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             slug: entry.slug,
             title: entry.title,
             target_words: entry.target_words.try_into().unwrap_or(0),
+            ..Chapter::default()
         });
-    let (chapters, target) = super::change(session, |book| {
-        manifest::set_chapters(book, plan.collect())?;
-        Ok((book.state().chapters.clone(), book.state().target()))
-    })?;
-    let planned: u64 = chapters
-        .iter()
-        .map(|chapter| chapter.target_words as u64)
-        .sum();
-    let (planned, target) = (grouped(planned), grouped(target as u64));
+    let plan = verbs::set_chapters(session.project(), plan.collect())?;
+    let planned = plan.chapters.iter().map(|chapter| chapter.target_words);
+    let [planned, target] = [planned.sum(), plan.target].map(|words| grouped(words as u64));
     let message =
         format!("Recorded the chapters: {planned} words planned, for a target of {target}.");
-    Ok(Outcome::success(json!({"chapters": chapters}))
-        .message(&message)
-        .view(|page| {
-            let rows = chapters.into_iter().map(|chapter| {
-                let words = grouped(chapter.target_words as u64);
-                vec![
-                    Tone::Faint.on(chapter.number.to_string()),
-                    chapter.title.into(),
-                    words.into(),
-                ]
-            });
-            page.table(&[">#", "chapter", ">target"], rows);
-            page.gap();
-            page.line(message);
-        }))
+    Ok(Outcome::success(&plan).message(&message).view(|page| {
+        let rows = plan.chapters.into_iter().map(|chapter| {
+            let words = grouped(chapter.target_words as u64);
+            vec![
+                Tone::Faint.on(chapter.number.to_string()),
+                chapter.title.into(),
+                words.into(),
+            ]
+        });
+        page.table(&[">#", "chapter", ">target"], rows);
+        page.gap();
+        page.line(message);
+    }))
 }
 
 fn entries(files: &Files, argument: &str) -> Result<Vec<Entry>> {

@@ -1,7 +1,5 @@
 //! `novel state init`
 
-use serde_json::json;
-
 use crate::book::state::checked_target;
 use crate::book::{DEFAULT_TARGET, NewBook};
 use crate::cli::input::PremiseArgs;
@@ -10,7 +8,7 @@ use crate::cli::page::Tone;
 use crate::cli::session::Session;
 use crate::command::Command;
 use crate::error::Result;
-use crate::text::grouped;
+use crate::progress::verbs::{self, Changed};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,16 +50,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         language: args.language.clone(),
         genre: args.genre.clone(),
     };
-    let novel = session
-        .project()
-        .create(new, |book| Ok(book.state().novel.clone()))?;
-    let words = grouped(novel.target_word_count as u64);
-    let message = format!(
-        "Started \"{}\" in working/, aiming at {words} words.",
-        novel.title
-    );
-    let result = json!({"working_dir": "working", "slug": novel.slug});
-    Ok(Outcome::success(result).message(&message).view(|page| {
+    let Changed { values, summary } = verbs::init(session.project(), new)?;
+    let message = summary.concat();
+    Ok(Outcome::success(values).message(&message).view(|page| {
         page.line(Tone::Good.on(message));
         page.line("Take it one task at a time, or let a model write it:");
         page.command(&Command::Next);

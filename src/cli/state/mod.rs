@@ -6,16 +6,12 @@ mod gates;
 mod init;
 
 use clap::Subcommand;
-use serde_json::json;
 
+use super::input::EncodingArg;
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::book::state::checked_target;
-use crate::book::{Book, length};
-use crate::error::{Error, Result};
-use crate::progress;
-use crate::progress::reconcile::Counts;
-use crate::text::grouped;
+use crate::error::Result;
+use crate::progress::verbs::{self, Changed};
 
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]
@@ -30,8 +26,8 @@ enum Verb {
     Init(init::Args),
     /// Check the state against itself and the files
     Check,
-    /// Repair whatever can be derived from the files
-    Reconcile,
+    /// Repair whatever can be derived from the files; with --encoding, convert them to UTF-8
+    Reconcile(EncodingArg),
     /// Record the words of each draft
     Recount,
     /// Move to the next phase, once this one's exit rules hold
@@ -79,109 +75,25 @@ enum Verb {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    match &args.verb {
-        Verb::Init(args) => init::run(args, session),
-        Verb::Check => check::check(session),
-        Verb::Reconcile => check::reconcile(session),
-        Verb::Recount => change(session, recount),
-        Verb::AdvancePhase(force) => gates::advance_phase(force, session),
-        &Verb::SetCursor {
+    let project = session.project();
+    let changed = match &args.verb {
+        Verb::Init(args) => return init::run(args, session),
+        Verb::Check => return check::check(project),
+        Verb::Reconcile(args) => return check::reconcile(project, args.encoding),
+        Verb::AdvancePhase(force) => return gates::advance_phase(force, project),
+        Verb::SetChapters(args) => return chapters::run(args, session),
+        Verb::Recount => verbs::recount(project),
+        Verb::SetCursor {
             chapter,
             scene,
             beat,
-        } => change(session, |book| set_cursor(book, chapter, scene, beat)),
-        Verb::SetChapters(args) => chapters::run(args, session),
-        Verb::SetGate(args) => gates::set_gate(args, session),
-        Verb::CompleteFinalPass(force) => gates::complete_final_pass(force, session),
-        &Verb::SetFangirl { last_chapter } => {
-            change(session, |book| set_fangirl(book, last_chapter))
-        }
-        &Verb::SetCriticPass { pass } => change(session, |book| set_critic_pass(book, pass)),
-        &Verb::SetTarget { words } => change(session, |book| set_target(book, words)),
-    }
-}
-
-/// Commits `edit`, unless it would leave a state that contradicts itself.
-fn change<T>(session: &Session, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
-    session.project().change(|book| {
-        let outcome = edit(book)?;
-        progress::require_coherent(book)?;
-        Ok(outcome)
-    })
-}
-
-/// Tells the user, and the log too if anything changed.
-fn receipt(book: &mut Book, result: impl serde::Serialize, message: String) -> Result<Outcome> {
-    if book.state_has_changed() {
-        book.log(&message);
-    }
-    Ok(Outcome::success(result).message(message))
-}
-
-fn recount(book: &mut Book) -> Result<Outcome> {
-    let words = grouped(length::recount(book)? as u64);
-    let message = format!(
-        "Counted {words} words of {}.",
-        grouped(book.state().target() as u64)
-    );
-    receipt(book, Counts::of(book), message)
-}
-
-fn set_cursor(book: &mut Book, chapter: i64, scene: i64, beat: i64) -> Result<Outcome> {
-    book.state_mut().set_cursor(chapter, scene, beat);
-    let chapters = book.state().chapters.len();
-    if let Some(fault) = book.state().drafting.cursor_fault(chapters) {
-        let hint =
-            format!("Give a chapter from 0 to {chapters}; a scene or a beat needs one above 0.");
-        let invariants = [progress::check::Invariant::CursorCoherent];
-        return Err(Error::refused(fault, hint).with("violations", invariants));
-    }
-    let result = json!({"current_chapter": chapter, "current_scene": scene, "current_beat": beat});
-    receipt(
-        book,
-        result,
-        format!("The cursor is on chapter {chapter}, scene {scene}, beat {beat}."),
-    )
-}
-
-fn set_fangirl(book: &mut Book, last: i64) -> Result<Outcome> {
-    let chapters = book.state().chapters.len();
-    if !(0..=chapters as i64).contains(&last) {
-        let hint = format!("Give a number from 0 to {chapters}.");
-        return Err(Error::refused(
-            format!("the book has no chapter {last}"),
-            hint,
-        ));
-    }
-    book.state_mut().drafting.fangirl.last_chapter_passed = last;
-    let result = json!({"drafting": {"fangirl": {"last_chapter_passed": last}}});
-    receipt(
-        book,
-        result,
-        format!("The fangirl has read up to chapter {last}."),
-    )
-}
-
-fn set_critic_pass(book: &mut Book, pass: i64) -> Result<Outcome> {
-    if pass < 1 {
-        return Err(Error::refused(
-            format!("there is no pass {pass}"),
-            "Passes are counted from 1.",
-        ));
-    }
-    book.state_mut().drafting.critic.pass = pass;
-    let result = json!({"drafting": {"critic": {"pass": pass}}});
-    receipt(book, result, format!("The critic is on pass {pass}."))
-}
-
-fn set_target(book: &mut Book, words: i64) -> Result<Outcome> {
-    let (previous, target) = (book.state().target(), checked_target(words)?);
-    book.state_mut().set_target(target);
-    let [now, before] = [target, previous].map(|words| grouped(words as u64));
-    let result = json!({"target": target, "previous": previous});
-    receipt(
-        book,
-        result,
-        format!("The target is {now} words; it was {before}."),
-    )
+        } => verbs::set_cursor(project, *chapter, *scene, *beat),
+        Verb::SetGate(args) => gates::set_gate(args, project),
+        Verb::CompleteFinalPass(force) => gates::complete_final_pass(force, project),
+        Verb::SetFangirl { last_chapter } => verbs::set_fangirl(project, *last_chapter),
+        Verb::SetCriticPass { pass } => verbs::set_critic_pass(project, *pass),
+        Verb::SetTarget { words } => verbs::set_target(project, *words),
+    };
+    let Changed { values, summary } = changed?;
+    Ok(Outcome::success(values).messages(summary))
 }

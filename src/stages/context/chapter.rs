@@ -1,14 +1,11 @@
 //! What is true, owed and planned as of one chapter.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::outline::{Entry, Outline};
 use super::research::research;
 use super::{ADJUSTMENTS, ANTI_PATTERNS, HABITS};
-use crate::book::{Book, layout};
+use crate::book::{Book, layout, manifest};
 use crate::error::Result;
 use crate::markdown;
 use crate::prompt::{Keep, Prompt, material};
@@ -179,17 +176,14 @@ impl ByChapter {
 
     /// Notes under no chapter's heading are filed under 0.
     fn parse(source: &str) -> Self {
-        static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i-u)\bch(?:apter|\.)?[ -]*([0-9]{1,4})\b").expect("a valid pattern")
-        });
         let (mut notes, mut chapter) = (BTreeMap::<u32, String>::new(), 0);
         for line in source
             .split_inclusive('\n')
             .filter(|line| !line.trim().is_empty())
         {
             let title = heading(line);
-            match title.and_then(|(_, title)| NUMBER.captures(title)?[1].parse().ok()) {
-                Some(number) => chapter = number,
+            match title.and_then(|(_, title)| manifest::chapter_named_in(title)) {
+                Some((number, _)) => chapter = number,
                 None if title.is_some_and(|(level, _)| level == 1) => {}
                 None => notes.entry(chapter).or_default().push_str(line),
             }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::mentions::Mentions;
 use super::record::{Archive, Entry, archive};
 use crate::book::Book;
-use crate::book::waivers::{self, Kind};
+use crate::book::waivers::{self, WaiverKind};
 use crate::command::Command;
 use crate::error::Result;
 use crate::text::Quotes;
@@ -57,7 +57,7 @@ impl StoryBible {
         }
         let waived = waivers::list(book)?
             .into_iter()
-            .filter(|waiver| waiver.kind == Kind::Promise);
+            .filter(|waiver| waiver.kind == WaiverKind::Promise);
         Ok(Self {
             chapters,
             waived: waived.map(|waiver| waiver.id).collect(),

@@ -108,7 +108,7 @@ pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
             by: Annotator::Archivist,
             severity: Severity::Major,
             topic: "contradiction".to_owned(),
-            resolved: waivers::covers(book, waivers::Kind::Contradiction, &found.id())?,
+            resolved: waivers::covers(book, waivers::WaiverKind::Contradiction, &found.id())?,
             problem: found.to_string(),
             quote: found.quote,
             contradicts: Some(found.fact_id),

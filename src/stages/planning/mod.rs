@@ -43,7 +43,7 @@ pub fn derive(book: &Book) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
     for &earlier in Phase::Drafting.earlier() {
-        if waivers::covers(book, waivers::Kind::Phase, earlier.name())? {
+        if waivers::covers(book, waivers::WaiverKind::Phase, earlier.name())? {
             continue;
         }
         let progress = phase(book, earlier, Source::Manuscript)?;

@@ -148,6 +148,7 @@ fn make_manifest(book: &mut Book) -> Result<()> {
             slug,
             title,
             target_words,
+            ..Chapter::default()
         }
     });
     manifest::set_chapters(book, chapters.collect())

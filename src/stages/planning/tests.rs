@@ -327,6 +327,7 @@ fn the_plans_of_an_imported_book_are_derived_and_its_words_left_alone() {
                 slug: format!("c{number}"),
                 title: format!("Own {number}"),
                 target_words: words,
+                ..Chapter::default()
             };
             set_chapters(book, (1..=chapters).map(chapter).collect())?;
             book.state_mut().enter(Phase::Drafting);

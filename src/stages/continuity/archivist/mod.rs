@@ -7,7 +7,7 @@ mod task;
 mod tests;
 
 use crate::book::Book;
-use crate::book::waivers::{self, Kind, Waiver};
+use crate::book::waivers::{self, Waiver, WaiverKind};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::stages::continuity;
@@ -40,7 +40,7 @@ pub fn contradictions(book: &Book) -> Result<Progress> {
     let mut decisions = Vec::new();
     for found in continuity::contradictions(book)? {
         let id = found.id();
-        if !waivers::covers(book, Kind::Contradiction, &id)? {
+        if !waivers::covers(book, WaiverKind::Contradiction, &id)? {
             let command = Command::WaiveContradiction(id.as_str().into());
             let reason = format!("{found} Change either passage, or waive it.");
             let decision = Decision::new(DecisionKind::Contradiction, id, reason, [command]);
@@ -54,10 +54,10 @@ pub fn contradictions(book: &Book) -> Result<Progress> {
 }
 
 /// Waives a promise or a contradiction, provided that the book has one with this id.
-pub fn waive(book: &mut Book, kind: Kind, resolution: &Resolution) -> Result<()> {
+pub fn waive(book: &mut Book, kind: WaiverKind, resolution: &Resolution) -> Result<()> {
     let (id, why) = (&resolution.subject, &resolution.why);
     let known: Vec<String> = match kind {
-        Kind::Contradiction => continuity::contradictions(book)?
+        WaiverKind::Contradiction => continuity::contradictions(book)?
             .iter()
             .map(|found| found.id())
             .collect(),

@@ -217,12 +217,15 @@ fn records_survive_a_split_that_renumbers_later_chapters() {
     };
     book.state_mut().chapters.push(fourth);
     for from in [3, 2] {
-        book.rename(&layout::chapter_dir(from), &layout::chapter_dir(from + 1))
-            .unwrap();
-        book.rename(
-            &layout::chapter_records(from),
-            &layout::chapter_records(from + 1),
-        )
+        book.move_all(&[(
+            layout::chapter_dir(from),
+            Some(layout::chapter_dir(from + 1)),
+        )])
+        .unwrap();
+        book.move_all(&[(
+            layout::chapter_records(from),
+            Some(layout::chapter_records(from + 1)),
+        )])
         .unwrap();
     }
     for (number, half) in (1..).zip(DRAFTS[0].split("\n\n")) {

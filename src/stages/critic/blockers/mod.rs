@@ -9,7 +9,7 @@ use self::reader::Blocker;
 #[cfg(test)]
 pub use self::reader::live_blockers;
 use super::page;
-use crate::book::waivers::{self, Kind, Waiver};
+use crate::book::waivers::{self, Waiver, WaiverKind};
 use crate::book::{Book, Unmet};
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -20,7 +20,9 @@ pub fn live(book: &Book, chapter: u32) -> Result<Vec<Blocker>> {
     let mut live = page::blockers(book, chapter)?;
     if !live.is_empty() {
         let mut waivers = waivers::list(book)?;
-        waivers.retain(|waiver| waiver.kind == Kind::Blocker && waiver.id == chapter.to_string());
+        waivers.retain(|waiver| {
+            waiver.kind == WaiverKind::Blocker && waiver.id == chapter.to_string()
+        });
         live.retain(|blocker| {
             let finding = Fingerprint::of(&blocker.label);
             !waivers
@@ -44,7 +46,7 @@ pub fn waive(book: &mut Book, chapter: u32, why: &str) -> Result<()> {
             hint,
         ));
     }
-    let waiver = Waiver::new(Kind::Blocker, chapter, why);
+    let waiver = Waiver::new(WaiverKind::Blocker, chapter, why);
     waivers::add(book, Waiver { findings, ..waiver })
 }
 

@@ -34,6 +34,7 @@ impl Table {
                     slug: format!("c{number}"),
                     title: "T".into(),
                     target_words: 150,
+                    ..Chapter::default()
                 };
                 book.state_mut().chapters.push(chapter);
                 book.write_draft(number, passage(&mut Dice::from(&*number.to_string()), 150))?;

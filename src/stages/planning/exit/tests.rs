@@ -11,6 +11,7 @@ fn report(phase: Phase, files: &[(&str, &str)]) -> ExitReport {
             slug: format!("c{number}"),
             title: "T".into(),
             target_words: 750,
+            ..Chapter::default()
         };
         crate::book::manifest::set_chapters(book, vec![chapter(1), chapter(2)])?;
         files

@@ -34,6 +34,7 @@ fn book_of(chapters: u32, words: usize) -> Project {
                 slug,
                 title,
                 target_words: words,
+                ..Chapter::default()
             });
             book.write_draft(number, draft)?;
             for name in [

@@ -1,19 +1,19 @@
-//! A new order of chapters, and the one step that brings everything numbered into line with it.
+//! The list of chapters while it is rearranged, and the step that makes the book follow it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use super::parts;
+use super::renumbering::Renumbering;
 use super::{headings, outline};
-use crate::book::state::{self, Chapter};
-use crate::book::{Book, ChapterMeta, layout, no_chapter, waivers};
+use crate::book::state::{self, Chapter, ChapterId};
+use crate::book::{Book, ChapterMeta, layout, no_chapter};
 use crate::error::{Error, Result};
 use crate::formats::heading::{Form, Heading};
-use crate::progress::check::{self, Invariant};
+use crate::progress::check;
 use crate::text;
 
-const EVALUATIONS: &str = "evaluations";
-const REPORT_PREFIX: &str = "quality-gate-ch";
-/// Where files wait while their numbers are exchanged. It never reaches the disk.
-const WAITING: &str = ".novel/moving";
+/// The length of a first chapter, when nothing else suggests one.
+const USUAL_WORDS: usize = 3000;
 
 /// A chapter in the new order.
 pub struct Slot {
@@ -27,8 +27,10 @@ pub struct Slot {
     bare_number: bool,
 }
 
-pub struct Order {
+pub struct ChapterList {
     pub slots: Vec<Slot>,
+    /// A chapter that was taken out, and the one that its text joins.
+    pub merged: Option<[ChapterId; 2]>,
     renumbers: bool,
 }
 
@@ -36,10 +38,9 @@ impl Slot {
     /// With no title, it is called by its number.
     pub fn new(title: &str, target_words: usize, meta: ChapterMeta) -> Self {
         let entry = Chapter {
-            number: 0,
-            slug: String::new(),
             title: title.to_owned(),
             target_words: target_words.max(1),
+            ..Chapter::default()
         };
         Self {
             from: None,
@@ -51,7 +52,7 @@ impl Slot {
     }
 
     /// Takes over the start of a part, which belongs to a place in the book and not to a chapter.
-    fn take_opening(&mut self, other: &mut Self) {
+    fn take_part_start(&mut self, other: &mut Self) {
         if self.meta.part.is_none() && self.restart.is_none() {
             (self.meta.part, self.restart) = (other.meta.part.take(), other.restart.take());
         }
@@ -63,15 +64,11 @@ impl Slot {
     }
 }
 
-impl Order {
+impl ChapterList {
     /// The present order. It is refused while a move could land on a folder that the manifest
     /// does not know.
     pub fn of(book: &Book) -> Result<Self> {
-        let violations = check::check(book)?;
-        if let Some(found) = violations
-            .iter()
-            .find(|v| v.invariant == Invariant::ManifestDiskBijection)
-        {
+        if let Some(found) = check::folder_violations(book)?.first() {
             return Err(Error::refused(&found.reason, &found.hint));
         }
         Self::as_listed(book)
@@ -106,6 +103,7 @@ impl Order {
         }
         Ok(Self {
             slots,
+            merged: None,
             renumbers: true,
         })
     }
@@ -125,7 +123,7 @@ impl Order {
     pub fn take(&mut self, index: usize) -> Slot {
         let mut slot = self.slots.remove(index);
         if let Some(next) = self.slots.get_mut(index) {
-            next.take_opening(&mut slot);
+            next.take_part_start(&mut slot);
         }
         slot.restart = None;
         slot
@@ -138,7 +136,7 @@ impl Order {
             .get_mut(index)
             .filter(|_| slot.meta.label.is_none())
         {
-            slot.take_opening(next);
+            slot.take_part_start(next);
         }
         self.slots.insert(index, slot);
     }
@@ -161,20 +159,13 @@ impl Order {
     pub fn apply(mut self, book: &mut Book) -> Result<Vec<u32>> {
         state::check_chapter_count(self.slots.len())?;
         let printed = self.name_chapters();
-        let moves: BTreeMap<u32, u32> = (self.slots.iter())
-            .filter_map(|slot| Some((slot.from?, slot.entry.number)))
-            .collect();
-        let dropped = book
-            .state()
-            .numbers()
-            .any(|number| !moves.contains_key(&number));
-        if dropped || moves.iter().any(|(from, to)| from != to) {
-            move_files(book, &moves)?;
-            move_waivers(book, &moves)?;
-            move_cursor(book, &moves);
-            outline::rearrange(book, &moves)?;
-            // An open `gate` or `qa` job names chapters by the numbers that they had.
-            crate::task::close(book)?;
+        let before = book.state().chapters.clone();
+        let entries = self.slots.iter().map(|slot| slot.entry.clone());
+        book.state_mut().set_chapters(entries.collect());
+        let after = Vec::from_iter(self.slots.iter().map(|slot| &slot.entry));
+        let renumbering = Renumbering::between(&before, &after, self.merged.as_ref());
+        if renumbering.changes_anything() {
+            parts::renumber(book, &renumbering)?;
         }
         for (Slot { entry, meta, .. }, &printed) in self.slots.iter().zip(&printed) {
             book.make_dir(&layout::chapter_dir(entry.number))?;
@@ -187,7 +178,6 @@ impl Order {
                 })?;
             }
         }
-        book.state_mut().chapters = self.slots.into_iter().map(|slot| slot.entry).collect();
         Ok(printed)
     }
 
@@ -245,103 +235,11 @@ pub fn place(number: i64, count: usize) -> Result<usize> {
         .ok_or_else(|| no_chapter(number, count))
 }
 
-/// Renames each chapter's folder, records and reports, and removes those of a chapter that has gone.
-fn move_files(book: &mut Book, moves: &BTreeMap<u32, u32>) -> Result<()> {
-    let mut paths = Vec::new();
-    for from in book.state().numbers() {
-        let to = moves.get(&from).copied();
-        paths.push((layout::chapter_dir(from), to.map(layout::chapter_dir)));
-        paths.push((
-            layout::chapter_records(from),
-            to.map(layout::chapter_records),
-        ));
-    }
-    let mut pages = Vec::new();
-    for name in book.list(EVALUATIONS)? {
-        let parts = name
-            .strip_prefix(REPORT_PREFIX)
-            .and_then(|rest| rest.split_once('-'));
-        if let Some((Ok(from), rest)) = parts.map(|(number, rest)| (number.parse::<u32>(), rest)) {
-            let to = moves
-                .get(&from)
-                .map(|to| (format!("{EVALUATIONS}/{REPORT_PREFIX}{to}-{rest}"), *to));
-            pages.extend(to.clone().filter(|(_, to)| *to != from));
-            paths.push((format!("{EVALUATIONS}/{name}"), to.map(|(path, _)| path)));
-        }
-    }
-    paths.retain(|(from, to)| Some(from) != to.as_ref());
-    for (index, (from, to)) in paths.iter().enumerate() {
-        match to {
-            Some(_) => book.rename(from, &format!("{WAITING}/{index}"))?,
-            None => book.remove(from)?,
-        }
-    }
-    for (index, (_, to)) in paths.iter().enumerate() {
-        if let Some(to) = to {
-            book.rename(&format!("{WAITING}/{index}"), to)?;
-        }
-    }
-    book.remove(WAITING)?;
-
-    for (_, &to) in moves.iter().filter(|(from, to)| from != to) {
-        let names = [
-            layout::SCENES,
-            layout::BEATS,
-            layout::CRITIC_NOTES,
-            layout::FANGIRL_NOTES,
-        ];
-        pages.extend(names.map(|name| (layout::chapter_file(to, name), to)));
-    }
-    for (path, number) in pages {
-        let page = book.text(&path)?.unwrap_or_default();
-        if let Some(page) = outline::with_titled_number(&page, number) {
-            book.write(&path, page)?;
-        }
-    }
-    Ok(())
-}
-
-fn move_waivers(book: &mut Book, moves: &BTreeMap<u32, u32>) -> Result<()> {
-    let before = waivers::list(book)?;
-    let mut after = before.clone();
-    after.retain_mut(|waiver| {
-        if waiver.kind != waivers::Kind::Blocker {
-            return true;
-        }
-        let Some(to) = waiver.id.parse().ok().and_then(|from| moves.get(&from)) else {
-            return false;
-        };
-        waiver.id = to.to_string();
-        true
-    });
-    if after == before {
-        Ok(())
-    } else {
-        waivers::replace_all(book, after)
-    }
-}
-
-/// The cursor follows its chapter. If that has gone, it starts on the one that took its place.
-fn move_cursor(book: &mut Book, moves: &BTreeMap<u32, u32>) {
-    let moved = |number: i64| {
-        moves
-            .get(&u32::try_from(number).ok()?)
-            .copied()
-            .map(i64::from)
-    };
-    let last = moves.values().max().copied().map_or(0, i64::from);
-    let state = book.state_mut();
-    let (current, read) = (
-        state.drafting.current_chapter,
-        state.drafting.fangirl.last_chapter_passed,
-    );
-    state.drafting.fangirl.last_chapter_passed = moved(read).unwrap_or((read - 1).clamp(0, last));
-    match moved(current) {
-        Some(chapter) => state.drafting.current_chapter = chapter,
-        None => {
-            // The number may be the same, but the critic's count must start again.
-            state.set_cursor(0, 0, 0);
-            state.set_cursor(current.clamp(0, last), 0, 0);
-        }
-    }
+pub fn median(lengths: impl Iterator<Item = usize>) -> usize {
+    let mut lengths: Vec<usize> = lengths.collect();
+    lengths.sort_unstable();
+    lengths
+        .get(lengths.len() / 2)
+        .copied()
+        .unwrap_or(USUAL_WORDS)
 }
