@@ -7,6 +7,7 @@ pub mod demo;
 pub mod doctor;
 pub mod estimate;
 pub mod export;
+pub mod gate;
 pub mod import;
 pub mod lint;
 pub mod report;

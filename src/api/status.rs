@@ -106,12 +106,12 @@ fn status(book: &Book) -> Result<Status> {
 
 impl Stage {
     fn of(book: &Book, chapter: &ChapterLength) -> Result<Self> {
-        let verdict = gate::standing(book, chapter.number)?.status;
+        let verdict = gate::GateState::of(book, chapter.number)?.status;
         Ok(match chapter.number {
             number if !blockers::live(book, number)?.is_empty() => Self::Blocked,
-            _ if verdict == gate::Status::Escalated => Self::Escalated,
+            _ if verdict == gate::GateStatus::Escalated => Self::Escalated,
             number if chapter.words > 0 && book.is_flagged(number) => match verdict {
-                gate::Status::Stale => Self::Stale,
+                gate::GateStatus::Stale => Self::Stale,
                 _ => Self::Done,
             },
             _ if chapter.words > 0 => Self::Drafted,

@@ -91,6 +91,11 @@ impl Book {
         self.now
     }
 
+    /// The date that records and reports carry, in UTC.
+    pub fn today(&self) -> String {
+        self.now.strftime("%Y-%m-%d").to_string()
+    }
+
     /// Whether a file or a folder is there.
     pub fn exists(&self, path: &str) -> bool {
         self.kind(path).is_some()

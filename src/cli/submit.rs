@@ -92,10 +92,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 fn job_outcome(ended: Option<&Job>, session: &Session) -> Result<Option<Outcome>> {
     Ok(Some(match ended {
         None | Some(Job::Book(_)) => return Ok(None),
-        Some(Job::Gate(job)) => session
-            .project()
-            .read(|book| super::gate::outcome(book, job))?,
-        Some(Job::Calibration) => session.project().read(super::gate::calibration_outcome)?,
+        Some(Job::Gate(job)) => super::gate::outcome(session.project(), job)?,
+        Some(Job::Calibration) => super::gate::calibration_outcome(session.project())?,
         Some(Job::Qa { subject }) => super::qa::outcome(subject, session)?,
     }))
 }

@@ -12,7 +12,7 @@ use crate::formats::typography::{QuoteMarks, typeset};
 use crate::lint::{FileScore, Scan, Tell};
 use crate::stages;
 use crate::stages::drafting::lint::reported;
-use crate::stages::gate::{self, Status};
+use crate::stages::gate::{self, GateStatus};
 use crate::text::Quotes;
 
 /// How many places along the whole book the picture of its notes tells apart.
@@ -29,7 +29,7 @@ pub struct Chapter {
     /// The room it takes in a picture of the book: its target until it outgrows that.
     extent: usize,
     locked: bool,
-    pub status: Status,
+    pub status: GateStatus,
     pub scores: Option<scores::Scorecard>,
     slop: Option<FileScore>,
     /// The words of each rule's first hit here, by the rule's id.
@@ -61,7 +61,7 @@ impl Chapter {
     fn of(book: &Book, entry: &state::Chapter, scan: &Scan, step: usize) -> Result<Self> {
         let number = entry.number;
         let (draft, meta) = (book.draft(number)?, book.meta(number)?);
-        let standing = gate::standing(book, number)?;
+        let standing = gate::GateState::of(book, number)?;
         let quotes = QuoteMarks::of(book.config().language());
         let notes = margin::notes(stages::annotations(book, number)?);
         let layout = Layout::of(&draft.source, quotes);

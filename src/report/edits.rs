@@ -6,7 +6,9 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::chapter::Chapter;
 use crate::book::Book;
 use crate::error::Result;
-use crate::stages::revision::ledger::{Entry, Fate, Ledger, Origin, Revision, Vote};
+use crate::stages::revision::edit_log::{
+    EditLog, EditOrigin, EditOutcome, EditRecord, JudgeVote, Revision,
+};
 use crate::text;
 
 /// Longer passages are shown side by side unmarked. A count, unlike a deadline, gives the same
@@ -15,13 +17,13 @@ const MOST_WORDS_COMPARED: usize = 1_000;
 
 #[derive(Serialize)]
 pub struct Edit {
-    fate: Fate,
+    fate: EditOutcome,
     kept: bool,
-    origin: Origin,
+    origin: EditOrigin,
     whole: bool,
     reason: String,
     sides: [Vec<Piece>; 2],
-    votes: Vec<Vote>,
+    votes: Vec<JudgeVote>,
     refusal: Option<String>,
 }
 
@@ -36,12 +38,12 @@ pub struct Summary {
     total: usize,
     kept: usize,
     /// Only the fates that some edit met.
-    fates: Vec<(Fate, usize)>,
+    fates: Vec<(EditOutcome, usize)>,
 }
 
 impl Summary {
     pub fn of(chapters: &[Chapter]) -> Self {
-        use Fate::{Exempt, Lapsed, Lost, Pending, Refused, Split, Won};
+        use EditOutcome::{Exempt, Lapsed, Lost, Pending, Refused, Split, Won};
         let edits = || chapters.iter().flat_map(|chapter| &chapter.edits);
         let fates = [Won, Split, Exempt, Lost, Refused, Lapsed, Pending]
             .map(|fate| (fate, edits().filter(|edit| edit.fate == fate).count()));
@@ -55,7 +57,7 @@ impl Summary {
 
 /// Oldest first.
 pub fn of(book: &Book, chapter: u32) -> Result<Vec<Edit>> {
-    let ledger = Ledger::of(book, chapter)?;
+    let ledger = EditLog::of(book, chapter)?;
     let revisions = ledger.revisions.iter();
     Ok(revisions
         .flat_map(|revision| revision.edits.iter().map(|edit| Edit::of(revision, edit)))
@@ -63,7 +65,7 @@ pub fn of(book: &Book, chapter: u32) -> Result<Vec<Edit>> {
 }
 
 impl Edit {
-    fn of(revision: &Revision, entry: &Entry) -> Self {
+    fn of(revision: &Revision, entry: &EditRecord) -> Self {
         let [before, after] = [&entry.before, &entry.after].map(|side| text::without_notes(side));
         Self {
             fate: entry.fate,

@@ -8,7 +8,7 @@ use crate::book::{Book, Unmet};
 use crate::error::Result;
 use crate::planner;
 use crate::progress::done;
-use crate::stages::gate::{self, Status, tasks};
+use crate::stages::gate::{self, GateStatus, tasks};
 use crate::task::{BookOptions, Decision, Job, Progress};
 
 #[derive(Serialize)]
@@ -71,9 +71,9 @@ fn whats_next(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
     };
     let mut decisions = planned.decisions;
     for number in book.state().numbers() {
-        let may_wait = match gate::standing(book, number)?.status {
-            Status::Escalated => true,
-            Status::InRevision => !gate_is_at_work,
+        let may_wait = match gate::GateState::of(book, number)?.status {
+            GateStatus::Escalated => true,
+            GateStatus::InRevision => !gate_is_at_work,
             _ => false,
         };
         let is_listed = |decision: &Decision| decision.chapter == Some(number);

@@ -6,8 +6,8 @@ use super::chapter::Chapter;
 use crate::book::Book;
 use crate::error::Result;
 use crate::stages::gate::annotations::title;
-use crate::stages::gate::evaluation::Reading;
-use crate::stages::gate::{self, Dimension, Score, Standing, check};
+use crate::stages::gate::evaluation::BlindReading;
+use crate::stages::gate::{self, Dimension, GateState, Score, check};
 
 /// A line of movement has room for this many of the latest readings.
 const READINGS_DRAWN: usize = 8;
@@ -56,7 +56,7 @@ struct FloorPoint {
 
 impl Summary {
     pub fn of(book: &Book, chapters: &[Chapter]) -> Result<Self> {
-        let policy = gate::policy(book)?;
+        let policy = gate::Policy::of(book)?;
         let cards: Vec<&Scorecard> = chapters.iter().filter_map(|c| c.scores.as_ref()).collect();
         let mean = |column: usize| {
             let marks = cards.iter().filter_map(|c| c.marks.get(column)?.as_ref());
@@ -76,11 +76,11 @@ impl Summary {
 
 impl Scorecard {
     /// `None` until the chapter has been evaluated.
-    pub fn of(standing: &Standing) -> Option<Self> {
+    pub fn of(standing: &GateState) -> Option<Self> {
         let (shown, policy) = (&standing.latest()?.evaluation, &standing.policy);
         let bar = policy.limits.genesis_floor;
         let rounds = standing.history.rounds();
-        let readings: Vec<&Reading> = rounds.map(|round| &round.evaluation.reading).collect();
+        let readings: Vec<&BlindReading> = rounds.map(|round| &round.evaluation.reading).collect();
         let mark = |dimension: &Dimension| {
             let mut marks = shown.reading.dimensions.iter();
             let mark = marks.find(|mark| mark.name == *dimension)?;

@@ -6,11 +6,13 @@ use crate::book::waivers::{self, Waiver};
 use crate::book::{Book, layout};
 use crate::error::Result;
 use crate::progress::done;
-use crate::stages::gate::evaluation::{Class, Evaluation, Issue, Place, Strength};
-use crate::stages::gate::history::{Escalation, Round};
-use crate::stages::gate::{History, Reason, fixtures};
+use crate::stages::gate::evaluation::{Evaluation, Issue, IssueClass, QuotedPlace, Strength};
+use crate::stages::gate::history::{Escalation, GateRound};
+use crate::stages::gate::{EscalationReason, History, fixtures};
 use crate::stages::qa::{self, Subject};
-use crate::stages::revision::ledger::{Entry, Fate, Ledger, Preference, Revision, Vote};
+use crate::stages::revision::edit_log::{
+    EditLog, EditOutcome, EditRecord, JudgeVote, Preference, Revision,
+};
 use crate::text::Fingerprint;
 
 const PROSE: &str = "# Fares\n\nThe ferry was late. Odile counted the fares twice.\n";
@@ -57,16 +59,16 @@ fn marks(page: &str) -> Vec<String> {
         .collect()
 }
 
-fn quoting(quote: &str) -> Place {
-    Place {
+fn quoting(quote: &str) -> QuotedPlace {
+    QuotedPlace {
         quote: quote.to_owned(),
-        ..Place::default()
+        ..QuotedPlace::default()
     }
 }
 
 fn evaluate(book: &mut Book, chapter: u32, evaluation: Evaluation) -> Result<()> {
     let prose = book.draft(chapter)?.fingerprint();
-    let round = Round {
+    let round = GateRound {
         prose,
         date: String::new(),
         evaluation,
@@ -78,20 +80,20 @@ fn evaluate(book: &mut Book, chapter: u32, evaluation: Evaluation) -> Result<()>
     })
 }
 
-fn propose(book: &mut Book, edits: Vec<Entry>) -> Result<()> {
+fn propose(book: &mut Book, edits: Vec<EditRecord>) -> Result<()> {
     let revisions = vec![Revision {
         edits,
         ..Revision::default()
     }];
-    Ledger::amend(book, 1, |ledger| ledger.revisions = revisions)
+    EditLog::amend(book, 1, |ledger| ledger.revisions = revisions)
 }
 
-fn edit(fate: Fate, before: &str, after: &str) -> Entry {
-    Entry {
+fn edit(fate: EditOutcome, before: &str, after: &str) -> EditRecord {
+    EditRecord {
         before: before.to_owned(),
         after: after.to_owned(),
         fate,
-        ..Entry::default()
+        ..EditRecord::default()
     }
 }
 
@@ -157,7 +159,10 @@ fn scores_show_their_movement_and_an_escalation_its_commands() {
         )?;
         evaluate(book, 1, fixtures::scored(&[("pacing", 6.2)]))?;
         evaluate(book, 2, fixtures::scored(&[]))?;
-        let (reasons, kept) = (vec![Reason::Regression], book.draft(1)?.fingerprint());
+        let (reasons, kept) = (
+            vec![EscalationReason::Regression],
+            book.draft(1)?.fingerprint(),
+        );
         History::amend(book, 1, |history| {
             history.current().escalation = Some(Escalation { reasons, kept })
         })
@@ -188,7 +193,7 @@ fn marks_land_on_their_words_through_notes_emphasis_and_typography() {
             "## MAJOR\n### M1 — Slack\n> it's late, very late\n\nProblem: Said twice.\n\nFix: Cut one.",
         )?;
         let mut evaluation = fixtures::scored(&[]);
-        let second = Place {
+        let second = QuotedPlace {
             span: draft.rfind("No one").unwrap()..draft.len(),
             ..quoting("No one came.")
         };
@@ -248,8 +253,8 @@ fn overlapping_notes_are_all_cited_and_a_lost_quote_keeps_its_note() {
         };
         let mut evaluation = fixtures::scored(&[]);
         evaluation.reading.issues = vec![
-            issue(Class::Prose, "Odile counted the"),
-            issue(Class::Factual, "the fares"),
+            issue(IssueClass::Prose, "Odile counted the"),
+            issue(IssueClass::Factual, "the fares"),
         ];
         evaluate(book, 1, evaluation)
     });
@@ -297,23 +302,23 @@ fn round(text: Fingerprint) -> qa::case::RoundKey {
 #[test]
 fn each_edit_shows_its_changed_words_and_its_fate() {
     let page = page_of(&[PROSE], |book| {
-        let vote = Some(Vote {
+        let vote = Some(JudgeVote {
             prefers: Preference::Old,
             reason: "Plainer.".into(),
         });
-        let lost = Entry {
+        let lost = EditRecord {
             votes: [vote.clone(), vote],
-            ..edit(Fate::Lost, "was late", "dawdled")
+            ..edit(EditOutcome::Lost, "was late", "dawdled")
         };
-        let refused = Entry {
+        let refused = EditRecord {
             refusal: Some("it is locked".into()),
-            ..edit(Fate::Refused, "Odile", "")
+            ..edit(EditOutcome::Refused, "Odile", "")
         };
         propose(
             book,
             vec![
                 edit(
-                    Fate::Won,
+                    EditOutcome::Won,
                     "counted the money twice",
                     "counted the fares twice",
                 ),
@@ -420,9 +425,9 @@ fn markup_from_anywhere_stays_text() {
         )?;
         propose(
             book,
-            vec![Entry {
+            vec![EditRecord {
                 reason: EVIL.into(),
-                ..edit(Fate::Won, EVIL, EVIL)
+                ..edit(EditOutcome::Won, EVIL, EVIL)
             }],
         )
     });
@@ -462,7 +467,7 @@ fn private_notes_stay_out() {
         criticise(book, "## MINOR\n### m1 — Flat\n> smoke\n<!-- SECRET -->")?;
         propose(
             book,
-            vec![edit(Fate::Split, draft, "Smoke. <!-- SECRET -->")],
+            vec![edit(EditOutcome::Split, draft, "Smoke. <!-- SECRET -->")],
         )
     });
     assert!(!page.to_uppercase().contains("SECRET"));

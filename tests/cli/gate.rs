@@ -165,9 +165,12 @@ fn a_damaged_record_is_named_and_removing_it_has_the_chapter_judged_again() {
     let book = book();
     answer(&book, "gate 1", evaluation("one whole cup", 7.5), 0);
     let sound = book.read(RECORD);
-    for damaged in ["{\"cycles\": [".to_owned(), sound.replace("7.5", "75")] {
-        book.write(RECORD, &damaged);
-        for line in ["gate 1", "gate status", "gate history 1", "gate reset 1"] {
+    let readers = "done,done --strict,status,report,gate 1,gate status,gate systemic,\
+                   gate history 1,gate reset 1,gate set em_dash 2";
+    let garbage = r#"{"cycles": [{"rounds": "garbage"}]}"#;
+    for damaged in [r#"{"cycles": ["#, garbage, &sound.replace("7.5", "75")] {
+        book.write(RECORD, damaged);
+        for line in readers.split(',') {
             let error = book.run(line).expect(3)["error"].to_string();
             assert!(
                 [RECORD, "is damaged", "remove it"]

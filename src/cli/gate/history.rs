@@ -1,120 +1,46 @@
 //! `novel gate history`
 
-use serde_json::{Value, json};
-
-use super::status::{Summary, score_cell};
-use super::verdict::details;
-use crate::book::Book;
+use super::status::{score_cell, show_title};
 use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone, mark};
-use crate::error::Result;
+use crate::stages::gate::details::ChapterHistory;
 use crate::stages::gate::evaluation::Evaluation;
-use crate::stages::gate::history::{Cycle, Round};
-use crate::stages::gate::{self, History, Opening, Policy, Standing, check};
-use crate::stages::revision::ledger::{Entry, Fate, Ledger, Revision, Tally};
-use crate::text::{listed, shortened};
+use crate::stages::gate::history::{Cycle, GateRound};
+use crate::stages::gate::{CycleOpening, EscalationReason, Policy, check};
+use crate::stages::revision::edit_log::{EditCounts, EditOutcome, EditRecord, Revision};
+use crate::text::shortened;
 
 /// Longer passages are cut short for people. The JSON has them whole.
 const EXCERPT_CHARS: usize = 240;
 
-pub fn history(book: &Book, chapter: u32) -> Result<Outcome> {
-    let Standing {
-        history, policy, ..
-    } = gate::standing(book, chapter)?;
-    let (summary, ledger) = (Summary::of(book, chapter)?, Ledger::of(book, chapter)?);
-    let edits = ledger.revisions.iter().flat_map(|revision| {
-        revision
-            .edits
-            .iter()
-            .map(|edit| edit_details(revision, edit))
-    });
-    let result = json!({
-        "number": chapter,
-        "status": summary.status,
-        "cycles": Vec::from_iter(history.cycles.iter().map(cycle_details)),
-        "iterations": iterations(&history, &ledger, &policy),
-        "edits": Vec::from_iter(edits),
-    });
-    let message = format!("Iterations of chapter {chapter}: {}.", history.iteration());
-    Ok(Outcome::success(result).message(message).view(move |page| {
-        summary.show_title(page);
+pub fn outcome(found: ChapterHistory) -> Outcome {
+    let (chapter, count) = (found.state.chapter, found.state.history.iteration());
+    let message = format!("Iterations of chapter {chapter}: {count}.");
+    Outcome::success(&found).message(message).view(move |page| {
+        show_title(page, &found.summary);
         let mut first = 1;
-        for cycle in &history.cycles {
-            show_cycle(page, cycle, first, &policy);
+        for cycle in &found.state.history.cycles {
+            show_cycle(page, cycle, first, &found.state.policy);
             first += cycle.rounds.len();
         }
-        for (number, revision) in (1..).zip(&ledger.revisions) {
+        for (number, revision) in (1..).zip(&found.edit_log.revisions) {
             show_revision(page, number, revision);
         }
-    }))
-}
-
-fn cycle_details(cycle: &Cycle) -> Value {
-    let reasons = (cycle.escalation.iter()).flat_map(|escalation| &escalation.reasons);
-    json!({
-        "opened_by": cycle.opening,
-        "escalation_reasons": Vec::from_iter(reasons),
-        "accepted": cycle.acceptance.as_ref().map(|acceptance| &acceptance.why),
     })
-}
-
-fn iterations(history: &History, ledger: &Ledger, policy: &Policy) -> Vec<Value> {
-    let mut iterations = Vec::new();
-    for (number, cycle) in (1..).zip(&history.cycles) {
-        for round in &cycle.rounds {
-            let revision = round.revision.as_ref().map(|revision| {
-                json!({
-                    "route": revision.route.name(),
-                    "issues": Vec::from_iter(revision.issues.iter().map(|issue| &issue.problem)),
-                    "edits": Tally::of(ledger.numbered(revision.proposal)),
-                })
-            });
-            iterations.push(json!({
-                "iteration": iterations.len() + 1,
-                "cycle": number,
-                "date": round.date,
-                "prose": round.prose,
-                "carried": round.carried,
-                "passed": check::passes(&round.evaluation, policy),
-                "evaluation": details(&round.evaluation, policy),
-                "revision": revision,
-            }));
-        }
-    }
-    iterations
-}
-
-fn edit_details(revision: &Revision, edit: &Entry) -> Value {
-    let Entry {
-        reason,
-        before,
-        after,
-        fate,
-        votes,
-        refusal,
-        ..
-    } = edit;
-    let votes: Vec<_> = votes.iter().flatten().collect();
-    json!({"origin": revision.origin, "fate": fate, "reason": reason, "before": before, "after": after, "votes": votes, "refusal": refusal})
 }
 
 fn show_cycle(page: &mut Page, cycle: &Cycle, first: usize, policy: &Policy) {
     page.heading(match cycle.opening {
-        Opening::First => "First cycle",
-        Opening::PersonEdited => "After an edit by hand",
-        Opening::Reset => "After a reset",
-        Opening::Rewritten => "After a rewrite",
-        Opening::TouchedUp | Opening::Rechecked => "After an edit by the pipeline",
+        CycleOpening::First => "First cycle",
+        CycleOpening::PersonEdited => "After an edit by hand",
+        CycleOpening::Reset => "After a reset",
+        CycleOpening::Rewritten => "After a rewrite",
+        CycleOpening::TouchedUp | CycleOpening::Rechecked => "After an edit by the pipeline",
     });
     show_rounds(page, &cycle.rounds, first, policy);
     if let Some(escalation) = &cycle.escalation {
-        page.paragraph(
-            2,
-            Tone::Warn.on(format!(
-                "Escalated: {}.",
-                listed(escalation.reasons.iter().map(|reason| reason.explanation()))
-            )),
-        );
+        let reasons = EscalationReason::explain(&escalation.reasons);
+        page.paragraph(2, Tone::Warn.on(format!("Escalated: {reasons}.")));
     }
     if let Some(acceptance) = &cycle.acceptance {
         page.paragraph(2, format!("Accepted: {}", acceptance.why));
@@ -122,17 +48,15 @@ fn show_cycle(page: &mut Page, cycle: &Cycle, first: usize, policy: &Policy) {
 }
 
 /// A column for each round, numbered from `first`.
-fn show_rounds(page: &mut Page, rounds: &[Round], first: usize, policy: &Policy) {
+fn show_rounds(page: &mut Page, rounds: &[GateRound], first: usize, policy: &Policy) {
     let Some(last) = rounds.last() else {
         return;
     };
     let numbers = (first..first + rounds.len()).map(|number| format!(">#{number}"));
     let titles: Vec<String> = [String::new()].into_iter().chain(numbers).collect();
-    let row = |name: &str, cell: &dyn Fn(&Round) -> Span| {
-        [name.into()]
-            .into_iter()
-            .chain(rounds.iter().map(cell))
-            .collect()
+    let row = |name: &str, cell: &dyn Fn(&GateRound) -> Span| {
+        let cells = rounds.iter().map(cell);
+        [name.into()].into_iter().chain(cells).collect()
     };
     let count = |name: &str, count: &dyn Fn(&Evaluation) -> usize| {
         row(name, &|round| count(&round.evaluation).to_string().into())
@@ -151,32 +75,33 @@ fn show_rounds(page: &mut Page, rounds: &[Round], first: usize, policy: &Policy)
         }),
         row("then", &|round| {
             let revision = round.revision.as_ref();
-            Tone::Faint.on(revision.map_or("", |revision| revision.route.name()))
+            Tone::Faint.on(revision.map_or("", |revision| (&revision.route).into()))
         }),
     ];
-    page.table(
-        &titles.iter().map(String::as_str).collect::<Vec<_>>(),
-        scores.chain(others),
-    );
+    let titles = Vec::from_iter(titles.iter().map(String::as_str));
+    page.table(&titles, scores.chain(others));
 }
 
 fn show_revision(page: &mut Page, number: usize, revision: &Revision) {
-    let fates = match revision.is_pending() {
+    let outcomes = match revision.is_pending() {
         true => "awaiting its judge".to_owned(),
-        false => Tally::of([revision]).to_string(),
+        false => EditCounts::of([revision]).to_string(),
     };
-    page.heading(format!("Revision {number} ({}): {fates}", revision.origin));
+    page.heading(format!(
+        "Revision {number} ({}): {outcomes}",
+        revision.origin
+    ));
     revision.edits.iter().for_each(|edit| show_edit(page, edit));
 }
 
-fn show_edit(page: &mut Page, edit: &Entry) {
+fn show_edit(page: &mut Page, edit: &EditRecord) {
     let excerpt = |text: &str| match shortened(text, EXCERPT_CHARS) {
         shown if shown.trim().is_empty() => "(cut)".to_owned(),
         shown => shown.into_owned(),
     };
     let tone = match edit.fate {
-        Fate::Won => Tone::Good,
-        Fate::Lost | Fate::Refused => Tone::Bad,
+        EditOutcome::Won => Tone::Good,
+        EditOutcome::Lost | EditOutcome::Refused => Tone::Bad,
         _ => Tone::Warn,
     };
     page.gap();

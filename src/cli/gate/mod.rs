@@ -2,31 +2,29 @@
 
 mod calibrate;
 mod history;
+mod result;
 mod settings;
 mod status;
-mod verdict;
 
 use std::str::FromStr;
 
 pub use self::calibrate::outcome as calibration_outcome;
-use self::status::Summary;
-pub use self::verdict::outcome;
+pub use self::result::outcome;
 use super::drive;
 use super::outcome::Outcome;
 use super::session::Session;
-use crate::book::{Book, layout};
+use crate::api;
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::planner::decisions;
-use crate::stages::gate::{self, Status, tasks};
-use crate::task::{DecisionKind, GateJob, Job, Resolution};
+use crate::stages::gate::{self, GateStatus, details, summary};
+use crate::task::{GateJob, Job};
 
 #[derive(clap::Args)]
 #[command(override_usage = "novel gate <CHAPTER|all> [OPTIONS]\n       novel gate <COMMAND>")]
 pub struct Args {
     /// A chapter's number, or `all` for every chapter that has prose
     #[arg(value_name = "CHAPTER|all")]
-    target: Option<Target>,
+    target: Option<Chapters>,
 
     /// Critique, and change no prose
     #[arg(long, conflicts_with_all = ["allow_edits", "allow_rewrite"])]
@@ -44,11 +42,11 @@ pub struct Args {
     drive: drive::Args,
 
     #[command(subcommand)]
-    command: Option<Verb>,
+    command: Option<GateVerb>,
 }
 
 #[derive(clap::Subcommand)]
-enum Verb {
+enum GateVerb {
     /// Show where every chapter stands
     Status,
     /// Show the thresholds in force, and the six profiles
@@ -81,9 +79,9 @@ enum Verb {
 
 /// One chapter, or all of them.
 #[derive(Clone, Copy)]
-struct Target(Option<u32>);
+struct Chapters(Option<u32>);
 
-impl FromStr for Target {
+impl FromStr for Chapters {
     type Err = &'static str;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
@@ -107,105 +105,58 @@ impl Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    let project = session.project();
-    let command = match (args.target, &args.command) {
-        (Some(Target(chapter)), None) => return run_job(args, chapter, session),
-        (None, Some(command)) if !args.has_job_options() => command,
+    match (args.target, &args.command) {
+        (Some(Chapters(chapter)), None) => run_job(args, chapter, session),
+        (None, Some(verb)) if !args.has_job_options() => run_verb(verb, session),
         (None, Some(_)) => {
-            let hint = format!(
-                "Put a command's own options after it; see `{}`.",
-                Command::GateHelp
-            );
-            return Err(Error::usage(
-                "the options before this command would have no effect",
-                hint,
-            ));
+            let help = Command::GateHelp;
+            let hint = format!("Put a command's own options after it; see `{help}`.");
+            let message = "the options before this command would have no effect";
+            Err(Error::usage(message, hint))
         }
         _ => {
-            let hint = format!(
-                "Try `{}`, `{}` or `{}`.",
-                Command::Gate(1),
-                Command::GateAll,
-                Command::GateStatus
-            );
-            return Err(Error::usage("name either a chapter or a command", hint));
+            let (one, all, status) = (Command::Gate(1), Command::GateAll, Command::GateStatus);
+            let hint = format!("Try `{one}`, `{all}` or `{status}`.");
+            Err(Error::usage("name either a chapter or a command", hint))
         }
-    };
-    match command {
-        Verb::Status => project.read(status::status),
-        Verb::Systemic => project.read(status::systemic),
-        Verb::Thresholds => project.read(settings::thresholds),
-        Verb::Set(args) => project.change(|book| settings::set(book, args)),
-        Verb::History { chapter } => {
-            project.read(|book| history::history(book, book.require_chapter(*chapter)?))
-        }
-        Verb::Accept { chapter, why } => project.change(|book| accept(book, *chapter, why)),
-        Verb::Reset { chapter } => project.change(|book| reset(book, *chapter)),
-        Verb::Calibrate(args) => calibrate::run(args, session),
     }
 }
 
-fn accept(book: &mut Book, chapter: u32, why: &str) -> Result<Outcome> {
-    let resolution = Resolution {
-        kind: DecisionKind::Escalation,
-        subject: book.require_chapter(chapter)?.to_string(),
-        why: why.to_owned(),
-    };
-    decisions::resolve(book, &resolution)?;
-    let summary = Summary::of(book, chapter)?;
-    let fate = match summary.status {
-        Status::Passing => "passes, so there is nothing to overrule",
-        _ => "is accepted as it stands. An edit to it will reopen the gate",
-    };
-    Ok(Outcome::success(summary).message(format!("Chapter {chapter} {fate}.")))
-}
-
-fn reset(book: &mut Book, chapter: u32) -> Result<Outcome> {
-    tasks::reset(book, book.require_chapter(chapter)?)?;
-    let message = format!(
-        "Chapter {chapter} has a new budget. Run `{}`.",
-        Command::Gate(chapter)
-    );
-    Ok(Outcome::success(Summary::of(book, chapter)?).message(message))
+fn run_verb(verb: &GateVerb, session: &Session) -> Result<Outcome> {
+    let project = session.project();
+    match verb {
+        GateVerb::Status => summary::status(project).map(status::overview),
+        GateVerb::Systemic => summary::shared_faults(project).map(status::systemic),
+        GateVerb::Thresholds => gate::settings::thresholds(project).map(settings::thresholds),
+        GateVerb::Set(args) => settings::set(args, project),
+        GateVerb::History { chapter } => details::history(project, *chapter).map(history::outcome),
+        GateVerb::Accept { chapter, why } => {
+            let summary = api::gate::accept(project, *chapter, why)?;
+            let told = match summary.status {
+                GateStatus::Passing => "passes, so there is nothing to overrule",
+                _ => "is accepted as it stands. An edit to it will reopen the gate",
+            };
+            Ok(Outcome::success(summary).message(format!("Chapter {chapter} {told}.")))
+        }
+        GateVerb::Reset { chapter } => {
+            let next = Command::Gate(*chapter);
+            let message = format!("Chapter {chapter} has a new budget. Run `{next}`.");
+            Ok(Outcome::success(summary::reset(project, *chapter)?).message(message))
+        }
+        GateVerb::Calibrate(args) => calibrate::run(args, session),
+    }
 }
 
 fn run_job(args: &Args, chapter: Option<u32>, session: &Session) -> Result<Outcome> {
-    let Args {
-        evaluate_only,
-        allow_edits,
-        allow_rewrite,
-        ..
-    } = *args;
     let job = GateJob {
         chapter,
-        evaluate_only,
-        allow_edits,
-        allow_rewrite,
+        evaluate_only: args.evaluate_only,
+        allow_edits: args.allow_edits,
+        allow_rewrite: args.allow_rewrite,
     };
-    session.project().read(|book| require_prose(book, &job))?;
+    job.require_prose(session.project())?;
     match drive::run(&args.drive, session, Job::Gate(job.clone()))? {
         Some(paused) => Ok(paused),
-        None => session.project().read(|book| outcome(book, &job)),
+        None => outcome(session.project(), &job),
     }
-}
-
-fn require_prose(book: &Book, job: &GateJob) -> Result<()> {
-    let hint = format!(
-        "Write it, or have it written with `{}`, or bring it in with `{}`.",
-        Command::Run,
-        Command::Import
-    );
-    let Some(chapter) = job.chapter else {
-        let drafted = !job.chapters(book)?.is_empty();
-        return drafted
-            .then_some(())
-            .ok_or_else(|| Error::refused("no chapter has prose to judge", hint));
-    };
-    if book.draft(book.require_chapter(chapter)?)?.has_prose()
-        || gate::standing(book, chapter)?.history.rewrite.is_some()
-    {
-        return Ok(());
-    }
-    let error = Error::refused(format!("chapter {chapter} has no prose to judge"), hint);
-    Err(error.at(layout::shown(&layout::draft(chapter))))
 }

@@ -1,14 +1,13 @@
 //! `novel gate thresholds` and `novel gate set`
 
-use serde_json::{Map, json};
+use strum::IntoEnumIterator;
 
-use crate::book::Book;
+use crate::book::{Project, chapter_list};
 use crate::cli::outcome::Outcome;
-use crate::cli::page::{Span, Tone};
+use crate::cli::page::{Page, Tone};
 use crate::command::Command;
-use crate::error::{Error, Result};
-use crate::stages::gate::policy::{BadSetting, Genre, PARAMETERS, Setting};
-use crate::stages::gate::{self, Status, tasks};
+use crate::error::Result;
+use crate::stages::gate::settings::{self, GateSettings, Parameter};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,109 +20,56 @@ pub struct Args {
     value: String,
 }
 
-pub fn thresholds(book: &Book) -> Result<Outcome> {
-    let (policy, overridden) = (gate::policy(book)?, gate::overrides(book)?.names());
-    let profiles: Map<_, _> = Genre::ALL
-        .iter()
-        .map(|genre| (genre.to_string(), json!(genre.thresholds())))
-        .collect();
-    let mut result = json!(policy);
-    let in_force = result.clone();
-    (result["overrides"], result["profiles"]) = (json!(overridden), profiles.into());
-    Ok(Outcome::success(result).view(move |page| {
-        let setting = |name: &'static str| {
-            let value = in_force[name]
-                .as_str()
-                .map_or(in_force[name].to_string(), str::to_owned);
-            vec![
-                name.into(),
-                value.into(),
-                Tone::Accent.on(if overridden.contains(&name) {
-                    "set for this book"
-                } else {
-                    ""
-                }),
-            ]
-        };
-        page.heading("In force");
-        page.table(&["", "", ""], PARAMETERS.map(setting));
-        let profile = |genre: Genre| {
-            let limits = genre.thresholds();
-            let tone = if genre == policy.genre {
-                Tone::Strong
-            } else {
-                Tone::Plain
-            };
-            let counts =
-                [limits.anti_ai, limits.pattern_11, limits.em_dash].map(|limit| limit.to_string());
-            let cells = [genre.to_string(), limits.genesis_floor.to_string()]
-                .into_iter()
-                .chain(counts);
-            cells.map(|cell| tone.on(cell)).collect::<Vec<Span>>()
-        };
-        page.heading("Profiles");
-        page.table(
-            &[
-                "genre",
-                ">genesis_floor",
-                ">anti_ai",
-                ">pattern_11",
-                ">em_dash",
-            ],
-            Genre::ALL.map(profile),
-        );
+pub fn set(Args { parameter, value }: &Args, project: &Project) -> Result<Outcome> {
+    let change = settings::set(project, parameter, value)?;
+    let verdicts = (!change.changed_chapters.is_empty()).then(|| {
+        let (chapters, status) = (chapter_list(&change.changed_chapters), Command::GateStatus);
+        format!("That changes the verdict on {chapters}; see `{status}`.")
+    });
+    let message = format!("Set {} to {value}.", change.parameter);
+    Ok(Outcome::success(change).message(message).messages(verdicts))
+}
+
+pub fn thresholds(settings: GateSettings) -> Outcome {
+    Outcome::success(&settings).view(move |page| {
+        show_in_force(page, &settings);
+        show_profiles(page, &settings);
         page.gap();
         page.line("To change one:");
         page.command(&Command::GateSet("genre".into(), "literary".into()));
-    }))
+    })
 }
 
-pub fn set(book: &mut Book, Args { parameter, value }: &Args) -> Result<Outcome> {
-    let setting = Setting::parse(parameter, value).map_err(|bad| refusal(bad, parameter, value))?;
-    // Settings that cannot be read must not stop the command that mends them.
-    let before = gate::standings(book).unwrap_or_default();
-    let [key, other_spelling] = setting.keys();
-    let table = &mut book.state_mut().quality_gate_config;
-    table.remove(&other_spelling);
-    match &setting.value {
-        Some(value) => table.insert(
-            key,
-            toml::Value::try_from(value).map_err(|cause| Error::bug(cause.to_string()))?,
-        ),
-        None => table.remove(&key),
-    };
-    book.log(format!("gate set: {} = {value}", setting.parameter));
-
-    let mut changed = Vec::new();
-    for (number, old) in before {
-        let status = gate::standing(book, number)?.status;
-        if status != old.status {
-            changed.push(number);
-            if status == Status::Passing {
-                tasks::file_pass(book, number)?;
-            }
-        }
-    }
-    let verdicts = (!changed.is_empty()).then(|| {
-        format!(
-            "That changes the verdict on {}; see `novel gate status`.",
-            crate::book::chapter_list(&changed)
-        )
+fn show_in_force(page: &mut Page, settings: &GateSettings) {
+    let rows = Parameter::iter().filter_map(|parameter| {
+        let value = parameter.value_in(&settings.policy)?;
+        let value = value.as_str().map_or(value.to_string(), str::to_owned);
+        let is_set = settings.overrides.contains(&parameter);
+        let note = Tone::Accent.on(if is_set { "set for this book" } else { "" });
+        Some(vec![parameter.to_string().into(), value.into(), note])
     });
-    Ok(Outcome::success(json!({"parameter": setting.parameter, "value": setting.value, "changed_chapters": changed}))
-        .message(format!("Set {} to {value}.", setting.parameter))
-        .messages(verdicts))
+    page.heading("In force");
+    page.table(&["", "", ""], rows);
 }
 
-fn refusal(bad: BadSetting, parameter: &str, value: &str) -> Error {
-    let message = format!("`{value}` will not do for {parameter}");
-    let hint = |takes| format!("Give {takes}, or `default`.");
-    match bad {
-        BadSetting::Parameter => Error::usage(
-            format!("the gate has no parameter `{parameter}`"),
-            format!("Use one of: {}.", PARAMETERS.join(", ")),
-        ),
-        BadSetting::Value(takes) => Error::usage(message, hint(takes)),
-        BadSetting::Number(takes) => Error::refused(message, hint(takes)),
-    }
+fn show_profiles(page: &mut Page, settings: &GateSettings) {
+    let rows = settings.profiles.iter().map(|(genre, limits)| {
+        let in_force = *genre == settings.policy.genre;
+        let tone = if in_force { Tone::Strong } else { Tone::Plain };
+        let counts = [limits.anti_ai, limits.pattern_11, limits.em_dash];
+        let mut cells = vec![genre.to_string(), limits.genesis_floor.to_string()];
+        cells.extend(counts.map(|count| count.to_string()));
+        cells.into_iter().map(|cell| tone.on(cell)).collect()
+    });
+    page.heading("Profiles");
+    page.table(
+        &[
+            "genre",
+            ">genesis_floor",
+            ">anti_ai",
+            ">pattern_11",
+            ">em_dash",
+        ],
+        rows,
+    );
 }

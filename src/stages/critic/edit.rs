@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::prompt::Prompt;
 use crate::prompt::patch::Patch;
 use crate::stages::drafting::record::{CriticLoop, PipelineRecord};
-use crate::stages::revision::Origin;
-use crate::stages::revision::editing::{self, Purpose};
+use crate::stages::revision::EditOrigin;
+use crate::stages::revision::editing::{self, EditPurpose};
 use crate::task::{Header, Refusal, Step};
 use crate::text::one_line;
 
@@ -45,12 +45,12 @@ impl Step for EditForCritic {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let purposes = findings::for_editor(&self.so_far.findings).map(|finding| Purpose {
+        let purposes = findings::for_editor(&self.so_far.findings).map(|finding| EditPurpose {
             reason: one_line(&finding.problem),
             exempt: finding.severity == Severity::Blocker || finding.contradicts.is_some(),
         });
         let purposes = Vec::from_iter(purposes);
-        editing::propose(book, self.chapter, Origin::Critic, &purposes, raw)?;
+        editing::propose(book, self.chapter, EditOrigin::Critic, &purposes, raw)?;
         Ok(PipelineRecord::amend(book, self.chapter, |record| {
             record.critic.edits += 1
         })?)

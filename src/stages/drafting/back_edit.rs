@@ -6,8 +6,8 @@ use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::Prompt;
 use crate::prompt::patch::Patch;
-use crate::stages::revision::Origin;
-use crate::stages::revision::editing::{self, Purpose};
+use crate::stages::revision::EditOrigin;
+use crate::stages::revision::editing::{self, EditPurpose};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text::one_line;
 
@@ -55,12 +55,12 @@ impl Step for BackEdit {
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         // A judge of one passage cannot see what the whole book needed, so only the gate checks these.
-        let purposes = self.requests.iter().map(|request| Purpose {
+        let purposes = self.requests.iter().map(|request| EditPurpose {
             reason: one_line(&request.fix),
             exempt: true,
         });
         let purposes = Vec::from_iter(purposes);
-        editing::propose(book, self.chapter, Origin::BackEdit, &purposes, raw)?;
+        editing::propose(book, self.chapter, EditOrigin::BackEdit, &purposes, raw)?;
         Ok(PipelineRecord::amend(book, self.chapter, |record| {
             record.requests.clear();
             record.back_edits = self.round;

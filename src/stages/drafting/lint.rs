@@ -10,8 +10,8 @@ use crate::lint::{SCORE_RULE, Scan, Tell};
 use crate::prompt::Prompt;
 use crate::prompt::patch::Patch;
 use crate::stages::context;
-use crate::stages::revision::editing::{self, Purpose};
-use crate::stages::revision::{Origin, Proposed};
+use crate::stages::revision::editing::{self, EditPurpose};
+use crate::stages::revision::{EditOrigin, Proposed};
 use crate::task::{BookOptions, Decision, DecisionKind, Header, Progress, Refusal, Step};
 use crate::text::{Fingerprint, one_line, without_notes};
 
@@ -193,12 +193,12 @@ impl Step for Desloppify {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let purposes = self.tells.iter().map(|tell| Purpose {
+        let purposes = self.tells.iter().map(|tell| EditPurpose {
             reason: tell.reason.clone(),
             exempt: true,
         });
         let purposes = Vec::from_iter(purposes);
-        let proposed = editing::propose(book, self.chapter, Origin::Lint, &purposes, raw)?;
+        let proposed = editing::propose(book, self.chapter, EditOrigin::Lint, &purposes, raw)?;
         // An editor who lets these tells stand would only be shown the same ones again.
         let declined = proposed == Proposed::Unchanged;
         Ok(PipelineRecord::amend(

@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::prompt::patch::{Edit, Patch};
 use crate::prompt::{Prompt, reply};
 use crate::stages::context;
-use crate::stages::revision::editing::{self, Purpose};
-use crate::stages::revision::{self, Change, Origin, Proposal};
+use crate::stages::revision::editing::{self, EditPurpose};
+use crate::stages::revision::{self, EditOrigin, Proposal, ProposedEdit};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text::{self, Quotes};
 
@@ -146,7 +146,7 @@ impl Step for Expand {
             note_cuts(book, self.chapter)?;
         }
         let proposal = Proposal {
-            origin: Origin::Length,
+            origin: EditOrigin::Length,
             edits,
             protected: Vec::new(),
         };
@@ -165,7 +165,7 @@ impl Step for Expand {
 }
 
 /// Each addition as an edit that keeps the rest of its paragraph and puts the new text after it.
-fn as_edits(source: &str, additions: Vec<Addition>) -> Result<Vec<Change>, Refusal> {
+fn as_edits(source: &str, additions: Vec<Addition>) -> Result<Vec<ProposedEdit>, Refusal> {
     let (quotes, blocks) = (Quotes::new(source), text::blocks(source));
     let mut changes: Vec<(usize, Edit)> = Vec::new();
     for (number, addition) in (1..).zip(additions) {
@@ -192,7 +192,7 @@ fn as_edits(source: &str, additions: Vec<Addition>) -> Result<Vec<Change>, Refus
         };
         changes.push((end, edit));
     }
-    let change = |(_, edit)| Change {
+    let change = |(_, edit)| ProposedEdit {
         edit,
         reason: "The chapter is short.".to_owned(),
         exempt: true,
@@ -229,11 +229,11 @@ impl Step for Trim {
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         let before = book.draft(self.chapter)?.words();
-        let purpose = Purpose {
+        let purpose = EditPurpose {
             reason: "The book is long.".to_owned(),
             exempt: true,
         };
-        editing::propose(book, self.chapter, Origin::Length, &[purpose], raw)?;
+        editing::propose(book, self.chapter, EditOrigin::Length, &[purpose], raw)?;
         let cut = before.saturating_sub(book.draft(self.chapter)?.words());
         scene::check_size(book, &self.header(), cut)?;
         Ok(note_resized(book, self.chapter)?)

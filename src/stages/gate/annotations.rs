@@ -2,8 +2,8 @@
 
 use std::slice::from_ref as one;
 
-use super::Dimension;
-use super::evaluation::{Class, Place};
+use super::evaluation::{IssueClass, QuotedPlace};
+use super::{Dimension, GateState};
 use crate::book::Book;
 use crate::book::annotation::{Anchor, Annotation, Annotator, Category, Severity};
 use crate::error::Result;
@@ -12,14 +12,17 @@ use crate::text::capitalised;
 const PUT_DOWN: &str = "A casual reader would put the book down here.";
 
 pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
-    let gate = super::standing(book, chapter)?;
+    let gate = GateState::of(book, chapter)?;
     let Some(reading) = gate.latest().map(|round| &round.evaluation.reading) else {
         return Ok(Vec::new());
     };
     let issues = reading.issues.iter().map(|issue| {
         let topic = (issue.dimension.as_ref()).map_or(issue.class.to_string(), title);
         Annotation {
-            severity: Severity::major_if(matches!(issue.class, Class::Structural | Class::Factual)),
+            severity: Severity::major_if(matches!(
+                issue.class,
+                IssueClass::Structural | IssueClass::Factual
+            )),
             fix: issue.fix.clone(),
             ..note(&topic, &issue.places, &issue.problem)
         }
@@ -52,7 +55,7 @@ pub fn title(dimension: &Dimension) -> String {
     }
 }
 
-fn note(topic: &str, places: &[Place], problem: &str) -> Annotation {
+fn note(topic: &str, places: &[QuotedPlace], problem: &str) -> Annotation {
     let anchors = places.iter().map(|place| Anchor {
         quote: place.quote.clone(),
         offset: place.span.start,

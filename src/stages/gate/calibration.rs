@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumIter, IntoEnumIterator};
 
-use super::evaluation::Reading;
+use super::evaluation::BlindReading;
 use super::score::Score;
 use crate::command::Command;
-use crate::stages::revision::ledger::{Preference, Vote};
+use crate::stages::revision::edit_log::{JudgeVote, Preference};
 use crate::text::{self, Fingerprint};
 
 /// How often the intact passage is scored, to show how much scores vary by themselves.
@@ -29,7 +30,7 @@ const PADDING: [&str; 3] = [
     "Nothing else happened just then. A little more time went by, much as the time before it had.",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumIter)]
 #[serde(rename_all = "kebab-case")]
 pub enum Damage {
     ShuffledParagraphs,
@@ -49,13 +50,6 @@ pub fn paragraphs(source: &str) -> Vec<String> {
 }
 
 impl Damage {
-    pub const ALL: [Self; 4] = [
-        Self::ShuffledParagraphs,
-        Self::InsertedTells,
-        Self::CutEnding,
-        Self::Padding,
-    ];
-
     pub fn done_to(self, intact: &[String]) -> String {
         let mut paragraphs = intact.to_vec();
         match self {
@@ -74,11 +68,8 @@ impl Damage {
 }
 
 fn add_to_every_other(paragraphs: &mut [String], sentences: &[&str]) {
-    for (paragraph, sentence) in paragraphs
-        .iter_mut()
-        .step_by(2)
-        .zip(sentences.iter().cycle())
-    {
+    let every_other = paragraphs.iter_mut().step_by(2);
+    for (paragraph, sentence) in every_other.zip(sentences.iter().cycle()) {
         paragraph.extend([" ", sentence]);
     }
 }
@@ -86,14 +77,14 @@ fn add_to_every_other(paragraphs: &mut [String], sentences: &[&str]) {
 /// The answers so far.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Trial {
-    /// The intact passage, kept so that an edit to the book cannot mix two texts in one trial.
+pub struct CalibrationRecord {
+    /// The intact passage, kept so that an edit to the book cannot mix two texts in one test.
     pub paragraphs: Vec<String>,
     pub models: TestedModels,
-    pub intact: [Option<Reading>; REPEATS],
-    pub damaged: BTreeMap<Damage, Reading>,
+    pub intact: [Option<BlindReading>; REPEATS],
+    pub damaged: BTreeMap<Damage, BlindReading>,
     /// The damaged text is the "new" one: A in the first order, and B in the second.
-    pub votes: BTreeMap<Damage, [Option<Vote>; 2]>,
+    pub votes: BTreeMap<Damage, [Option<JudgeVote>; 2]>,
 }
 
 /// The provider of each role that matters here. A role that is handed off has none.
@@ -105,19 +96,8 @@ pub struct TestedModels {
     pub writer: Option<String>,
 }
 
-impl TestedModels {
-    pub fn warning(&self) -> Option<String> {
-        let marks_own_work =
-            self.writer.is_some() && [&self.evaluator, &self.judge].contains(&&self.writer);
-        marks_own_work.then(|| {
-            "The writer's model also judges, and models favour their own prose. Give `evaluator` and \
-             `judge` another with `--role-provider ROLE=SPEC`.".to_owned()
-        })
-    }
-}
-
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Calibration {
+pub struct CalibrationResult {
     pub damages: Vec<Noticed>,
     /// The share of damages that each noticed.
     pub evaluator_rate: f64,
@@ -127,6 +107,10 @@ pub struct Calibration {
     pub intact_floors: Vec<Score>,
     /// The widest gap between repeated scores of one dimension.
     pub score_spread: f64,
+    pub models: TestedModels,
+    pub warnings: Vec<String>,
+    /// Null, where a job that has not ended gives its next task.
+    task: (),
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -139,17 +123,14 @@ pub struct Noticed {
     pub judge: bool,
 }
 
-impl Trial {
+impl CalibrationRecord {
     /// `None` until every answer is in.
-    pub fn result(&self) -> Option<Calibration> {
-        let intact: Vec<&Reading> = self
-            .intact
-            .iter()
-            .map(Option::as_ref)
-            .collect::<Option<_>>()?;
+    pub fn result(&self) -> Option<CalibrationResult> {
+        let intact = self.intact.iter().map(Option::as_ref);
+        let intact: Vec<&BlindReading> = intact.collect::<Option<_>>()?;
         let lowest = intact.iter().map(|reading| reading.total()).min()?;
         let (mut damages, mut chose_first) = (Vec::new(), Vec::new());
-        for damage in Damage::ALL {
+        for damage in Damage::iter() {
             let reading = self.damaged.get(&damage)?;
             let [first, second] = self.votes.get(&damage)?;
             let choices = [first.as_ref()?.prefers, second.as_ref()?.prefers];
@@ -165,22 +146,23 @@ impl Trial {
                 judge: choices == [Preference::Old; 2],
             });
         }
-        let gaps = intact.first()?.dimensions.iter().filter_map(|mark| {
-            let scores = || {
-                intact
-                    .iter()
-                    .filter_map(|reading| reading.score(&mark.name))
-            };
+        let gaps = intact.first()?.dimensions.iter().filter_map(|scored| {
+            let scores = || intact.iter().filter_map(|read| read.score(&scored.name));
             Some(scores().max()?.minus(scores().min()?))
         });
-        Some(Calibration {
+        let mut result = CalibrationResult {
             evaluator_rate: share(damages.iter().map(|noticed| noticed.evaluator))?,
             judge_rate: share(damages.iter().map(|noticed| noticed.judge))?,
             first_position_rate: share(chose_first),
             intact_floors: intact.iter().map(|reading| reading.floor()).collect(),
             score_spread: gaps.max()?.into(),
             damages,
-        })
+            models: self.models.clone(),
+            warnings: Vec::new(),
+            task: (),
+        };
+        result.warnings = result.cautions();
+        Some(result)
     }
 }
 
@@ -191,25 +173,28 @@ fn share(outcomes: impl IntoIterator<Item = bool>) -> Option<f64> {
     (all > 0).then(|| f64::from(held) / f64::from(all))
 }
 
-impl Calibration {
+impl CalibrationResult {
     /// What the figures mean for someone about to rely on these models.
-    pub fn warnings(&self) -> Vec<String> {
-        let biased = self
-            .first_position_rate
-            .is_some_and(|rate| !(0.25..=0.75).contains(&rate));
+    fn cautions(&self) -> Vec<String> {
+        let is_biased = |rate| !(0.25..=0.75).contains(&rate);
+        let TestedModels {
+            evaluator,
+            judge,
+            writer,
+        } = &self.models;
+        let spread = format!("{:.1}", self.score_spread);
+        let tolerate = Command::GateSet("regression_tolerance".into(), (&spread).into());
+        let noise = format!(
+            "Scores of the same text differ by up to {spread}, which the gate can take for a regression. To allow for it: `{tolerate}`."
+        );
         let warnings = [
-            (self.evaluator_rate < 0.75, "The evaluator misses plain damage, so its passes mean little. Give the role a stronger model.".to_owned()),
-            (self.judge_rate < 0.75, "The judge misses plain damage, so it will let bad edits through. Give the role a stronger model.".to_owned()),
-            (biased, "The judge favours one position, so most comparisons will split and keep the edit.".to_owned()),
-            (
-                self.score_spread > 0.0,
-                format!("Scores of the same text differ by up to {0:.1}, which the gate can take for a regression. To allow for it: `{1}`.", self.score_spread, Command::GateSet("regression_tolerance".into(), format!("{:.1}", self.score_spread).into())),
-            ),
+            (self.evaluator_rate < 0.75).then_some("The evaluator misses plain damage, so its passes mean little. Give the role a stronger model."),
+            (self.judge_rate < 0.75).then_some("The judge misses plain damage, so it will let bad edits through. Give the role a stronger model."),
+            self.first_position_rate.is_some_and(is_biased).then_some("The judge favours one position, so most comparisons will split and keep the edit."),
+            (self.score_spread > 0.0).then_some(&*noise),
+            (writer.is_some() && [evaluator, judge].contains(&writer)).then_some("The writer's model also judges, and models favour their own prose. Give `evaluator` and `judge` another with `--role-provider ROLE=SPEC`."),
         ];
-        warnings
-            .into_iter()
-            .filter_map(|(applies, warning)| applies.then_some(warning))
-            .collect()
+        warnings.into_iter().flatten().map(str::to_owned).collect()
     }
 }
 
@@ -222,9 +207,8 @@ mod tests {
     fn each_damage_gives_a_text_of_its_own() {
         let intact = paragraphs(crate::references::text("calibration/passage.md").unwrap());
         assert!(intact.len() >= FEWEST_PARAGRAPHS);
-        let texts = Damage::ALL.map(|damage| damage.done_to(&intact));
-        let distinct: std::collections::BTreeSet<_> =
-            texts.into_iter().chain([intact.join("\n\n")]).collect();
+        let texts = Damage::iter().map(|damage| damage.done_to(&intact));
+        let distinct: std::collections::BTreeSet<_> = texts.chain([intact.join("\n\n")]).collect();
         assert_eq!(distinct.len(), 5);
     }
 
@@ -232,23 +216,23 @@ mod tests {
     fn a_fall_within_the_noise_and_a_judge_who_always_says_a_notice_nothing() {
         let reading = |pacing| scored(&[("pacing", pacing)]).reading;
         let vote = |prefers| {
-            Some(Vote {
+            Some(JudgeVote {
                 prefers,
                 reason: String::new(),
             })
         };
-        let mut trial = Trial {
+        let mut record = CalibrationRecord {
             intact: [7.0, 7.6, 7.2].map(|score| Some(reading(score))),
-            ..Trial::default()
+            ..CalibrationRecord::default()
         };
-        for (damage, pacing) in Damage::ALL.into_iter().zip([4.0, 6.9, 7.0, 7.5]) {
-            assert_eq!(trial.result(), None);
-            trial.damaged.insert(damage, reading(pacing));
-            trial
+        for (damage, pacing) in Damage::iter().zip([4.0, 6.9, 7.0, 7.5]) {
+            assert_eq!(record.result(), None);
+            record.damaged.insert(damage, reading(pacing));
+            record
                 .votes
                 .insert(damage, [vote(Preference::New), vote(Preference::Old)]);
         }
-        let result = trial.result().unwrap();
+        let result = record.result().unwrap();
         let figures = (
             result.evaluator_rate,
             result.judge_rate,
@@ -256,7 +240,7 @@ mod tests {
             result.score_spread,
         );
         assert_eq!(
-            (figures, result.warnings().len()),
+            (figures, result.warnings.len()),
             ((0.5, 0.0, Some(1.0), 0.6), 4)
         );
     }

@@ -1,15 +1,17 @@
 //! The six tests that an evaluation must pass.
 
 use serde::Serialize;
+use strum::{EnumIter, IntoEnumIterator};
 
 use super::evaluation::{CasualReader, Evaluation};
+use super::policy::AntiAiUnit::{Instances, Patterns};
 use super::policy::Policy;
-use super::policy::Unit::{Instances, Patterns};
 use super::score::{Delta, Dimension};
+use crate::text::listed;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumIter)]
 #[serde(rename_all = "snake_case")]
-pub enum Test {
+pub enum GateTest {
     GenesisFloor,
     AntiAi,
     #[serde(rename = "pattern_11")]
@@ -19,16 +21,7 @@ pub enum Test {
     FulfilsOutline,
 }
 
-impl Test {
-    pub const ALL: [Self; 6] = [
-        Self::GenesisFloor,
-        Self::AntiAi,
-        Self::Pattern11,
-        Self::EmDash,
-        Self::CasualReader,
-        Self::FulfilsOutline,
-    ];
-
+impl GateTest {
     pub fn holds(self, evaluation: &Evaluation, policy: &Policy) -> bool {
         let Evaluation { reading, measures } = evaluation;
         let limits = policy.limits;
@@ -46,58 +39,51 @@ impl Test {
     pub fn describe(self, evaluation: &Evaluation, policy: &Policy) -> [String; 3] {
         let Evaluation { reading, measures } = evaluation;
         let limits = policy.limits;
-        let at_most = |limit: u32| format!("at most {limit}");
-        let (name, found, needed) = match self {
-            Self::GenesisFloor => (
-                "Floor",
-                reading.floor().to_string(),
-                format!("at least {}", limits.genesis_floor),
-            ),
-            Self::AntiAi => (
-                "Anti-AI",
-                format!(
-                    "{} of 20 patterns, {} in all",
-                    evaluation.anti_ai(Patterns),
-                    evaluation.anti_ai(Instances)
-                ),
-                format!("at most {} {}", limits.anti_ai, policy.anti_ai_unit),
-            ),
-            Self::Pattern11 => (
-                "Explained images (#11)",
-                evaluation.pattern_11().to_string(),
-                at_most(limits.pattern_11),
-            ),
-            Self::EmDash => (
-                "Em dashes",
-                measures.em_dashes.to_string(),
-                at_most(limits.em_dash),
-            ),
-            Self::CasualReader => (
-                "Casual reader",
-                reading.casual_reader.to_string(),
-                CasualReader::KeepReading.to_string(),
-            ),
-            Self::FulfilsOutline => (
-                "Fulfils its outline",
-                if reading.fulfils_outline { "yes" } else { "no" }.into(),
-                "yes".into(),
-            ),
-        };
-        [name.to_owned(), found, needed]
+        let row =
+            |name: &str, found: &dyn ToString, needed| [name.to_owned(), found.to_string(), needed];
+        let count = |name, found: usize, limit| row(name, &found, format!("at most {limit}"));
+        match self {
+            Self::GenesisFloor => {
+                let needed = format!("at least {}", limits.genesis_floor);
+                row("Floor", &reading.floor(), needed)
+            }
+            Self::AntiAi => {
+                let [patterns, all] = [Patterns, Instances].map(|unit| evaluation.anti_ai(unit));
+                let found = format!("{patterns} of 20 patterns, {all} in all");
+                let needed = format!("at most {} {}", limits.anti_ai, policy.anti_ai_unit);
+                row("Anti-AI", &found, needed)
+            }
+            Self::Pattern11 => {
+                let found = evaluation.pattern_11();
+                count("Explained images (#11)", found, limits.pattern_11)
+            }
+            Self::EmDash => count("Em dashes", measures.em_dashes, limits.em_dash),
+            Self::CasualReader => {
+                let needed = CasualReader::KeepReading.to_string();
+                row("Casual reader", &reading.casual_reader, needed)
+            }
+            Self::FulfilsOutline => {
+                let found = if reading.fulfils_outline { "yes" } else { "no" };
+                row("Fulfils its outline", &found, "yes".into())
+            }
+        }
     }
 }
 
-pub fn failures(evaluation: &Evaluation, policy: &Policy) -> Vec<Test> {
-    Test::ALL
-        .into_iter()
-        .filter(|test| !test.holds(evaluation, policy))
-        .collect()
+pub fn failures(evaluation: &Evaluation, policy: &Policy) -> Vec<GateTest> {
+    let fails = |test: &GateTest| !test.holds(evaluation, policy);
+    GateTest::iter().filter(fails).collect()
+}
+
+/// The failed tests in words, as "Floor: 6.0, Em dashes: 12".
+pub fn shortfall(evaluation: &Evaluation, policy: &Policy) -> String {
+    let failed = failures(evaluation, policy).into_iter();
+    let described = failed.map(|test| test.describe(evaluation, policy));
+    listed(described.map(|[name, found, _]| format!("{name}: {found}")))
 }
 
 pub fn passes(evaluation: &Evaluation, policy: &Policy) -> bool {
-    Test::ALL
-        .into_iter()
-        .all(|test| test.holds(evaluation, policy))
+    GateTest::iter().all(|test| test.holds(evaluation, policy))
 }
 
 /// The one dimension that is short by half a point or less, when all else passes.
@@ -108,5 +94,5 @@ pub fn near_miss<'e>(evaluation: &'e Evaluation, policy: &Policy) -> Option<&'e 
         return None;
     };
     let close = floor.minus(only.score) <= Delta::HALF_POINT;
-    (close && failures(evaluation, policy) == [Test::GenesisFloor]).then_some(&only.name)
+    (close && failures(evaluation, policy) == [GateTest::GenesisFloor]).then_some(&only.name)
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::evaluation::{CasualReader, Reading};
+use super::evaluation::{BlindReading, CasualReader};
 use super::score::{Dimension, Score};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -45,7 +45,7 @@ impl Degree {
 }
 
 impl Appeal {
-    pub fn indices(&self, reading: &Reading) -> Cvi {
+    pub fn indices(&self, reading: &BlindReading) -> Cvi {
         let bounded = |value: f64| value.clamp(0.0, 10.0);
         let anchors = *[0.0, 4.0, 7.0, 9.0]
             .get(reading.anchors.len())

@@ -1,60 +1,48 @@
 //! What the quality gate's verdicts mean for finishing a book.
 
-use super::{History, Status};
+use super::history::{GateStatus, History};
+use super::policy::Policy;
+use super::state::GateState;
 use crate::book::waivers::ListedWaiver;
 use crate::book::{Book, Unmet, chapters_where};
 use crate::command::Command;
 use crate::error::Result;
-use crate::stages::gate;
 
 /// Escalations that no later pass or acceptance has answered.
 pub fn escalated(book: &Book) -> Result<Vec<Unmet>> {
-    let policy = gate::policy(book)?;
+    let policy = Policy::of(book)?;
     let chapters = chapters_where(book, |number| {
-        Ok(History::has_stopped(book, number)?
-            && History::of(book, number)?
-                .open_escalation(&policy)
-                .is_some())
+        Ok(History::of(book, number)?
+            .open_escalation(&policy)
+            .is_some())
     })?;
     let command = Command::Gate(chapters.first().copied().unwrap_or(1));
-    Ok(Vec::from_iter(Unmet::among(
-        chapters,
-        "escalated by the quality gate",
-        command,
-    )))
+    let unmet = Unmet::among(chapters, "escalated by the quality gate", command);
+    Ok(Vec::from_iter(unmet))
 }
 
 /// Chapters whose present prose has neither passed nor been accepted.
 pub fn uncleared(book: &Book) -> Result<Vec<Unmet>> {
-    let chapters = chapters_where(book, |number| {
-        Ok(!gate::standing(book, number)?.status.is_cleared())
-    })?;
-    Ok(Vec::from_iter(Unmet::among(
-        chapters,
-        "no gate pass on the present text",
-        Command::GateAll,
-    )))
+    let is_open = |number| Ok(!GateState::of(book, number)?.status.is_cleared());
+    let what = "no gate pass on the present text";
+    let unmet = Unmet::among(chapters_where(book, is_open)?, what, Command::GateAll);
+    Ok(Vec::from_iter(unmet))
 }
 
 pub fn accepted(book: &Book) -> Result<Vec<ListedWaiver>> {
-    let mut waivers = Vec::new();
-    for number in chapters_where(book, |number| History::has_stopped(book, number))? {
-        waivers.extend(
-            gate::standing(book, number)?
-                .acceptance()
-                .map(|acceptance| ListedWaiver {
-                    kind: "gate".to_owned(),
-                    id: number.to_string(),
-                    why: acceptance.why.clone(),
-                }),
-        );
-    }
-    Ok(waivers)
+    let waiver = |state: &GateState| {
+        Some(ListedWaiver {
+            why: state.acceptance()?.why.clone(),
+            kind: "gate".to_owned(),
+            id: state.chapter.to_string(),
+        })
+    };
+    Ok(GateState::all(book)?.iter().filter_map(waiver).collect())
 }
 
 /// Whether the gate has failed this chapter and left it to a person.
 pub fn awaits_person(book: &Book, number: u32) -> Result<bool> {
-    let (status, meta) = (gate::standing(book, number)?.status, book.meta(number)?);
-    Ok(status == Status::Escalated
-        || (status == Status::InRevision && (meta.imported || meta.locked)))
+    let (status, meta) = (GateState::of(book, number)?.status, book.meta(number)?);
+    Ok(status == GateStatus::Escalated
+        || (status == GateStatus::InRevision && (meta.imported || meta.locked)))
 }

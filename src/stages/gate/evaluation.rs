@@ -8,28 +8,28 @@ use serde::{Deserialize, Serialize};
 
 use super::cvi::{Appeal, Cvi};
 use super::pattern::Pattern;
-use super::policy::Unit;
+use super::policy::AntiAiUnit;
 use super::score::{Dimension, Score};
 
 /// Words that are truly in the chapter.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Place {
+pub struct QuotedPlace {
     pub quote: String,
     /// Counted from 1, without headings and scene breaks.
     pub paragraph: usize,
-    /// In the source as it was when read. Only ever compared with its fellows.
+    /// Bytes of the source as it was when read; good only for ordering places and finding overlaps.
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
+pub struct DimensionScore {
     pub name: Dimension,
     pub score: Score,
     #[serde(default)]
     pub reason: String,
     #[serde(default)]
-    pub place: Place,
+    pub place: QuotedPlace,
 }
 
 // In order of priority. A doc comment here would become part of the evaluator's prompt.
@@ -37,7 +37,7 @@ pub struct Mark {
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
-pub enum Class {
+pub enum IssueClass {
     Structural,
     Connective,
     #[default]
@@ -49,9 +49,9 @@ pub enum Class {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Issue {
-    pub class: Class,
+    pub class: IssueClass,
     pub dimension: Option<Dimension>,
-    pub places: Vec<Place>,
+    pub places: Vec<QuotedPlace>,
     pub problem: String,
     pub cause: String,
     pub fix: String,
@@ -63,7 +63,7 @@ pub struct Issue {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Strength {
-    pub place: Place,
+    pub place: QuotedPlace,
     pub why: String,
 }
 
@@ -86,21 +86,21 @@ pub enum Discovery {
 }
 
 /// Where each pattern occurs.
-pub type Hits = BTreeMap<Pattern, Vec<Place>>;
+pub type Hits = BTreeMap<Pattern, Vec<QuotedPlace>>;
 
 /// The evaluator's part. The default is a failure, so a damaged record never reads as a pass.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Reading {
-    pub dimensions: Vec<Mark>,
+pub struct BlindReading {
+    pub dimensions: Vec<DimensionScore>,
     pub patterns: Hits,
     pub issues: Vec<Issue>,
     pub strengths: Vec<Strength>,
     pub fulfils_outline: bool,
     pub casual_reader: CasualReader,
     /// Where the casual reader gave up.
-    pub stops_at: Option<Place>,
-    pub anchors: Vec<Place>,
+    pub stops_at: Option<QuotedPlace>,
+    pub anchors: Vec<QuotedPlace>,
     pub discovery: Option<Discovery>,
     pub residue: Option<String>,
     pub appeal: Option<Appeal>,
@@ -108,13 +108,13 @@ pub struct Reading {
     pub invented_quotes: usize,
 }
 
-/// Code's part.
+/// The part that code counts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Measures {
     pub em_dashes: usize,
     /// The sentences that hold them.
-    pub dashed: Vec<Place>,
+    pub dashed: Vec<QuotedPlace>,
     /// The linter's patterns that are over their allowance.
     pub excess: BTreeMap<Pattern, Excess>,
 }
@@ -124,13 +124,13 @@ pub struct Measures {
 pub struct Excess {
     pub count: usize,
     pub allowance: usize,
-    pub places: Vec<Place>,
+    pub places: Vec<QuotedPlace>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evaluation {
-    pub reading: Reading,
+    pub reading: BlindReading,
     pub measures: Measures,
 }
 
@@ -140,38 +140,46 @@ impl Issue {
     }
 }
 
-impl Reading {
+impl BlindReading {
     pub fn score(&self, dimension: &Dimension) -> Option<Score> {
-        let mark = self.dimensions.iter().find(|mark| mark.name == *dimension);
-        mark.map(|mark| mark.score)
+        self.dimension(dimension).map(|scored| scored.score)
     }
 
-    pub fn weakest(&self) -> Option<&Mark> {
-        self.dimensions.iter().min_by_key(|mark| mark.score)
+    pub fn dimension(&self, name: &Dimension) -> Option<&DimensionScore> {
+        self.dimensions.iter().find(|scored| scored.name == *name)
     }
 
-    pub fn strongest(&self) -> Option<&Mark> {
-        self.dimensions.iter().rev().max_by_key(|mark| mark.score)
+    pub fn weakest(&self) -> Option<&DimensionScore> {
+        self.dimensions.iter().min_by_key(|scored| scored.score)
+    }
+
+    pub fn strongest(&self) -> Option<&DimensionScore> {
+        self.dimensions
+            .iter()
+            .rev()
+            .max_by_key(|scored| scored.score)
     }
 
     pub fn floor(&self) -> Score {
-        self.weakest().map(|mark| mark.score).unwrap_or_default()
+        self.weakest()
+            .map(|scored| scored.score)
+            .unwrap_or_default()
     }
 
     /// In tenths, so that equal means compare as equal.
     pub fn total(&self) -> u32 {
-        let tenths = |mark: &Mark| (mark.score.value() * 10.0).round() as u32;
+        let tenths = |scored: &DimensionScore| (scored.score.value() * 10.0).round() as u32;
         self.dimensions.iter().map(tenths).sum()
     }
 
-    pub fn under(&self, floor: Score) -> impl Iterator<Item = &Mark> {
+    pub fn under(&self, floor: Score) -> impl Iterator<Item = &DimensionScore> {
         self.dimensions
             .iter()
-            .filter(move |mark| mark.score < floor)
+            .filter(move |scored| scored.score < floor)
     }
 
     pub fn has_structural_issue(&self) -> bool {
-        (self.issues.iter()).any(|issue| issue.class == Class::Structural)
+        (self.issues.iter()).any(|issue| issue.class == IssueClass::Structural)
     }
 
     pub fn cvi(&self) -> Option<Cvi> {
@@ -188,16 +196,23 @@ impl Evaluation {
         judged.chain(measured).collect()
     }
 
-    pub fn anti_ai(&self, unit: Unit) -> usize {
+    /// Where a pattern occurs, whether it was judged or measured.
+    pub fn places_of(&self, pattern: Pattern) -> &[QuotedPlace] {
+        let measured = self.measures.excess.get(&pattern).map(|over| &over.places);
+        let places = measured.or(self.reading.patterns.get(&pattern));
+        places.map_or(&[], Vec::as_slice)
+    }
+
+    pub fn anti_ai(&self, unit: AntiAiUnit) -> usize {
         match unit {
-            Unit::Patterns => self.patterns().len(),
-            Unit::Instances => self.patterns().into_values().fold(0, usize::saturating_add),
+            AntiAiUnit::Patterns => self.patterns().len(),
+            AntiAiUnit::Instances => self.patterns().into_values().fold(0, usize::saturating_add),
         }
     }
 
     pub fn pattern_11(&self) -> usize {
-        (self.reading.patterns.get(&Pattern::EXPLAINED_IMAGE)).map_or(0, Vec::len)
+        self.places_of(Pattern::EXPLAINED_IMAGE).len()
     }
 }
 
-displayed_as_stored!(Class, CasualReader, Discovery);
+displayed_as_stored!(IssueClass, CasualReader, Discovery);

@@ -2,15 +2,17 @@
 
 use std::cmp::Reverse;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::check::passes;
-use super::decision::Reason;
-use super::evaluation::{Evaluation, Issue, Reading};
+use super::evaluation::{BlindReading, Evaluation, Issue};
 use super::policy::Policy;
 use super::score::Dimension;
-use crate::text::Fingerprint;
+use crate::book::{Book, layout};
+use crate::error::Result;
+use crate::text::{Fingerprint, listed};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,8 +26,8 @@ pub struct History {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Cycle {
-    pub opening: Opening,
-    pub rounds: Vec<Round>,
+    pub opening: CycleOpening,
+    pub rounds: Vec<GateRound>,
     pub escalation: Option<Escalation>,
     pub acceptance: Option<Acceptance>,
 }
@@ -33,7 +35,7 @@ pub struct Cycle {
 /// Why a cycle began, which sets its budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Opening {
+pub enum CycleOpening {
     #[default]
     First,
     PersonEdited,
@@ -47,7 +49,7 @@ pub enum Opening {
 
 /// One evaluation, and what was done about it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Round {
+pub struct GateRound {
     pub prose: Fingerprint,
     #[serde(default)]
     pub date: String,
@@ -56,12 +58,12 @@ pub struct Round {
     #[serde(default)]
     pub carried: bool,
     #[serde(default)]
-    pub revision: Option<Revision>,
+    pub revision: Option<RevisionAttempt>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Revision {
-    pub route: Route,
+pub struct RevisionAttempt {
+    pub route: RevisionRoute,
     #[serde(default)]
     pub issues: Vec<Issue>,
     /// Its number in the chapter's record of edits.
@@ -69,12 +71,13 @@ pub struct Revision {
     pub proposal: Option<usize>,
     /// The plan that a loopback replaced, which returns if the older draft does.
     #[serde(default)]
-    pub former_plan: Option<Plan>,
+    pub former_plan: Option<ChapterPlan>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
-pub enum Route {
+#[strum(serialize_all = "kebab-case")]
+pub enum RevisionRoute {
     Edit,
     /// The one extra edit, aimed at one dimension, outside the budget.
     NearMiss(Dimension),
@@ -84,7 +87,7 @@ pub enum Route {
 /// A chapter's outline entry and the plans drawn from it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Plan {
+pub struct ChapterPlan {
     pub entry: Option<String>,
     pub scenes: Option<String>,
     pub beats: Option<String>,
@@ -102,9 +105,29 @@ pub struct Rewrite {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Escalation {
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<EscalationReason>,
     /// The draft that was left in place.
     pub kept: Fingerprint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EscalationReason {
+    IterationsExhausted,
+    Regression,
+    Oscillation,
+    StructuralBudget,
+}
+
+impl EscalationReason {
+    pub fn explain(reasons: &[Self]) -> String {
+        listed(reasons.iter().map(|reason| match reason {
+            Self::IterationsExhausted => "its revisions are spent",
+            Self::Regression => "the last revision lowered two or more dimensions",
+            Self::Oscillation => "a dimension keeps changing direction",
+            Self::StructuralBudget => "its structure is at fault and no loopback is left",
+        }))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -117,7 +140,7 @@ pub struct Acceptance {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum GateStatus {
     Pending,
     InRevision,
     Passing,
@@ -127,19 +150,9 @@ pub enum Status {
     Stale,
 }
 
-displayed_as_stored!(Status);
+displayed_as_stored!(GateStatus, EscalationReason);
 
-impl Route {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Edit => "edit",
-            Self::NearMiss(_) => "near-miss",
-            Self::Loopback => "loopback",
-        }
-    }
-}
-
-impl fmt::Display for Route {
+impl fmt::Display for RevisionRoute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Edit => f.write_str("line edits"),
@@ -149,39 +162,38 @@ impl fmt::Display for Route {
     }
 }
 
-impl Status {
+impl GateStatus {
     pub fn is_cleared(self) -> bool {
         matches!(self, Self::Passing | Self::Accepted)
     }
 }
 
 impl Cycle {
-    pub fn opened(opening: Opening) -> Self {
+    pub fn opened(opening: CycleOpening) -> Self {
         Self {
             opening,
             ..Self::default()
         }
     }
 
-    pub fn routes(&self) -> impl Iterator<Item = &Route> {
-        self.rounds
-            .iter()
-            .filter_map(|round| Some(&round.revision.as_ref()?.route))
+    pub fn attempts(&self) -> impl Iterator<Item = &RevisionAttempt> {
+        self.rounds.iter().flat_map(|round| &round.revision)
     }
 
-    /// The last rounds that are joined by revisions for which `joins` holds.
-    pub fn since_break(&self, joins: impl Fn(&Route) -> bool) -> &[Round] {
-        let earlier = self
-            .rounds
-            .split_last()
-            .map_or(&[][..], |(_, earlier)| earlier);
-        let breaks = |round: &Round| !round.revision.as_ref().is_some_and(|r| joins(&r.route));
+    pub fn routes(&self) -> impl Iterator<Item = &RevisionRoute> {
+        self.attempts().map(|attempt| &attempt.route)
+    }
+
+    /// The last rounds, back to where the prose changed by other than a route that `joins`.
+    pub fn since_break(&self, joins: impl Fn(&RevisionRoute) -> bool) -> &[GateRound] {
+        let earlier = &self.rounds[..self.rounds.len().saturating_sub(1)];
+        let breaks = |round: &GateRound| !round.revision.as_ref().is_some_and(|r| joins(&r.route));
         &self.rounds[earlier.iter().rposition(breaks).map_or(0, |at| at + 1)..]
     }
 
     /// Highest floor, then highest mean, then earliest. Drafts from before an edit that was not
     /// the gate's are left out, since going back to one would undo that edit.
-    pub fn best(&self) -> Option<&Round> {
+    pub fn best(&self) -> Option<&GateRound> {
         self.since_break(|_| true).iter().min_by_key(|round| {
             let reading = &round.evaluation.reading;
             Reverse((reading.floor(), reading.total()))
@@ -202,7 +214,20 @@ impl Cycle {
 }
 
 impl History {
-    pub fn rounds(&self) -> impl DoubleEndedIterator<Item = &Round> {
+    pub fn path(chapter: u32) -> String {
+        layout::chapter_record(chapter, "gate.json")
+    }
+
+    pub fn of(book: &Book, chapter: u32) -> Result<Arc<Self>> {
+        book.record(&Self::path(chapter))
+    }
+
+    /// Changes a chapter's history, and stages the result.
+    pub fn amend<T>(book: &mut Book, chapter: u32, edit: impl FnOnce(&mut Self) -> T) -> Result<T> {
+        book.amend_record(&Self::path(chapter), edit)
+    }
+
+    pub fn rounds(&self) -> impl DoubleEndedIterator<Item = &GateRound> {
         self.cycles.iter().flat_map(|cycle| &cycle.rounds)
     }
 
@@ -217,23 +242,18 @@ impl History {
     }
 
     /// The latest round that read this prose.
-    pub fn round_of(&self, prose: Fingerprint) -> Option<&Round> {
+    pub fn round_of(&self, prose: Fingerprint) -> Option<&GateRound> {
         self.rounds().rfind(|round| round.prose == prose)
     }
 
-    /// The rewrite to carry on with. A loopback gives way to any other change to the chapter.
+    /// The rewrite to carry on with. Any other change to the chapter cancels a loopback.
     pub fn live_rewrite(&self, prose: Fingerprint) -> Option<&Rewrite> {
-        let untouched = self
-            .rounds()
-            .next_back()
-            .is_some_and(|round| round.prose == prose);
-        self.rewrite
-            .as_ref()
-            .filter(|rewrite| rewrite.requested || untouched)
+        let untouched = self.rounds().next_back().map(|round| round.prose) == Some(prose);
+        (self.rewrite.as_ref()).filter(|rewrite| rewrite.requested || untouched)
     }
 
-    /// A reading that spares this prose from being scored again.
-    pub fn reading_of(&self, prose: Fingerprint, policy: &Policy) -> Option<&Reading> {
+    /// An earlier reading of this prose, if it scored the dimensions now in force.
+    pub fn reading_of(&self, prose: Fingerprint, policy: &Policy) -> Option<&BlindReading> {
         let reading = &self.round_of(prose)?.evaluation.reading;
         reading.score(&policy.dimension).map(|_| reading)
     }
@@ -246,37 +266,42 @@ impl History {
         &mut self.cycles[last]
     }
 
-    /// Answers the last evaluation with a revision.
-    pub fn spend(&mut self, revision: Revision) {
+    /// Answers the last evaluation with a revision aimed at `issues`.
+    pub fn spend(&mut self, route: RevisionRoute, issues: Vec<Issue>, proposal: Option<usize>) {
         if let Some(round) = self.current().rounds.last_mut() {
-            round.revision = Some(revision);
+            round.revision = Some(RevisionAttempt {
+                route,
+                issues,
+                proposal,
+                former_plan: None,
+            });
         }
     }
 
     /// The revision that answered the last evaluation.
-    pub fn last_revision(&mut self) -> Option<&mut Revision> {
+    pub fn last_revision(&mut self) -> Option<&mut RevisionAttempt> {
         self.cycles.last_mut()?.rounds.last_mut()?.revision.as_mut()
     }
 
     /// Computed afresh from the policy, so a change of threshold takes effect at once.
-    pub fn status(&self, prose: Fingerprint, policy: &Policy) -> Status {
+    pub fn status(&self, prose: Fingerprint, policy: &Policy) -> GateStatus {
         if self.live_rewrite(prose).is_some() {
-            return Status::InRevision;
+            return GateStatus::InRevision;
         }
         let Some(cycle) = self.cycles.last() else {
-            return Status::Pending;
+            return GateStatus::Pending;
         };
         let unless_edited = |judged, status| match judged == prose {
             true => status,
-            false => Status::Stale,
+            false => GateStatus::Stale,
         };
         match (&cycle.acceptance, &cycle.escalation, cycle.rounds.last()) {
-            _ if cycle.passes(prose, policy) => Status::Passing,
-            (Some(acceptance), ..) => unless_edited(acceptance.prose, Status::Accepted),
-            (_, Some(escalation), _) => unless_edited(escalation.kept, Status::Escalated),
-            (.., Some(last)) if last.revision.is_some() => Status::InRevision,
-            (.., Some(last)) => unless_edited(last.prose, Status::InRevision),
-            (.., None) => Status::Pending,
+            _ if cycle.passes(prose, policy) => GateStatus::Passing,
+            (Some(acceptance), ..) => unless_edited(acceptance.prose, GateStatus::Accepted),
+            (_, Some(escalation), _) => unless_edited(escalation.kept, GateStatus::Escalated),
+            (.., Some(last)) if last.revision.is_some() => GateStatus::InRevision,
+            (.., Some(last)) => unless_edited(last.prose, GateStatus::InRevision),
+            (.., None) => GateStatus::Pending,
         }
     }
 
@@ -294,24 +319,24 @@ impl History {
         None
     }
 
-    /// The cycle that prose which has just changed belongs to, unless it is the present one.
+    /// The new cycle that a change to the prose opens; `None` if the present cycle goes on.
     pub fn opening_for(
         &self,
         prose: Fingerprint,
         by_person: bool,
         policy: &Policy,
-    ) -> Option<Opening> {
+    ) -> Option<CycleOpening> {
         let cycle = self.cycles.last()?;
         let last = cycle.rounds.last().map(|round| round.prose);
         let is_closed = cycle.acceptance.is_some() || cycle.escalation.is_some();
         if !is_closed && last.is_none_or(|last| last == prose) {
             None
         } else if by_person {
-            Some(Opening::PersonEdited)
+            Some(CycleOpening::PersonEdited)
         } else if cycle.escalation.is_some() && self.open_escalation(policy).is_some() {
-            Some(Opening::Rechecked)
+            Some(CycleOpening::Rechecked)
         } else {
-            (is_closed || cycle.last_passes(policy)).then_some(Opening::TouchedUp)
+            (is_closed || cycle.last_passes(policy)).then_some(CycleOpening::TouchedUp)
         }
     }
 }

@@ -5,39 +5,30 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::evaluation::{Excess, Measures, Place};
-use super::locator::Locator;
+use super::evaluation::{Excess, Measures, QuotedPlace};
 use super::pattern::Pattern;
+use super::places::PlaceFinder;
 use crate::lint::Scan;
 use crate::text;
 
 /// `scan` is the linter's scan of this source alone.
 pub fn measure(source: &str, scan: &Scan) -> Measures {
-    let locator = Locator::new(source);
-    let sentences = |mut spans: Vec<Range<usize>>| -> Vec<Place> {
-        // Before any is copied out, since one endless sentence may hold every dash.
+    let finder = PlaceFinder::new(source);
+    let sentences = |mut spans: Vec<Range<usize>>| -> Vec<QuotedPlace> {
+        // One very long sentence may hold every dash, and should be copied only once.
         spans.dedup();
-        spans.into_iter().map(|span| locator.at(span)).collect()
+        spans.into_iter().map(|span| finder.at(span)).collect()
     };
-    let excess = scan
-        .measured()
-        .into_iter()
-        .filter(|measured| measured.is_over())
-        .filter_map(|measured| {
-            let places = sentences(
-                measured
-                    .tells
-                    .iter()
-                    .map(|tell| tell.hit.sentence.clone())
-                    .collect(),
-            );
-            let excess = Excess {
-                count: measured.tells.len(),
-                allowance: measured.allowance,
-                places,
-            };
-            Some((Pattern::try_from(measured.pattern).ok()?, excess))
-        });
+    let over = scan.measured().into_iter().filter(|found| found.is_over());
+    let excess = over.filter_map(|found| {
+        let spans = found.tells.iter().map(|tell| tell.hit.sentence.clone());
+        let excess = Excess {
+            count: found.tells.len(),
+            allowance: found.allowance,
+            places: sentences(spans.collect()),
+        };
+        Some((Pattern::try_from(found.pattern).ok()?, excess))
+    });
     let dashed = dashed_sentences(source);
     Measures {
         em_dashes: dashed.len(),

@@ -1,35 +1,38 @@
-//! The quality gate's rules: what a chapter must achieve, how it stands, and what happens next.
+//! The quality gate: what a chapter must achieve, where it stands, and what happens next.
 //!
 //! Measured checks can block but never approve, judged ones need true quotes, and every verdict is
-//! computed here from the record and the policy. Nothing in this module asks a model.
+//! computed from the record and the policy. Only [`tasks`] asks anything of a model.
 
 pub mod annotations;
 pub mod calibration;
 pub mod check;
 pub mod cvi;
-pub mod decision;
+mod decision;
+pub mod details;
 pub mod done;
 pub mod evaluation;
 pub mod feedback;
 #[cfg(test)]
 pub mod fixtures;
 pub mod history;
-mod locator;
-pub mod measure;
-pub mod movement;
+mod measure;
+mod movement;
 pub mod pattern;
+mod places;
 pub mod policy;
-pub mod reply;
+mod reply;
 pub mod report;
 mod score;
-mod standing;
+pub mod settings;
+mod state;
+pub mod summary;
 pub mod systemic;
 pub mod tasks;
 #[cfg(test)]
 mod tests;
 
-pub use decision::{Licence, Reason, Verdict, decide};
-pub use history::{History, Opening, Status};
+pub use decision::{NextAction, Permission};
+pub use history::{CycleOpening, EscalationReason, GateStatus, History};
 pub use policy::Policy;
 pub use score::{Dimension, Score};
-pub use standing::{Standing, findings, overrides, policy, standing, standings, today};
+pub use state::GateState;

@@ -1,37 +1,40 @@
 //! How each dimension has moved from one evaluation to the next.
 
-use super::history::{Cycle, Round, Route};
+use super::history::{Cycle, GateRound, RevisionRoute};
 use super::policy::Policy;
 use super::score::{Delta, Dimension, Score};
 
 /// One dimension's scores, oldest first.
-pub struct Track {
+pub struct ScoreTrack {
     pub dimension: Dimension,
     pub scores: Vec<Score>,
     tolerance: Delta,
 }
 
-/// The tracks since the last loopback or outside edit, after which old scores say nothing of new.
-pub fn since_baseline(cycle: &Cycle, policy: &Policy) -> Vec<Track> {
-    tracks(cycle.since_break(|route| *route != Route::Loopback), policy)
+/// The tracks since the last loopback or outside edit, since earlier scores were of another text.
+pub fn since_baseline(cycle: &Cycle, policy: &Policy) -> Vec<ScoreTrack> {
+    tracks(
+        cycle.since_break(|route| *route != RevisionRoute::Loopback),
+        policy,
+    )
 }
 
-pub fn tracks(rounds: &[Round], policy: &Policy) -> Vec<Track> {
+pub fn tracks(rounds: &[GateRound], policy: &Policy) -> Vec<ScoreTrack> {
     let marks = rounds
         .last()
         .map_or(&[][..], |round| &round.evaluation.reading.dimensions);
     (marks.iter())
-        .map(|mark| Track {
-            dimension: mark.name.clone(),
+        .map(|scored| ScoreTrack {
+            dimension: scored.name.clone(),
             scores: (rounds.iter())
-                .filter_map(|round| round.evaluation.reading.score(&mark.name))
+                .filter_map(|round| round.evaluation.reading.score(&scored.name))
                 .collect(),
             tolerance: policy.regression_tolerance.minus(Score::default()),
         })
         .collect()
 }
 
-impl Track {
+impl ScoreTrack {
     pub fn deltas(&self) -> impl DoubleEndedIterator<Item = Delta> {
         self.scores.windows(2).map(|pair| pair[1].minus(pair[0]))
     }
@@ -72,30 +75,20 @@ impl Track {
     }
 
     /// What a person should know of the last move.
-    pub fn alerts(&self) -> Vec<String> {
+    pub fn alerts(&self) -> impl Iterator<Item = String> {
         let (name, delta) = (&self.dimension, self.last_delta());
+        let fell =
+            format!("{name} regressed ({delta}); a fix for something else may have damaged it.");
+        let rose = format!(
+            "{name} rose further than one revision usually earns ({delta}); part of that may be noise."
+        );
+        let turned = format!("{name} has changed direction, so its fix may be unstable.");
         let alerts = [
-            (
-                self.was_damaged(),
-                format!(
-                    "{name} regressed ({delta}); a fix for something else may have damaged it."
-                ),
-            ),
-            (
-                self.leapt(),
-                format!(
-                    "{name} rose further than one revision usually earns ({delta}); part of that may be noise."
-                ),
-            ),
-            (
-                self.reversals() > 0,
-                format!("{name} has changed direction, so its fix may be unstable."),
-            ),
+            self.was_damaged().then_some(fell),
+            self.leapt().then_some(rose),
+            (self.reversals() > 0).then_some(turned),
         ];
-        alerts
-            .into_iter()
-            .filter_map(|(applies, alert)| applies.then_some(alert))
-            .collect()
+        alerts.into_iter().flatten()
     }
 
     pub fn trend(&self) -> &'static str {

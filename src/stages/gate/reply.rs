@@ -1,23 +1,25 @@
-//! The evaluator's reply, and the checks that turn it into a [`Reading`].
+//! The evaluator's reply, and the checks that turn it into a [`BlindReading`].
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::cvi::Appeal;
 use super::evaluation::{
-    CasualReader, Class, Discovery, Hits, Issue, Mark, Place, Reading, Strength,
+    BlindReading, CasualReader, DimensionScore, Discovery, Hits, Issue, IssueClass, QuotedPlace,
+    Strength,
 };
-use super::locator::Locator;
 use super::pattern::Pattern;
+use super::places::PlaceFinder;
+use super::policy::Policy;
 use super::score::{Dimension, Score};
 
 /// Findings come before scores, so that a model has looked before it judges.
 #[derive(Debug, Deserialize, JsonSchema)]
-pub struct Reply {
-    strengths: Vec<Praise>,
-    patterns: Vec<Sighting>,
-    issues: Vec<Complaint>,
-    dimensions: Vec<Scored>,
+pub struct EvaluatorReply {
+    strengths: Vec<ReportedStrength>,
+    patterns: Vec<ReportedPattern>,
+    issues: Vec<ReportedIssue>,
+    dimensions: Vec<ReportedScore>,
     fulfils_outline: bool,
     casual_reader: CasualReader,
     #[serde(default)]
@@ -33,21 +35,21 @@ pub struct Reply {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Praise {
+struct ReportedStrength {
     quote: String,
     why: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Sighting {
+struct ReportedPattern {
     #[schemars(range(min = 1, max = 20))]
     pattern: u8,
     quote: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Complaint {
-    class: Class,
+struct ReportedIssue {
+    class: IssueClass,
     dimension: String,
     quote: String,
     problem: String,
@@ -57,7 +59,7 @@ struct Complaint {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Scored {
+struct ReportedScore {
     name: String,
     quote: String,
     reason: String,
@@ -66,41 +68,53 @@ struct Scored {
 }
 
 /// What the evaluator was asked about.
-pub struct Asked {
+pub struct EvaluationScope {
     pub dimensions: Vec<Dimension>,
     pub has_outline: bool,
     pub opens_book: bool,
     pub closes_book: bool,
 }
 
+impl EvaluationScope {
+    /// For a text that has no place in a book.
+    pub fn of_passage(policy: &Policy) -> Self {
+        Self {
+            dimensions: policy.dimensions(),
+            has_outline: false,
+            opens_book: false,
+            closes_book: false,
+        }
+    }
+}
+
 /// Looks up the quotes of findings, and counts those that are not in the chapter.
-struct Evidence<'c> {
-    chapter: &'c Locator<'c>,
+struct QuoteChecker<'c> {
+    chapter: &'c PlaceFinder<'c>,
     invented: usize,
 }
 
-impl Reply {
+impl EvaluatorReply {
     /// The reading of the chapter in `source`, or what the evaluator must put right.
-    pub fn check(self, source: &str, asked: &Asked) -> Result<Reading, Vec<String>> {
-        let chapter = &Locator::new(source);
+    pub fn check(self, source: &str, scope: &EvaluationScope) -> Result<BlindReading, Vec<String>> {
+        let chapter = &PlaceFinder::new(source);
         let (mut problems, mut dimensions) = (Vec::new(), Vec::new());
-        for dimension in &asked.dimensions {
-            match mark(&self.dimensions, dimension, chapter) {
-                Ok(mark) => dimensions.push(mark),
+        for dimension in &scope.dimensions {
+            match checked_score(&self.dimensions, dimension, chapter) {
+                Ok(scored) => dimensions.push(scored),
                 Err(problem) => problems.push(format!("`dimensions`: {problem}")),
             }
         }
-        let mut evidence = Evidence {
+        let mut evidence = QuoteChecker {
             chapter,
             invented: 0,
         };
         let mut issues = Vec::new();
-        for complaint in self.issues {
-            match evidence.place(&complaint.quote) {
-                Some(place) => issues.push(complaint.at(place, asked)),
-                None if complaint.class == Class::Structural => problems.push(format!(
+        for issue in self.issues {
+            match evidence.place(&issue.quote) {
+                Some(place) => issues.push(issue.at(place, scope)),
+                None if issue.class == IssueClass::Structural => problems.push(format!(
                     "`issues`: a structural issue needs words copied from the chapter, and \"{}\" is not in it",
-                    complaint.quote
+                    issue.quote
                 )),
                 None => {}
             }
@@ -111,33 +125,33 @@ impl Reply {
         let patterns = evidence.patterns(self.patterns);
         let strengths = evidence.strengths(self.strengths);
         let anchors = evidence.anchors(&self.anchors);
-        Ok(Reading {
+        Ok(BlindReading {
             dimensions,
             patterns,
             issues,
             strengths,
-            fulfils_outline: self.fulfils_outline || !asked.has_outline,
+            fulfils_outline: self.fulfils_outline || !scope.has_outline,
             casual_reader: self.casual_reader,
             stops_at: self.stops_at.and_then(|quote| chapter.find(&quote)),
             anchors,
-            discovery: self.discovery.filter(|_| asked.opens_book),
-            residue: self.residue.filter(|_| asked.closes_book),
+            discovery: self.discovery.filter(|_| scope.opens_book),
+            residue: self.residue.filter(|_| scope.closes_book),
             appeal: self.appeal,
             invented_quotes: evidence.invented,
         })
     }
 }
 
-impl Evidence<'_> {
-    fn place(&mut self, quote: &str) -> Option<Place> {
+impl QuoteChecker<'_> {
+    fn place(&mut self, quote: &str) -> Option<QuotedPlace> {
         let place = self.chapter.find(quote);
         self.invented += usize::from(place.is_none());
         place
     }
 
-    fn patterns(&mut self, sightings: Vec<Sighting>) -> Hits {
+    fn patterns(&mut self, sightings: Vec<ReportedPattern>) -> Hits {
         let mut patterns = Hits::new();
-        for Sighting { pattern, quote } in sightings {
+        for ReportedPattern { pattern, quote } in sightings {
             if let Ok(pattern) = Pattern::try_from(pattern)
                 && !pattern.is_measured()
                 && self.place(&quote).is_some()
@@ -151,16 +165,16 @@ impl Evidence<'_> {
         patterns
     }
 
-    fn strengths(&mut self, praise: Vec<Praise>) -> Vec<Strength> {
-        let strength = |Praise { quote, why }| {
+    fn strengths(&mut self, praise: Vec<ReportedStrength>) -> Vec<Strength> {
+        let strength = |ReportedStrength { quote, why }| {
             let place = self.place(&quote)?;
             Some(Strength { place, why })
         };
         praise.into_iter().filter_map(strength).collect()
     }
 
-    fn anchors(&mut self, quotes: &[String]) -> Vec<Place> {
-        let mut anchors: Vec<Place> = quotes
+    fn anchors(&mut self, quotes: &[String]) -> Vec<QuotedPlace> {
+        let mut anchors: Vec<QuotedPlace> = quotes
             .iter()
             .filter_map(|quote| self.place(quote))
             .collect();
@@ -170,7 +184,11 @@ impl Evidence<'_> {
     }
 }
 
-fn mark(given: &[Scored], dimension: &Dimension, chapter: &Locator) -> Result<Mark, String> {
+fn checked_score(
+    given: &[ReportedScore],
+    dimension: &Dimension,
+    chapter: &PlaceFinder,
+) -> Result<DimensionScore, String> {
     let mut named = given
         .iter()
         .filter(|scored| Dimension::named(&scored.name) == *dimension);
@@ -180,7 +198,7 @@ fn mark(given: &[Scored], dimension: &Dimension, chapter: &Locator) -> Result<Ma
     let place = chapter.find(&scored.quote).ok_or_else(|| {
         format!("the quote for `{dimension}` is not in the chapter; copy a few consecutive words exactly")
     })?;
-    Ok(Mark {
+    Ok(DimensionScore {
         name: dimension.clone(),
         score: Score::try_from(scored.score).map_err(|cause| format!("`{dimension}`: {cause}"))?,
         reason: scored.reason.clone(),
@@ -188,18 +206,18 @@ fn mark(given: &[Scored], dimension: &Dimension, chapter: &Locator) -> Result<Ma
     })
 }
 
-impl Complaint {
-    fn at(self, place: Place, asked: &Asked) -> Issue {
+impl ReportedIssue {
+    fn at(self, place: QuotedPlace, scope: &EvaluationScope) -> Issue {
         Issue {
             class: self.class,
             dimension: Some(Dimension::named(&self.dimension))
-                .filter(|d| asked.dimensions.contains(d)),
+                .filter(|d| scope.dimensions.contains(d)),
             places: vec![place],
             problem: self.problem,
             cause: self.cause,
             fix: self.fix,
             verify: self.verify,
-            exempt: self.class == Class::Factual,
+            exempt: self.class == IssueClass::Factual,
         }
     }
 }
@@ -209,30 +227,23 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::stages::gate::Policy;
 
     const CHAPTER: &str =
         "# One\n\nThe kiln was cold.\n\n* * *\n\n<!-- a secret -->\n\nBram lit it anyway.\n";
 
-    fn read(change: impl FnOnce(&mut Value)) -> Result<Reading, Vec<String>> {
-        let dimensions = Policy::default().dimensions();
+    fn read(change: impl FnOnce(&mut Value)) -> Result<BlindReading, Vec<String>> {
+        let scope = EvaluationScope::of_passage(&Policy::default());
         let scored =
             |name| json!({"name": name, "quote": "kiln was cold", "reason": "", "score": 7});
         let mut reply = json!({
-            "dimensions": dimensions.iter().map(scored).collect::<Vec<_>>(),
+            "dimensions": scope.dimensions.iter().map(scored).collect::<Vec<_>>(),
             "patterns": [], "issues": [], "strengths": [],
             "fulfils_outline": false, "casual_reader": "keep reading",
         });
         change(&mut reply);
-        let asked = Asked {
-            dimensions,
-            has_outline: false,
-            opens_book: false,
-            closes_book: false,
-        };
-        serde_json::from_value::<Reply>(reply)
+        serde_json::from_value::<EvaluatorReply>(reply)
             .unwrap()
-            .check(CHAPTER, &asked)
+            .check(CHAPTER, &scope)
     }
 
     fn issue(class: &str, quote: &str) -> Value {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::AsRefStr;
 
 /// From 0.0 to 10.0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -78,8 +79,9 @@ impl fmt::Display for Delta {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr)]
 #[serde(from = "String", into = "String")]
+#[strum(serialize_all = "snake_case")]
 pub enum Dimension {
     Originality,
     Theme,
@@ -88,6 +90,7 @@ pub enum Dimension {
     Pacing,
     Emotion,
     /// The seventh, which each book names for itself.
+    #[strum(transparent)]
     Chosen(String),
 }
 
@@ -111,15 +114,7 @@ impl Dimension {
     }
 
     pub fn name(&self) -> &str {
-        match self {
-            Self::Originality => "originality",
-            Self::Theme => "theme",
-            Self::Characters => "characters",
-            Self::ProseVoice => "prose_voice",
-            Self::Pacing => "pacing",
-            Self::Emotion => "emotion",
-            Self::Chosen(name) => name,
-        }
+        self.as_ref()
     }
 }
 
@@ -135,11 +130,7 @@ impl From<Dimension> for String {
     }
 }
 
-impl fmt::Display for Dimension {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+displayed_as_stored!(Dimension);
 
 #[cfg(test)]
 mod tests {

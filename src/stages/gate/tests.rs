@@ -2,60 +2,66 @@
 
 use proptest::prelude::*;
 
-use super::check::{self, Test};
-use super::evaluation::{CasualReader, Class, Evaluation, Excess};
-use super::feedback::assemble;
+use super::check::{self, GateTest};
+use super::evaluation::{CasualReader, Evaluation, IssueClass};
+use super::feedback::{Feedback, assemble};
 use super::fixtures::{issue, place, play, policy, scored};
-use super::history::{Cycle, Round, Route};
+use super::history::{Cycle, GateRound, RevisionRoute};
 use super::pattern::Pattern;
-use super::systemic::{self, Source, Spread};
-use super::{Dimension, History, Licence, Opening, Policy, Reason, Verdict, movement};
-use crate::stages::revision::ledger::Ledger;
+use super::systemic::{self, FaultSource, FaultSpread};
+use super::{
+    CycleOpening, Dimension, EscalationReason, History, NextAction, Permission, Policy, movement,
+};
+use crate::stages::revision::edit_log::EditLog;
 use crate::text::Fingerprint;
 
-fn word(verdict: &Verdict) -> String {
-    match verdict {
-        Verdict::Pass => "pass".into(),
-        Verdict::Revise(Route::Edit) => "edit".into(),
-        Verdict::Revise(Route::NearMiss(dimension)) => format!("near:{dimension}"),
-        Verdict::Revise(Route::Loopback) => "loopback".into(),
-        Verdict::Refer(licence) => format!("needs:{licence:?}"),
-        Verdict::Escalate(reasons) => reasons
+fn word(action: &NextAction) -> String {
+    match action {
+        NextAction::Pass => "pass".into(),
+        NextAction::Revise(RevisionRoute::Edit) => "edit".into(),
+        NextAction::Revise(RevisionRoute::NearMiss(dimension)) => format!("near:{dimension}"),
+        NextAction::Revise(RevisionRoute::Loopback) => "loopback".into(),
+        NextAction::Refer(permission) => format!("needs:{permission:?}"),
+        NextAction::Escalate(reasons) => reasons
             .iter()
-            .map(Reason::to_string)
+            .map(EscalationReason::to_string)
             .collect::<Vec<_>>()
             .join("+"),
     }
 }
 
 fn story(
-    opening: Opening,
-    licence: Licence,
+    opening: CycleOpening,
+    permission: Permission,
     overrides: &str,
     evaluations: &[Evaluation],
 ) -> String {
-    let verdicts = play(
+    let actions = play(
         &mut Cycle::opened(opening),
         evaluations,
         &policy(overrides),
-        licence,
+        permission,
     );
-    verdicts.iter().map(word).collect::<Vec<_>>().join(" ")
+    actions.iter().map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn told(overrides: &str, evaluations: &[Evaluation]) -> String {
-    story(Opening::First, Licence::Rewrite, overrides, evaluations)
+    story(
+        CycleOpening::First,
+        Permission::Rewrite,
+        overrides,
+        evaluations,
+    )
 }
 
 fn played(evaluations: &[Evaluation]) -> Cycle {
-    let mut cycle = Cycle::default();
-    play(
-        &mut cycle,
-        evaluations,
-        &Policy::default(),
-        Licence::Rewrite,
-    );
+    let (mut cycle, policy) = (Cycle::default(), Policy::default());
+    play(&mut cycle, evaluations, &policy, Permission::Rewrite);
     cycle
+}
+
+fn feedback_on(cycle: &Cycle, route: Option<&RevisionRoute>) -> Feedback {
+    assemble(cycle, &EditLog::default(), &Policy::default(), route).unwrap()
 }
 
 fn pacing(scores: &[f64]) -> Vec<Evaluation> {
@@ -70,50 +76,53 @@ fn with(mut evaluation: Evaluation, change: impl FnOnce(&mut Evaluation)) -> Eva
     evaluation
 }
 
+/// An evaluation with so many hits of each pattern.
 fn sighted(hits: &[(u8, usize)]) -> Evaluation {
-    with(scored(&[]), |evaluation| {
-        for &(number, count) in hits {
-            let (pattern, places) = (
-                Pattern::try_from(number).unwrap(),
-                (0..count).map(place).collect(),
-            );
-            if pattern.is_measured() {
-                evaluation.measures.excess.insert(
-                    pattern,
-                    Excess {
-                        count,
-                        allowance: 0,
-                        places,
-                    },
-                );
-            } else {
-                evaluation.reading.patterns.insert(pattern, places);
-            }
+    let mut evaluation = scored(&[]);
+    for &(number, count) in hits {
+        let pattern = Pattern::try_from(number).unwrap();
+        let places = (0..count).map(place).collect();
+        if pattern.is_measured() {
+            let excess = evaluation.measures.excess.entry(pattern).or_default();
+            (excess.count, excess.places) = (count, places);
+        } else {
+            evaluation.reading.patterns.insert(pattern, places);
         }
-    })
+    }
+    evaluation
 }
 
 fn misbuilt(scores: &[(&str, f64)]) -> Evaluation {
     with(scored(scores), |e| {
-        e.reading.issues.push(issue(Class::Structural, "pacing", 0))
+        e.reading
+            .issues
+            .push(issue(IssueClass::Structural, "pacing", 0))
     })
 }
 
 #[test]
 fn the_budget_counts_revisions() {
     for (opening, overrides, expected) in [
-        (Opening::First, "", "edit edit edit iterations-exhausted"),
         (
-            Opening::Reset,
+            CycleOpening::First,
+            "",
+            "edit edit edit iterations-exhausted",
+        ),
+        (
+            CycleOpening::Reset,
             "max_iterations = 1",
             "edit iterations-exhausted",
         ),
-        (Opening::First, "max_iterations = 0", "iterations-exhausted"),
-        (Opening::TouchedUp, "", "edit iterations-exhausted"),
-        (Opening::Rechecked, "", "iterations-exhausted"),
+        (
+            CycleOpening::First,
+            "max_iterations = 0",
+            "iterations-exhausted",
+        ),
+        (CycleOpening::TouchedUp, "", "edit iterations-exhausted"),
+        (CycleOpening::Rechecked, "", "iterations-exhausted"),
     ] {
         assert_eq!(
-            story(opening, Licence::Rewrite, overrides, &pacing(&[6.0; 9])),
+            story(opening, Permission::Rewrite, overrides, &pacing(&[6.0; 9])),
             expected
         );
     }
@@ -138,25 +147,25 @@ fn a_pass_needs_all_six_tests() {
     let judged = [1, 3, 5, 7, 13, 14, 15, 16, 17].map(|number| (number, 1));
     for (evaluation, failures) in [
         (scored(&[("market", 7.0)]), None),
-        (scored(&[("market", 6.9)]), Some(Test::GenesisFloor)),
+        (scored(&[("market", 6.9)]), Some(GateTest::GenesisFloor)),
         (sighted(&judged[..8]), None),
-        (sighted(&judged), Some(Test::AntiAi)),
+        (sighted(&judged), Some(GateTest::AntiAi)),
         (sighted(&[(11, 6)]), None),
-        (sighted(&[(11, 7)]), Some(Test::Pattern11)),
+        (sighted(&[(11, 7)]), Some(GateTest::Pattern11)),
         (with(scored(&[]), |e| e.measures.em_dashes = 8), None),
         (
             with(scored(&[]), |e| e.measures.em_dashes = 9),
-            Some(Test::EmDash),
+            Some(GateTest::EmDash),
         ),
         (
             with(scored(&[]), |e| {
                 e.reading.casual_reader = CasualReader::PutDown
             }),
-            Some(Test::CasualReader),
+            Some(GateTest::CasualReader),
         ),
         (
             with(scored(&[]), |e| e.reading.fulfils_outline = false),
-            Some(Test::FulfilsOutline),
+            Some(GateTest::FulfilsOutline),
         ),
     ] {
         assert_eq!(
@@ -203,19 +212,14 @@ fn a_near_miss_earns_one_revision_outside_the_budget() {
         assert_eq!(told("", &evaluations), expected);
     }
     let issues = vec![
-        issue(Class::Connective, "theme", 0),
-        issue(Class::Prose, "pacing", 1),
+        issue(IssueClass::Connective, "theme", 0),
+        issue(IssueClass::Prose, "pacing", 1),
     ];
     let cycle = played(&[with(scored(&[("pacing", 6.9)]), |e| {
         e.reading.issues = issues.clone()
     })]);
-    let route = Route::NearMiss(Dimension::Pacing);
-    assert_eq!(
-        assemble(&cycle, &Ledger::default(), &Policy::default(), Some(&route))
-            .unwrap()
-            .issues,
-        issues[1..]
-    );
+    let route = RevisionRoute::NearMiss(Dimension::Pacing);
+    assert_eq!(feedback_on(&cycle, Some(&route)).issues, issues[1..]);
 }
 
 #[test]
@@ -232,13 +236,7 @@ fn two_falls_escalate_and_one_large_fall_is_protected() {
         "edit edit"
     );
     for (theme, protected) in [(7.5, 0), (7.4, 1)] {
-        let feedback = assemble(
-            &played(&after(theme, 8.0)),
-            &Ledger::default(),
-            &Policy::default(),
-            None,
-        )
-        .unwrap();
+        let feedback = feedback_on(&played(&after(theme, 8.0)), None);
         assert_eq!(feedback.protect.len(), protected);
     }
     let tracks = movement::since_baseline(&played(&after(8.5, 9.9)), &Policy::default());
@@ -293,20 +291,35 @@ fn a_loopback_costs_a_revision_and_resets_the_baseline() {
 }
 
 #[test]
-fn nothing_is_done_to_a_chapter_without_a_licence() {
+fn nothing_is_done_to_a_chapter_without_permission() {
     let broken = misbuilt(&[("pacing", 6.0)]);
     let mixed = with(broken.clone(), |e| {
-        e.reading.issues.push(issue(Class::Prose, "pacing", 1))
+        e.reading.issues.push(issue(IssueClass::Prose, "pacing", 1))
     });
-    for (opening, licence, evaluation, expected) in [
-        (Opening::First, Licence::Critique, &mixed, "needs:Edit"),
-        (Opening::First, Licence::Edit, &mixed, "edit"),
-        (Opening::First, Licence::Edit, &broken, "needs:Rewrite"),
-        (Opening::First, Licence::Rewrite, &mixed, "loopback"),
-        (Opening::TouchedUp, Licence::Rewrite, &broken, "edit"),
+    for (opening, permission, evaluation, expected) in [
+        (
+            CycleOpening::First,
+            Permission::Critique,
+            &mixed,
+            "needs:Edit",
+        ),
+        (CycleOpening::First, Permission::Edit, &mixed, "edit"),
+        (
+            CycleOpening::First,
+            Permission::Edit,
+            &broken,
+            "needs:Rewrite",
+        ),
+        (CycleOpening::First, Permission::Rewrite, &mixed, "loopback"),
+        (
+            CycleOpening::TouchedUp,
+            Permission::Rewrite,
+            &broken,
+            "edit",
+        ),
     ] {
         assert_eq!(
-            story(opening, licence, "", std::slice::from_ref(evaluation)),
+            story(opening, permission, "", std::slice::from_ref(evaluation)),
             expected
         );
     }
@@ -317,21 +330,17 @@ fn feedback_is_five_merged_issues_with_structure_first() {
     let evaluation = with(scored(&[("pacing", 6.0)]), |e| {
         e.measures.em_dashes = 12;
         e.reading.issues = (1..5)
-            .map(|at| issue(Class::Connective, "theme", at))
+            .map(|at| issue(IssueClass::Connective, "theme", at))
             .collect();
         e.reading.issues.extend([
-            issue(Class::Prose, "pacing", 5),
-            issue(Class::Factual, "pacing", 5),
+            issue(IssueClass::Prose, "pacing", 5),
+            issue(IssueClass::Factual, "pacing", 5),
         ]);
-        e.reading.issues.push(issue(Class::Structural, "theme", 6));
+        e.reading
+            .issues
+            .push(issue(IssueClass::Structural, "theme", 6));
     });
-    let feedback = assemble(
-        &played(&[evaluation]),
-        &Ledger::default(),
-        &Policy::default(),
-        None,
-    )
-    .unwrap();
+    let feedback = feedback_on(&played(&[evaluation]), None);
     let listed: Vec<(&str, bool)> = feedback
         .issues
         .iter()
@@ -352,18 +361,15 @@ fn feedback_is_five_merged_issues_with_structure_first() {
 #[test]
 fn later_feedback_says_what_was_tried_and_is_never_empty() {
     let first = with(scored(&[("pacing", 6.0)]), |e| {
-        e.reading.issues.push(issue(Class::Prose, "pacing", 0))
+        e.reading.issues.push(issue(IssueClass::Prose, "pacing", 0))
     });
     let second = with(scored(&[]), |e| {
         e.reading.casual_reader = CasualReader::PutDown
     });
-    let feedback = assemble(
+    let feedback = feedback_on(
         &played(&[first.clone(), second]),
-        &Ledger::default(),
-        &Policy::default(),
-        Some(&Route::Edit),
-    )
-    .unwrap();
+        Some(&RevisionRoute::Edit),
+    );
     assert_eq!(
         (feedback.tried, feedback.issues.len()),
         (first.reading.issues, 1)
@@ -381,14 +387,7 @@ fn weak_prose_is_given_its_habits_and_few_issues_made_from_scores() {
     let evaluation = with(sighted(&[(10, 2)]), |e| {
         e.reading.dimensions = scored(&scores).reading.dimensions
     });
-    let issues = assemble(
-        &played(&[evaluation]),
-        &Ledger::default(),
-        &Policy::default(),
-        Some(&Route::Edit),
-    )
-    .unwrap()
-    .issues;
+    let issues = feedback_on(&played(&[evaluation]), Some(&RevisionRoute::Edit)).issues;
     let [habits, stand_in] = &issues[..] else {
         panic!("{issues:?}")
     };
@@ -399,7 +398,10 @@ fn weak_prose_is_given_its_habits_and_few_issues_made_from_scores() {
 #[test]
 fn prose_that_was_read_keeps_its_reading() {
     let history = History {
-        cycles: vec![played(&pacing(&[5.0, 6.0])), Cycle::opened(Opening::Reset)],
+        cycles: vec![
+            played(&pacing(&[5.0, 6.0])),
+            Cycle::opened(CycleOpening::Reset),
+        ],
         rewrite: None,
     };
     let floor = |text, overrides| {
@@ -423,7 +425,7 @@ fn the_best_draft_has_the_highest_floor_then_mean_and_is_the_earliest() {
         cycle
             .rounds
             .iter()
-            .position(|round| Some(round.prose) == cycle.best().map(|r: &Round| r.prose))
+            .position(|round| Some(round.prose) == cycle.best().map(|r: &GateRound| r.prose))
     };
     let richer = scored(&[("pacing", 6.0), ("theme", 9.0)]);
     assert_eq!(best(&played(&pacing(&[5.0, 6.0, 6.0, 5.5]))), Some(1));
@@ -456,17 +458,17 @@ fn a_fault_in_three_chapters_is_traced_to_its_source() {
         weak(&[("prose_voice", 6.9), ("characters", 6.0)], &[(12, 1)]),
         weak(&[("prose_voice", 6.0), ("characters", 7.0)], &[(12, 1)]),
     ];
-    let findings = systemic::detect((1..).zip(&chapters), &Policy::default());
+    let faults = systemic::detect((1..).zip(&chapters), &Policy::default(), &[]);
     assert_eq!(
-        findings
+        faults
             .iter()
-            .map(|finding| (finding.level, finding.source))
+            .map(|fault| (fault.level, fault.source))
             .collect::<Vec<_>>(),
         [
-            (Spread::Systemic, Source::VoiceBank),
-            (Spread::Systemic, Source::AntiPatterns),
-            (Spread::Watch, Source::Characters),
-            (Spread::Local, Source::Outline),
+            (FaultSpread::Systemic, FaultSource::VoiceBank),
+            (FaultSpread::Systemic, FaultSource::AntiPatterns),
+            (FaultSpread::Watch, FaultSource::Characters),
+            (FaultSpread::Local, FaultSource::Outline),
         ]
     );
 }
@@ -487,7 +489,7 @@ proptest! {
             if structural { misbuilt(&scores) } else { scored(&scores) }
         };
         let evaluations: Vec<Evaluation> = rounds.iter().map(evaluation).collect();
-        let verdicts = play(&mut Cycle::default(), &evaluations, &Policy::default(), Licence::Rewrite);
-        prop_assert!(matches!(verdicts.last(), Some(Verdict::Pass | Verdict::Escalate(_))));
+        let actions = play(&mut Cycle::default(), &evaluations, &Policy::default(), Permission::Rewrite);
+        prop_assert!(matches!(actions.last(), Some(NextAction::Pass | NextAction::Escalate(_))));
     }
 }

@@ -3,23 +3,23 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::ledger::{Entry, Fate, Ledger, Preference, Revision, Vote};
-use super::passage::Passage;
-use super::{apply, damaged, splice};
+use super::apply::{apply, damaged, splice};
+use super::edit_log::{EditLog, EditOutcome, EditRecord, JudgeVote, Preference, Revision};
+use super::passage::ComparedPassage;
 use crate::book::{Author, Book, Role};
 use crate::error::Result;
 use crate::prompt::{self, Keep, Prompt, reply};
-use crate::task::{self, Header, Refusal, Step};
+use crate::task::{self, Header, Progress, Refusal, Step};
 use crate::text::{self, Fingerprint};
 
 /// What a judge answers.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Judgment {
-    pairs: Vec<Answer>,
+    pairs: Vec<PairAnswer>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Answer {
+struct PairAnswer {
     #[schemars(range(min = 1))]
     pair: usize,
     reason: String,
@@ -50,7 +50,7 @@ impl Judgment {
     }
 
     /// One vote for each pair. `new_first` says, pair by pair, whether A was the new text.
-    pub fn votes(raw: &str, new_first: &[bool]) -> Result<Vec<Vote>, Refusal> {
+    pub fn votes(raw: &str, new_first: &[bool]) -> Result<Vec<JudgeVote>, Refusal> {
         let Self { pairs } = reply::json(raw)?;
         let vote = |(number, &new_first): (usize, &bool)| {
             let mut answers = pairs.iter().filter(|answer| answer.pair == number);
@@ -64,7 +64,7 @@ impl Judgment {
                 side if (side == Better::A) == new_first => Preference::New,
                 _ => Preference::Old,
             };
-            Ok(Vote {
+            Ok(JudgeVote {
                 prefers,
                 reason: answer.reason.clone(),
             })
@@ -79,10 +79,10 @@ struct Pair {
     edit: usize,
     /// In the first order. Drawn from the text, so that no position means "new".
     new_first: bool,
-    passage: std::rc::Rc<Passage>,
+    passage: std::rc::Rc<ComparedPassage>,
 }
 
-struct Compare {
+struct CompareStep {
     chapter: u32,
     name: String,
     /// 0 or 1.
@@ -91,19 +91,31 @@ struct Compare {
     pairs: Vec<Pair>,
 }
 
+/// The comparisons that a chapter's last proposal still waits for.
+pub fn pending(book: &Book, chapter: u32) -> Result<Progress> {
+    let log = EditLog::of(book, chapter)?;
+    let Some(revision) = log.pending() else {
+        return Ok(Progress::Settled);
+    };
+    let number = log.revisions.len();
+    let unchanged = revision.base == Fingerprint::of(&book.draft(chapter)?.source);
+    if unchanged && !book.meta(chapter)?.locked {
+        return steps(book, chapter, number, revision);
+    }
+    let summary = format!("Drop the edits proposed for chapter {chapter}, which has changed since");
+    let header = Header::mechanical("lapse", summary).chapter(chapter);
+    let lapse = move |book: &mut Book| EditLog::amend(book, chapter, EditLog::lapse);
+    Ok(Progress::mechanical(header.numbered(number), lapse))
+}
+
 /// Two steps, or two for each part when the pairs do not fit the judge's window together.
-pub(super) fn steps(
-    book: &Book,
-    chapter: u32,
-    number: usize,
-    revision: &Revision,
-) -> Result<Vec<Box<dyn Step>>> {
+fn steps(book: &Book, chapter: u32, number: usize, revision: &Revision) -> Result<Progress> {
     let mut steps: Vec<Box<dyn Step>> = Vec::new();
     for (part, pairs) in (1..).zip(parts(book, chapter, revision)?) {
         for (order, letter) in ["a", "b"].into_iter().enumerate() {
             let awaits_vote = |pair: &Pair| revision.edits[pair.edit].votes[order].is_none();
             if pairs.iter().any(awaits_vote) {
-                steps.push(Box::new(Compare {
+                steps.push(Box::new(CompareStep {
                     chapter,
                     name: match part {
                         1 => format!("{number}{letter}"),
@@ -116,10 +128,9 @@ pub(super) fn steps(
             }
         }
     }
-    if steps.is_empty() {
-        Err(damaged())
-    } else {
-        Ok(steps)
+    match steps.is_empty() {
+        true => Err(damaged()),
+        false => Ok(Progress::Work(steps)),
     }
 }
 
@@ -129,7 +140,7 @@ fn parts(book: &Book, chapter: u32, revision: &Revision) -> Result<Vec<Vec<Pair>
     let room = task::window(book, Role::Judge)? / 2;
     let (mut parts, mut used) = (Vec::<Vec<Pair>>::new(), 0);
     let edits = revision.edits.iter().enumerate();
-    for (index, edit) in edits.filter(|(_, edit)| edit.fate == Fate::Pending) {
+    for (index, edit) in edits.filter(|(_, edit)| edit.fate == EditOutcome::Pending) {
         let pair = Pair::of(&draft.source, index, edit, revision.whole)?;
         let size = prompt::tokens(&pair.passage.shown(true));
         match parts.last_mut().filter(|_| used + size <= room) {
@@ -145,16 +156,16 @@ fn parts(book: &Book, chapter: u32, revision: &Revision) -> Result<Vec<Vec<Pair>
 }
 
 impl Pair {
-    fn of(source: &str, index: usize, edit: &Entry, whole: bool) -> Result<Self> {
+    fn of(source: &str, index: usize, edit: &EditRecord, whole: bool) -> Result<Self> {
         let visible = |text: &str| text::without_notes(text).trim().to_owned();
         let passage = match whole {
-            true => Passage {
+            true => ComparedPassage {
                 lead: String::new(),
                 old: visible(&edit.before),
                 new: visible(&edit.after),
                 tail: String::new(),
             },
-            false => Passage::around(source, &splice(edit)).ok_or_else(damaged)?,
+            false => ComparedPassage::around(source, &splice(edit)).ok_or_else(damaged)?,
         };
         let new_first = Fingerprint::of(&passage.new).seed() % 2 == 1;
         Ok(Self {
@@ -165,16 +176,15 @@ impl Pair {
     }
 }
 
-impl Compare {
+impl CompareStep {
+    /// For each pair, whether this step shows the new text as A.
     fn new_first(&self) -> Vec<bool> {
-        self.pairs
-            .iter()
-            .map(|pair| pair.new_first == (self.order == 0))
-            .collect()
+        let in_this_order = |pair: &Pair| pair.new_first == (self.order == 0);
+        self.pairs.iter().map(in_this_order).collect()
     }
 }
 
-impl Step for Compare {
+impl Step for CompareStep {
     fn header(&self) -> Header {
         let summary = format!("Compare passages of chapter {} blind", self.chapter);
         Header::new("compare", Role::Judge, summary)
@@ -199,8 +209,8 @@ impl Step for Compare {
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let votes = Judgment::votes(reply, &self.new_first())?;
-        let revision = Ledger::amend(book, self.chapter, |ledger| {
-            let revision = ledger.revisions.last_mut()?;
+        let revision = EditLog::amend(book, self.chapter, |edit_log| {
+            let revision = edit_log.revisions.last_mut()?;
             for (pair, vote) in self.pairs.iter().zip(votes) {
                 revision.edits.get_mut(pair.edit)?.votes[self.order] = Some(vote);
             }
@@ -209,12 +219,13 @@ impl Step for Compare {
         })?
         .ok_or_else(damaged)?;
         if !revision.is_pending() {
-            // The words are not the judge's, and the history should not say that they are.
-            book.set_author(Author::Model(if self.whole {
+            // The history credits the text to the role that wrote it.
+            let role = if self.whole {
                 Role::Writer
             } else {
                 Role::Editor
-            }));
+            };
+            book.set_author(Author::Model(role));
             apply(book, self.chapter, &revision)?;
         }
         Ok(())

@@ -1,28 +1,26 @@
 //! What every editor's task shares: the chapter as it is shown, and the way its patch is taken.
 
-use super::{Change, Origin, Proposal, Proposed};
+use super::apply::Proposed;
+use super::edit_log::EditOrigin;
+use super::propose::{Proposal, ProposedEdit};
 use crate::book::Book;
 use crate::error::Result;
 use crate::prompt::patch::{self, Patch};
 use crate::prompt::{Prompt, reply};
 use crate::stages::context;
-use crate::stages::revision;
 use crate::task::Refusal;
 use crate::text;
 
 /// Why one numbered issue is being mended, and whether its edits skip the blind comparison.
-pub struct Purpose {
+pub struct EditPurpose {
     pub reason: String,
     pub exempt: bool,
 }
 
 /// The frozen block, then the chapter with whatever in it must not change.
 pub fn prompt(book: &Book, template: &'static str, chapter: u32) -> Result<Prompt> {
-    with_chapter(
-        book,
-        Prompt::new(template).frozen(context::frozen(book)?),
-        chapter,
-    )
+    let prompt = Prompt::new(template).frozen(context::frozen(book)?);
+    with_chapter(book, prompt, chapter)
 }
 
 pub fn with_chapter(book: &Book, prompt: Prompt, chapter: u32) -> Result<Prompt> {
@@ -48,8 +46,8 @@ pub fn numbered(items: impl IntoIterator<Item = String>) -> String {
 pub fn propose(
     book: &mut Book,
     chapter: u32,
-    origin: Origin,
-    purposes: &[Purpose],
+    origin: EditOrigin,
+    purposes: &[EditPurpose],
     raw: &str,
 ) -> Result<Proposed, Refusal> {
     let Patch { edits } = reply::json(raw)?;
@@ -58,29 +56,20 @@ pub fn propose(
             [only] => Some(only),
             _ => purposes.get(edit.issue.wrapping_sub(1)),
         };
-        let unknown = || {
-            Refusal::because(format!(
-                "There is no issue {}; use the numbers given.",
-                edit.issue
-            ))
-        };
-        let Purpose { reason, exempt } = purpose.ok_or_else(unknown)?;
-        Ok(Change {
+        let unknown = format!("There is no issue {}; use the numbers given.", edit.issue);
+        let EditPurpose { reason, exempt } = purpose.ok_or(Refusal::because(unknown))?;
+        Ok(ProposedEdit {
             edit,
             reason: reason.clone(),
             exempt: *exempt,
         })
     });
-    let edits = changes.collect::<Result<_, Refusal>>()?;
-    let proposed = revision::propose(
-        book,
-        chapter,
-        Proposal {
-            origin,
-            edits,
-            protected: Vec::new(),
-        },
-    )?;
+    let proposal = Proposal {
+        origin,
+        edits: changes.collect::<Result<_, Refusal>>()?,
+        protected: Vec::new(),
+    };
+    let proposed = super::propose::propose(book, chapter, proposal)?;
     if proposed == Proposed::Unchanged {
         book.log(format!("The editor left chapter {chapter} unchanged."));
     }

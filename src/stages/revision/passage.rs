@@ -9,14 +9,14 @@ const REACH: usize = 400;
 const SURROUNDINGS: usize = 300;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Passage {
+pub struct ComparedPassage {
     pub lead: String,
     pub old: String,
     pub new: String,
     pub tail: String,
 }
 
-impl Passage {
+impl ComparedPassage {
     /// `None` if the splice does not fit the source.
     pub fn around(source: &str, splice: &Splice) -> Option<Self> {
         let old = source.get(splice.span.clone())?;

@@ -1,9 +1,10 @@
 use serde_json::json;
 
-use super::ledger::Tally;
+use super::edit_log::{EditCounts, EditLog};
 use super::*;
-use crate::book::{ChapterMeta, NewBook, Project};
-use crate::task::Step;
+use crate::book::{Book, ChapterMeta, NewBook, Project};
+use crate::prompt::patch::{Edit, Splice};
+use crate::task::{Progress, Refusal, Step};
 
 const DRAFT: &str = "# One\n\nThe mule stopped. <!-- too slow? --> Ilse pulled.\n\nIt was noon.\n\nThe well was dry.\n";
 
@@ -19,7 +20,7 @@ fn with_draft(test: impl FnOnce(&mut Book)) {
 }
 
 fn offer(book: &mut Book, edits: &[(&str, &str, bool)]) -> Result<Proposed, Refusal> {
-    let change = |&(find, replace, exempt): &(&str, &str, bool)| Change {
+    let change = |&(find, replace, exempt): &(&str, &str, bool)| ProposedEdit {
         edit: Edit {
             issue: 1,
             find: find.into(),
@@ -28,15 +29,12 @@ fn offer(book: &mut Book, edits: &[(&str, &str, bool)]) -> Result<Proposed, Refu
         reason: "a private reason".into(),
         exempt,
     };
-    propose(
-        book,
-        1,
-        Proposal {
-            origin: Origin::Critic,
-            edits: edits.iter().map(change).collect(),
-            protected: Vec::new(),
-        },
-    )
+    let proposal = Proposal {
+        origin: EditOrigin::Critic,
+        edits: edits.iter().map(change).collect(),
+        protected: Vec::new(),
+    };
+    propose(book, 1, proposal)
 }
 
 fn steps(book: &Book) -> Vec<Box<dyn Step>> {
@@ -74,7 +72,7 @@ fn draft(book: &Book) -> String {
 }
 
 fn tally(book: &Book) -> String {
-    Tally::of(&Ledger::of(book, 1).unwrap().revisions).to_string()
+    EditCounts::of(&EditLog::of(book, 1).unwrap().revisions).to_string()
 }
 
 #[test]
@@ -126,7 +124,7 @@ fn the_judge_sees_no_note_and_no_reason() {
 #[test]
 fn a_cut_paragraph_is_judged_among_its_neighbours() {
     let source = "First.\n\nSecond.\n\nThird.\n";
-    let passage = passage::Passage::around(
+    let passage = passage::ComparedPassage::around(
         source,
         &Splice {
             span: 6..15,
@@ -182,14 +180,11 @@ fn a_bad_reply_and_a_locked_chapter_are_refused() {
         assert!(
             matches!(stock, Err(Refusal::Problems(problems)) if problems.0[0].contains("stock phrase"))
         );
-        book.set_meta(
-            1,
-            ChapterMeta {
-                locked: true,
-                ..ChapterMeta::default()
-            },
-        )
-        .unwrap();
+        let locked = ChapterMeta {
+            locked: true,
+            ..ChapterMeta::default()
+        };
+        book.set_meta(1, locked).unwrap();
         assert!(matches!(
             offer(book, &[("noon", "dusk", true)]),
             Err(Refusal::Error(_))

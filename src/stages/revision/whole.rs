@@ -1,7 +1,8 @@
 //! A whole new version of a chapter, which must still hold what its author put there.
 
-use super::ledger::{Entry, Fate, Revision};
-use super::{Origin, Proposed, enter, refuse_locked};
+use super::apply::{self, Proposed};
+use super::edit_log::{EditOrigin, EditOutcome, EditRecord, Revision};
+use super::propose::{compares, refuse_locked};
 use crate::book::Book;
 use crate::prompt::patch;
 use crate::task::Refusal;
@@ -11,36 +12,24 @@ use crate::text::{self, BlockKind, Fingerprint, Quotes};
 pub fn propose_whole(
     book: &mut Book,
     chapter: u32,
-    origin: Origin,
+    origin: EditOrigin,
     prose: &str,
     reason: String,
 ) -> Result<Proposed, Refusal> {
     refuse_locked(book, chapter)?;
     let draft = book.draft(chapter)?;
     let after = with_authors_parts(&draft.source, prose)?;
-    let compared = origin != Origin::Rewrite && crate::stages::gate::policy(book)?.compare;
-    let entry = (Fingerprint::of_prose(&after) != draft.fingerprint()).then(|| Entry {
+    let compared = origin != EditOrigin::Rewrite && compares(book)?;
+    let entry = (Fingerprint::of_prose(&after) != draft.fingerprint()).then(|| EditRecord {
         reason,
         before: draft.source.to_string(),
         after,
-        fate: if compared {
-            Fate::Pending
-        } else {
-            Fate::Exempt
-        },
-        ..Entry::default()
+        fate: EditOutcome::at_first(compared),
+        ..EditRecord::default()
     });
-    let edits = entry.into_iter().collect();
-    Ok(enter(
-        book,
-        chapter,
-        Revision {
-            origin,
-            whole: true,
-            edits,
-            ..Revision::default()
-        },
-    )?)
+    let mut revision = Revision::new(origin, Vec::from_iter(entry));
+    revision.whole = true;
+    Ok(apply::record(book, chapter, revision)?)
 }
 
 /// Keeps all that stands before the first paragraph, puts each lock back around its passage, and

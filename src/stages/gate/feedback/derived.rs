@@ -1,21 +1,24 @@
 //! The issues that code derives from scores and counts, where the evaluator raised none.
 
-use crate::stages::gate::check::Test;
-use crate::stages::gate::evaluation::{Class, Evaluation, Issue, Mark, Place, Reading};
+use crate::stages::gate::check::GateTest;
+use crate::stages::gate::evaluation::{
+    BlindReading, DimensionScore, Evaluation, Issue, IssueClass, QuotedPlace,
+};
 use crate::stages::gate::pattern::Pattern;
-use crate::stages::gate::{Dimension, Policy};
+use crate::stages::gate::policy::Policy;
+use crate::stages::gate::score::Dimension;
 
 pub const STAND_IN_FIX: &str = "Mend the fault described, here and wherever else it is plainest.";
 
 /// A pattern, and where it occurs.
-type Habit<'e> = (Pattern, &'e Vec<Place>);
+type PatternPlaces<'e> = (Pattern, &'e Vec<QuotedPlace>);
 
 /// Stands in for a weak dimension that the evaluator scored but raised no issue about.
-pub fn from_mark(mark: &Mark) -> Issue {
+pub fn from_score(scored: &DimensionScore) -> Issue {
     Issue {
-        dimension: Some(mark.name.clone()),
-        places: vec![mark.place.clone()],
-        problem: mark.reason.clone(),
+        dimension: Some(scored.name.clone()),
+        places: vec![scored.place.clone()],
+        problem: scored.reason.clone(),
         fix: STAND_IN_FIX.into(),
         verify: "The description no longer fits the passage.".into(),
         ..Issue::default()
@@ -24,15 +27,15 @@ pub fn from_mark(mark: &Mark) -> Issue {
 
 pub fn from_failed_tests(evaluation: &Evaluation, policy: &Policy) -> impl Iterator<Item = Issue> {
     let Evaluation { reading, measures } = evaluation;
-    let fails = |test: Test| !test.holds(evaluation, policy);
+    let fails = |test: GateTest| !test.holds(evaluation, policy);
     let mut issues = Vec::new();
-    if fails(Test::FulfilsOutline) && !reading.has_structural_issue() {
+    if fails(GateTest::FulfilsOutline) && !reading.has_structural_issue() {
         issues.push(outline_unmet(reading));
     }
-    if fails(Test::CasualReader) {
+    if fails(GateTest::CasualReader) {
         issues.extend(reading.stops_at.as_ref().map(put_down));
     }
-    if fails(Test::EmDash) {
+    if fails(GateTest::EmDash) {
         let (count, limit) = (measures.em_dashes, policy.limits.em_dash as usize);
         issues.push(Issue {
             problem: format!("The chapter has {count} em dashes, and may keep {limit}."),
@@ -44,11 +47,11 @@ pub fn from_failed_tests(evaluation: &Evaluation, policy: &Policy) -> impl Itera
             ..of_patterns([(Pattern::EM_DASHES, &measures.dashed)])
         });
     }
-    if fails(Test::Pattern11) {
+    if fails(GateTest::Pattern11) {
         let explained = reading.patterns.get(&Pattern::EXPLAINED_IMAGE);
         issues.extend(explained.map(|places| of_patterns([(Pattern::EXPLAINED_IMAGE, places)])));
     }
-    if fails(Test::AntiAi) {
+    if fails(GateTest::AntiAi) {
         let [measured, judged] = unreported(evaluation, policy);
         for (habits, exempt) in [(measured, true), (judged, false)] {
             if !habits.is_empty() {
@@ -65,14 +68,14 @@ pub fn from_failed_tests(evaluation: &Evaluation, policy: &Policy) -> impl Itera
 /// The patterns that count, unless a failed test has already made issues of them.
 pub fn from_habits(evaluation: &Evaluation, policy: &Policy) -> Option<Issue> {
     let habits = unreported(evaluation, policy).concat();
-    (Test::AntiAi.holds(evaluation, policy) && !habits.is_empty()).then(|| of_patterns(habits))
+    (GateTest::AntiAi.holds(evaluation, policy) && !habits.is_empty()).then(|| of_patterns(habits))
 }
 
 /// The measured patterns and the judged ones, less those that fail a test of their own.
-fn unreported<'e>(evaluation: &'e Evaluation, policy: &Policy) -> [Vec<Habit<'e>>; 2] {
-    let within_own_limit = |(pattern, _): &Habit| match *pattern {
-        Pattern::EM_DASHES => Test::EmDash.holds(evaluation, policy),
-        Pattern::EXPLAINED_IMAGE => Test::Pattern11.holds(evaluation, policy),
+fn unreported<'e>(evaluation: &'e Evaluation, policy: &Policy) -> [Vec<PatternPlaces<'e>>; 2] {
+    let within_own_limit = |(pattern, _): &PatternPlaces| match *pattern {
+        Pattern::EM_DASHES => GateTest::EmDash.holds(evaluation, policy),
+        Pattern::EXPLAINED_IMAGE => GateTest::Pattern11.holds(evaluation, policy),
         _ => true,
     };
     let Evaluation { reading, measures } = evaluation;
@@ -84,10 +87,10 @@ fn unreported<'e>(evaluation: &'e Evaluation, policy: &Policy) -> [Vec<Habit<'e>
     ]
 }
 
-fn outline_unmet(reading: &Reading) -> Issue {
+fn outline_unmet(reading: &BlindReading) -> Issue {
     Issue {
-        class: Class::Structural,
-        places: Vec::from_iter(reading.weakest().map(|mark| mark.place.clone())),
+        class: IssueClass::Structural,
+        places: Vec::from_iter(reading.weakest().map(|scored| scored.place.clone())),
         problem: "The chapter does not do the job that its outline entry gives it.".into(),
         fix: "Put the planned conflict on the page, and let it bring about the planned outcome."
             .into(),
@@ -96,9 +99,9 @@ fn outline_unmet(reading: &Reading) -> Issue {
     }
 }
 
-fn put_down(place: &Place) -> Issue {
+fn put_down(place: &QuotedPlace) -> Issue {
     Issue {
-        class: Class::Connective,
+        class: IssueClass::Connective,
         dimension: Some(Dimension::Pacing),
         places: vec![place.clone()],
         problem: "A casual reader would put the book down here.".into(),
@@ -111,20 +114,13 @@ fn put_down(place: &Place) -> Issue {
 }
 
 /// One issue for several patterns, so that they cannot crowd out everything else.
-fn of_patterns<'e>(habits: impl IntoIterator<Item = Habit<'e>>) -> Issue {
+fn of_patterns<'e>(habits: impl IntoIterator<Item = PatternPlaces<'e>>) -> Issue {
     let (mut problems, mut fixes, mut places) = (Vec::new(), Vec::new(), Vec::new());
     for (pattern, hits) in habits {
-        let mut paragraphs: Vec<String> = hits
-            .iter()
-            .map(|place| format!("¶{}", place.paragraph))
-            .collect();
+        let mut paragraphs = Vec::from_iter(hits.iter().map(|hit| format!("¶{}", hit.paragraph)));
         paragraphs.dedup();
-        problems.push(format!(
-            "{} ({}): {}.",
-            pattern.name(),
-            paragraphs.join(", "),
-            pattern.sign()
-        ));
+        let (name, sign) = (pattern.name(), pattern.sign());
+        problems.push(format!("{name} ({}): {sign}.", paragraphs.join(", ")));
         fixes.push(pattern.remedy());
         places.extend(hits.iter().cloned());
     }

@@ -2,11 +2,11 @@
 
 mod derived;
 
-use super::evaluation::{Class, Evaluation, Issue, Mark, Place, Strength};
-use super::history::{Cycle, Round, Route};
+use super::evaluation::{DimensionScore, Evaluation, Issue, IssueClass, QuotedPlace, Strength};
+use super::history::{Cycle, GateRound, RevisionRoute};
 use super::movement;
 use super::policy::Policy;
-use crate::stages::revision::ledger::Ledger;
+use crate::stages::revision::edit_log::EditLog;
 
 /// More than this in one pass, and the fixes start to damage each other.
 const MOST_ISSUES: usize = 5;
@@ -17,7 +17,7 @@ pub struct Feedback {
     pub issues: Vec<Issue>,
     pub strengths: Vec<Strength>,
     /// What was good, before the last revision, in each dimension that it damaged.
-    pub protect: Vec<Mark>,
+    pub protect: Vec<DimensionScore>,
     /// The fixes of earlier revisions, which did not bring a pass.
     pub tried: Vec<Issue>,
 }
@@ -36,33 +36,32 @@ enum Urgency {
 /// the author, who gets issues of every class.
 pub fn assemble(
     cycle: &Cycle,
-    ledger: &Ledger,
+    edit_log: &EditLog,
     policy: &Policy,
-    route: Option<&Route>,
+    route: Option<&RevisionRoute>,
 ) -> Option<Feedback> {
     let (round, earlier) = cycle.rounds.split_last()?;
-    let damaged = movement::since_baseline(cycle, policy)
-        .into_iter()
-        .filter(|track| track.was_damaged());
-    let before = earlier
-        .last()
-        .map_or(&[][..], |round| &round.evaluation.reading.dimensions);
+    let tracks = movement::since_baseline(cycle, policy);
+    let damaged = tracks.iter().filter(|track| track.was_damaged());
+    let before = damaged.filter_map(|track| {
+        earlier
+            .last()?
+            .evaluation
+            .reading
+            .dimension(&track.dimension)
+    });
     Some(Feedback {
-        issues: most_urgent(&round.evaluation, policy, route),
-        strengths: round.evaluation.reading.strengths.clone(),
-        protect: damaged
-            .filter_map(|track| before.iter().find(|mark| mark.name == track.dimension))
-            .cloned()
-            .collect(),
-        tried: tried_in(earlier, ledger),
+        protect: before.cloned().collect(),
+        tried: tried_in(earlier, edit_log),
+        ..on_evaluation(&round.evaluation, policy, route)
     })
 }
 
 /// A fix that the editor was offered and passed over was not tried.
-fn tried_in(rounds: &[Round], ledger: &Ledger) -> Vec<Issue> {
+fn tried_in(rounds: &[GateRound], edit_log: &EditLog) -> Vec<Issue> {
     let revisions = rounds.iter().flat_map(|round| &round.revision);
     let tried = revisions.flat_map(|revision| {
-        let patch = ledger
+        let patch = edit_log
             .numbered(revision.proposal)
             .filter(|patch| !patch.whole);
         revision.issues.iter().filter(move |issue| {
@@ -72,27 +71,35 @@ fn tried_in(rounds: &[Round], ledger: &Ledger) -> Vec<Issue> {
     tried.cloned().collect()
 }
 
-/// The feedback on one round for the author, with nothing of the rounds around it.
-pub fn on_round(round: &Round, policy: &Policy) -> Feedback {
+/// The feedback on one evaluation, with nothing of the rounds around it.
+pub fn on_evaluation(
+    evaluation: &Evaluation,
+    policy: &Policy,
+    route: Option<&RevisionRoute>,
+) -> Feedback {
     Feedback {
-        issues: most_urgent(&round.evaluation, policy, None),
-        strengths: round.evaluation.reading.strengths.clone(),
+        issues: most_urgent(evaluation, policy, route),
+        strengths: evaluation.reading.strengths.clone(),
         protect: Vec::new(),
         tried: Vec::new(),
     }
 }
 
 /// The issues that suit `route`, in order of class. A revision is always given at least one.
-fn most_urgent(evaluation: &Evaluation, policy: &Policy, route: Option<&Route>) -> Vec<Issue> {
+fn most_urgent(
+    evaluation: &Evaluation,
+    policy: &Policy,
+    route: Option<&RevisionRoute>,
+) -> Vec<Issue> {
     let suits = |issue: &Issue| route.is_none_or(|route| can_mend(route, issue));
     let reading = &evaluation.reading;
     let raised: Vec<&Issue> = reading.issues.iter().filter(|issue| suits(issue)).collect();
-    let mut weak: Vec<&Mark> = reading.under(policy.limits.genesis_floor).collect();
-    weak.sort_by_key(|mark| mark.score);
-    let is_weak = |issue: &Issue| weak.iter().any(|mark| issue.concerns(&mark.name));
+    let mut weak: Vec<&DimensionScore> = reading.under(policy.limits.genesis_floor).collect();
+    weak.sort_by_key(|scored| scored.score);
+    let is_weak = |issue: &Issue| weak.iter().any(|scored| issue.concerns(&scored.name));
     let stand_ins: Vec<Issue> = (weak.iter())
-        .filter(|mark| !raised.iter().any(|issue| issue.concerns(&mark.name)))
-        .map(|mark| derived::from_mark(mark))
+        .filter(|scored| !raised.iter().any(|issue| issue.concerns(&scored.name)))
+        .map(|scored| derived::from_score(scored))
         .filter(suits)
         .take(MOST_STAND_INS)
         .collect();
@@ -101,8 +108,8 @@ fn most_urgent(evaluation: &Evaluation, policy: &Policy, route: Option<&Route>) 
     for issue in merged(raised.iter().copied().chain(&stand_ins)) {
         let urgency = match issue.class {
             _ if issue.fix == derived::STAND_IN_FIX => Urgency::Unexplained,
-            Class::Structural => Urgency::Structure,
-            Class::Factual => Urgency::WeakDimension,
+            IssueClass::Structural => Urgency::Structure,
+            IssueClass::Factual => Urgency::WeakDimension,
             _ if is_weak(&issue) => Urgency::WeakDimension,
             _ => Urgency::Other,
         };
@@ -110,7 +117,7 @@ fn most_urgent(evaluation: &Evaluation, policy: &Policy, route: Option<&Route>) 
     }
     for issue in derived::from_failed_tests(evaluation, policy).filter(suits) {
         let urgency = match issue.class {
-            Class::Structural => Urgency::Structure,
+            IssueClass::Structural => Urgency::Structure,
             _ => Urgency::FailedTest,
         };
         ranked.push((urgency, issue));
@@ -125,17 +132,17 @@ fn most_urgent(evaluation: &Evaluation, policy: &Policy, route: Option<&Route>) 
     let mut issues: Vec<Issue> = ranked.into_iter().map(|(_, issue)| issue).collect();
     issues.sort_by_key(|issue| issue.class);
     if issues.is_empty() && route.is_some() {
-        issues.extend(reading.weakest().map(derived::from_mark));
+        issues.extend(reading.weakest().map(derived::from_score));
     }
     issues
 }
 
-fn can_mend(route: &Route, issue: &Issue) -> bool {
-    let is_structural = issue.class == Class::Structural;
+fn can_mend(route: &RevisionRoute, issue: &Issue) -> bool {
+    let is_structural = issue.class == IssueClass::Structural;
     match route {
-        Route::Loopback => is_structural,
-        Route::Edit => !is_structural,
-        Route::NearMiss(only) => !is_structural && issue.concerns(only),
+        RevisionRoute::Loopback => is_structural,
+        RevisionRoute::Edit => !is_structural,
+        RevisionRoute::NearMiss(only) => !is_structural && issue.concerns(only),
     }
 }
 
@@ -155,7 +162,8 @@ fn merged<'i>(issues: impl Iterator<Item = &'i Issue>) -> Vec<Issue> {
 }
 
 fn share_words(a: &Issue, b: &Issue) -> bool {
-    let overlap = |a: &Place, b: &Place| a.span.start < b.span.end && b.span.start < a.span.end;
+    let overlap =
+        |a: &QuotedPlace, b: &QuotedPlace| a.span.start < b.span.end && b.span.start < a.span.end;
     a.places
         .iter()
         .any(|a| b.places.iter().any(|b| overlap(a, b)))

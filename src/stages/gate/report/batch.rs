@@ -2,141 +2,98 @@
 
 use crate::markdown::Markdown;
 use crate::stages::gate::evaluation::Evaluation;
-use crate::stages::gate::systemic::{Fault, Finding, Spread};
-use crate::stages::gate::{Policy, Standing, Status, check};
+use crate::stages::gate::systemic::{FaultSpread, SharedFault};
+use crate::stages::gate::{GateState, GateStatus, Policy, check};
 use crate::text::listed;
 
-/// A chapter that has been evaluated, with its latest evaluation.
-type Read<'a> = (u32, &'a Standing, &'a Evaluation);
+/// A chapter with its latest evaluation.
+type Evaluated<'a> = (&'a GateState, &'a Evaluation);
 
-/// The report without its title, which carries the date. `mended` are the faults already dealt
-/// with at their source.
-pub fn batch(
-    chapters: &[(u32, Standing)],
-    findings: &[Finding],
-    mended: &[Fault],
-    policy: &Policy,
-) -> String {
-    let read: Vec<Read> = (chapters.iter())
-        .filter_map(|(number, standing)| Some((*number, standing, &standing.latest()?.evaluation)))
+/// The report without its title, which carries the date.
+pub fn batch(chapters: &[GateState], faults: &[SharedFault], policy: &Policy) -> String {
+    let mut read: Vec<Evaluated> = (chapters.iter())
+        .filter_map(|state| Some((state, state.evaluation()?)))
         .collect();
     let mut page = Markdown::default();
     scores(&mut page, &read, policy);
-    shared_faults(&mut page, findings, mended);
+    shared_faults(&mut page, faults);
+    read.retain(|(state, _)| !state.status.is_cleared());
     open_chapters(&mut page, &read, policy);
     page.finish()
 }
 
-fn scores(page: &mut Markdown, read: &[Read], policy: &Policy) {
-    let result = |standing: &Standing, evaluation: &Evaluation| match standing.status {
-        Status::Passing => "PASS",
-        Status::Accepted => "ACCEPTED",
-        Status::Escalated => "ESCALATED",
+fn scores(page: &mut Markdown, read: &[Evaluated], policy: &Policy) {
+    let result = |&(state, evaluation): &Evaluated| match state.status {
+        GateStatus::Passing => "PASS",
+        GateStatus::Accepted => "ACCEPTED",
+        GateStatus::Escalated => "ESCALATED",
         _ if check::near_miss(evaluation, policy).is_some() => "NEAR-MISS",
         _ => "FAIL",
     };
-    let tally = |title: &str, label: &str| {
-        let numbers: Vec<u32> = (read.iter().filter(|(_, s, e)| result(s, e) == label))
-            .map(|(number, ..)| *number)
-            .collect();
+    let count = |title: &str, label: &str| {
+        let chapters = read.iter().filter(|chapter| result(chapter) == label);
+        let numbers: Vec<u32> = chapters.map(|(state, _)| state.chapter).collect();
         format!("**{title}:** {} ({})", numbers.len(), listed(numbers))
     };
     page.list([
         format!("**Chapters evaluated:** {}", read.len()),
-        tally("Passed", "PASS"),
-        tally("Near-miss", "NEAR-MISS"),
-        tally("Failed", "FAIL"),
-        tally("Escalated", "ESCALATED"),
-        tally("Accepted", "ACCEPTED"),
+        count("Passed", "PASS"),
+        count("Near-miss", "NEAR-MISS"),
+        count("Failed", "FAIL"),
+        count("Escalated", "ESCALATED"),
+        count("Accepted", "ACCEPTED"),
     ]);
 
     page.heading(2, format!("Scores ({})", policy.genre));
-    let row = |&(number, standing, evaluation): &Read| {
-        let Evaluation { reading, .. } = evaluation;
+    let row = |chapter @ (state, evaluation): &Evaluated| {
+        let reading = &evaluation.reading;
         vec![
-            number.to_string(),
+            state.chapter.to_string(),
             reading.floor().to_string(),
-            listed(reading.weakest().map(|mark| &mark.name)),
+            listed(reading.weakest().map(|scored| &scored.name)),
             evaluation.anti_ai(policy.anti_ai_unit).to_string(),
             reading.casual_reader.to_string(),
-            result(standing, evaluation).to_owned(),
+            result(chapter).to_owned(),
         ]
     };
-    page.table(
-        &[
-            "Chapter",
-            "Floor",
-            "Weakest",
-            "Anti-AI",
-            "Casual reader",
-            "Result",
-        ],
-        read.iter().map(row),
-    );
+    let titles = [
+        "Chapter",
+        "Floor",
+        "Weakest",
+        "Anti-AI",
+        "Casual reader",
+        "Result",
+    ];
+    page.table(&titles, read.iter().map(row));
 }
 
-fn shared_faults(page: &mut Markdown, findings: &[Finding], mended: &[Fault]) {
-    let at = |level| {
-        findings
-            .iter()
-            .filter(move |finding| finding.level == level)
-    };
-    let shared = |finding: &Finding| {
-        format!(
-            "**{}**, in chapters {}.",
-            finding.name,
-            listed(&finding.chapters)
-        )
-    };
-    let systemic = at(Spread::Systemic).map(|finding| {
-        let state = if mended.contains(&finding.fault) {
-            "Done"
-        } else {
-            "To do"
-        };
-        format!("{} {state}: {}.", shared(finding), finding.source.action())
-    });
+fn shared_faults(page: &mut Markdown, faults: &[SharedFault]) {
+    let at = |level| faults.iter().filter(move |fault| fault.level == level);
+    let shared =
+        |it: &SharedFault| format!("**{}**, in chapters {}.", it.name, listed(&it.chapters));
+    let systemic = at(FaultSpread::Systemic).map(|it| format!("{} {}", shared(it), it.remedy()));
     page.section("First: systemic issues, at their source", systemic);
-    page.section("To watch", at(Spread::Watch).map(shared));
+    page.section("To watch", at(FaultSpread::Watch).map(shared));
 }
 
-fn open_chapters(page: &mut Markdown, read: &[Read], policy: &Policy) {
-    let open: Vec<_> = read
-        .iter()
-        .filter(|(_, standing, _)| !standing.status.is_cleared())
-        .collect();
-    let local = open.iter().map(|(number, _, evaluation)| {
-        let failed = check::failures(evaluation, policy)
-            .into_iter()
-            .map(|test| test.describe(evaluation, policy));
-        let problems: Vec<&str> = evaluation
-            .reading
-            .issues
-            .iter()
-            .take(2)
-            .map(|issue| &*issue.problem)
-            .collect();
-        format!(
-            "**Chapter {number}** ({}). {}",
-            listed(failed.map(|[name, found, _]| format!("{name}: {found}"))),
-            problems.join(" ")
-        )
+fn open_chapters(page: &mut Markdown, open: &[Evaluated], policy: &Policy) {
+    let local = open.iter().map(|(state, evaluation)| {
+        let issues = evaluation.reading.issues.iter().take(2);
+        let problems = Vec::from_iter(issues.map(|issue| &*issue.problem)).join(" ");
+        let shortfall = check::shortfall(evaluation, policy);
+        format!("**Chapter {}** ({shortfall}). {problems}", state.chapter)
     });
     page.section("Then: each chapter's own issues", local);
 
-    let left: Vec<usize> = (open
-        .iter()
-        .filter(|(_, standing, _)| standing.status == Status::InRevision))
-    .filter_map(|(_, standing, _)| standing.history.cycles.last())
-    .map(|cycle| {
-        cycle.budget(policy).saturating_sub(cycle.spent()) + usize::from(cycle.has_extra())
-    })
-    .collect();
-    if !left.is_empty() {
+    let left: Vec<usize> = (open.iter())
+        .filter(|(state, _)| state.status == GateStatus::InRevision)
+        .filter_map(|(state, _)| state.history.cycles.last())
+        .map(|it| it.budget(policy).saturating_sub(it.spent()) + usize::from(it.has_extra()))
+        .collect();
+    let (fewest, most) = (left.len(), left.iter().sum::<usize>());
+    if fewest > 0 {
         page.paragraph(format!(
-            "Revisions still to come: {} at best, {} at worst.",
-            left.len(),
-            left.iter().sum::<usize>()
+            "Revisions still to come: {fewest} at best, {most} at worst."
         ));
     }
 }

@@ -1,89 +1,98 @@
 //! The reports on one chapter: each iteration's log, its feedback, and the final record.
 
-use super::{cited, instructions, kind};
+use std::sync::Arc;
+
+use strum::IntoEnumIterator;
+
+use super::editor::{cited, instructions, kind};
+use crate::book::Book;
+use crate::error::Result;
 use crate::markdown::Markdown;
-use crate::stages::gate::check::{self, Test};
+use crate::stages::gate::check::{self, GateTest};
 use crate::stages::gate::cvi::Cvi;
-use crate::stages::gate::evaluation::{Issue, Mark};
+use crate::stages::gate::evaluation::{DimensionScore, Evaluation, Issue};
 use crate::stages::gate::feedback::Feedback;
-use crate::stages::gate::history::{Cycle, Round, Route};
-use crate::stages::gate::movement::{self, Track};
-use crate::stages::gate::{Licence, Policy, Verdict};
-use crate::stages::revision::ledger::{Ledger, Tally};
+use crate::stages::gate::history::{Cycle, GateRound, RevisionRoute};
+use crate::stages::gate::movement::{self, ScoreTrack};
+use crate::stages::gate::{GateState, NextAction, Permission, Policy};
+use crate::stages::revision::edit_log::{EditCounts, EditLog};
 use crate::text::listed;
 
 /// All that a report on a chapter draws on.
-pub struct Dossier<'a> {
+pub struct ChapterReport<'a> {
     pub chapter: u32,
     /// The number of the cycle's last round among all the chapter's rounds.
     pub iteration: usize,
     pub cycle: &'a Cycle,
     /// The round reported on.
-    pub round: &'a Round,
+    pub round: &'a GateRound,
     pub policy: &'a Policy,
-    pub edits: &'a Ledger,
+    edits: Arc<EditLog>,
 }
 
-impl Dossier<'_> {
-    pub fn log(&self, verdict: &Verdict, feedback: Option<&Feedback>) -> String {
-        let reading = &self.round.evaluation.reading;
-        let mut page = Markdown::default();
-        page.heading(
-            1,
-            format!(
-                "Quality gate: chapter {}, iteration {}",
-                self.chapter, self.iteration
-            ),
-        );
-        page.list([
-            format!("**Date:** {}", self.round.date),
-            format!("**Result:** {}", self.result(verdict)),
-            format!("**Next:** {}", destination(verdict)),
-        ]);
+impl<'a> ChapterReport<'a> {
+    /// On a chapter's present prose, which must have been read.
+    pub fn of(book: &Book, state: &'a GateState) -> Result<Self> {
+        let round = state.history.round_of(state.prose);
+        Ok(Self {
+            chapter: state.chapter,
+            iteration: state.history.iteration(),
+            cycle: state.cycle()?,
+            round: round.ok_or_else(|| state.damaged())?,
+            policy: &state.policy,
+            edits: EditLog::of(book, state.chapter)?,
+        })
+    }
+
+    /// `feedback` is what a revision would be aimed at.
+    pub fn log(&self, action: &NextAction, feedback: &Feedback) -> String {
+        let issues = &self.round.evaluation.reading.issues;
+        let date = format!("**Date:** {}", self.round.date);
+        let mut page = self.opening("Quality gate", Some(date), action);
         if self.round.carried {
             page.paragraph("This prose had been read before, so the earlier reading stands.");
         }
         self.findings(&mut page);
-        page.section(
-            &format!("Issues identified: {}", reading.issues.len()),
-            reading.issues.iter().map(summary),
-        );
-        if matches!(verdict, Verdict::Revise(_)) {
-            page.section(
-                "Issues targeted",
-                feedback
-                    .iter()
-                    .flat_map(|feedback| &feedback.issues)
-                    .map(summary),
-            );
+        let identified = format!("Issues identified: {}", issues.len());
+        page.section(&identified, issues.iter().map(summary));
+        if matches!(action, NextAction::Revise(_)) {
+            page.section("Issues targeted", feedback.issues.iter().map(summary));
         }
         self.movement(&mut page);
         page.finish()
     }
 
-    pub fn feedback(&self, verdict: &Verdict, feedback: &Feedback) -> String {
-        let mut page = Markdown::default();
-        page.heading(
-            1,
-            format!(
-                "Quality gate feedback: chapter {}, iteration {}",
-                self.chapter, self.iteration
-            ),
-        );
-        page.list([
-            format!("**Result:** {}", self.result(verdict)),
-            format!("**Next:** {}", destination(verdict)),
-        ]);
+    pub fn feedback(&self, action: &NextAction, feedback: &Feedback) -> String {
+        let mut page = self.opening("Quality gate feedback", None, action);
         self.tests(&mut page);
         page.block(&instructions(feedback));
         self.movement(&mut page);
         page.finish()
     }
 
+    /// The title of an iteration's page, its result, and what follows from that.
+    fn opening(&self, title: &str, date: Option<String>, action: &NextAction) -> Markdown {
+        let result = match action {
+            NextAction::Pass => "PASS",
+            NextAction::Escalate(_) => "ESCALATED",
+            _ if check::near_miss(&self.round.evaluation, self.policy).is_some() => "NEAR-MISS",
+            _ => "FAIL",
+        };
+        let (chapter, iteration) = (self.chapter, self.iteration);
+        let title = format!("{title}: chapter {chapter}, iteration {iteration}");
+        let mut page = Markdown::default();
+        page.heading(1, title);
+        page.list(date.into_iter().chain([
+            format!("**Result:** {result}"),
+            format!("**Next:** {}", destination(action)),
+        ]));
+        page
+    }
+
     pub fn passed(&self) -> String {
         let reading = &self.round.evaluation.reading;
-        let named = |mark: Option<&Mark>| {
-            listed(mark.map(|mark| format!("{} at {}", mark.name, mark.score)))
+        let named = |scored: Option<&DimensionScore>| {
+            listed(scored.map(|scored| format!("{} at {}", scored.name, scored.score)))
         };
         let mut page = Markdown::default();
         page.heading(1, format!("Quality gate: chapter {} passed", self.chapter));
@@ -95,39 +104,23 @@ impl Dossier<'_> {
             format!("**Prose judged:** {}", self.round.prose.short()),
         ]);
         self.findings(&mut page);
-        page.section(
-            "Still open, but no bar to passing",
-            reading
-                .issues
-                .iter()
-                .map(|issue| format!("{} Fix: {}", summary(issue), issue.fix)),
-        );
+        let with_fix = |issue: &Issue| format!("{} Fix: {}", summary(issue), issue.fix);
+        let open = reading.issues.iter().map(with_fix);
+        page.section("Still open, but no bar to passing", open);
         self.movement(&mut page);
         self.attempts(&mut page);
         page.finish()
     }
 
-    fn result(&self, verdict: &Verdict) -> &'static str {
-        match verdict {
-            Verdict::Pass => "PASS",
-            Verdict::Escalate(_) => "ESCALATED",
-            _ if check::near_miss(&self.round.evaluation, self.policy).is_some() => "NEAR-MISS",
-            _ => "FAIL",
-        }
-    }
-
     pub(super) fn tests(&self, page: &mut Markdown) {
-        let row = |test: Test| {
-            let described = test.describe(&self.round.evaluation, self.policy);
-            described
-                .into_iter()
-                .chain([pass_or_fail(
-                    test.holds(&self.round.evaluation, self.policy),
-                )])
-                .collect()
-        };
-        page.heading(2, format!("Tests ({})", self.policy.genre));
-        page.table(&["Test", "Found", "Needed", "Result"], Test::ALL.map(row));
+        let (evaluation, policy) = (&self.round.evaluation, self.policy);
+        let rows = GateTest::iter().map(|test| {
+            let [name, found, needed] = test.describe(evaluation, policy);
+            let result = pass_or_fail(test.holds(evaluation, policy));
+            vec![name, found, needed, result]
+        });
+        page.heading(2, format!("Tests ({})", policy.genre));
+        page.table(&["Test", "Found", "Needed", "Result"], rows);
     }
 
     fn findings(&self, page: &mut Markdown) {
@@ -140,14 +133,14 @@ impl Dossier<'_> {
     fn scores(&self, page: &mut Markdown) {
         let reading = &self.round.evaluation.reading;
         page.heading(2, "Scores");
-        let row = |mark: &Mark| {
-            let holds = mark.score >= self.policy.limits.genesis_floor;
+        let row = |scored: &DimensionScore| {
+            let holds = scored.score >= self.policy.limits.genesis_floor;
             vec![
-                mark.name.to_string(),
-                mark.score.to_string(),
+                scored.name.to_string(),
+                scored.score.to_string(),
                 pass_or_fail(holds),
-                mark.reason.clone(),
-                cited(&mark.place),
+                scored.reason.clone(),
+                cited(&scored.place),
             ]
         };
         page.table(
@@ -159,161 +152,103 @@ impl Dossier<'_> {
     fn patterns(&self, page: &mut Markdown) {
         let evaluation = &self.round.evaluation;
         let patterns = evaluation.patterns().into_iter().map(|(pattern, count)| {
-            let (places, allowed) = match evaluation.measures.excess.get(&pattern) {
-                Some(excess) => (
-                    Some(&excess.places),
-                    format!(", {} allowed", excess.allowance),
-                ),
-                None => (evaluation.reading.patterns.get(&pattern), String::new()),
-            };
-            format!(
-                "**{pattern}** ({count}{allowed}): {}",
-                listed(places.into_iter().flatten().take(3).map(cited))
-            )
+            let excess = evaluation.measures.excess.get(&pattern);
+            let allowed = excess.map_or(String::new(), |it| format!(", {} allowed", it.allowance));
+            let places = listed(evaluation.places_of(pattern).iter().take(3).map(cited));
+            format!("**{pattern}** ({count}{allowed}): {places}")
         });
         page.section("Patterns", patterns);
     }
 
     fn ungated(&self, page: &mut Markdown) {
         let reading = &self.round.evaluation.reading;
-        let estimate = |cvi: Cvi| {
-            format!(
-                "**CVI, a model's estimate:** launch {:.1}, legacy {:.1}",
-                cvi.launch, cvi.legacy
-            )
-        };
+        let estimate = |Cvi { launch, legacy }| format!("launch {launch:.1}, legacy {legacy:.1}");
+        let anchors = listed(reading.anchors.iter().map(cited));
+        let invented = (reading.invented_quotes > 0).then(|| reading.invented_quotes.to_string());
         let recorded = [
-            Some(format!(
-                "**Tomorrow test:** {}",
-                listed(reading.anchors.iter().map(cited))
-            )),
-            reading
-                .discovery
-                .map(|verdict| format!("**Discovery test:** {verdict}")),
-            reading
-                .residue
-                .as_ref()
-                .map(|feeling| format!("**Residue test:** {feeling}")),
-            reading.cvi().map(estimate),
-            (reading.invented_quotes > 0).then(|| {
-                format!(
-                    "**Findings dropped for a false quote:** {}",
-                    reading.invented_quotes
-                )
-            }),
+            ("Tomorrow test", Some(anchors)),
+            ("Discovery test", reading.discovery.map(|it| it.to_string())),
+            ("Residue test", reading.residue.clone()),
+            ("CVI, a model's estimate", reading.cvi().map(estimate)),
+            ("Findings dropped for a false quote", invented),
         ];
-        page.section("Recorded, not gated", recorded.into_iter().flatten());
+        let item = |(label, text): (&str, Option<String>)| Some(format!("**{label}:** {}", text?));
+        page.section("Recorded, not gated", recorded.into_iter().filter_map(item));
+    }
+
+    /// The cycle's rounds, each with its number among all the chapter's rounds.
+    fn numbered_rounds(&self) -> impl Iterator<Item = (usize, &GateRound)> {
+        (self.iteration + 1 - self.cycle.rounds.len()..).zip(&self.cycle.rounds)
     }
 
     pub(super) fn movement(&self, page: &mut Markdown) {
-        let rounds = &self.cycle.rounds;
+        let (rounds, unit) = (&self.cycle.rounds, self.policy.anti_ai_unit);
         if rounds.len() < 2 {
             return;
         }
         let mut titles = vec!["Dimension".to_owned()];
-        titles.extend(
-            (self.iteration + 1 - rounds.len()..=self.iteration)
-                .map(|number| format!("Eval {number}")),
-        );
+        titles.extend(self.numbered_rounds().map(|(n, _)| format!("Eval {n}")));
         titles.extend(["Moves", "Trend"].map(str::to_owned));
-        let row = |name: &str, values: Vec<String>, moves: String, trend: &str| {
-            [vec![name.to_owned()], values, vec![moves, trend.to_owned()]].concat()
+        let row = |name: &str, cell: &dyn Fn(&Evaluation) -> String, ending: [String; 2]| {
+            let cells = rounds.iter().map(|round| cell(&round.evaluation));
+            Vec::from_iter([name.to_owned()].into_iter().chain(cells).chain(ending))
         };
-        let scored = |track: Track| {
-            let score = |round: &Round| listed(round.evaluation.reading.score(&track.dimension));
-            row(
-                track.dimension.name(),
-                rounds.iter().map(score).collect(),
-                listed(track.deltas()),
-                track.trend(),
-            )
-        };
-        let floors = rounds
-            .iter()
-            .map(|round| round.evaluation.reading.floor().to_string());
-        let counts = rounds.iter().map(|round| {
-            round
-                .evaluation
-                .anti_ai(self.policy.anti_ai_unit)
-                .to_string()
+        let scores = movement::tracks(rounds, self.policy).into_iter().map(|it| {
+            let score = |found: &Evaluation| listed(found.reading.score(&it.dimension));
+            let ending = [listed(it.deltas()), it.trend().to_owned()];
+            row(it.dimension.name(), &score, ending)
         });
-        let totals = [
-            row("**Floor**", floors.collect(), String::new(), ""),
-            row("**Anti-AI**", counts.collect(), String::new(), ""),
-        ];
+        let total = |name, cell| row(name, cell, Default::default());
+        let floor = |found: &Evaluation| found.reading.floor().to_string();
+        let anti_ai = |found: &Evaluation| found.anti_ai(unit).to_string();
+        let totals = [total("**Floor**", &floor), total("**Anti-AI**", &anti_ai)];
         page.heading(2, "Score history");
-        page.table(
-            &titles,
-            movement::tracks(rounds, self.policy)
-                .into_iter()
-                .map(scored)
-                .chain(totals),
-        );
-        page.section(
-            "Alerts",
-            movement::since_baseline(self.cycle, self.policy)
-                .iter()
-                .flat_map(Track::alerts),
-        );
+        page.table(&titles, scores.chain(totals));
+        let recent = movement::since_baseline(self.cycle, self.policy);
+        page.section("Alerts", recent.iter().flat_map(ScoreTrack::alerts));
     }
 
     pub(super) fn attempts(&self, page: &mut Markdown) {
-        let rounds = &self.cycle.rounds;
-        let first = self.iteration + 1 - rounds.len();
-        let rows: Vec<Vec<String>> = (rounds.iter().enumerate())
-            .filter_map(|(index, round)| {
-                let revision = round.revision.as_ref()?;
-                let floor = |round: &Round| round.evaluation.reading.floor();
-                let problems: Vec<&str> = revision
-                    .issues
-                    .iter()
-                    .map(|issue| &*issue.problem)
-                    .collect();
-                Some(vec![
-                    (first + index).to_string(),
-                    problems.join(" / "),
-                    revision.route.to_string(),
-                    Tally::of(self.edits.numbered(revision.proposal)).to_string(),
-                    format!(
-                        "{} → {}",
-                        floor(round),
-                        listed(rounds.get(index + 1).map(floor))
-                    ),
-                ])
-            })
-            .collect();
+        let floor = |round: &GateRound| round.evaluation.reading.floor();
+        let rounds = self.numbered_rounds().enumerate();
+        let rows = Vec::from_iter(rounds.filter_map(|(index, (number, round))| {
+            let revision = round.revision.as_ref()?;
+            let problems = revision.issues.iter().map(|issue| &*issue.problem);
+            let after = self.cycle.rounds.get(index + 1).map(floor);
+            Some(vec![
+                number.to_string(),
+                Vec::from_iter(problems).join(" / "),
+                revision.route.to_string(),
+                EditCounts::of(self.edits.numbered(revision.proposal)).to_string(),
+                format!("{} → {}", floor(round), listed(after)),
+            ])
+        }));
         if !rows.is_empty() {
+            let titles = ["Iteration", "Issues targeted", "Approach", "Edits", "Floor"];
             page.heading(2, "What was tried");
-            page.table(
-                &["Iteration", "Issues targeted", "Approach", "Edits", "Floor"],
-                rows,
-            );
+            page.table(&titles, rows);
         }
     }
 }
 
-fn destination(verdict: &Verdict) -> String {
-    match verdict {
-        Verdict::Pass => "nothing; the chapter is through".to_owned(),
-        Verdict::Revise(Route::Loopback) => {
+fn destination(action: &NextAction) -> String {
+    match action {
+        NextAction::Pass => "nothing; the chapter is through".to_owned(),
+        NextAction::Revise(RevisionRoute::Loopback) => {
             "the architect replans the chapter, and the writer writes it again".to_owned()
         }
-        Verdict::Revise(route) => format!("the editor ({route})"),
-        Verdict::Refer(Licence::Rewrite) => {
+        NextAction::Revise(route) => format!("the editor ({route})"),
+        NextAction::Refer(Permission::Rewrite) => {
             "the author; it needs a rewrite, which was not allowed".to_owned()
         }
-        Verdict::Refer(_) => "the author; no edit was made".to_owned(),
-        Verdict::Escalate(reasons) => format!("a person's decision ({})", listed(reasons)),
+        NextAction::Refer(_) => "the author; no edit was made".to_owned(),
+        NextAction::Escalate(reasons) => format!("a person's decision ({})", listed(reasons)),
     }
 }
 
 fn summary(issue: &Issue) -> String {
-    format!(
-        "**{}** {}: {}",
-        kind(issue),
-        listed(issue.places.first().map(cited)),
-        issue.problem
-    )
+    let place = listed(issue.places.first().map(cited));
+    format!("**{}** {place}: {}", kind(issue), issue.problem)
 }
 
 fn pass_or_fail(holds: bool) -> String {

@@ -1,7 +1,7 @@
 //! The feedback as its editor gets it.
 
-use super::{cited, kind};
 use crate::markdown::Markdown;
+use crate::stages::gate::evaluation::{Issue, QuotedPlace};
 use crate::stages::gate::feedback::Feedback;
 
 /// For one issue. With more, the feedback would repeat the chapter.
@@ -24,38 +24,40 @@ pub fn instructions(feedback: &Feedback) -> String {
         .map(|(name, text)| format!("**{name}:** {text}"));
         let more = (issue.places.len() > MOST_QUOTES)
             .then(|| format!("…and {} more like these", issue.places.len() - MOST_QUOTES));
-        page.list(
-            issue
-                .places
-                .iter()
-                .take(MOST_QUOTES)
-                .map(cited)
-                .chain(more)
-                .chain(fields),
-        );
+        let quotes = issue.places.iter().take(MOST_QUOTES).map(cited);
+        page.list(quotes.chain(more).chain(fields));
     }
     let strengths = feedback
         .strengths
         .iter()
         .map(|strength| format!("{}: {}", cited(&strength.place), strength.why));
     page.section("Strengths to PRESERVE, word for word", strengths);
-    let damaged = feedback.protect.iter().map(|mark| {
+    let damaged = feedback.protect.iter().map(|scored| {
         format!(
             "The last revision weakened {}. Restore or keep what it had before: {} (\"{}\")",
-            mark.name, mark.reason, mark.place.quote
+            scored.name, scored.reason, scored.place.quote
         )
     });
     page.section("PROTECT", damaged);
     let mut tried: Vec<String> = Vec::new();
-    for attempt in feedback
-        .tried
-        .iter()
-        .map(|issue| format!("{} Fix tried: {}", issue.problem, issue.fix))
-    {
+    for issue in &feedback.tried {
+        let attempt = format!("{} Fix tried: {}", issue.problem, issue.fix);
         if !tried.contains(&attempt) {
             tried.push(attempt);
         }
     }
     page.section("Fixes already tried, which did not bring a pass", tried);
     page.finish()
+}
+
+/// An issue's class, and its dimension if it has one.
+pub(super) fn kind(issue: &Issue) -> String {
+    match &issue.dimension {
+        Some(dimension) => format!("{}, {dimension}", issue.class),
+        None => issue.class.to_string(),
+    }
+}
+
+pub(super) fn cited(place: &QuotedPlace) -> String {
+    format!("¶{} \"{}\"", place.paragraph, place.quote)
 }

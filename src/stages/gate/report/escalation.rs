@@ -1,12 +1,13 @@
-//! The report on a chapter that the gate could not mend, and the four ways on from it.
+//! The report on a chapter that the gate could not mend, and the author's four choices.
 
-use super::{Dossier, instructions};
+use super::chapter::ChapterReport;
+use super::editor::instructions;
 use crate::command::Command;
 use crate::markdown::Markdown;
-use crate::stages::gate::Reason;
+use crate::stages::gate::EscalationReason;
 use crate::stages::gate::evaluation::Issue;
-use crate::stages::gate::feedback::Feedback;
-use crate::stages::gate::movement::{self, Track};
+use crate::stages::gate::feedback;
+use crate::stages::gate::movement::{self, ScoreTrack};
 use crate::text::listed;
 
 /// The commands that settle an escalation. `neighbour` is a chapter that this one could join.
@@ -21,28 +22,19 @@ pub fn options(chapter: u32, neighbour: Option<u32>) -> Vec<Command> {
     own.into_iter().chain(merge).collect()
 }
 
-impl Dossier<'_> {
-    /// `self.round` is the draft that was kept, and `feedback` is what still ails it.
-    pub fn escalated(
-        &self,
-        reasons: &[Reason],
-        feedback: Option<&Feedback>,
-        neighbour: Option<u32>,
-    ) -> String {
-        let (chapter, reading) = (self.chapter, &self.round.evaluation.reading);
+impl ChapterReport<'_> {
+    /// `self.round` read the draft that was kept.
+    pub fn escalated(&self, reasons: &[EscalationReason], neighbour: Option<u32>) -> String {
+        let (draft, floor) = (
+            self.round.prose.short(),
+            self.round.evaluation.reading.floor(),
+        );
         let mut page = Markdown::default();
-        page.heading(1, format!("Escalation: chapter {chapter}"));
+        page.heading(1, format!("Escalation: chapter {}", self.chapter));
         page.list([
             format!("**Revisions made:** {}", self.cycle.routes().count()),
-            format!(
-                "**Why it stopped:** {}",
-                listed(reasons.iter().map(|reason| reason.explanation()))
-            ),
-            format!(
-                "**Draft in place:** {}, with a floor of {}",
-                self.round.prose.short(),
-                reading.floor()
-            ),
+            format!("**Why it stopped:** {}", EscalationReason::explain(reasons)),
+            format!("**Draft in place:** {draft}, with a floor of {floor}"),
         ]);
         self.tests(&mut page);
         self.movement(&mut page);
@@ -52,31 +44,30 @@ impl Dossier<'_> {
         let tracks = movement::since_baseline(self.cycle, self.policy);
         oscillating(&mut page, &tracks);
         let damaged = tracks.iter().any(|track| track.was_damaged());
-        self.ways_on(&mut page, reasons, damaged, neighbour);
-        page.block(&feedback.map(instructions).unwrap_or_default());
+        self.choices(&mut page, reasons, damaged, neighbour);
+        let feedback = feedback::on_evaluation(&self.round.evaluation, self.policy, None);
+        page.block(&instructions(&feedback));
         page.finish()
     }
 
     fn stuck(&self, page: &mut Markdown) {
         let reading = &self.round.evaluation.reading;
         let floor = self.policy.limits.genesis_floor;
-        let tried: Vec<&Issue> = (self.cycle.rounds.iter().flat_map(|round| &round.revision))
-            .flat_map(|revision| &revision.issues)
-            .collect();
-        let stuck = reading.under(floor).map(|mark| {
-            let about = |issue: &&Issue| issue.dimension.as_ref() == Some(&mark.name);
-            let cause = reading.issues.iter().find(about).map_or(&mark.reason, |issue| &issue.cause);
+        let tried: Vec<&Issue> = self.cycle.attempts().flat_map(|it| &it.issues).collect();
+        let stuck = reading.under(floor).map(|scored| {
+            let about = |issue: &&Issue| issue.concerns(&scored.name);
+            let cause = reading.issues.iter().find(about).map_or(&scored.reason, |issue| &issue.cause);
             let fixes = tried.iter().copied().filter(about).count();
-            format!("**{}** is at {} and needs {floor}. Likely cause: {cause} Fixes aimed at it: {fixes}.", mark.name, mark.score)
+            format!("**{}** is at {} and needs {floor}. Likely cause: {cause} Fixes aimed at it: {fixes}.", scored.name, scored.score)
         });
         page.section("Stuck dimensions", stuck);
     }
 
     /// `damaged` is whether a revision lowered any score by more than noise.
-    fn ways_on(
+    fn choices(
         &self,
         page: &mut Markdown,
-        reasons: &[Reason],
+        reasons: &[EscalationReason],
         damaged: bool,
         neighbour: Option<u32>,
     ) {
@@ -85,17 +76,14 @@ impl Dossier<'_> {
         let [accept, rewrite, reshape @ ..] = commands.as_slice() else {
             return;
         };
-        let reshape: Vec<String> = reshape
-            .iter()
-            .map(|command| format!("`{command}`"))
-            .collect();
-        let risk = reading.weakest().map_or("", |mark| &mark.reason);
+        let reshape = Vec::from_iter(reshape.iter().map(|command| format!("`{command}`")));
+        let risk = reading.weakest().map_or("", |scored| &scored.reason);
         page.heading(2, "Your decision");
         page.paragraph(format!(
             "The gate does not choose. Its advice: {}",
             advice(reasons)
         ));
-        if reasons == [Reason::Regression] && !damaged {
+        if reasons == [EscalationReason::Regression] && !damaged {
             page.paragraph(format!("No score fell by more than 0.5, so this may be the evaluator's noise. To go on regardless: \
                  `{}`, then `{}`.", Command::GateSet("regression_tolerance".into(), "0.5".into()), Command::GateReset(chapter)));
         }
@@ -112,29 +100,21 @@ impl Dossier<'_> {
     }
 }
 
-fn oscillating(page: &mut Markdown, tracks: &[Track]) {
-    let swinging = tracks
-        .iter()
-        .filter(|track| track.reversals() > 0)
-        .map(|track| {
-            let traded = tracks
-                .iter()
-                .filter(|other| other.moves_against(track))
-                .map(|other| &other.dimension);
-            format!(
-                "**{}**: {}. Moving against it: {}.",
-                track.dimension,
-                listed(&track.scores),
-                listed(traded)
-            )
-        });
-    page.section("Oscillating dimensions", swinging);
+fn oscillating(page: &mut Markdown, tracks: &[ScoreTrack]) {
+    let swinging = tracks.iter().filter(|track| track.reversals() > 0);
+    let items = swinging.map(|track| {
+        let against = tracks.iter().filter(|other| other.moves_against(track));
+        let against = listed(against.map(|other| &other.dimension));
+        let (name, scores) = (&track.dimension, listed(&track.scores));
+        format!("**{name}**: {scores}. Moving against it: {against}.")
+    });
+    page.section("Oscillating dimensions", items);
 }
 
-fn advice(reasons: &[Reason]) -> &'static str {
-    if reasons.contains(&Reason::StructuralBudget) {
+fn advice(reasons: &[EscalationReason]) -> &'static str {
+    if reasons.contains(&EscalationReason::StructuralBudget) {
         "change the chapter's job, or split or merge it, since the fault lies in its plan."
-    } else if reasons.contains(&Reason::Oscillation) {
+    } else if reasons.contains(&EscalationReason::Oscillation) {
         "write it again, since line edits only trade one fault for another."
     } else {
         "read the issues below. Accept if they seem matters of taste, and write it again if they do not."

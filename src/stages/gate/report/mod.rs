@@ -6,12 +6,9 @@ mod editor;
 mod escalation;
 
 pub use batch::batch;
-pub use chapter::Dossier;
+pub use chapter::ChapterReport;
 pub use editor::instructions;
 pub use escalation::options;
-
-use super::evaluation::{Issue, Place};
-use crate::text::listed;
 
 pub fn iteration_path(chapter: u32, iteration: usize) -> String {
     format!("evaluations/quality-gate-ch{chapter}-iter{iteration}.md")
@@ -31,16 +28,4 @@ pub fn escalation_path(chapter: u32) -> String {
 
 pub fn batch_path(date: &str) -> String {
     format!("evaluations/quality-gate-batch-{date}.md")
-}
-
-fn kind(issue: &Issue) -> String {
-    listed(
-        [issue.class.to_string()]
-            .into_iter()
-            .chain(issue.dimension.as_ref().map(ToString::to_string)),
-    )
-}
-
-fn cited(place: &Place) -> String {
-    format!("¶{} \"{}\"", place.paragraph, place.quote)
 }

@@ -1,177 +1,161 @@
 //! The tasks of `gate calibrate`. They look like any evaluation or comparison, and their names say
 //! nothing of which text is damaged.
 
-use std::sync::Arc;
+use strum::IntoEnumIterator;
 
 use super::evaluate;
-use crate::book::{Book, Role};
+use crate::book::{Book, Project, Role};
+use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::prompt::Prompt;
 use crate::references;
-use crate::stages::gate;
-use crate::stages::gate::calibration::{self, Damage, FEWEST_PARAGRAPHS, TestedModels, Trial};
-use crate::stages::gate::reply::Asked;
+use crate::stages::gate::Policy;
+use crate::stages::gate::calibration::{
+    self, CalibrationRecord, CalibrationResult, Damage, FEWEST_PARAGRAPHS, TestedModels,
+};
+use crate::stages::gate::reply::EvaluationScope;
 use crate::stages::revision::Judgment;
 use crate::task::{Header, Progress, Refusal, Step};
 
 const RECORD: &str = ".novel/gate-calibration.json";
 
-pub fn trial(book: &Book) -> Result<Arc<Trial>> {
-    book.record(RECORD)
-}
-
-/// Starts a trial on a chapter, or on the built-in passage. One with the same passage and models
+/// Starts a test on a chapter, or on the built-in passage. One with the same passage and models
 /// is carried on, unless it is to be done `again`.
 pub fn begin(
-    book: &mut Book,
+    project: &Project,
     chapter: Option<u32>,
     models: TestedModels,
     again: bool,
 ) -> Result<()> {
-    let paragraphs = match chapter {
-        Some(number) => calibration::paragraphs(&book.draft(number)?.source),
-        None => {
-            calibration::paragraphs(references::text("calibration/passage.md").unwrap_or_default())
+    project.change(|book| {
+        let built_in = references::text("calibration/passage.md").unwrap_or_default();
+        let paragraphs = match chapter {
+            Some(n) => calibration::paragraphs(&book.draft(book.require_chapter(n)?)?.source),
+            None => calibration::paragraphs(built_in),
+        };
+        if paragraphs.len() < FEWEST_PARAGRAPHS {
+            let message =
+                format!("a passage to damage needs at least {FEWEST_PARAGRAPHS} paragraphs");
+            let hint = "Name a longer chapter, or leave out `--chapter`.";
+            return Err(Error::refused(message, hint));
         }
-    };
-    if paragraphs.len() < FEWEST_PARAGRAPHS {
-        let message = format!("a passage to damage needs at least {FEWEST_PARAGRAPHS} paragraphs");
-        return Err(Error::refused(
-            message,
-            "Name a longer chapter, or leave out `--chapter`.",
-        ));
-    }
-    let known = trial(book)?;
-    if again || (&known.paragraphs, &known.models) != (&paragraphs, &models) {
-        book.write_record(
-            RECORD,
-            &Trial {
-                paragraphs,
-                models,
-                ..Trial::default()
-            },
-        )?;
-    }
-    Ok(())
+        let known = book.record::<CalibrationRecord>(RECORD)?;
+        if !again && (&known.paragraphs, &known.models) == (&paragraphs, &models) {
+            return Ok(());
+        }
+        let record = CalibrationRecord {
+            paragraphs,
+            models,
+            ..CalibrationRecord::default()
+        };
+        book.write_record(RECORD, &record)
+    })
+}
+
+/// What a test that has ended found.
+pub fn result(project: &Project) -> Result<CalibrationResult> {
+    let record = project.read(|book| book.record::<CalibrationRecord>(RECORD))?;
+    record.result().ok_or_else(|| {
+        let hint = format!("Run `{}` again.", Command::GateCalibrate);
+        Error::state("the calibration has lost its record", hint)
+    })
 }
 
 pub fn progress(book: &Book) -> Result<Progress> {
-    let trial = trial(book)?;
-    let intact = trial.paragraphs.join("\n\n");
+    let record = book.record::<CalibrationRecord>(RECORD)?;
     let mut steps: Vec<Box<dyn Step>> = Vec::new();
-    for (index, damage) in Damage::ALL
-        .into_iter()
-        .enumerate()
-        .filter(|_| !intact.is_empty())
-    {
-        let damaged = damage.done_to(&trial.paragraphs);
-        if !trial.damaged.contains_key(&damage) {
-            steps.push(Box::new(Score {
-                number: 2 * index + 1,
-                subject: Subject::Damaged(damage),
-                text: damaged.clone(),
-            }));
+    let mut ask = |number, question| {
+        let paragraphs = record.paragraphs.clone();
+        steps.push(Box::new(CalibrationStep {
+            number,
+            question,
+            paragraphs,
+        }));
+    };
+    for (index, damage) in Damage::iter().enumerate() {
+        if !record.damaged.contains_key(&damage) {
+            ask(2 * index + 1, Question::ScoreDamaged(damage));
         }
-        if trial.intact.get(index).is_some_and(Option::is_none) {
-            steps.push(Box::new(Score {
-                number: 2 * index + 2,
-                subject: Subject::Intact(index),
-                text: intact.clone(),
-            }));
+        if record.intact.get(index).is_some_and(Option::is_none) {
+            ask(2 * index + 2, Question::ScoreIntact { repeat: index });
         }
+        let votes = record.votes.get(&damage);
         for order in [0, 1] {
-            if trial
-                .votes
-                .get(&damage)
-                .is_none_or(|votes| votes[order].is_none())
-            {
-                let mut texts = [damaged.clone(), intact.clone()];
-                texts.rotate_left(order);
-                steps.push(Box::new(Choose {
-                    number: 2 * index + order + 1,
-                    damage,
-                    order,
-                    texts,
-                }));
+            if votes.is_none_or(|votes| votes[order].is_none()) {
+                ask(2 * index + order + 1, Question::Compare { damage, order });
             }
         }
     }
-    Ok(if steps.is_empty() {
-        Progress::Settled
-    } else {
-        Progress::Work(steps)
+    Ok(match steps.is_empty() || record.paragraphs.is_empty() {
+        true => Progress::Settled,
+        false => Progress::Work(steps),
     })
 }
 
-fn amend(book: &mut Book, change: impl FnOnce(&mut Trial)) -> Result<(), Refusal> {
-    Ok(book.amend_record(RECORD, change)?)
+#[derive(Clone, Copy)]
+enum Question {
+    ScoreIntact { repeat: usize },
+    ScoreDamaged(Damage),
+    Compare { damage: Damage, order: usize },
 }
 
-enum Subject {
-    Intact(usize),
-    Damaged(Damage),
-}
-
-struct Score {
+struct CalibrationStep {
     number: usize,
-    subject: Subject,
-    text: String,
+    question: Question,
+    /// Of the intact passage.
+    paragraphs: Vec<String>,
 }
 
-struct Choose {
-    number: usize,
-    damage: Damage,
-    order: usize,
-    texts: [String; 2],
-}
-
-fn asked(book: &Book) -> Result<Asked> {
-    Ok(Asked {
-        dimensions: gate::policy(book)?.dimensions(),
-        has_outline: false,
-        opens_book: false,
-        closes_book: false,
-    })
-}
-
-impl Step for Score {
+impl Step for CalibrationStep {
     fn header(&self) -> Header {
-        Header::new("evaluate", Role::Evaluator, "Evaluate a passage blind")
+        let header = match self.question {
+            Question::Compare { .. } => {
+                Header::new("compare", Role::Judge, "Compare two passages blind")
+            }
+            _ => Header::new("evaluate", Role::Evaluator, "Evaluate a passage blind"),
+        };
+        header
             .under("calibrate")
             .numbered(self.number)
             .clean_context()
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        Ok(evaluate::rubric(1, &asked(book)?, &gate::policy(book)?)
-            .essential("Chapter", &self.text))
+        let (text, intact) = (self.text(), self.paragraphs.join("\n\n"));
+        let policy = Policy::of(book)?;
+        Ok(match self.question {
+            Question::Compare { order: 0, .. } => Judgment::of_versions(&text, &intact),
+            Question::Compare { .. } => Judgment::of_versions(&intact, &text),
+            _ => evaluate::rubric(1, &EvaluationScope::of_passage(&policy), &policy)
+                .essential("Chapter", text),
+        })
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let reading = evaluate::reading(reply, &self.text, &asked(book)?)?;
-        amend(book, |trial| match self.subject {
-            Subject::Intact(repeat) => trial.intact[repeat] = Some(reading),
-            Subject::Damaged(damage) => drop(trial.damaged.insert(damage, reading)),
-        })
+        let scope = EvaluationScope::of_passage(&Policy::of(book)?);
+        let reading = || evaluate::reading(reply, &self.text(), &scope);
+        book.amend_record(RECORD, |record: &mut CalibrationRecord| {
+            match self.question {
+                Question::ScoreIntact { repeat } => record.intact[repeat] = Some(reading()?),
+                Question::ScoreDamaged(damage) => drop(record.damaged.insert(damage, reading()?)),
+                Question::Compare { damage, order } => {
+                    let vote = Judgment::votes(reply, &[order == 0])?.pop();
+                    record.votes.entry(damage).or_default()[order] = vote;
+                }
+            }
+            Ok(())
+        })?
     }
 }
 
-impl Step for Choose {
-    fn header(&self) -> Header {
-        Header::new("compare", Role::Judge, "Compare two passages blind")
-            .under("calibrate")
-            .numbered(self.number)
-            .clean_context()
-    }
-
-    fn prompt(&self, _: &Book) -> Result<Prompt> {
-        Ok(Judgment::of_versions(&self.texts[0], &self.texts[1]))
-    }
-
-    fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let vote = Judgment::votes(reply, &[self.order == 0])?.pop();
-        amend(book, |trial| {
-            trial.votes.entry(self.damage).or_default()[self.order] = vote
-        })
+impl CalibrationStep {
+    /// The text that the question is about.
+    fn text(&self) -> String {
+        match self.question {
+            Question::ScoreIntact { .. } => self.paragraphs.join("\n\n"),
+            Question::ScoreDamaged(damage) | Question::Compare { damage, .. } => {
+                damage.done_to(&self.paragraphs)
+            }
+        }
     }
 }

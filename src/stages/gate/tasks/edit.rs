@@ -1,172 +1,112 @@
 //! The editor's turn: feedback goes out, and a patch comes back.
 
-use super::{conclude, lost_track};
+use super::conclude;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::patch::{self, Patch};
 use crate::prompt::{Keep, Prompt, material, reply};
 use crate::stages::context;
-use crate::stages::gate::feedback::{self, Feedback};
-use crate::stages::gate::history::{Revision, Route};
-use crate::stages::gate::{History, Standing, report};
-use crate::stages::revision::ledger::{Fate, Ledger, Origin};
-use crate::stages::revision::{self, Change, Proposal};
+use crate::stages::gate::feedback::Feedback;
+use crate::stages::gate::history::RevisionRoute;
+use crate::stages::gate::{GateState, History, report};
+use crate::stages::revision::edit_log::{EditLog, EditOutcome};
+use crate::stages::revision::{self, EditOrigin, Proposal, ProposedEdit};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text;
 
-struct Edit {
-    chapter: u32,
-    iteration: usize,
-    route: Route,
+struct EditStep {
+    state: GateState,
+    route: RevisionRoute,
     feedback: Feedback,
-    /// The numbers of this cycle's earlier proposals.
-    earlier: Vec<Option<usize>>,
 }
 
-pub(super) fn next(
-    book: &Book,
-    chapter: u32,
-    standing: &Standing,
-    route: Route,
-) -> Result<Progress> {
-    let cycle = standing
-        .history
-        .cycles
-        .last()
-        .ok_or_else(|| lost_track(chapter))?;
-    let ledger = Ledger::of(book, chapter)?;
-    let feedback = feedback::assemble(cycle, &ledger, &standing.policy, Some(&route))
-        .ok_or_else(|| lost_track(chapter))?;
-    let earlier = cycle
-        .rounds
-        .iter()
-        .flat_map(|round| &round.revision)
-        .map(|revision| revision.proposal)
-        .collect();
-    Ok(Progress::step(Edit {
-        chapter,
-        iteration: standing.history.iteration(),
+pub(super) fn next(book: &Book, state: &GateState, route: RevisionRoute) -> Result<Progress> {
+    Ok(Progress::step(EditStep {
+        state: state.clone(),
+        feedback: state.feedback(book, Some(&route))?,
         route,
-        feedback,
-        earlier,
     }))
 }
 
-impl Edit {
-    /// The edits that a judge threw out, so that they are not offered again.
+impl EditStep {
+    /// The edits of this cycle that a judge threw out, so that they are not offered again.
     fn lost_edits(&self, book: &Book) -> Result<String> {
-        let ledger = Ledger::of(book, self.chapter)?;
-        let patches = self
-            .earlier
-            .iter()
-            .filter_map(|&number| ledger.numbered(number))
-            .filter(|revision| !revision.whole);
-        let lost = patches
+        let log = EditLog::of(book, self.state.chapter)?;
+        Ok((self.state.cycle()?.attempts())
+            .filter_map(|attempt| log.numbered(attempt.proposal))
+            .filter(|revision| !revision.whole)
             .flat_map(|revision| &revision.edits)
-            .filter(|edit| edit.fate == Fate::Lost);
-        Ok(lost
+            .filter(|edit| edit.fate == EditOutcome::Lost)
             .map(|edit| format!("- \"{}\" → \"{}\"\n", edit.before, edit.after))
             .collect())
     }
 }
 
-impl Step for Edit {
+impl Step for EditStep {
     fn header(&self) -> Header {
-        let summary = format!("Revise chapter {} to the gate's feedback", self.chapter);
-        Header::new("edit", Role::Editor, summary)
-            .chapter(self.chapter)
-            .numbered(self.iteration)
+        let chapter = self.state.chapter;
+        let summary = format!("Revise chapter {chapter} to the gate's feedback");
+        let header = Header::new("edit", Role::Editor, summary).chapter(chapter);
+        header.numbered(self.state.history.iteration())
     }
 
     /// No other chapter's prose is in it, since in a batch they are being edited too.
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let draft = book.draft(self.chapter)?;
+        let (chapter, feedback) = (self.state.chapter, &self.feedback);
+        let draft = book.draft(chapter)?;
         let focus = match &self.route {
-            Route::NearMiss(dimension) => Some(dimension),
+            RevisionRoute::NearMiss(dimension) => Some(dimension),
             _ => None,
         };
-        let places: usize = self
-            .feedback
-            .issues
-            .iter()
-            .map(|issue| issue.places.len())
-            .sum();
+        let places: usize = feedback.issues.iter().map(|it| it.places.len()).sum();
+        let habits = material::read(book, context::ANTI_PATTERNS)?;
+        let outline = context::outline_entry(book, chapter)?.unwrap_or_default();
+        let locked = patch::locked_passages(&draft.source).join("\n\n");
         Ok(Prompt::new("edit")
             .frozen(context::frozen(book)?)
-            .optional(
-                "Habits that this book must avoid",
-                material::read(book, context::ANTI_PATTERNS)?,
-                Keep::End,
-            )
-            .optional(
-                "Outline entry",
-                context::outline_entry(book, self.chapter)?.unwrap_or_default(),
-                Keep::Start,
-            )
+            .optional("Habits that this book must avoid", habits, Keep::End)
+            .optional("Outline entry", outline, Keep::Start)
             .essential("Chapter", text::without_notes(&draft.source))
             .important(
                 "Locked passages, which no edit may touch",
-                patch::locked_passages(&draft.source).join("\n\n"),
+                locked,
                 Keep::Start,
             )
-            .essential("Feedback", report::instructions(&self.feedback))
+            .essential("Feedback", report::instructions(feedback))
             .optional(
                 "Earlier edits that were judged worse than the original",
                 self.lost_edits(book)?,
                 Keep::End,
             )
-            .var("chapter", self.chapter)
+            .var("chapter", chapter)
             .var("focus", focus)
-            .var("again", !self.feedback.tried.is_empty())
+            .var("again", !feedback.tried.is_empty())
             .json::<Patch>()
             .reply_words(400 + 50 * places))
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let Feedback {
-            issues, strengths, ..
-        } = &self.feedback;
-        let change = |edit: patch::Edit| {
-            let issue = edit
-                .issue
-                .checked_sub(1)
-                .and_then(|index| issues.get(index));
-            let reason = issue.map(|issue| issue.problem.clone()).unwrap_or_default();
-            Change {
+        let (chapter, issues) = (self.state.chapter, &self.feedback.issues);
+        let proposed = |edit: patch::Edit| {
+            let issue = issues.get(edit.issue.wrapping_sub(1));
+            ProposedEdit {
                 exempt: issue.is_some_and(|issue| issue.exempt),
-                reason,
+                reason: issue.map(|issue| issue.problem.clone()).unwrap_or_default(),
                 edit,
             }
         };
-        let edits = reply::json::<Patch>(reply)?
-            .edits
-            .into_iter()
-            .map(change)
-            .collect();
-        let protected = strengths
-            .iter()
-            .map(|strength| strength.place.quote.clone())
-            .collect();
-        conclude::keep_if_best(book, self.chapter)?;
-        revision::propose(
-            book,
-            self.chapter,
-            Proposal {
-                origin: Origin::Gate,
-                edits,
-                protected,
-            },
-        )?;
-
-        let proposal = Some(Ledger::of(book, self.chapter)?.revisions.len());
-        let revision = Revision {
-            route: self.route.clone(),
-            issues: issues.clone(),
-            proposal,
-            former_plan: None,
+        let Patch { edits } = reply::json(reply)?;
+        let strengths = self.feedback.strengths.iter();
+        let proposal = Proposal {
+            origin: EditOrigin::Gate,
+            edits: edits.into_iter().map(proposed).collect(),
+            protected: strengths.map(|kept| kept.place.quote.clone()).collect(),
         };
-        Ok(History::amend(book, self.chapter, |history| {
-            history.spend(revision)
+        conclude::keep_if_best(book, &self.state)?;
+        revision::propose(book, chapter, proposal)?;
+        let number = EditLog::of(book, chapter)?.revisions.len();
+        Ok(History::amend(book, chapter, |history| {
+            history.spend(self.route.clone(), issues.clone(), Some(number))
         })?)
     }
 }

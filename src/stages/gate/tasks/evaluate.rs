@@ -1,59 +1,62 @@
 //! The blind evaluation, and the record and reports that follow from it.
 
-use serde_json::json;
+use serde::Serialize;
 
-use super::{conclude, lost_track, systemic};
+use super::{conclude, systemic};
 use crate::book::{Book, Role, lint};
 use crate::error::Result;
 use crate::prompt::{Keep, Problems, Prompt, material, reply};
 use crate::stages::context;
-use crate::stages::gate::evaluation::{Evaluation, Reading};
-use crate::stages::gate::history::{Cycle, Round};
+use crate::stages::gate::decision::decide;
+use crate::stages::gate::evaluation::{BlindReading, Evaluation};
+use crate::stages::gate::history::{Cycle, GateRound};
+use crate::stages::gate::measure::measure;
 use crate::stages::gate::pattern::Pattern;
-use crate::stages::gate::policy::Unit;
-use crate::stages::gate::reply::{Asked, Reply};
-use crate::stages::gate::{
-    self, History, Licence, Policy, Standing, Verdict, feedback, measure, report,
-};
-use crate::stages::revision::ledger::Ledger;
+use crate::stages::gate::policy::AntiAiUnit;
+use crate::stages::gate::reply::{EvaluationScope, EvaluatorReply};
+use crate::stages::gate::report::{self, ChapterReport};
+use crate::stages::gate::{GateState, History, NextAction, Permission, Policy};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text;
 
 struct Evaluate {
-    chapter: u32,
-    iteration: usize,
-    licence: Licence,
-    /// No other chapter is being read, so what the book has learned can be written down at once.
+    state: GateState,
+    permission: Permission,
+    /// No other chapter is being read, so shared patterns can be noted at once.
     alone: bool,
 }
 
+#[derive(Serialize)]
+struct JudgedPattern {
+    number: Pattern,
+    name: &'static str,
+    sign: &'static str,
+}
+
 /// Asks for a reading, unless this very prose has had one.
-pub(super) fn next(chapter: u32, standing: &Standing, licence: Licence, alone: bool) -> Progress {
+pub(super) fn next(state: &GateState, permission: Permission, alone: bool) -> Progress {
     let step = Evaluate {
-        chapter,
-        iteration: standing.history.iteration() + 1,
-        licence,
+        state: state.clone(),
+        permission,
         alone,
     };
-    let Some(reading) = standing
-        .history
-        .reading_of(standing.prose, &standing.policy)
-        .cloned()
-    else {
+    let known = state.history.reading_of(state.prose, &state.policy);
+    let (chapter, Some(reading)) = (state.chapter, known.cloned()) else {
         return Progress::step(step);
     };
     let summary = format!("Keep the scores of chapter {chapter}, whose prose has been read before");
-    let header = Header::mechanical("keep-scores", summary)
-        .chapter(chapter)
-        .numbered(step.iteration);
+    let header = step.named(Header::mechanical("keep-scores", summary));
     Progress::mechanical(header, move |book| step.record(book, reading.clone(), true))
 }
 
 /// The rubric. It names no threshold, and nothing that earlier readings found.
-pub(super) fn rubric(chapter: u32, asked: &Asked, policy: &Policy) -> Prompt {
+pub(super) fn rubric(chapter: u32, scope: &EvaluationScope, policy: &Policy) -> Prompt {
     let judged = Pattern::all().filter(|pattern| !pattern.is_measured());
-    let patterns = judged
-        .map(|pattern| json!({"number": pattern, "name": pattern.name(), "sign": pattern.sign()}));
+    let patterns = judged.map(|pattern| JudgedPattern {
+        number: pattern,
+        name: pattern.name(),
+        sign: pattern.sign(),
+    });
     let seventh_means = match policy.dimension.name() {
         "market" => "how well it gives its intended readers what they came for",
         "surreal" => "strangeness that keeps to a logic of its own",
@@ -65,137 +68,112 @@ pub(super) fn rubric(chapter: u32, asked: &Asked, policy: &Policy) -> Prompt {
     Prompt::new("evaluate")
         .var("chapter", chapter)
         .var("patterns", patterns.collect::<Vec<_>>())
-        .var("every_instance", policy.anti_ai_unit == Unit::Instances)
+        .var(
+            "every_instance",
+            policy.anti_ai_unit == AntiAiUnit::Instances,
+        )
         .var("seventh", &policy.dimension)
         .var("seventh_means", seventh_means)
-        .var("has_outline", asked.has_outline)
-        .var("opens_book", asked.opens_book)
-        .var("closes_book", asked.closes_book)
-        .json::<Reply>()
+        .var("has_outline", scope.has_outline)
+        .var("opens_book", scope.opens_book)
+        .var("closes_book", scope.closes_book)
+        .json::<EvaluatorReply>()
         .reply_words(800)
 }
 
-pub(super) fn reading(raw: &str, source: &str, asked: &Asked) -> Result<Reading, Problems> {
-    reply::json::<Reply>(raw)?
-        .check(source, asked)
+pub(super) fn reading(
+    raw: &str,
+    source: &str,
+    scope: &EvaluationScope,
+) -> Result<BlindReading, Problems> {
+    reply::json::<EvaluatorReply>(raw)?
+        .check(source, scope)
         .map_err(Problems)
 }
 
 impl Evaluate {
-    fn asked(&self, book: &Book) -> Result<Asked> {
-        Ok(Asked {
-            dimensions: gate::policy(book)?.dimensions(),
-            has_outline: context::outline_entry(book, self.chapter)?.is_some(),
-            opens_book: book.state().numbers().next() == Some(self.chapter),
-            closes_book: book.state().numbers().next_back() == Some(self.chapter),
+    fn named(&self, header: Header) -> Header {
+        let iteration = self.state.history.iteration() + 1;
+        header.chapter(self.state.chapter).numbered(iteration)
+    }
+
+    fn scope(&self, book: &Book) -> Result<EvaluationScope> {
+        let chapter = self.state.chapter;
+        Ok(EvaluationScope {
+            dimensions: self.state.policy.dimensions(),
+            has_outline: context::outline_entry(book, chapter)?.is_some(),
+            opens_book: book.state().numbers().next() == Some(chapter),
+            closes_book: book.state().numbers().next_back() == Some(chapter),
         })
     }
 
-    fn record(&self, book: &mut Book, reading: Reading, carried: bool) -> Result<()> {
-        let chapter = self.chapter;
-        let Standing {
-            history,
-            policy,
-            prose,
-            ..
-        } = gate::standing(book, chapter)?;
-        let opening = history.opening_for(prose, book.edited_by_person(chapter)?, &policy);
-        let evaluation = Evaluation {
-            reading,
-            measures: measure::measure(
-                &book.draft(chapter)?.source,
-                &*lint::chapter(book, chapter)?,
-            ),
-        };
-        let round = Round {
-            prose,
-            date: gate::today(book),
-            evaluation,
+    fn record(&self, book: &mut Book, reading: BlindReading, carried: bool) -> Result<()> {
+        let (state, chapter) = (&self.state, self.state.chapter);
+        let by_person = book.edited_by_person(chapter)?;
+        let opening = (state.history).opening_for(state.prose, by_person, &state.policy);
+        let scan = lint::chapter(book, chapter)?;
+        let measures = measure(&book.draft(chapter)?.source, &scan);
+        let round = GateRound {
+            prose: state.prose,
+            date: book.today(),
+            evaluation: Evaluation { reading, measures },
             carried,
             revision: None,
         };
-        let cycle = History::amend(book, chapter, |history| {
+        History::amend(book, chapter, |history| {
             history.rewrite.take_if(|rewrite| !rewrite.requested);
             history.cycles.extend(opening.map(Cycle::opened));
             history.current().rounds.push(round);
-            history.current().clone()
         })?;
-
-        self.file_reports(book, &cycle, &policy)?;
-        if self.alone && self.licence > Licence::Critique {
+        write_reports(book, &GateState::of(book, chapter)?, self.permission)?;
+        if self.alone && self.permission > Permission::Critique {
             systemic::note_anti_patterns(book)?;
         }
         Ok(())
     }
+}
 
-    /// Writes the log of the cycle's last round, and either its feedback or the final report.
-    fn file_reports(&self, book: &mut Book, cycle: &Cycle, policy: &Policy) -> Result<()> {
-        let chapter = self.chapter;
-        let verdict =
-            gate::decide(cycle, policy, self.licence).ok_or_else(|| lost_track(chapter))?;
-        let ledger = Ledger::of(book, chapter)?;
-        let feedback = match &verdict {
-            Verdict::Pass => None,
-            Verdict::Revise(route) => feedback::assemble(cycle, &ledger, policy, Some(route)),
-            Verdict::Refer(_) | Verdict::Escalate(_) => {
-                feedback::assemble(cycle, &ledger, policy, None)
-            }
-        };
-        let (log, advice) = conclude::with_dossier(book, chapter, |dossier| {
-            let advice = feedback
-                .as_ref()
-                .map(|feedback| dossier.feedback(&verdict, feedback));
-            (dossier.log(&verdict, feedback.as_ref()), advice)
-        })?;
-        book.write(&report::iteration_path(chapter, self.iteration), log)?;
-        match advice {
-            Some(advice) => book.write(&report::feedback_path(chapter, self.iteration), advice),
-            None => conclude::file_pass(book, chapter),
-        }
+/// Writes the log of the last round, and either its feedback or the final report.
+fn write_reports(book: &mut Book, state: &GateState, permission: Permission) -> Result<()> {
+    let (chapter, iteration) = (state.chapter, state.history.iteration());
+    let action =
+        decide(state.cycle()?, &state.policy, permission).ok_or_else(|| state.damaged())?;
+    let feedback = match &action {
+        NextAction::Revise(route) => state.feedback(book, Some(route))?,
+        _ => state.feedback(book, None)?,
+    };
+    let pages = ChapterReport::of(book, state)?;
+    let log = pages.log(&action, &feedback);
+    book.write(&report::iteration_path(chapter, iteration), log)?;
+    if action == NextAction::Pass {
+        return conclude::write_final_report(book, state);
     }
+    let page = pages.feedback(&action, &feedback);
+    book.write(&report::feedback_path(chapter, iteration), page)
 }
 
 impl Step for Evaluate {
     fn header(&self) -> Header {
-        let header = Header::new(
-            "evaluate",
-            Role::Evaluator,
-            format!("Evaluate chapter {} blind", self.chapter),
-        );
-        header
-            .chapter(self.chapter)
-            .numbered(self.iteration)
-            .clean_context()
+        let summary = format!("Evaluate chapter {} blind", self.state.chapter);
+        self.named(Header::new("evaluate", Role::Evaluator, summary).clean_context())
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        Ok(
-            rubric(self.chapter, &self.asked(book)?, &gate::policy(book)?)
-                .background(context::frozen(book)?)
-                .optional(
-                    "What sells in this field",
-                    material::read(book, "research/bestseller-dna.md")?,
-                    Keep::Start,
-                )
-                .important(
-                    "Outline entry",
-                    context::outline_entry(book, self.chapter)?.unwrap_or_default(),
-                    Keep::Start,
-                )
-                .optional(
-                    "End of the previous chapter",
-                    context::previous_ending(book, self.chapter)?,
-                    Keep::End,
-                )
-                .essential(
-                    "Chapter",
-                    text::without_notes(&book.draft(self.chapter)?.source),
-                ),
-        )
+        let chapter = self.state.chapter;
+        let market = material::read(book, "research/bestseller-dna.md")?;
+        let outline = context::outline_entry(book, chapter)?.unwrap_or_default();
+        let previous = context::previous_ending(book, chapter)?;
+        Ok(rubric(chapter, &self.scope(book)?, &self.state.policy)
+            .background(context::frozen(book)?)
+            .optional("What sells in this field", market, Keep::Start)
+            .important("Outline entry", outline, Keep::Start)
+            .optional("End of the previous chapter", previous, Keep::End)
+            .essential("Chapter", text::without_notes(&book.draft(chapter)?.source)))
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let reading = reading(reply, &book.draft(self.chapter)?.source, &self.asked(book)?)?;
+        let draft = book.draft(self.state.chapter)?;
+        let reading = reading(reply, &draft.source, &self.scope(book)?)?;
         Ok(self.record(book, reading, false)?)
     }
 }

@@ -3,9 +3,8 @@
 use crate::book::{Book, layout};
 use crate::command::Command;
 use crate::error::Result;
-use crate::stages::gate::{Licence, Standing, check, report};
+use crate::stages::gate::{EscalationReason, GateState, Permission, check, report};
 use crate::task::{Decision, DecisionKind};
-use crate::text::listed;
 
 pub fn no_prose(chapter: u32) -> Decision {
     let reason = format!(
@@ -16,15 +15,13 @@ pub fn no_prose(chapter: u32) -> Decision {
     Decision::new(DecisionKind::Mend, chapter, reason, commands)
 }
 
-pub fn escalation(book: &Book, chapter: u32, standing: &Standing) -> Decision {
-    let reasons = standing
-        .escalation()
-        .into_iter()
-        .flat_map(|escalation| &escalation.reasons);
+pub fn escalation(book: &Book, state: &GateState) -> Decision {
+    let chapter = state.chapter;
+    let reasons = state.escalation().map_or(&[][..], |it| &it.reasons);
     let reason = format!(
         "Chapter {chapter} fails the gate ({}), and {}. See {}.",
-        shortfall(standing),
-        listed(reasons.map(|reason| reason.explanation())),
+        shortfall(state),
+        EscalationReason::explain(reasons),
         layout::shown(&report::escalation_path(chapter)),
     );
     let mut commands = report::options(chapter, neighbour(book, chapter));
@@ -33,15 +30,11 @@ pub fn escalation(book: &Book, chapter: u32, standing: &Standing) -> Decision {
 }
 
 /// A failed chapter that the gate may not mend.
-pub fn referral(
-    book: &Book,
-    chapter: u32,
-    standing: &Standing,
-    needs: Licence,
-) -> Result<Decision> {
+pub fn referral(book: &Book, state: &GateState, needs: Permission) -> Result<Decision> {
+    let chapter = state.chapter;
     let (why, way_out) = match needs {
         _ if book.meta(chapter)?.locked => ("is locked", Command::ChapterUnlock(chapter)),
-        Licence::Rewrite => (
+        Permission::Rewrite => (
             "is imported, so it is not rewritten unasked",
             Command::GateAllowRewrite(chapter),
         ),
@@ -50,18 +43,18 @@ pub fn referral(
             Command::GateAllowEdits(chapter),
         ),
     };
-    // A reading that passed the thresholds of its day left a log, but no feedback.
-    let iteration = standing.history.iteration();
+    // A reading that passed under earlier thresholds has a log, and no feedback page.
+    let iteration = state.history.iteration();
     let critique = Some(report::feedback_path(chapter, iteration))
         .filter(|path| book.exists(path))
         .unwrap_or_else(|| report::iteration_path(chapter, iteration));
-    let reason = match &standing.history.rewrite {
+    let reason = match &state.history.rewrite {
         Some(rewrite) if rewrite.requested => {
             format!("Chapter {chapter} waits for the rewrite that you asked for, but {why}.")
         }
         _ => format!(
             "Chapter {chapter} fails the gate ({}) and {why}. The critique is in {}.",
-            shortfall(standing),
+            shortfall(state),
             layout::shown(&critique),
         ),
     };
@@ -81,12 +74,9 @@ pub fn neighbour(book: &Book, chapter: u32) -> Option<u32> {
         .find(|&other| book.state().chapter(other).is_some())
 }
 
-/// The tests that the chapter fails, as "floor: 6.0, em dashes: 12".
-fn shortfall(standing: &Standing) -> String {
-    let evaluation = standing.latest().map(|round| &round.evaluation);
-    let failed = evaluation.into_iter().flat_map(|evaluation| {
-        let tests = check::failures(evaluation, &standing.policy).into_iter();
-        tests.map(|test| test.describe(evaluation, &standing.policy))
-    });
-    listed(failed.map(|[name, found, _]| format!("{}: {found}", name.to_lowercase())))
+fn shortfall(state: &GateState) -> String {
+    let failed = state
+        .evaluation()
+        .map(|it| check::shortfall(it, &state.policy));
+    failed.unwrap_or_default().to_lowercase()
 }

@@ -1,70 +1,38 @@
 //! Mends a fault that runs through the book at its source, once, before any chapter is edited for it.
 
-use std::fmt::Write;
-use std::sync::Arc;
-
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::{Keep, Problems, Prompt, reply};
-use crate::stages::context::plan_files::field;
-use crate::stages::gate::systemic::{Fault, Finding, Source, Spread};
-use crate::stages::{context, gate};
+use crate::stages::context::{self, plan_files::field};
+use crate::stages::gate::GateState;
+use crate::stages::gate::systemic::{self, BatchRecord, ChapterFault, FaultSource, SharedFault};
 use crate::task::{Header, Progress, Refusal, Step};
-use crate::text::{Fingerprint, count_words, listed, without_notes};
+use crate::text::{count_words, listed, without_notes};
 
 /// In words, of which the prompt asks for 100. More is a new plan, and would swell every later prompt.
 const LONGEST_AMENDMENT: usize = 250;
 
-/// What the gate has done for the book as a whole.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Mended {
-    pub faults: Vec<Fault>,
-    /// The hash of the last batch report.
-    pub(super) reported: Fingerprint,
-}
-
-impl Mended {
-    const PATH: &str = ".novel/gate-batch.json";
-
-    pub fn of(book: &Book) -> Result<Arc<Self>> {
-        book.record(Self::PATH)
-    }
-
-    pub(super) fn amend(book: &mut Book, change: impl FnOnce(&mut Self)) -> Result<()> {
-        book.amend_record(Self::PATH, change)
-    }
-}
-
-/// The systemic findings that have not been mended yet.
-fn open_findings(book: &Book) -> Result<Vec<Finding>> {
-    let mended = Mended::of(book)?;
-    let mut findings = gate::findings(book)?;
-    findings.retain(|finding| {
-        finding.level == Spread::Systemic && !mended.faults.contains(&finding.fault)
-    });
-    Ok(findings)
+/// The systemic faults that begin at `source` and have not been mended yet.
+fn open_faults(book: &Book, source: FaultSource) -> Result<Vec<SharedFault>> {
+    let mut faults = systemic::faults(book)?;
+    faults.retain(|it| it.is_systemic() && !it.mended_at_source && it.source == source);
+    Ok(faults)
 }
 
 /// Adds each pattern that three chapters share to the list that later writing prompts carry.
 pub(super) fn note_anti_patterns(book: &mut Book) -> Result<()> {
-    for Finding { fault, source, .. } in open_findings(book)? {
-        if let (Fault::Pattern(pattern), Source::AntiPatterns) = (&fault, source) {
+    for SharedFault { fault, .. } in open_faults(book, FaultSource::AntiPatterns)? {
+        if let ChapterFault::Pattern(pattern) = fault {
             let known = book.text(context::ANTI_PATTERNS)?;
-            let known = known
-                .as_deref()
-                .map_or("# Habits that this book must avoid\n", str::trim_end);
-            let line = format!(
-                "- **{}:** {}. {}",
-                pattern.name(),
-                pattern.sign(),
-                pattern.remedy()
-            );
-            book.write(context::ANTI_PATTERNS, format!("{known}\n{line}\n"))?;
-            Mended::amend(book, |mended| mended.faults.push(fault))?;
+            let title = "# Habits that this book must avoid\n";
+            let known = known.as_deref().map_or(title, str::trim_end);
+            let (name, sign, remedy) = (pattern.name(), pattern.sign(), pattern.remedy());
+            let page = format!("{known}\n- **{name}:** {sign}. {remedy}\n");
+            book.write(context::ANTI_PATTERNS, page)?;
+            BatchRecord::amend(book, |record| record.faults.push(fault))?;
         }
     }
     Ok(())
@@ -72,48 +40,34 @@ pub(super) fn note_anti_patterns(book: &mut Book) -> Result<()> {
 
 /// [`note_anti_patterns`] as a step, when there is any to note.
 pub(super) fn anti_patterns(book: &Book) -> Result<Progress> {
-    if open_findings(book)?
-        .iter()
-        .all(|finding| finding.source != Source::AntiPatterns)
-    {
+    if open_faults(book, FaultSource::AntiPatterns)?.is_empty() {
         return Ok(Progress::Settled);
     }
     let summary = "Add the habits that several chapters share to the book's anti-patterns";
     let header = Header::mechanical("anti-patterns", summary).under("gate");
-    Ok(Progress::mechanical(
-        header.numbered(Mended::of(book)?.faults.len() + 1),
-        note_anti_patterns,
-    ))
+    let header = header.numbered(BatchRecord::of(book)?.faults.len() + 1);
+    Ok(Progress::mechanical(header, note_anti_patterns))
 }
 
 /// The next fix at a source, for faults that touch a chapter in `revisable`. They are made one at
 /// a time, because each changes what the next is shown.
 pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
-    let mut findings = open_findings(book)?;
-    findings.retain(|finding| {
-        finding
-            .chapters
-            .iter()
-            .any(|chapter| revisable.contains(chapter))
-    });
-    let made = Mended::of(book)?.faults.len();
-    for source in [Source::VoiceBank, Source::Characters, Source::Outline] {
-        let findings: Vec<Finding> = findings
-            .iter()
-            .filter(|finding| finding.source == source)
-            .cloned()
-            .collect();
-        if findings.is_empty() {
+    use FaultSource::{Characters, Outline, VoiceBank};
+    let made = BatchRecord::of(book)?.faults.len();
+    for source in [VoiceBank, Characters, Outline] {
+        let mut faults = open_faults(book, source)?;
+        faults.retain(|it| it.chapters.iter().any(|n| revisable.contains(n)));
+        if faults.is_empty() {
             continue;
         }
         let mut chapters = revisable.to_vec();
-        chapters.retain(|chapter| findings.iter().any(|f| f.chapters.contains(chapter)));
+        chapters.retain(|chapter| faults.iter().any(|f| f.chapters.contains(chapter)));
         let targets = targets(book, source, &chapters)?;
         // A book with no such plans has no source to mend, and its chapters are revised one by one.
         if !targets.is_empty() {
             return Ok(Progress::step(Amend {
                 source,
-                findings,
+                faults,
                 targets,
                 number: made + 1,
             }));
@@ -123,27 +77,27 @@ pub(super) fn next(book: &Book, revisable: &[u32]) -> Result<Progress> {
 }
 
 /// The plans at `source` that a model may amend on behalf of these chapters.
-fn targets(book: &Book, source: Source, chapters: &[u32]) -> Result<Vec<Target>> {
+fn targets(book: &Book, source: FaultSource, chapters: &[u32]) -> Result<Vec<PlanTarget>> {
     let mut targets = Vec::new();
     match source {
-        Source::AntiPatterns => {}
-        Source::VoiceBank => {
+        FaultSource::AntiPatterns => {}
+        FaultSource::VoiceBank => {
             if book.exists(context::VOICE) {
-                targets.push(Target::File(context::VOICE.to_owned()));
+                targets.push(PlanTarget::File(context::VOICE.to_owned()));
             }
         }
-        Source::Characters => {
+        FaultSource::Characters => {
             for name in book.list(layout::CHARACTERS)? {
                 let path = format!("{}/{name}", layout::CHARACTERS);
                 if path.ends_with(".md") && path != layout::CHARACTER_INDEX && !book.is_dir(&path) {
-                    targets.push(Target::File(path));
+                    targets.push(PlanTarget::File(path));
                 }
             }
         }
-        Source::Outline => {
+        FaultSource::Outline => {
             for &chapter in chapters {
                 if context::outline_entry(book, chapter)?.is_some() {
-                    targets.push(Target::Entry(chapter));
+                    targets.push(PlanTarget::Entry(chapter));
                 }
             }
         }
@@ -151,15 +105,15 @@ fn targets(book: &Book, source: Source, chapters: &[u32]) -> Result<Vec<Target>>
     Ok(targets)
 }
 
-enum Target {
+enum PlanTarget {
     File(String),
     Entry(u32),
 }
 
 struct Amend {
-    source: Source,
-    findings: Vec<Finding>,
-    targets: Vec<Target>,
+    source: FaultSource,
+    faults: Vec<SharedFault>,
+    targets: Vec<PlanTarget>,
     number: usize,
 }
 
@@ -175,7 +129,7 @@ struct Amendment {
     text: String,
 }
 
-impl Target {
+impl PlanTarget {
     fn name(&self) -> String {
         match self {
             Self::File(path) => path.clone(),
@@ -194,11 +148,14 @@ impl Target {
         let (old, added) = (self.text(book)?, field("Revision note", text));
         match self {
             Self::File(path) => book.write(path, format!("{}\n\n{added}\n", old.trim_end())),
-            Self::Entry(chapter) => context::replace_outline_entry(
-                book,
-                *chapter,
-                &format!("{}\n{added}", old.trim_end()),
-            ),
+            Self::Entry(chapter) => {
+                let entry = format!(
+                    "{}
+{added}",
+                    old.trim_end()
+                );
+                context::replace_outline_entry(book, *chapter, &entry)
+            }
         }
     }
 }
@@ -216,39 +173,31 @@ impl Step for Amend {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let mut evidence = String::new();
-        for finding in &self.findings {
-            for &chapter in &finding.chapters {
-                let standing = gate::standing(book, chapter)?;
-                let said = standing
-                    .latest()
-                    .and_then(|round| finding.fault.evidence(&round.evaluation));
-                let _ = writeln!(
-                    evidence,
-                    "- Chapter {chapter}, {}: {}",
-                    finding.name,
-                    said.unwrap_or_default()
+        for SharedFault {
+            fault, chapters, ..
+        } in &self.faults
+        {
+            for &chapter in chapters {
+                let state = GateState::of(book, chapter)?;
+                let said = state.evaluation().and_then(|found| fault.evidence(found));
+                let said = said.unwrap_or_default();
+                evidence += &format!(
+                    "- Chapter {chapter}, {fault}: {said}
+"
                 );
             }
         }
         let mut prompt = Prompt::new("systemic-fix").background(context::frozen(book)?);
         for target in &self.targets {
-            prompt = prompt.optional(
-                target.name(),
-                without_notes(&target.text(book)?),
-                Keep::Start,
-            );
+            let text = target.text(book)?;
+            prompt = prompt.optional(target.name(), without_notes(&text), Keep::Start);
         }
+        let targets = Vec::from_iter(self.targets.iter().map(PlanTarget::name));
         Ok(prompt
             .important("What the readers found", evidence, Keep::Start)
-            .var(
-                "fault",
-                listed(self.findings.iter().map(|finding| &finding.name)),
-            )
+            .var("fault", listed(self.faults.iter().map(|fault| &fault.name)))
             .var("source", self.source)
-            .var(
-                "targets",
-                self.targets.iter().map(Target::name).collect::<Vec<_>>(),
-            )
+            .var("targets", targets)
             .json::<Amendments>()
             .reply_words(120 * self.targets.len()))
     }
@@ -256,11 +205,8 @@ impl Step for Amend {
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let mut problems = Problems::default();
         for Amendment { target, text } in reply::plan_json::<Amendments>(reply)?.amendments {
-            match self
-                .targets
-                .iter()
-                .find(|known| known.name().eq_ignore_ascii_case(target.trim()))
-            {
+            let is_named = |it: &&PlanTarget| it.name().eq_ignore_ascii_case(target.trim());
+            match self.targets.iter().find(is_named) {
                 None => problems.push(format!("\"{target}\" is not one of the targets.")),
                 Some(_) if !(1..=LONGEST_AMENDMENT).contains(&count_words(&text)) => {
                     problems.push(format!(
@@ -271,10 +217,7 @@ impl Step for Amend {
             }
         }
         problems.check()?;
-        Ok(Mended::amend(book, |mended| {
-            mended
-                .faults
-                .extend(self.findings.iter().map(|finding| finding.fault.clone()))
-        })?)
+        let mended = self.faults.iter().map(|shared| shared.fault.clone());
+        Ok(BatchRecord::amend(book, |it| it.faults.extend(mended))?)
     }
 }

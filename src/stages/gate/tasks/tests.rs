@@ -4,30 +4,31 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::book::state::Chapter;
-use crate::book::{ChapterMeta, Project};
+use crate::book::{ChapterMeta, Project, layout};
 use crate::planner;
-use crate::stages::gate::{Reason, report};
-use crate::task::{self, Job, Task};
+use crate::stages::context::ANTI_PATTERNS;
+use crate::stages::gate::{EscalationReason, GateState, GateStatus, report};
+use crate::task::{self, Decision, Job, Task};
 use crate::testing::{self, Asked, Dice, Script, passage};
 
 const OUTLINE: &str = "# Outline\n\n## Chapter 1: One\n\n- **POV:** Odile\n- **Outcome:** She sails.\n\n\
     ## Chapter 2: Two\n\n- **Outcome:** She lands.\n\n## Chapter 3: Three\n\n- **Outcome:** She sells.\n";
 
-struct Table {
+struct Harness {
     project: Project,
     /// Every task that has been answered.
     asked: Vec<Task>,
     last_first: bool,
 }
 
-impl Table {
+impl Harness {
     fn of(chapters: u32) -> Self {
-        let table = Self {
+        let harness = Self {
             project: testing::new_book(9_000),
             asked: Vec::new(),
             last_first: false,
         };
-        table.change(|book| {
+        harness.change(|book| {
             for number in 1..=chapters {
                 let chapter = Chapter {
                     number,
@@ -41,7 +42,7 @@ impl Table {
             }
             book.write(layout::OUTLINE, OUTLINE)
         });
-        table
+        harness
     }
 
     fn change(&self, change: impl FnOnce(&mut Book) -> Result<()>) {
@@ -56,8 +57,8 @@ impl Table {
         self.text(&layout::draft(1))
     }
 
-    fn standing(&self) -> Standing {
-        self.project.read(|book| gate::standing(book, 1)).unwrap()
+    fn state(&self) -> GateState {
+        self.project.read(|book| GateState::of(book, 1)).unwrap()
     }
 
     /// Runs a job to its end, and returns the kinds of its tasks. `reply` is also given the number
@@ -69,15 +70,15 @@ impl Table {
             planner::settle(book).map(drop)
         });
         loop {
-            let standing = self.project.read(planner::next).unwrap();
-            if !matches!(standing.job, Job::Gate(_)) {
+            let state = self.project.read(planner::next).unwrap();
+            if !matches!(state.job, Job::Gate(_)) {
                 return self.asked[start..]
                     .iter()
                     .map(|task| task.kind)
                     .collect::<Vec<_>>()
                     .join(" ");
             }
-            let mut tasks = standing.tasks;
+            let mut tasks = state.tasks;
             if self.last_first {
                 tasks.reverse();
             }
@@ -132,6 +133,27 @@ fn one() -> GateJob {
     }
 }
 
+fn critique() -> GateJob {
+    GateJob {
+        evaluate_only: true,
+        ..one()
+    }
+}
+
+fn imported() -> ChapterMeta {
+    ChapterMeta {
+        imported: true,
+        ..ChapterMeta::default()
+    }
+}
+
+fn locked() -> ChapterMeta {
+    ChapterMeta {
+        locked: true,
+        ..ChapterMeta::default()
+    }
+}
+
 /// Scores pacing as given, round by round; the last score repeats.
 fn pacing(scores: &'static [f64]) -> impl Fn(&Task, usize) -> Value {
     |task, round| match task.kind {
@@ -160,9 +182,9 @@ const REVISION: &str = "edit compare compare evaluate";
 
 #[test]
 fn every_evaluation_is_blind_and_each_leaves_its_reports() {
-    let mut table = Table::of(1);
+    let mut harness = Harness::of(1);
     assert_eq!(
-        table.play(one(), pacing(&[5.3, 8.0])),
+        harness.play(one(), pacing(&[5.3, 8.0])),
         format!("evaluate {REVISION}")
     );
     let without_chapter = |task: &Task| {
@@ -170,31 +192,27 @@ fn every_evaluation_is_blind_and_each_leaves_its_reports() {
         asked.prompt.replace(asked.material("Chapter").unwrap(), "")
     };
     assert_eq!(
-        without_chapter(&table.asked[0]),
-        without_chapter(&table.asked[4])
+        without_chapter(&harness.asked[0]),
+        without_chapter(&harness.asked[4])
     );
-    assert!(!Asked::of(&table.asked[1]).prompt.contains("5.3"));
-    assert!(
-        table
-            .text(&report::feedback_path(1, 1))
-            .contains("It dawdles on the slip.")
-    );
-    assert!(
-        table
-            .text(&report::iteration_path(1, 2))
-            .contains("| pacing | 5.3 | 8.0 | +2.7 | improved |")
-    );
-    assert!(
-        table
-            .text(&report::final_path(1))
-            .contains("| line edits | 1 split | 5.3 → 8.0 |")
-    );
-    assert_eq!(table.play(one(), pacing(&[0.0])), "");
+    assert!(!Asked::of(&harness.asked[1]).prompt.contains("5.3"));
+    let [feedback, log] = [report::feedback_path(1, 1), report::iteration_path(1, 2)];
+    for (path, said) in [
+        (feedback, "It dawdles on the slip."),
+        (log, "| pacing | 5.3 | 8.0 | +2.7 | improved |"),
+        (
+            report::final_path(1),
+            "| line edits | 1 split | 5.3 → 8.0 |",
+        ),
+    ] {
+        assert!(harness.text(&path).contains(said), "{path}");
+    }
+    assert_eq!(harness.play(one(), pacing(&[0.0])), "");
 }
 
 #[test]
 fn an_editor_who_changes_nothing_spends_the_budget_and_nothing_is_scored_twice() {
-    let mut table = Table::of(1);
+    let mut harness = Harness::of(1);
     let idle = |task: &Task, round| {
         if task.kind == "edit" {
             json!({"edits": []})
@@ -202,72 +220,74 @@ fn an_editor_who_changes_nothing_spends_the_budget_and_nothing_is_scored_twice()
             pacing(&[5.0])(task, round)
         }
     };
-    assert_eq!(table.play(one(), idle), "evaluate edit edit edit");
+    assert_eq!(harness.play(one(), idle), "evaluate edit edit edit");
     assert_eq!(
-        table.standing().escalation().unwrap().reasons,
-        [Reason::IterationsExhausted]
+        harness.state().escalation().unwrap().reasons,
+        [EscalationReason::IterationsExhausted]
     );
-    table.change(|book| reset(book, 1));
+    harness.change(|book| reset(book, 1));
     assert!(
-        table.standing().escalation().is_some(),
+        harness.state().escalation().is_some(),
         "a reset is not a pass"
     );
-    assert_eq!(table.play(one(), idle), "edit edit edit");
+    assert_eq!(harness.play(one(), idle), "edit edit edit");
 }
 
 #[test]
 fn an_escalation_puts_the_best_draft_back_and_lists_its_ways_out() {
-    let mut table = Table::of(2);
-    table.play(one(), pacing(&[5.0, 6.0, 5.5, 5.0]));
+    let mut harness = Harness::of(2);
+    harness.play(one(), pacing(&[5.0, 6.0, 5.5, 5.0]));
     assert_eq!(
-        Some(table.draft().trim()),
-        Asked::of(&table.asked[4]).material("Chapter")
+        Some(harness.draft().trim()),
+        Asked::of(&harness.asked[4]).material("Chapter")
     );
-    assert_eq!(table.standing().status, Status::Escalated);
+    assert_eq!(harness.state().status, GateStatus::Escalated);
     let (report, commands) = (
-        table.text(&report::escalation_path(1)),
-        table.commands(one()),
+        harness.text(&report::escalation_path(1)),
+        harness.commands(one()),
     );
     assert!(
         commands[..4].iter().all(|command| report.contains(command)),
         "{report}"
     );
-    table.change(|book| accept(book, 1, "It is meant to drag."));
-    assert!(table.standing().status == Status::Accepted && table.standing().escalation().is_none());
+    harness.change(|book| accept(book, 1, "It is meant to drag."));
+    assert!(
+        harness.state().status == GateStatus::Accepted && harness.state().escalation().is_none()
+    );
 }
 
 #[test]
 fn a_draft_that_passed_a_lower_floor_can_still_be_the_best() {
-    let mut table = Table::of(1);
-    let passed = table.draft();
-    table.play(one(), pacing(&[7.0]));
-    table.raise_floor(8.0);
-    assert!(table.play(one(), pacing(&[5.0])).starts_with(REVISION));
+    let mut harness = Harness::of(1);
+    let passed = harness.draft();
+    harness.play(one(), pacing(&[7.0]));
+    harness.raise_floor(8.0);
+    assert!(harness.play(one(), pacing(&[5.0])).starts_with(REVISION));
     assert_eq!(
-        (table.standing().status, table.draft()),
-        (Status::Escalated, passed)
+        (harness.state().status, harness.draft()),
+        (GateStatus::Escalated, passed)
     );
 }
 
 #[test]
 fn only_a_persons_edit_renews_the_budget() {
-    let mut table = Table::of(1);
-    table.play(one(), pacing(&[8.0]));
+    let mut harness = Harness::of(1);
+    harness.play(one(), pacing(&[8.0]));
     let mut edit_and_fail = |by_person: bool| {
         let longer = format!(
             "{} She waited {} days more.\n",
-            table.draft().trim_end(),
-            table.asked.len()
+            harness.draft().trim_end(),
+            harness.asked.len()
         );
-        table.change(|book| {
+        harness.change(|book| {
             if by_person {
                 book.write(&layout::draft(1), longer)
             } else {
                 book.write_draft(1, longer)
             }
         });
-        assert_eq!(table.standing().status, Status::Stale);
-        table.play(one(), pacing(&[5.0])).matches("edit").count()
+        assert_eq!(harness.state().status, GateStatus::Stale);
+        harness.play(one(), pacing(&[5.0])).matches("edit").count()
     };
     assert_eq!(
         [
@@ -281,18 +301,10 @@ fn only_a_persons_edit_renews_the_budget() {
 
 #[test]
 fn an_authors_chapter_is_only_critiqued_until_they_say_otherwise() {
-    let imported = ChapterMeta {
-        imported: true,
-        ..ChapterMeta::default()
-    };
-    let locked = ChapterMeta {
-        locked: true,
-        ..ChapterMeta::default()
-    };
     for (meta, job, way_out) in [
-        (imported.clone(), one(), Some("novel gate 1 --allow-edits")),
+        (imported(), one(), Some("novel gate 1 --allow-edits")),
         (
-            imported,
+            imported(),
             GateJob {
                 allow_edits: true,
                 ..one()
@@ -300,30 +312,23 @@ fn an_authors_chapter_is_only_critiqued_until_they_say_otherwise() {
             Some("novel gate 1 --allow-rewrite"),
         ),
         (
-            locked,
+            locked(),
             GateJob {
                 allow_rewrite: true,
                 ..one()
             },
             Some("novel chapter unlock 1"),
         ),
-        (
-            ChapterMeta::default(),
-            GateJob {
-                evaluate_only: true,
-                ..one()
-            },
-            None,
-        ),
+        (ChapterMeta::default(), critique(), None),
     ] {
-        let mut table = Table::of(1);
-        table.change(|book| book.set_meta(1, meta));
-        let before = table.draft();
-        assert_eq!(table.play(job.clone(), misbuilt(9)), "evaluate");
+        let mut harness = Harness::of(1);
+        harness.change(|book| book.set_meta(1, meta));
+        let before = harness.draft();
+        assert_eq!(harness.play(job.clone(), misbuilt(9)), "evaluate");
         assert_eq!(
             (
-                table.commands(job).last().map(String::as_str),
-                table.draft()
+                harness.commands(job).last().map(String::as_str),
+                harness.draft()
             ),
             (way_out, before)
         );
@@ -336,119 +341,107 @@ fn a_referral_names_a_report_that_was_written() {
         (6.0, report::feedback_path(1, 1)),
         (7.0, report::iteration_path(1, 1)),
     ] {
-        let mut table = Table::of(1);
-        let imported = ChapterMeta {
-            imported: true,
-            ..ChapterMeta::default()
-        };
-        table.change(|book| book.set_meta(1, imported));
-        table.play(one(), |task, _| {
+        let mut harness = Harness::of(1);
+        harness.change(|book| book.set_meta(1, imported()));
+        harness.play(one(), |task, _| {
             testing::gate::evaluation(&Asked::of(task), &[("pacing", score)])
         });
-        table.raise_floor(8.0);
-        let reason = table.decisions(one()).remove(0).reason;
+        harness.raise_floor(8.0);
+        let reason = harness.decisions(one()).remove(0).reason;
         assert!(reason.contains(&path), "{reason}");
-        assert_ne!(table.text(&path), "");
+        assert_ne!(harness.text(&path), "");
     }
 }
 
 #[test]
 fn a_fix_for_a_count_faces_no_judge() {
-    let mut table = Table::of(1);
-    let (plain, dashes) = (table.draft(), format!("No{}.", " — no".repeat(9)));
-    table.change(|book| book.write_draft(1, format!("{}\n\n{dashes}\n", plain.trim_end())));
-    let kinds = table.play(one(), |task, _| match task.kind {
+    let mut harness = Harness::of(1);
+    let (plain, dashes) = (harness.draft(), format!("No{}.", " — no".repeat(9)));
+    harness.change(|book| book.write_draft(1, format!("{}\n\n{dashes}\n", plain.trim_end())));
+    let kinds = harness.play(one(), |task, _| match task.kind {
         "edit" => json!({"edits": [{"issue": 1, "find": dashes, "replace": "No."}]}),
         _ => Value::Null,
     });
     assert_eq!(
-        (&*kinds, table.standing().status),
-        ("evaluate edit evaluate", Status::Passing)
+        (&*kinds, harness.state().status),
+        ("evaluate edit evaluate", GateStatus::Passing)
     );
 }
 
 #[test]
 fn a_structural_fault_is_replanned_rewritten_and_compared_whole() {
-    let mut table = Table::of(2);
+    let mut harness = Harness::of(2);
     assert_eq!(
-        table.play(one(), misbuilt(1)),
+        harness.play(one(), misbuilt(1)),
         "evaluate replan rewrite compare compare evaluate"
     );
-    let outline = table.text(layout::OUTLINE);
+    let outline = harness.text(layout::OUTLINE);
     assert!(
         ["**POV:** Odile", "He quits.", "She lands."]
             .iter()
             .all(|kept| outline.contains(kept)),
         "{outline}"
     );
-    let brief = Asked::of(&table.asked[2]).prompt;
+    let brief = Asked::of(&harness.asked[2]).prompt;
     assert!(brief.contains("Nothing is risked.") && !brief.contains("pacing"));
-    assert_eq!(table.standing().status, Status::Passing);
+    assert_eq!(harness.state().status, GateStatus::Passing);
 }
 
 #[test]
 fn a_rewrite_that_is_no_better_gives_back_the_draft_and_its_plan() {
-    let mut table = Table::of(1);
-    let before = table.draft();
-    table.play(one(), misbuilt(9));
+    let mut harness = Harness::of(1);
+    let before = harness.draft();
+    harness.play(one(), misbuilt(9));
     assert_eq!(
-        table.standing().escalation().unwrap().reasons,
-        [Reason::StructuralBudget]
+        harness.state().escalation().unwrap().reasons,
+        [EscalationReason::StructuralBudget]
     );
     assert_eq!(
-        (table.draft(), table.text(layout::OUTLINE)),
+        (harness.draft(), harness.text(layout::OUTLINE)),
         (before, OUTLINE.to_owned())
     );
 }
 
 #[test]
 fn a_requested_rewrite_faces_no_judge_and_earns_a_new_budget() {
-    let mut table = Table::of(1);
-    table.play(one(), pacing(&[5.0]));
-    table.change(|book| rewrite::request(book, 1, "Start on the water."));
+    let mut harness = Harness::of(1);
+    harness.play(one(), pacing(&[5.0]));
+    harness.change(|book| rewrite::request(book, 1, "Start on the water."));
     assert_eq!(
-        table.play(one(), pacing(&[5.0, 8.0])),
+        harness.play(one(), pacing(&[5.0, 8.0])),
         format!("replan rewrite evaluate {REVISION}")
     );
-    assert!(table.standing().escalation().is_none());
+    assert!(harness.state().escalation().is_none());
 }
 
 #[test]
 fn a_critique_leaves_a_requested_rewrite_for_later() {
-    let mut table = Table::of(1);
-    table.change(|book| rewrite::request(book, 1, "Start on the water."));
-    let critique = GateJob {
-        evaluate_only: true,
-        ..one()
-    };
-    assert_eq!(table.play(critique, pacing(&[8.0])), "evaluate");
-    assert_eq!(table.play(one(), pacing(&[8.0])), "replan rewrite evaluate");
+    let mut harness = Harness::of(1);
+    harness.change(|book| rewrite::request(book, 1, "Start on the water."));
+    assert_eq!(harness.play(critique(), pacing(&[8.0])), "evaluate");
+    assert_eq!(
+        harness.play(one(), pacing(&[8.0])),
+        "replan rewrite evaluate"
+    );
 }
 
 #[test]
 fn a_lock_that_holds_up_a_requested_rewrite_is_not_called_a_failure() {
-    let table = Table::of(1);
-    table.change(|book| {
+    let harness = Harness::of(1);
+    harness.change(|book| {
         rewrite::request(book, 1, "Start on the water.")?;
-        let locked = ChapterMeta {
-            locked: true,
-            ..ChapterMeta::default()
-        };
-        book.set_meta(1, locked)
+        book.set_meta(1, locked())
     });
-    let decisions = table
-        .project
-        .read(|book| planner::decisions_of(book, &Job::Gate(one())));
     assert_eq!(
-        decisions.unwrap()[0].reason,
+        harness.decisions(one())[0].reason,
         "Chapter 1 waits for the rewrite that you asked for, but is locked."
     );
 }
 
 #[test]
 fn a_fix_that_the_editor_passed_over_is_not_said_to_have_been_tried() {
-    let mut table = Table::of(1);
-    table.play(one(), |task, round| {
+    let mut harness = Harness::of(1);
+    harness.play(one(), |task, round| {
         let mut reply = pacing(&[5.3, 6.0, 8.0])(task, round);
         match (task.kind, round) {
             ("evaluate", 0) => {
@@ -469,7 +462,7 @@ fn a_fix_that_the_editor_passed_over_is_not_said_to_have_been_tried() {
             _ => reply,
         }
     });
-    let mut edits = table.asked.iter().filter(|task| task.kind == "edit");
+    let mut edits = harness.asked.iter().filter(|task| task.kind == "edit");
     let second = Asked::of(edits.nth(1).unwrap()).prompt;
     assert!(second.contains("It dawdles. Fix tried") && !second.contains("It stalls."));
 }
@@ -477,11 +470,11 @@ fn a_fix_that_the_editor_passed_over_is_not_said_to_have_been_tried() {
 #[test]
 fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
     let played = |last_first| {
-        let mut table = Table {
+        let mut harness = Harness {
             last_first,
-            ..Table::of(3)
+            ..Harness::of(3)
         };
-        let kinds = table.play(GateJob::default(), |task, round| {
+        let kinds = harness.play(GateJob::default(), |task, round| {
             let mut reply = pacing(if task.chapter == Some(2) {
                 &[6.0, 5.0]
             } else {
@@ -498,29 +491,29 @@ fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
             "{kinds}"
         );
         assert!(
-            Asked::of(&table.asked[4])
+            Asked::of(&harness.asked[4])
                 .prompt
                 .contains("Let someone dodge")
         );
         assert_eq!(
-            table
+            harness
                 .text(layout::OUTLINE)
                 .matches("Let the refusal come first.")
                 .count(),
             3
         );
-        let report = table.text(&report::batch_path(
-            &table.project.read(|book| Ok(gate::today(book))).unwrap(),
+        let report = harness.text(&report::batch_path(
+            &harness.project.read(|book| Ok(book.today())).unwrap(),
         ));
         assert!(
             report.contains("**Passed:** 2 (1, 3)") && report.contains("**Escalated:** 1 (2)"),
             "{report}"
         );
-        let mut ids: Vec<String> = table.asked.iter().map(|task| task.id.clone()).collect();
+        let mut ids: Vec<String> = harness.asked.iter().map(|task| task.id.clone()).collect();
         ids.sort();
         (
             ids,
-            [1, 2, 3].map(|number| table.text(&layout::draft(number))),
+            [1, 2, 3].map(|number| harness.text(&layout::draft(number))),
             report,
         )
     };
@@ -530,20 +523,16 @@ fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
 #[test]
 fn chapters_that_pass_still_teach_the_later_ones() {
     for jobs in [&[Some(1), Some(2), Some(3)][..], &[None]] {
-        let mut table = Table::of(3);
+        let mut harness = Harness::of(3);
         for &chapter in jobs {
-            assert_eq!(table.text(crate::stages::context::ANTI_PATTERNS), "");
-            table.play(GateJob { chapter, ..one() }, |task, round| {
+            assert_eq!(harness.text(ANTI_PATTERNS), "");
+            harness.play(GateJob { chapter, ..one() }, |task, round| {
                 let mut reply = pacing(&[8.0])(task, round);
                 reply["patterns"] =
                     json!([{"pattern": 7, "quote": reply["dimensions"][0]["quote"]}]);
                 reply
             });
         }
-        assert!(
-            table
-                .text(crate::stages::context::ANTI_PATTERNS)
-                .contains("Closing on a moral")
-        );
+        assert!(harness.text(ANTI_PATTERNS).contains("Closing on a moral"));
     }
 }

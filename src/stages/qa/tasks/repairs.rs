@@ -11,7 +11,7 @@ use crate::stages::context;
 use crate::stages::qa::case::Errand;
 use crate::stages::qa::repair::{MOST_REPAIRS, Repair};
 use crate::stages::qa::{self, Case, Overall, Report, Subject};
-use crate::stages::revision::{self, Change, Origin, Proposal};
+use crate::stages::revision::{self, EditOrigin, Proposal, ProposedEdit};
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
 use crate::text::{self, Quotes};
 
@@ -161,7 +161,7 @@ impl Step for Mend {
                     repairs.len()
                 )));
             };
-            edits.push(Change {
+            edits.push(ProposedEdit {
                 edit,
                 reason: repair.problem.clone(),
                 exempt: repair.gap.is_some(),
@@ -171,7 +171,7 @@ impl Step for Mend {
             book,
             self.chapter,
             Proposal {
-                origin: Origin::Qa,
+                origin: EditOrigin::Qa,
                 edits,
                 protected: Vec::new(),
             },

@@ -5,17 +5,14 @@
 mod redraft;
 mod replan;
 
-use std::fmt::Write;
-
 use self::redraft::Redraft;
 use self::replan::Replan;
-use super::{conclude, lost_track};
-use crate::book::{Book, Role, layout};
+use super::conclude;
+use crate::book::{Book, Role};
 use crate::error::{Error, Result};
 use crate::prompt::{Keep, Prompt, patch};
-use crate::stages::gate::history::{Plan, Revision, Rewrite, Route};
-use crate::stages::gate::{self, History, Standing, feedback};
-use crate::stages::revision::ledger::Ledger;
+use crate::stages::gate::history::{RevisionRoute, Rewrite};
+use crate::stages::gate::{GateState, History};
 use crate::stages::{context, revision};
 use crate::task::{Header, Progress};
 use crate::text;
@@ -24,13 +21,11 @@ use crate::text;
 /// that asks [`requested`], carries it out.
 pub fn request(book: &mut Book, chapter: u32, note: &str) -> Result<()> {
     if note.trim().is_empty() {
-        return Err(Error::usage(
-            "the note is empty",
-            "Say what must change with `--note TEXT`.",
-        ));
+        let hint = "Say what must change with `--note TEXT`.";
+        return Err(Error::usage("the note is empty", hint));
     }
     revision::refuse_locked(book, chapter)?;
-    conclude::abandon_revision(book, chapter, &gate::standing(book, chapter)?)?;
+    conclude::abandon_revision(book, &GateState::of(book, chapter)?)?;
     let rewrite = Rewrite {
         brief: note.trim().to_owned(),
         requested: true,
@@ -43,92 +38,66 @@ pub fn request(book: &mut Book, chapter: u32, note: &str) -> Result<()> {
 
 /// The steps of a requested rewrite alone, for a job that skips the gate.
 pub fn requested(book: &Book, chapter: u32) -> Result<Progress> {
-    let standing = gate::standing(book, chapter)?;
-    match standing
-        .history
-        .rewrite
-        .as_ref()
-        .filter(|rewrite| rewrite.requested)
-    {
-        Some(rewrite) if !book.meta(chapter)?.locked => next(book, chapter, &standing, rewrite),
+    let state = GateState::of(book, chapter)?;
+    match &state.history.rewrite {
+        Some(it) if it.requested && !book.meta(chapter)?.locked => next(book, &state, it),
         _ => Ok(Progress::Settled),
     }
 }
 
 /// Spends a revision on a structural loopback.
-pub(super) fn loop_back(chapter: u32, standing: &Standing) -> Progress {
+pub(super) fn loop_back(state: &GateState) -> Progress {
+    let (chapter, state) = (state.chapter, state.clone());
     let summary = format!("Send chapter {chapter} back to the architect");
-    let header = Header::mechanical("loop-back", summary)
-        .chapter(chapter)
-        .numbered(standing.history.iteration());
-    Progress::mechanical(header, move |book| {
-        let Standing {
-            history, policy, ..
-        } = gate::standing(book, chapter)?;
-        let ledger = Ledger::of(book, chapter)?;
-        let feedback = (history.cycles.last())
-            .and_then(|cycle| feedback::assemble(cycle, &ledger, &policy, Some(&Route::Loopback)))
-            .ok_or_else(|| lost_track(chapter))?;
+    let header = Header::mechanical("loop-back", summary).chapter(chapter);
+    Progress::mechanical(header.numbered(state.history.iteration()), move |book| {
+        let feedback = state.feedback(book, Some(&RevisionRoute::Loopback))?;
         // The writer reads this too, so it holds no score and no word of the rubric.
-        let mut brief = String::new();
-        for issue in &feedback.issues {
-            let _ = writeln!(brief, "- {} {} {}", issue.problem, issue.cause, issue.fix);
-        }
-        for strength in &feedback.strengths {
-            let _ = writeln!(brief, "- Worth keeping: \"{}\"", strength.place.quote);
-        }
-        conclude::keep_if_best(book, chapter)?;
+        let faults = (feedback.issues.iter())
+            .map(|issue| format!("- {} {} {}\n", issue.problem, issue.cause, issue.fix));
+        let strengths = (feedback.strengths.iter())
+            .map(|strength| format!("- Worth keeping: \"{}\"\n", strength.place.quote));
+        let rewrite = Rewrite {
+            brief: faults.chain(strengths).collect(),
+            ..Rewrite::default()
+        };
+        conclude::keep_if_best(book, &state)?;
         History::amend(book, chapter, |history| {
-            history.spend(Revision {
-                route: Route::Loopback,
-                issues: feedback.issues,
-                proposal: None,
-                former_plan: None,
-            });
-            history.rewrite = Some(Rewrite {
-                brief,
-                requested: false,
-                replanned: false,
-            });
+            history.spend(RevisionRoute::Loopback, feedback.issues, None);
+            history.rewrite = Some(rewrite);
         })
     })
 }
 
-pub(super) fn next(
-    book: &Book,
-    chapter: u32,
-    standing: &Standing,
-    rewrite: &Rewrite,
-) -> Result<Progress> {
-    let planned = book
-        .state()
-        .chapter(chapter)
-        .map_or(0, |entry| entry.target_words);
-    let words = Some(book.draft(chapter)?.words())
-        .filter(|&words| words * 2 > planned)
-        .unwrap_or(planned);
-    let order = Order {
-        chapter,
-        attempt: standing.history.iteration(),
-        words,
+pub(super) fn next(book: &Book, state: &GateState, rewrite: &Rewrite) -> Result<Progress> {
+    let entry = book.state().chapter(state.chapter);
+    let planned = entry.map_or(0, |entry| entry.target_words);
+    let drafted = book.draft(state.chapter)?.words();
+    let inputs = RewriteInputs {
+        chapter: state.chapter,
+        attempt: state.history.iteration(),
+        words: if drafted * 2 > planned {
+            drafted
+        } else {
+            planned
+        },
         rewrite: rewrite.clone(),
     };
-    Ok(if rewrite.replanned {
-        Progress::step(Redraft(order))
-    } else {
-        Progress::step(Replan(order))
+    Ok(match rewrite.replanned {
+        true => Progress::step(Redraft(inputs)),
+        false => Progress::step(Replan(inputs)),
     })
 }
 
 /// What the architect and the writer are both given.
-struct Order {
+struct RewriteInputs {
     chapter: u32,
     attempt: usize,
     words: usize,
     rewrite: Rewrite,
 }
 
-impl Order {
+impl RewriteInputs {
     fn header(&self, kind: &'static str, role: Role, summary: String) -> Header {
         Header::new(kind, role, summary)
             .chapter(self.chapter)
@@ -136,56 +105,17 @@ impl Order {
     }
 
     fn prompt(&self, book: &Book, template: &'static str) -> Result<Prompt> {
-        let chapter = self.chapter;
-        Ok(context::for_chapter(
-            book,
-            chapter,
-            Prompt::new(template).frozen(context::frozen(book)?),
-        )?
-        .optional(
-            "Outline of the next chapter",
-            context::outline_entry(book, chapter.saturating_add(1))?.unwrap_or_default(),
-            Keep::Start,
-        )
-        .important(
-            "Earlier version",
-            text::without_notes(&book.draft(chapter)?.source),
-            Keep::Start,
-        )
-        .essential(
-            "Locked passages",
-            patch::locked_passages(&book.draft(chapter)?.source).join("\n\n"),
-        )
-        .essential("Brief", &self.rewrite.brief)
-        .var("chapter", chapter)
-        .var("words", self.words))
+        let (chapter, draft) = (self.chapter, book.draft(self.chapter)?);
+        let prompt = Prompt::new(template).frozen(context::frozen(book)?);
+        let next = context::outline_entry(book, chapter.saturating_add(1))?.unwrap_or_default();
+        let earlier = text::without_notes(&draft.source);
+        let locked = patch::locked_passages(&draft.source).join("\n\n");
+        Ok(context::for_chapter(book, chapter, prompt)?
+            .optional("Outline of the next chapter", next, Keep::Start)
+            .important("Earlier version", earlier, Keep::Start)
+            .essential("Locked passages", locked)
+            .essential("Brief", &self.rewrite.brief)
+            .var("chapter", chapter)
+            .var("words", self.words))
     }
-}
-
-fn plan_of(book: &Book, chapter: u32) -> Result<Plan> {
-    let file = |name| {
-        Ok::<_, Error>(
-            book.text(&layout::chapter_file(chapter, name))?
-                .map(|text| text.to_string()),
-        )
-    };
-    Ok(Plan {
-        entry: context::outline_entry(book, chapter)?,
-        scenes: file(layout::SCENES)?,
-        beats: file(layout::BEATS)?,
-    })
-}
-
-pub(super) fn set_plan(book: &mut Book, chapter: u32, plan: &Plan) -> Result<()> {
-    if let Some(entry) = &plan.entry {
-        context::replace_outline_entry(book, chapter, entry)?;
-    }
-    for (name, text) in [(layout::SCENES, &plan.scenes), (layout::BEATS, &plan.beats)] {
-        let path = layout::chapter_file(chapter, name);
-        match text {
-            Some(text) => book.write(&path, text)?,
-            None => book.remove(&path)?,
-        }
-    }
-    Ok(())
 }

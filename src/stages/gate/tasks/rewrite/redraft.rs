@@ -1,31 +1,28 @@
 //! The writer's part of a rewrite: the whole chapter again, to its new plan.
 
-use super::{Order, plan_of};
+use super::RewriteInputs;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, reply};
-use crate::stages::gate::history::{Cycle, Plan};
-use crate::stages::gate::{History, Opening};
+use crate::stages::gate::history::{ChapterPlan, Cycle};
+use crate::stages::gate::tasks::plan;
+use crate::stages::gate::{CycleOpening, History};
 use crate::stages::revision;
-use crate::stages::revision::ledger::{Ledger, Origin};
+use crate::stages::revision::edit_log::{EditLog, EditOrigin};
 use crate::task::{Header, Refusal, Step};
 use crate::text;
 
-pub(super) struct Redraft(pub Order);
+pub(super) struct Redraft(pub RewriteInputs);
 
 impl Step for Redraft {
     fn header(&self) -> Header {
-        self.0
-            .header(
-                "rewrite",
-                Role::Writer,
-                format!("Write chapter {} again", self.0.chapter),
-            )
-            .target_words(self.0.words)
+        let summary = format!("Write chapter {} again", self.0.chapter);
+        let header = self.0.header("rewrite", Role::Writer, summary);
+        header.target_words(self.0.words)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let Plan { scenes, beats, .. } = plan_of(book, self.0.chapter)?;
+        let ChapterPlan { scenes, beats, .. } = plan::read(book, self.0.chapter)?;
         Ok((self.0.prompt(book, "rewrite")?)
             .important("Scenes", scenes.unwrap_or_default(), Keep::Start)
             .essential("Beats", beats.unwrap_or_default())
@@ -33,12 +30,7 @@ impl Step for Redraft {
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let Order {
-            chapter,
-            words,
-            ref rewrite,
-            ..
-        } = self.0;
+        let (chapter, words, rewrite) = (self.0.chapter, self.0.words, &self.0.rewrite);
         let prose = reply::prose(reply)?;
         reply::keeps_language(&book.draft(chapter)?.source, &prose)?;
         // A person's note may itself ask for a much shorter or longer chapter.
@@ -48,17 +40,16 @@ impl Step for Redraft {
                 "That is {written} words. Write the whole chapter, in about {words}."
             )));
         }
-        let origin = if rewrite.requested {
-            Origin::Rewrite
-        } else {
-            Origin::Gate
+        let origin = match rewrite.requested {
+            true => EditOrigin::Rewrite,
+            false => EditOrigin::Gate,
         };
         revision::propose_whole(book, chapter, origin, &prose, rewrite.brief.clone())?;
-        let proposal = Ledger::of(book, chapter)?.revisions.len();
+        let proposal = EditLog::of(book, chapter)?.revisions.len();
         Ok(History::amend(book, chapter, |history| {
             history.rewrite = None;
             if rewrite.requested {
-                history.cycles.push(Cycle::opened(Opening::Rewritten));
+                history.cycles.push(Cycle::opened(CycleOpening::Rewritten));
             } else if let Some(revision) = history.last_revision() {
                 revision.proposal = Some(proposal);
             }

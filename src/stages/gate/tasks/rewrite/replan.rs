@@ -3,16 +3,17 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Order, plan_of, set_plan};
+use super::RewriteInputs;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::{Prompt, reply};
 use crate::stages::context::plan_files::{self, SceneCard};
 use crate::stages::gate::History;
-use crate::stages::gate::history::{Plan, Rewrite};
+use crate::stages::gate::history::ChapterPlan;
+use crate::stages::gate::tasks::plan;
 use crate::task::{Header, Refusal, Step};
 
-pub(super) struct Replan(pub Order);
+pub(super) struct Replan(pub RewriteInputs);
 
 #[derive(Deserialize, JsonSchema)]
 struct NewPlan {
@@ -26,7 +27,7 @@ struct NewPlan {
     scenes: Vec<Scene>,
 }
 
-// Not the first planner's scene: it states no length, and is held to fewer rules.
+// Unlike a scene of the first plan, it states no length and is held to fewer rules.
 #[derive(Deserialize, JsonSchema)]
 struct Scene {
     title: String,
@@ -43,49 +44,29 @@ struct Scene {
 
 impl Step for Replan {
     fn header(&self) -> Header {
-        self.0.header(
-            "replan",
-            Role::Architect,
-            format!("Plan chapter {} again", self.0.chapter),
-        )
+        let summary = format!("Plan chapter {} again", self.0.chapter);
+        self.0.header("replan", Role::Architect, summary)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        Ok(self
-            .0
-            .prompt(book, "replan")?
-            .json::<NewPlan>()
-            .reply_words(700))
+        let prompt = self.0.prompt(book, "replan")?;
+        Ok(prompt.json::<NewPlan>().reply_words(700))
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let Order {
-            chapter,
-            words,
-            ref rewrite,
-            ..
-        } = self.0;
+        let (chapter, words, rewrite) = (self.0.chapter, self.0.words, &self.0.rewrite);
         let new: NewPlan = reply::plan_json(reply)?;
-        if new.scenes.is_empty()
-            || [&new.premise, &new.conflict, &new.outcome]
-                .iter()
-                .any(|text| text.trim().is_empty())
-        {
+        let parts = [&new.premise, &new.conflict, &new.outcome];
+        if new.scenes.is_empty() || parts.iter().any(|text| text.trim().is_empty()) {
             return Err(Refusal::because(
                 "Give a premise, a conflict, an outcome and at least one scene.",
             ));
         }
-        let former = plan_of(book, chapter)?;
-        set_plan(
-            book,
-            chapter,
-            &new.rendered(chapter, words, former.entry.as_deref()),
-        )?;
+        let former = plan::read(book, chapter)?;
+        let revised = new.rendered(chapter, words, former.entry.as_deref());
+        plan::write(book, chapter, &revised)?;
         Ok(History::amend(book, chapter, |history| {
-            history.rewrite = Some(Rewrite {
-                replanned: true,
-                ..rewrite.clone()
-            });
+            history.rewrite.insert(rewrite.clone()).replanned = true;
             if let Some(revision) = history.last_revision().filter(|_| !rewrite.requested) {
                 revision.former_plan = Some(former);
             }
@@ -95,7 +76,7 @@ impl Step for Replan {
 
 impl NewPlan {
     /// A chapter that had no outline entry gets none: its new scenes say all that is known.
-    fn rendered(&self, chapter: u32, words: usize, entry: Option<&str>) -> Plan {
+    fn rendered(&self, chapter: u32, words: usize, entry: Option<&str>) -> ChapterPlan {
         let revised = |entry: &str| {
             let entry = with_field(entry, "Premise", &self.premise);
             let entry = with_field(&entry, "Conflict", &self.conflict);
@@ -106,7 +87,7 @@ impl NewPlan {
             .map(|(number, scene)| scene.card(number, words / self.scenes.len()))
             .collect();
         let beats = numbered().map(|(number, scene)| (scene.heading(number), &scene.beats));
-        Plan {
+        ChapterPlan {
             entry: entry.map(revised),
             scenes: Some(plan_files::scenes_page(chapter, &cards)),
             beats: Some(plan_files::beats_page(chapter, beats)),
@@ -141,10 +122,8 @@ fn with_field(entry: &str, label: &str, text: &str) -> String {
         crate::text::heading(line).is_none()
             && name.is_some_and(|name| name.to_lowercase().starts_with(&label.to_lowercase()))
     };
-    let (new, mut lines): (_, Vec<&str>) = (
-        plan_files::field(label, text),
-        entry.trim_end().lines().collect(),
-    );
+    let new = plan_files::field(label, text);
+    let mut lines: Vec<&str> = entry.trim_end().lines().collect();
     let at = lines.iter().position(is_it).unwrap_or(lines.len());
     let wrapped = lines
         .iter()

@@ -12,7 +12,7 @@ use crate::planner::tests::text as file;
 use crate::planner::{self, ReplyStatus};
 use crate::progress::done;
 use crate::prompt::tokens;
-use crate::stages::gate::{self, History, Licence};
+use crate::stages::gate::{self, History, Permission};
 use crate::stages::qa::case::Setup;
 use crate::stages::qa::profile::Choice;
 use crate::stages::qa::{Case, Report, ledger, report};
@@ -50,7 +50,7 @@ fn book_of(chapters: u32, words: usize) -> Project {
                     history.current(),
                     &[gate::fixtures::scored(&[])],
                     &gate::fixtures::policy(""),
-                    Licence::Edit,
+                    Permission::Edit,
                 )
             })?;
         }

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::text::Fingerprint;
+use crate::text::{Fingerprint, listed};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Ledger {
+pub struct EditLog {
     /// Oldest first. Only the last can be pending.
     pub revisions: Vec<Revision>,
 }
@@ -20,18 +20,18 @@ pub struct Ledger {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Revision {
-    pub origin: Origin,
+    pub origin: EditOrigin,
     pub date: String,
     /// The hash of the source, notes and all, that the edits were placed in.
     pub base: Fingerprint,
     /// Its one edit replaces the whole chapter.
     pub whole: bool,
-    pub edits: Vec<Entry>,
+    pub edits: Vec<EditRecord>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Origin {
+pub enum EditOrigin {
     Critic,
     #[default]
     Gate,
@@ -45,22 +45,22 @@ pub enum Origin {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Entry {
+pub struct EditRecord {
     pub reason: String,
     pub before: String,
     pub after: String,
     /// The byte at which `before` starts.
     pub at: usize,
-    pub fate: Fate,
+    pub fate: EditOutcome,
     /// The judge's answer in each order.
-    pub votes: [Option<Vote>; 2],
+    pub votes: [Option<JudgeVote>; 2],
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refusal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Fate {
+pub enum EditOutcome {
     Pending,
     /// The new text was preferred in both orders.
     Won,
@@ -75,7 +75,7 @@ pub enum Fate {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Vote {
+pub struct JudgeVote {
     pub prefers: Preference,
     #[serde(default)]
     pub reason: String,
@@ -90,7 +90,7 @@ pub enum Preference {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Tally {
+pub struct EditCounts {
     pub won: usize,
     pub split: usize,
     pub lost: usize,
@@ -98,16 +98,16 @@ pub struct Tally {
     pub refused: usize,
 }
 
-displayed_as_stored!(Origin, Fate);
+displayed_as_stored!(EditOrigin, EditOutcome);
 
-impl Ledger {
+impl EditLog {
     const FILE: &str = "revisions.json";
 
     pub fn of(book: &Book, chapter: u32) -> Result<Arc<Self>> {
         book.record(&layout::chapter_record(chapter, Self::FILE))
     }
 
-    /// Changes a chapter's ledger, and stages the result.
+    /// Changes a chapter's log, and stages the result.
     pub fn amend<T>(
         book: &mut Book,
         chapter: u32,
@@ -124,11 +124,10 @@ impl Ledger {
     /// Gives up the pending revision, if there is one. None of its edits was ever applied.
     pub fn lapse(&mut self) {
         if let Some(revision) = self.revisions.last_mut().filter(|last| last.is_pending()) {
-            let placed = revision
-                .edits
-                .iter_mut()
-                .filter(|edit| edit.fate != Fate::Refused);
-            placed.for_each(|edit| edit.fate = Fate::Lapsed);
+            let is_placed = |edit: &&mut EditRecord| edit.fate != EditOutcome::Refused;
+            for edit in revision.edits.iter_mut().filter(is_placed) {
+                edit.fate = EditOutcome::Lapsed;
+            }
         }
     }
 
@@ -139,75 +138,79 @@ impl Ledger {
 }
 
 impl Revision {
-    pub fn is_pending(&self) -> bool {
-        self.edits.iter().any(|edit| edit.fate == Fate::Pending)
+    pub fn new(origin: EditOrigin, edits: Vec<EditRecord>) -> Self {
+        Self {
+            origin,
+            edits,
+            ..Self::default()
+        }
     }
 
-    /// Gives each compared edit its fate, once every vote is in.
+    pub fn is_pending(&self) -> bool {
+        self.edits
+            .iter()
+            .any(|edit| edit.fate == EditOutcome::Pending)
+    }
+
+    /// Gives each compared edit its outcome, once every vote is in.
     pub fn count_votes(&mut self) {
-        let is_compared = |edit: &Entry| edit.fate == Fate::Pending;
+        let is_compared = |edit: &EditRecord| edit.fate == EditOutcome::Pending;
         let awaits_vote =
-            |edit: &Entry| is_compared(edit) && edit.votes.iter().any(Option::is_none);
+            |edit: &EditRecord| is_compared(edit) && edit.votes.iter().any(Option::is_none);
         if self.edits.iter().any(awaits_vote) {
             return;
         }
         for edit in self.edits.iter_mut().filter(|edit| is_compared(edit)) {
             let both = |side| edit.votes.iter().flatten().all(|vote| vote.prefers == side);
             edit.fate = match (both(Preference::New), both(Preference::Old)) {
-                (true, _) => Fate::Won,
-                (_, true) => Fate::Lost,
-                _ => Fate::Split,
+                (true, _) => EditOutcome::Won,
+                (_, true) => EditOutcome::Lost,
+                _ => EditOutcome::Split,
             };
         }
     }
 }
 
-impl Fate {
+impl EditOutcome {
+    /// The outcome of an edit that has just been placed.
+    pub fn at_first(compared: bool) -> Self {
+        if compared {
+            Self::Pending
+        } else {
+            Self::Exempt
+        }
+    }
+
     pub fn is_kept(self) -> bool {
         matches!(self, Self::Won | Self::Split | Self::Exempt)
     }
 }
 
-impl Tally {
+impl EditCounts {
     pub fn of<'r>(revisions: impl IntoIterator<Item = &'r Revision>) -> Self {
         let mut tally = Self::default();
         for edit in revisions.into_iter().flat_map(|revision| &revision.edits) {
             match edit.fate {
-                Fate::Won => tally.won += 1,
-                Fate::Split => tally.split += 1,
-                Fate::Lost => tally.lost += 1,
-                Fate::Exempt => tally.exempt += 1,
-                Fate::Refused => tally.refused += 1,
-                Fate::Pending | Fate::Lapsed => {}
+                EditOutcome::Won => tally.won += 1,
+                EditOutcome::Split => tally.split += 1,
+                EditOutcome::Lost => tally.lost += 1,
+                EditOutcome::Exempt => tally.exempt += 1,
+                EditOutcome::Refused => tally.refused += 1,
+                EditOutcome::Pending | EditOutcome::Lapsed => {}
             }
         }
         tally
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for EditCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            won,
-            split,
-            lost,
-            exempt,
-            refused,
-        } = *self;
-        let counts = [
-            (won, "won"),
-            (split, "split"),
-            (lost, "lost"),
-            (exempt, "exempt"),
-            (refused, "refused"),
-        ];
-        let parts: Vec<String> = (counts.iter().filter(|(count, _)| *count > 0))
-            .map(|(count, fate)| format!("{count} {fate}"))
-            .collect();
-        f.write_str(&if parts.is_empty() {
-            "unchanged".to_owned()
-        } else {
-            parts.join(", ")
-        })
+        if *self == Self::default() {
+            return f.write_str("unchanged");
+        }
+        let counts = [self.won, self.split, self.lost, self.exempt, self.refused];
+        let names = ["won", "split", "lost", "exempt", "refused"];
+        let found = counts.iter().zip(names).filter(|(count, _)| **count > 0);
+        f.write_str(&listed(found.map(|(n, name)| format!("{n} {name}"))))
     }
 }

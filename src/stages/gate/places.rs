@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::evaluation::Place;
+use super::evaluation::QuotedPlace;
 use crate::text::{self, Quotes};
 
-pub struct Locator<'s> {
+pub struct PlaceFinder<'s> {
     source: &'s str,
     quotes: Quotes,
     paragraph_starts: Vec<usize>,
 }
 
-impl<'s> Locator<'s> {
+impl<'s> PlaceFinder<'s> {
     pub fn new(source: &'s str) -> Self {
         let paragraph_starts = (text::blocks(source).into_iter())
             .filter(|block| block.is_prose())
@@ -24,30 +24,24 @@ impl<'s> Locator<'s> {
         }
     }
 
-    pub fn at(&self, span: Range<usize>) -> Place {
+    pub fn at(&self, span: Range<usize>) -> QuotedPlace {
         let words = text::without_notes(self.source.get(span.clone()).unwrap_or_default());
-        Place {
+        let starts = &self.paragraph_starts;
+        QuotedPlace {
             quote: text::one_line(&words),
-            paragraph: (self
-                .paragraph_starts
-                .partition_point(|&start| start <= span.start))
-            .max(1),
+            paragraph: starts.partition_point(|&at| at <= span.start).max(1),
             span,
         }
     }
 
     /// Every place of a quote. Bare punctuation is evidence of nothing, and has none.
-    pub fn all(&self, quote: &str) -> impl Iterator<Item = Place> {
+    pub fn all(&self, quote: &str) -> impl Iterator<Item = QuotedPlace> {
         let has_words = quote.chars().any(char::is_alphanumeric);
-        let spans = if has_words {
-            self.quotes.find_all(quote)
-        } else {
-            Vec::new()
-        };
-        spans.into_iter().map(|span| self.at(span))
+        let spans = has_words.then(|| self.quotes.find_all(quote));
+        spans.into_iter().flatten().map(|span| self.at(span))
     }
 
-    pub fn find(&self, quote: &str) -> Option<Place> {
+    pub fn find(&self, quote: &str) -> Option<QuotedPlace> {
         self.all(quote).next()
     }
 }
