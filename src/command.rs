@@ -25,6 +25,8 @@ pub enum Command {
     ChapterUnlock(u32),
     #[strum(to_string = "compile")]
     Compile,
+    #[strum(to_string = "compare A B")]
+    Compare,
     #[strum(to_string = "compile --format epub")]
     CompileEpub,
     #[strum(to_string = "demo another-folder")]

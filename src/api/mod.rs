@@ -3,6 +3,7 @@
 //! A few are the library's public methods, and the command line calls the rest. A use case that
 //! needs only one capability lives with that capability instead.
 
+pub mod compare;
 pub mod demo;
 pub mod doctor;
 pub mod estimate;

@@ -1,7 +1,7 @@
 //! Starting a book, or going on with the one that the same request started earlier.
 
 use crate::book::state::{Phase, checked_target};
-use crate::book::{Author, Book, NewBook, Project, layout};
+use crate::book::{Author, Book, Effort, NewBook, Project, layout};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -10,6 +10,8 @@ pub struct BookRequest {
     pub premise: Option<String>,
     pub title: Option<String>,
     pub target: Option<usize>,
+    pub genre: Option<String>,
+    pub effort: Option<Effort>,
 }
 
 impl Project {
@@ -34,6 +36,8 @@ impl Project {
             premise: request.premise,
             title: request.title.unwrap_or(usual.title),
             target_word_count: request.target.unwrap_or(usual.target_word_count),
+            genre: request.genre,
+            effort: request.effort.unwrap_or(usual.effort),
             ..usual
         })?;
         Ok(Vec::new())
@@ -52,6 +56,7 @@ fn suggest_a_premise(error: Error) -> Error {
 }
 
 fn resume(book: &mut Book, request: BookRequest) -> Result<Vec<String>> {
+    book.set_author(Author::Person);
     let seed = book.text(layout::SEED)?.unwrap_or_default();
     if let Some(premise) = request.premise.filter(|premise| premise != seed.trim()) {
         if !seed.trim().is_empty() || book.state().phase.current != Phase::Premise {
@@ -60,8 +65,19 @@ fn resume(book: &mut Book, request: BookRequest) -> Result<Vec<String>> {
                 "Leave the premise out to go on with it, or start the new book in another folder.",
             ));
         }
-        book.set_author(Author::Person);
         book.write(layout::SEED, premise + "\n")?;
+    }
+    if let Some(genre) = request
+        .genre
+        .filter(|genre| book.config().genre.as_ref() != Some(genre))
+    {
+        book.set_config("genre", &genre)?;
+    }
+    if let Some(effort) = request
+        .effort
+        .filter(|effort| *effort != book.config().effort)
+    {
+        book.set_config("effort", &effort.to_string())?;
     }
     let (title, target) = (&book.state().novel.title, book.state().target());
     let mut notes = Vec::new();

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::effort::Effort;
 use super::role::Role;
 use crate::error::{Error, Result};
 
@@ -19,6 +20,7 @@ pub struct Config {
     /// A language tag, such as `en-GB`.
     pub language: Option<String>,
     pub genre: Option<String>,
+    pub effort: Effort,
     /// An image inside the book, relative to `working/`.
     pub cover: Option<String>,
     /// Names of entries in the user's own config file.

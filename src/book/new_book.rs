@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::snapshot::put_state;
 use super::state::{Phase, StateFile};
-use super::{Author, Book, layout};
+use super::{Author, Book, Effort, layout};
 use crate::error::{Error, Result};
 use crate::storage::Snapshot;
 
@@ -43,6 +43,7 @@ pub struct NewBook {
     pub language: Option<String>,
     /// The shelf that the book belongs on, such as `thriller`.
     pub genre: Option<String>,
+    pub(crate) effort: Effort,
 }
 
 impl Default for NewBook {
@@ -55,6 +56,7 @@ impl Default for NewBook {
             author: None,
             language: None,
             genre: None,
+            effort: Effort::Classic,
         }
     }
 }
@@ -82,6 +84,10 @@ impl NewBook {
             ("author", self.author),
             ("language", self.language),
             ("genre", self.genre),
+            (
+                "effort",
+                (self.effort != Effort::default()).then(|| self.effort.to_string()),
+            ),
         ] {
             value.map_or(Ok(()), |value| book.set_config(key, &value))?;
         }

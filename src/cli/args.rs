@@ -77,6 +77,9 @@ pub enum Verb {
     Gate(Box<super::gate::Args>),
     /// Put the book, a chapter or a file before judges who can say no
     Qa(super::qa::Args),
+    /// Have a judge read two texts blind, in both orders, and say which is better
+    Compare(Box<super::compare::Args>),
+
     /// Teach a coding agent to write books with novel
     #[command(subcommand)]
     Skill(super::skill::Verb),

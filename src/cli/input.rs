@@ -38,7 +38,7 @@ pub struct PremiseArgs {
     #[arg(long, value_name = "PATH")]
     premise_file: Option<PathBuf>,
     #[command(flatten)]
-    encoding: EncodingArg,
+    pub encoding: EncodingArg,
 }
 
 impl PremiseArgs {

@@ -2,6 +2,7 @@
 
 mod args;
 mod chapter;
+mod compare;
 mod compile;
 mod completions;
 mod console;
@@ -103,6 +104,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Done(args) => done::run(&args, session),
         Verb::Report(args) => report::run(&args, session),
         Verb::Wordcount => wordcount::run(session),
+        Verb::Compare(args) => compare::run(&args, session),
         Verb::Compile(args) => compile::run(&args, session),
         Verb::Import(args) => import::run(&args, session),
         Verb::Chapter(args) => chapter::run(&args, session),

@@ -6,6 +6,7 @@ use super::session::Session;
 use super::{drive, estimate};
 use crate::api::start::BookRequest;
 use crate::book::DEFAULT_TARGET;
+use crate::book::Effort;
 use crate::book::state::checked_target;
 use crate::error::Result;
 use crate::task::{BookOptions, Job, OnEscalation};
@@ -22,6 +23,18 @@ pub struct Args {
     /// The length of a new book [default: 80000]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     target_word_count: Option<i64>,
+
+    /// The kind of book, such as thriller or "romantic comedy"
+    #[arg(long)]
+    genre: Option<String>,
+
+    /// How much work the book is given; the book remembers it
+    #[arg(long, value_enum, value_name = "LEVEL")]
+    effort: Option<Effort>,
+
+    /// Write only a plain draft, with no plans or readers, for `novel compare` to measure against
+    #[arg(long, conflicts_with_all = ["estimate", "no_gate", "allow_edits", "allow_rewrite"])]
+    plain: bool,
 
     /// Forecast the calls, tokens and cost of the rest of the book, and make no call
     #[arg(long)]
@@ -78,9 +91,24 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         premise,
         title: args.title.clone(),
         target,
+        genre: args.genre.clone(),
+        effort: args.effort,
     };
     let notes = session.project().start_or_resume(request)?;
     notes.iter().for_each(|note| session.progress(note));
+    if args.plain {
+        let paused = drive::run(&args.drive, session, Job::PlainDraft)?;
+        return paused.map_or_else(|| plain_outcome(session), Ok);
+    }
     let report = args.drive.drive(&models, session, Job::Book(options))?;
     Ok(drive::outcome(report).messages(notes))
+}
+
+pub fn plain_outcome(session: &Session) -> Result<Outcome> {
+    let draft = session.project().plain_draft()?;
+    let message = format!(
+        "The plain draft has {} words, in {}.",
+        draft.words, draft.path
+    );
+    Ok(Outcome::success(draft).message(message))
 }

@@ -94,6 +94,8 @@ fn job_outcome(ended: Option<&Job>, session: &Session) -> Result<Option<Outcome>
         None | Some(Job::Book(_)) => return Ok(None),
         Some(Job::Gate(job)) => super::gate::outcome(session.project(), job)?,
         Some(Job::Calibration) => super::gate::calibration_outcome(session.project())?,
+        Some(Job::Comparison { id }) => super::compare::outcome(id, session)?,
+        Some(Job::PlainDraft) => super::run::plain_outcome(session)?,
         Some(Job::Qa { subject }) => super::qa::outcome(subject, session)?,
     }))
 }

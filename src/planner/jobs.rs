@@ -3,6 +3,7 @@
 use super::whole_book;
 use crate::book::Book;
 use crate::error::Result;
+use crate::stages::comparison;
 use crate::stages::{gate, qa};
 use crate::task::{Decision, Job, Progress, job};
 
@@ -11,6 +12,8 @@ pub(super) fn progress(book: &Book, job: &Job) -> Result<Progress> {
         Job::Book(options) => whole_book::progress(book, options),
         Job::Gate(job) => job.progress(book),
         Job::Calibration => gate::tasks::calibrate::progress(book),
+        Job::Comparison { id } => comparison::progress(book, id),
+        Job::PlainDraft => comparison::plain_draft::progress(book),
         Job::Qa { subject } => qa::tasks::progress(book, subject),
     }
 }

@@ -13,7 +13,7 @@ use crate::task::{BookOptions, Decision, DecisionKind, Header, OnEscalation, Pro
 
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     if book::is_placeholder(book) {
-        let reason = "There is no book here yet: working/ holds only QA's judgments.";
+        let reason = "There is no book here yet: working/ holds only the judgments of loose files.";
         let commands = [Command::StateInit, Command::Import];
         let decision = Decision::new(DecisionKind::Mend, "", reason, commands);
         return Ok(Progress::waiting(decision));

@@ -19,6 +19,12 @@ pub enum Job {
     Gate(GateJob),
     /// Test the models that the gate relies on.
     Calibration,
+    /// Judge two stored texts against each other.
+    Comparison {
+        id: String,
+    },
+    /// Write the premise with none of the pipeline.
+    PlainDraft,
     /// Judge a subject, and edit nothing.
     Qa {
         subject: Subject,

@@ -78,6 +78,18 @@ pub fn of_kinds(book: &Book, kinds: &[&str]) -> Result<Vec<Receipt>> {
     Ok(receipts)
 }
 
+/// The estimated tokens, in and out, of every accepted task.
+pub fn tokens(book: &Book) -> Result<u64> {
+    let mut tokens = 0_u64;
+    for file in book.list(RECEIPTS)? {
+        for receipt in load(book, file.trim_end_matches(".json"))?.accepted {
+            tokens = tokens
+                .saturating_add(receipt.prompt_tokens.saturating_add(receipt.reply_tokens) as u64);
+        }
+    }
+    Ok(tokens)
+}
+
 pub fn rejected(book: &Book, id: &str) -> Result<Rejected> {
     Ok(load(book, name_of(id))?
         .rejected

@@ -10,6 +10,7 @@ mod script;
 
 pub use self::prose::{Dice, passage};
 pub use self::script::{Asked, Script};
+use crate::book::Effort;
 use crate::book::state::{Chapter, Phase};
 use crate::book::{Book, NewBook, Project};
 use crate::planner::{self, Next, ReplyStatus};
@@ -74,10 +75,15 @@ pub fn submit(project: &Project, task: &Task, reply: &str) -> ReplyStatus {
 
 /// A book in memory that has only its premise.
 pub fn new_book(target_words: usize) -> Project {
+    new_book_at(Effort::Classic, target_words)
+}
+
+pub fn new_book_at(effort: Effort, target_words: usize) -> Project {
     let project = Project::in_memory();
     let premise = Some("A ferry pilot hides a debt from her crew.".to_owned());
     let new = NewBook {
         premise,
+        effort,
         ..NewBook::new("Slack Water", target_words)
     };
     project.create(new, |_| Ok(())).unwrap();

@@ -1,5 +1,6 @@
 //! `novel state init`
 
+use crate::book::Effort;
 use crate::book::state::checked_target;
 use crate::book::{DEFAULT_TARGET, NewBook};
 use crate::cli::input::PremiseArgs;
@@ -31,6 +32,10 @@ pub struct Args {
     #[arg(long)]
     genre: Option<String>,
 
+    /// How much work the book is given
+    #[arg(long, value_enum, value_name = "LEVEL")]
+    effort: Option<Effort>,
+
     /// The name for the title page
     #[arg(long, value_name = "NAME")]
     author: Option<String>,
@@ -49,6 +54,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         author: args.author.clone(),
         language: args.language.clone(),
         genre: args.genre.clone(),
+        effort: args.effort.unwrap_or(NewBook::default().effort),
     };
     let Changed { values, summary } = verbs::init(session.project(), new)?;
     let message = summary.concat();
