@@ -11,6 +11,7 @@ pub mod export;
 pub mod gate;
 pub mod import;
 pub mod lint;
+pub mod qa;
 pub mod report;
 pub mod run;
 pub mod skill;

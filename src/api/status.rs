@@ -71,6 +71,8 @@ impl Project {
 }
 
 fn status(book: &Book) -> Result<Status> {
+    // A damaged QA record is an error here too, as it is for `done`.
+    crate::stages::qa::status::of_manuscript(book)?;
     let (task, decisions, obstacle) = match planner::next(book) {
         Ok(next) => (next.tasks.into_iter().next(), next.decisions, None),
         Err(error) => (None, Vec::new(), Some(error)),

@@ -38,8 +38,9 @@ impl Markdown {
         titles: &[impl AsRef<str>],
         rows: impl IntoIterator<Item = Vec<String>>,
     ) {
-        let cell = |text: &str| one_line(text).replace('|', "\\|");
-        self.block(&table(titles, "| --- ", rows, cell));
+        let mut table = row(titles) + &"| --- ".repeat(titles.len()) + "|\n";
+        table.extend(rows.into_iter().map(|cells| row(&cells)));
+        self.block(&table);
     }
 
     /// Adds finished Markdown, unless it is blank.
@@ -99,27 +100,8 @@ pub fn escaped(text: &str) -> String {
     line
 }
 
-/// A table whose cells are all [`escaped`].
-pub fn escaped_table<const N: usize>(
-    titles: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> String {
-    table(&titles, "|---", rows, escaped)
-}
-
-/// `rule` underlines one column.
-fn table(
-    titles: &[impl AsRef<str>],
-    rule: &str,
-    rows: impl IntoIterator<Item = impl AsRef<[String]>>,
-    cell: fn(&str) -> String,
-) -> String {
-    let mut table = row(titles, cell) + &rule.repeat(titles.len()) + "|\n";
-    table.extend(rows.into_iter().map(|cells| row(cells.as_ref(), cell)));
-    table
-}
-
-fn row(texts: &[impl AsRef<str>], cell: fn(&str) -> String) -> String {
+fn row(texts: &[impl AsRef<str>]) -> String {
+    let cell = |text: &str| one_line(text).replace('|', "\\|");
     let cells: Vec<String> = texts.iter().map(|text| cell(text.as_ref())).collect();
     format!("| {} |\n", cells.join(" | "))
 }
@@ -146,10 +128,7 @@ mod tests {
 
     #[test]
     fn escaped_text_cannot_open_a_tag_or_a_link() {
-        assert_eq!(
-            escaped_table(["Says"], [["<b>\n[x](y) \\|".to_owned()]]),
-            "| Says |\n|---|\n| \\<b> \\[x](y) \\\\\\| |\n"
-        );
+        assert_eq!(escaped("<b>\n[x](y) \\|"), "\\<b> \\[x](y) \\\\\\|");
     }
 
     #[test]

@@ -50,7 +50,7 @@ pub fn resolve(book: &mut Book, resolution: &Resolution) -> Result<()> {
             &resolution.why,
         )?,
         DecisionKind::Qa => {
-            crate::stages::qa::tasks::lift(book, &resolution.subject, &resolution.why)?
+            crate::stages::qa::tasks::override_verdict(book, &resolution.subject, &resolution.why)?
         }
         DecisionKind::Retry | DecisionKind::Mend => {
             let hint = format!(

@@ -5,9 +5,10 @@ use serde::Serialize;
 use crate::book::Book;
 use crate::command::Command;
 use crate::error::Result;
-use crate::stages::qa::findings::Finding;
-use crate::stages::qa::verdict::Mark;
-use crate::stages::qa::{self, Overall, Subject};
+use crate::stages::qa::objections::Objection;
+use crate::stages::qa::status::QaStatus;
+use crate::stages::qa::verdict::{GateVerdict, Overall};
+use crate::task::Subject;
 
 #[derive(Serialize)]
 pub struct QaSummary {
@@ -16,8 +17,8 @@ pub struct QaSummary {
     /// `None` when the present text has not been judged.
     overall: Option<Overall>,
     summary: String,
-    gates: Vec<(&'static str, Mark)>,
-    findings: Vec<Finding>,
+    gates: Vec<(&'static str, GateVerdict)>,
+    findings: Vec<Objection>,
     commands: Vec<Command>,
 }
 
@@ -32,7 +33,7 @@ pub fn verdicts(book: &Book) -> Result<Vec<QaSummary>> {
 
 impl QaSummary {
     fn of(book: &Book, chapter: Option<u32>) -> Result<Self> {
-        let standing = qa::standing(book, &chapter.map_or(Subject::Book, Subject::Chapter))?;
+        let standing = QaStatus::of(book, &chapter.map_or(Subject::Book, Subject::Chapter))?;
         let verdict = standing.present().map(|report| &report.verdict);
         Ok(Self {
             chapter,

@@ -9,10 +9,11 @@ use crate::progress::done;
 use crate::stages::gate::evaluation::{Evaluation, Issue, IssueClass, QuotedPlace, Strength};
 use crate::stages::gate::history::{Escalation, GateRound};
 use crate::stages::gate::{EscalationReason, History, fixtures};
-use crate::stages::qa::{self, Subject};
+use crate::stages::qa;
 use crate::stages::revision::edit_log::{
     EditLog, EditOutcome, EditRecord, JudgeVote, Preference, Revision,
 };
+use crate::task::Subject;
 use crate::text::Fingerprint;
 
 const PROSE: &str = "# Fares\n\nThe ferry was late. Odile counted the fares twice.\n";
@@ -277,11 +278,11 @@ fn a_format_1_request_and_an_objection_of_qa_reach_the_margin() {
             &layout::chapter_record(1, "pipeline.json"),
             &json!({"orders": [order]}),
         )?;
-        let mut report = qa::Report::default();
+        let mut report = qa::report::QaReport::default();
         let objection =
             json!({"check": "voice", "level": "REPAIR", "quote": "the fares", "problem": "Flat."});
         report.verdict.findings = vec![serde_json::from_value(objection).unwrap()];
-        qa::Case::amend(book, &Subject::Book, |case| {
+        qa::record::QaRecord::amend(book, &Subject::Book, |case| {
             case.conclude(round(report.text), report)
         })
     });
@@ -292,8 +293,8 @@ fn a_format_1_request_and_an_objection_of_qa_reach_the_margin() {
     );
 }
 
-fn round(text: Fingerprint) -> qa::case::RoundKey {
-    qa::case::RoundKey {
+fn round(text: Fingerprint) -> qa::record::RoundKey {
+    qa::record::RoundKey {
         text,
         profile: text,
     }
@@ -376,13 +377,13 @@ fn a_qa_verdict_is_shown_only_for_the_text_that_it_judged() {
     let judge = |book: &mut Book| {
         let (text, evidence) = (Subject::Book.fingerprint(book)?, qa::fixtures::approved());
         let verdict = qa::verdict::decide(&evidence);
-        let report = qa::Report {
+        let report = qa::report::QaReport {
             text,
             verdict,
             evidence,
-            ..qa::Report::default()
+            ..qa::report::QaReport::default()
         };
-        qa::Case::amend(book, &Subject::Book, |case| {
+        qa::record::QaRecord::amend(book, &Subject::Book, |case| {
             case.conclude(round(text), report)
         })
     };

@@ -46,22 +46,22 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
     })
 }
 
-/// Ranks the plates by `place`, lowest first. The shipped decoys are given the place 50.
+/// Ranks the excerpts by `place`, lowest first. The shipped decoys are given the place 50.
 pub fn ranking(asked: &Asked, place: impl Fn(&str) -> usize) -> Value {
-    let plate = |letter| Some((letter, asked.material(&format!("Passage {letter}"))?));
-    let mut plates: Vec<(char, &str)> = ('A'..='E').filter_map(plate).collect();
+    let excerpt = |letter| Some((letter, asked.material(&format!("Passage {letter}"))?));
+    let mut excerpts: Vec<(char, &str)> = ('A'..='E').filter_map(excerpt).collect();
     let is_decoy = |text: &str| {
         let opening = format!("decoy = '''\n{}", first_words(text, 5));
         PROFILES.iter().any(|profile| profile.contains(&opening))
     };
-    plates.sort_by_key(|(_, text)| if is_decoy(text) { 50 } else { place(text) });
-    let receipts = plates.iter().map(|(letter, text)| {
+    excerpts.sort_by_key(|(_, text)| if is_decoy(text) { 50 } else { place(text) });
+    let receipts = excerpts.iter().map(|(letter, text)| {
         let line = first_words(text, 4);
         json!({"letter": letter, "pressure": "A debt.", "first_necessity": line, "shows_in_opening": true,
             "without_the_device": "The debt.", "pressures": "one-deepening", "line_to_borrow": line,
             "best_change": "Begin at the offer."})
     });
-    let order = Vec::from_iter(plates.iter().map(|(letter, _)| letter));
+    let order = Vec::from_iter(excerpts.iter().map(|(letter, _)| letter));
     json!({"receipts": Vec::from_iter(receipts), "reason": "One of them is alive.", "ranking": order})
 }
 

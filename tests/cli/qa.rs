@@ -204,3 +204,18 @@ fn a_book_can_be_started_where_a_file_was_judged_and_the_verdict_is_kept() {
         scratch.run("state init --title Another").expect(3);
     }
 }
+
+#[test]
+fn every_command_refuses_a_damaged_record() {
+    let scratch = lone_file();
+    scratch.run("import note.md --title Jugs").expect(0);
+    for record in ["qa/book.json", "chapters/chapter-01/qa.json"] {
+        let path = format!("working/.novel/{record}");
+        scratch.write(&path, r#"{"rounds": [], "readings": "garbage"}"#);
+        for line in ["done", "done --strict", "status", "qa status", "report"] {
+            let error = scratch.run(line).expect(3)["error"].to_string();
+            assert!(error.contains(record), "{line}: {error}");
+        }
+        std::fs::remove_file(scratch.path(&path)).unwrap();
+    }
+}

@@ -1,14 +1,20 @@
 //! QA's verdicts, for people.
 
+use strum::IntoEnumIterator;
+
 use crate::book::layout::shown;
 use crate::cli::page::{Page, Span, Tone};
-use crate::stages::qa::evidence::Evidence;
-use crate::stages::qa::findings::{Finding, Level};
-use crate::stages::qa::judgment::{Answer, Axis};
-use crate::stages::qa::verdict::{Mark, word};
-use crate::stages::qa::{Overall, Report, Standing, Subject, ledger, report};
+use crate::stages::qa::commands::{Assessed, ChapterVerdict, QaOverview};
+use crate::stages::qa::evidence::QaEvidence;
+use crate::stages::qa::judgment::{Axis, YesNo};
+use crate::stages::qa::ledger;
+use crate::stages::qa::objections::{Objection, ObjectionLevel};
+use crate::stages::qa::report::QaReport;
+use crate::stages::qa::verdict::{GateVerdict, Overall};
+use crate::task::Subject;
 
-pub fn report(page: &mut Page, report: &Report, subject: &Subject, published: bool) {
+pub fn report(page: &mut Page, assessed: &Assessed) {
+    let (report, subject) = (&assessed.report, &assessed.subject);
     headline(page, report, subject);
     measurements(page, &report.evidence);
     judgments(page, &report.evidence);
@@ -20,42 +26,35 @@ pub fn report(page: &mut Page, report: &Report, subject: &Subject, published: bo
     }
     page.gap();
     page.paragraph(0, Tone::Faint.on(&report.read));
-    if published {
-        page.line(format!("The full report is {}.", shown(report::MARKDOWN)));
+    if let Some(path) = &assessed.path {
+        page.line(format!("The full report is {path}."));
     }
-    if report
-        .verdict
-        .standing()
-        .any(|f| f.liftable || f.level == Level::HoldForHuman)
-    {
+    let for_a_person = |f: &Objection| f.liftable || f.level == ObjectionLevel::HoldForHuman;
+    if report.verdict.in_force().any(for_a_person) {
         page.line("A person can let the judges' findings stand:");
         page.command(&subject.override_command());
     }
 }
 
-pub fn status(page: &mut Page, standing: &Standing, chapters: &[Standing], lessons: usize) {
-    if let Some(report) = standing.present() {
-        headline(page, report, &standing.subject);
+pub fn status(page: &mut Page, overview: &QaOverview) {
+    let (status, chapters, lessons) = (&overview.status, &overview.chapters, overview.lessons);
+    if let Some(report) = status.present() {
+        headline(page, report, &status.subject);
         page.gap();
     }
-    page.paragraph(0, standing.summary());
-    for hold in &standing.holds {
-        page.paragraph(
-            2,
-            Tone::Faint.on(format!("“{}” {}", hold.quote, hold.reason)),
-        );
+    page.paragraph(0, status.summary());
+    for hold in &status.holds {
+        let said = format!("“{}” {}", hold.quote, hold.reason);
+        page.paragraph(2, Tone::Faint.on(said));
     }
-    standing
-        .commands()
-        .iter()
-        .for_each(|command| page.command(command));
+    for command in status.commands() {
+        page.command(&command);
+    }
     if !chapters.is_empty() {
         page.heading("Chapters judged by themselves");
-        let row = |chapter: &Standing| {
-            let verdict = chapter
-                .overall()
-                .map_or_else(|| Tone::Faint.on("stale"), overall);
-            vec![chapter.subject.to_string().into(), verdict]
+        let row = |chapter: &ChapterVerdict| {
+            let verdict = chapter.overall.map_or(Tone::Faint.on("stale"), overall);
+            vec![format!("chapter {}", chapter.number).into(), verdict]
         };
         page.table(&["", ""], chapters.iter().map(row));
     }
@@ -65,20 +64,14 @@ pub fn status(page: &mut Page, standing: &Standing, chapters: &[Standing], lesso
     }
 }
 
-fn headline(page: &mut Page, report: &Report, subject: &Subject) {
+fn headline(page: &mut Page, report: &QaReport, subject: &Subject) {
     let about = format!("  {subject}, as {}", report.profile);
     page.spans([overall(report.verdict.overall), Tone::Strong.on(about)]);
     page.gap();
-    let rows = report
-        .verdict
-        .verdicts
-        .rows()
-        .into_iter()
-        .filter(|(_, mark)| *mark != Mark::NotApplicable);
-    page.table(
-        &["", ""],
-        rows.map(|(gate, said)| vec![gate.into(), mark(said)]),
-    );
+    let rows = report.verdict.verdicts.rows().into_iter();
+    let rows = rows.filter(|(_, said)| *said != GateVerdict::NotApplicable);
+    let rows = rows.map(|(gate, said)| vec![gate.into(), gate_verdict(said)]);
+    page.table(&["", ""], rows);
 }
 
 fn overall(overall: Overall) -> Span {
@@ -90,17 +83,20 @@ fn overall(overall: Overall) -> Span {
     tone.on(overall.to_string())
 }
 
-fn mark(mark: Mark) -> Span {
-    let tone = match mark {
-        Mark::Pass | Mark::Clear => Tone::Good,
-        Mark::Hold | Mark::NonCanonical => Tone::Warn,
-        Mark::NotJudged | Mark::NotApplicable => Tone::Faint,
-        Mark::Repair | Mark::RepairRequired | Mark::Fail | Mark::HoldForHuman => Tone::Bad,
+fn gate_verdict(verdict: GateVerdict) -> Span {
+    let tone = match verdict {
+        GateVerdict::Pass | GateVerdict::Clear => Tone::Good,
+        GateVerdict::Hold | GateVerdict::NonCanonical => Tone::Warn,
+        GateVerdict::NotJudged | GateVerdict::NotApplicable => Tone::Faint,
+        GateVerdict::Repair
+        | GateVerdict::RepairRequired
+        | GateVerdict::Fail
+        | GateVerdict::HoldForHuman => Tone::Bad,
     };
-    tone.on(mark.to_string())
+    tone.on(verdict.to_string())
 }
 
-fn measurements(page: &mut Page, evidence: &Evidence) {
+fn measurements(page: &mut Page, evidence: &QaEvidence) {
     if evidence.measurements.is_empty() {
         return;
     }
@@ -121,53 +117,40 @@ fn measurements(page: &mut Page, evidence: &Evidence) {
     page.table(&["", "check", "expected", "measured"], rows);
 }
 
-fn judgments(page: &mut Page, evidence: &Evidence) {
+fn judgments(page: &mut Page, evidence: &QaEvidence) {
     if let Some(sealed) = evidence.first_read.sealed() {
         page.heading("Blind ranking");
-        page.paragraph(2, sealed.reading().ranking());
-        page.paragraph(2, Tone::Faint.on(sealed.reading().standing().meaning()));
+        page.paragraph(2, sealed.reading.ranking());
+        page.paragraph(2, Tone::Faint.on(sealed.reading.result().meaning()));
     }
     if evidence.ballots.is_empty() {
         return;
     }
     page.heading("Skeptics");
     let row = |axis: Axis| {
-        let votes = evidence
-            .ballots
-            .iter()
-            .map(|ballot| match ballot.on(axis).vote {
-                Answer::Yes => Tone::Good.on("yes"),
-                Answer::Borderline => Tone::Warn.on("borderline"),
-                Answer::No => Tone::Bad.on("no"),
-            });
-        [axis.name().replace('_', " ").into()]
-            .into_iter()
-            .chain(votes)
-            .collect()
+        let votes = (evidence.ballots.iter()).map(|ballot| match ballot.on(axis).vote {
+            YesNo::Yes => Tone::Good.on("yes"),
+            YesNo::Borderline => Tone::Warn.on("borderline"),
+            YesNo::No => Tone::Bad.on("no"),
+        });
+        let name = axis.to_string().replace('_', " ");
+        [name.into()].into_iter().chain(votes).collect()
     };
-    page.table(&["", "", "", ""], Axis::ALL.map(row));
+    page.table(&["", "", "", ""], Axis::iter().map(row));
 }
 
-fn finding(page: &mut Page, finding: &Finding, report: &Report) {
-    let repair = report
-        .repairs
-        .iter()
-        .find(|repair| repair.check == finding.check);
-    let (tone, note) = match (finding.lifted, finding.level) {
-        (true, _) => (Tone::Faint, ", lifted by a person".to_owned()),
-        (false, Level::Hold) => (Tone::Warn, String::new()),
-        (false, _) => (
-            Tone::Bad,
-            repair
-                .and_then(|r| r.chapter)
-                .map(|n| format!(", chapter {n}"))
-                .unwrap_or_default(),
-        ),
+fn finding(page: &mut Page, finding: &Objection, report: &QaReport) {
+    let repair = report.repairs.iter().find(|r| r.check == finding.check);
+    let (tone, note) = match (finding.level, repair.and_then(|r| r.chapter)) {
+        _ if finding.lifted => (Tone::Faint, ", lifted by a person".to_owned()),
+        (ObjectionLevel::Hold, _) => (Tone::Warn, String::new()),
+        (_, Some(number)) => (Tone::Bad, format!(", chapter {number}")),
+        (_, None) => (Tone::Bad, String::new()),
     };
     page.gap();
     page.spans([
         "  ".into(),
-        tone.on(word(finding.level)),
+        tone.on(finding.level.to_string()),
         format!(" {}{note}", finding.check).into(),
     ]);
     if let Some(quote) = &finding.quote {
@@ -179,12 +162,10 @@ fn finding(page: &mut Page, finding: &Finding, report: &Report) {
         page.paragraph(4, Tone::Accent.on(format!("→ {}", finding.fix)));
     }
     if let Some(redirect) = repair.and_then(|repair| repair.redirect.as_ref()) {
-        page.paragraph(
-            4,
-            Tone::Warn.on(format!(
-                "REDIRECT, since {}: {}",
-                redirect.because, redirect.proposal
-            )),
+        let said = format!(
+            "REDIRECT, since {}: {}",
+            redirect.because, redirect.proposal
         );
+        page.paragraph(4, Tone::Warn.on(said));
     }
 }

@@ -3,15 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::plates::{Plate, Plates, Source, first_words};
+use super::excerpts::{Excerpt, ExcerptKind, Excerpts, first_words};
 use crate::prompt::Problems;
 use crate::text::{Fingerprint, Quotes};
 
-/// The judge's reply. It cannot know the candidate, so it answers for every plate.
+/// The judge's reply. It cannot know the candidate, so it answers for every excerpt.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Ranking {
     /// One for each passage.
-    pub receipts: Vec<Receipt>,
+    pub receipts: Vec<ReadReceipt>,
     /// What separates the stronger passages from the weaker.
     pub reason: String,
     /// Every letter once, best first. No ties.
@@ -20,7 +20,7 @@ pub struct Ranking {
 
 /// The six questions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Receipt {
+pub struct ReadReceipt {
     pub letter: String,
     pub pressure: String,
     /// An exact quotation, or null.
@@ -44,37 +44,37 @@ pub enum Pressures {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct Ranked {
     pub letter: char,
-    pub source: Source,
+    pub source: ExcerptKind,
     pub name: String,
 }
 
-/// A first read with the plates' identities revealed.
+/// A first read with the excerpts' identities revealed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Reading {
+pub struct BlindRead {
     pub words: usize,
-    /// The first words of the candidate's plate.
+    /// The first words of the candidate's excerpt.
     pub opening: String,
     /// The candidate's.
-    pub receipt: Receipt,
+    pub receipt: ReadReceipt,
     /// Best first.
-    pub order: Vec<Place>,
+    pub order: Vec<Ranked>,
     pub reason: String,
 }
 
 /// A reading as it is stored: with a hash that shows any later change to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Sealed {
+pub struct SealedRead {
     #[serde(flatten)]
-    reading: Reading,
-    seal: Fingerprint,
+    pub reading: BlindRead,
+    pub seal: Fingerprint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum BracketResult {
     /// The decoy ranked above a control, so the ranking shows nothing.
     JudgeBroken,
     BelowControls,
@@ -86,56 +86,56 @@ pub enum Standing {
 }
 
 impl Ranking {
-    /// Checks the reply against the plates, and only then reveals which plate was which.
-    pub fn seal(mut self, plates: &Plates) -> Result<Sealed, Problems> {
+    /// Checks the reply against the excerpts, and only then reveals which excerpt was which.
+    pub fn seal(mut self, excerpts: &Excerpts) -> Result<SealedRead, Problems> {
         const OPENING_WORDS: usize = 12;
         let mut problems = Problems::default();
-        let ranked: Vec<&Plate> = self
+        let ranked: Vec<&Excerpt> = self
             .ranking
             .iter()
-            .filter_map(|l| plates.named(l))
+            .filter_map(|l| excerpts.named(l))
             .collect();
-        let placed = |plate: &Plate| ranked.iter().any(|other| other.letter == plate.letter);
-        if self.ranking.len() != plates.plates.len() || !plates.plates.iter().all(placed) {
+        let placed = |excerpt: &Excerpt| ranked.iter().any(|other| other.letter == excerpt.letter);
+        if self.ranking.len() != excerpts.excerpts.len() || !excerpts.excerpts.iter().all(placed) {
             problems.push("`ranking` must hold every passage's letter exactly once, best first.");
         }
-        let mut reading = Reading {
-            words: plates.words,
+        let mut reading = BlindRead {
+            words: excerpts.words,
             reason: self.reason,
-            ..Reading::default()
+            ..BlindRead::default()
         };
         // Every receipt is held to one standard, or a refusal would point at the candidate.
-        for plate in &plates.plates {
-            let own = |receipt: &&mut Receipt| {
-                plates
+        for excerpt in &excerpts.excerpts {
+            let own = |receipt: &&mut ReadReceipt| {
+                excerpts
                     .named(&receipt.letter)
-                    .is_some_and(|named| named.letter == plate.letter)
+                    .is_some_and(|named| named.letter == excerpt.letter)
             };
             let Some(receipt) = self.receipts.iter_mut().find(own) else {
-                problems.push(format!("Passage {} has no receipt.", plate.letter));
+                problems.push(format!("Passage {} has no receipt.", excerpt.letter));
                 continue;
             };
-            receipt.check(plate, &mut problems);
-            if plate.source == Source::Candidate {
+            receipt.check(excerpt, &mut problems);
+            if excerpt.source == ExcerptKind::Candidate {
                 reading.receipt = receipt.clone();
-                let first_line = plate.text.lines().next().unwrap_or_default();
+                let first_line = excerpt.text.lines().next().unwrap_or_default();
                 reading.opening = first_words(first_line, OPENING_WORDS).to_owned();
             }
         }
         problems.check()?;
-        let place = |p: &&Plate| Place {
+        let place = |p: &&Excerpt| Ranked {
             letter: p.letter,
             source: p.source,
             name: p.name.clone(),
         };
         reading.order = ranked.iter().map(place).collect();
-        Ok(Sealed::new(reading, plates.key))
+        Ok(SealedRead::new(reading, excerpts.key))
     }
 }
 
-impl Receipt {
-    fn check(&mut self, plate: &Plate, problems: &mut Problems) {
-        let (letter, quotes) = (plate.letter, Quotes::new(&plate.text));
+impl ReadReceipt {
+    fn check(&mut self, excerpt: &Excerpt, problems: &mut Problems) {
+        let (letter, quotes) = (excerpt.letter, Quotes::new(&excerpt.text));
         if self.pressure.trim().is_empty() || self.without_the_device.trim().is_empty() {
             problems.push(format!(
                 "Passage {letter}: answer every question, if only with \"none\"."
@@ -156,60 +156,47 @@ impl Receipt {
     }
 }
 
-/// The ways of giving none. A lone dash or full stop would be found in almost any passage.
+/// Whether the judge means that there is no such line. A lone dash or full stop would be found in almost any passage.
 fn is_no_line(line: &str) -> bool {
     !line.contains(char::is_alphanumeric)
         || ["none", "null"].contains(&&*line.trim().to_lowercase())
 }
 
-impl Sealed {
-    pub(super) fn new(reading: Reading, plates: Fingerprint) -> Self {
-        let seal = Self::hash(&reading, plates);
+impl SealedRead {
+    pub(super) fn new(reading: BlindRead, excerpts: Fingerprint) -> Self {
+        let seal = Self::hash(&reading, excerpts);
         Self { reading, seal }
     }
 
-    fn hash(reading: &Reading, plates: Fingerprint) -> Fingerprint {
-        Fingerprint::of(&format!("{plates}{}", serde_json::json!(reading)))
+    fn hash(reading: &BlindRead, excerpts: Fingerprint) -> Fingerprint {
+        let stored = serde_json::to_string(reading).unwrap_or_default();
+        Fingerprint::of(&format!("{excerpts}{stored}"))
     }
 
-    /// Whether this is still, word for word, the read of those plates.
-    pub fn is_intact(&self, plates: Fingerprint) -> bool {
-        self.seal == Self::hash(&self.reading, plates)
-    }
-
-    pub fn seal(&self) -> Fingerprint {
-        self.seal
-    }
-
-    pub fn reading(&self) -> &Reading {
-        &self.reading
+    /// Whether this is still, word for word, the read of those excerpts.
+    pub fn is_intact(&self, excerpts: Fingerprint) -> bool {
+        self.seal == Self::hash(&self.reading, excerpts)
     }
 }
 
-impl Reading {
-    pub fn standing(&self) -> Standing {
-        let above = |source| {
-            self.order
-                .iter()
-                .take_while(move |place| place.source != source)
-        };
-        let controls_above = |source| {
-            above(source)
-                .filter(|p| p.source == Source::Control)
+impl BlindRead {
+    pub fn result(&self) -> BracketResult {
+        let controls_above = |kind| {
+            let above = self.order.iter().take_while(|entry| entry.source != kind);
+            above
+                .filter(|entry| entry.source == ExcerptKind::Control)
                 .count()
         };
-        let controls = self
-            .order
-            .iter()
-            .filter(|p| p.source == Source::Control)
-            .count();
-        match (controls, controls_above(Source::Candidate)) {
-            (0, _) if above(Source::Candidate).count() == 0 => Standing::BeatDecoy,
-            (0, _) => Standing::LostToDecoy,
-            _ if controls_above(Source::Decoy) < controls => Standing::JudgeBroken,
-            (_, 0) => Standing::AboveControls,
-            (all, beaten_by) if beaten_by == all => Standing::BelowControls,
-            _ => Standing::Mixed,
+        // Every ranking holds one candidate and one decoy.
+        let controls = self.order.len().saturating_sub(2);
+        let won = self.order.first().map(|best| best.source) == Some(ExcerptKind::Candidate);
+        match (controls, controls_above(ExcerptKind::Candidate)) {
+            (0, _) if won => BracketResult::BeatDecoy,
+            (0, _) => BracketResult::LostToDecoy,
+            _ if controls_above(ExcerptKind::Decoy) < controls => BracketResult::JudgeBroken,
+            (_, 0) => BracketResult::AboveControls,
+            (all, beaten_by) if beaten_by == all => BracketResult::BelowControls,
+            _ => BracketResult::Mixed,
         }
     }
 
@@ -220,7 +207,7 @@ impl Reading {
     }
 }
 
-impl Standing {
+impl BracketResult {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::JudgeBroken => {
@@ -247,21 +234,21 @@ mod tests {
 
     #[test]
     fn a_mark_of_punctuation_is_not_a_line() {
-        let plate = Plate {
+        let excerpt = Excerpt {
             letter: 'A',
-            source: Source::Candidate,
+            source: ExcerptKind::Candidate,
             name: "candidate".to_owned(),
             text: "The kiln was cold — again.".to_owned(),
         };
         let checked = |line: &str| {
-            let mut receipt = Receipt {
+            let mut receipt = ReadReceipt {
                 pressure: "A debt.".to_owned(),
                 without_the_device: "The debt.".to_owned(),
                 line_to_borrow: Some(line.to_owned()),
-                ..Receipt::default()
+                ..ReadReceipt::default()
             };
             let mut problems = Problems::default();
-            receipt.check(&plate, &mut problems);
+            receipt.check(&excerpt, &mut problems);
             problems.check().map(|()| receipt.line_to_borrow)
         };
         assert_eq!(checked("was cold"), Ok(Some("was cold".to_owned())));

@@ -1,44 +1,60 @@
 //! What QA's verdicts mean for `done`.
 
-use super::{Overall, Standing, Subject};
+use super::holds::HumanHolds;
+use super::status::{self, QaStatus};
+use super::verdict::Overall;
 use crate::book::waivers::ListedWaiver;
 use crate::book::{Book, Unmet};
 use crate::command::Command;
 use crate::error::Result;
-use crate::stages::qa;
+use crate::task::Subject;
 
 pub fn blocking(book: &Book) -> Result<Vec<Unmet>> {
-    Ok(qa::blockers(book)?.iter().map(unmet).collect())
+    Ok(status::blockers(book)?.iter().map(unmet).collect())
 }
 
 pub fn unshipped(book: &Book) -> Result<Vec<Unmet>> {
-    let standing = qa::standing(book, &Subject::Book)?;
+    let status = QaStatus::of(book, &Subject::Book)?;
     Ok(Vec::from_iter(
-        (standing.overall() != Some(Overall::Ship)).then(|| unmet(&standing)),
+        (status.overall() != Some(Overall::Ship)).then(|| unmet(&status)),
     ))
 }
 
+/// What people have overridden in the present manuscript, each with the reason given.
 pub fn overridden(book: &Book) -> Result<Vec<ListedWaiver>> {
-    let listed = |(id, why)| ListedWaiver {
+    let listed = |id: String, why: &String| ListedWaiver {
         kind: "qa".to_owned(),
         id,
-        why,
+        why: why.clone(),
     };
-    Ok(qa::overrides(book)?.into_iter().map(listed).collect())
+    let mut all = Vec::new();
+    for hold in HumanHolds::load(book)?.of(None) {
+        all.extend(
+            hold.decision
+                .iter()
+                .map(|why| listed(hold.who.clone(), why)),
+        );
+    }
+    for status in status::of_manuscript(book)? {
+        let overrides =
+            (status.present().into_iter()).flat_map(|report| &report.evidence.overrides);
+        all.extend(overrides.map(|o| listed(status.subject.to_string(), &o.why)));
+    }
+    Ok(all)
 }
 
 /// Only a hold for a human leads straight to the override; the rest should first be mended.
 /// `novel qa` never edits, so a book that needs repair is sent to the loop, which does.
-fn unmet(standing: &Standing) -> Unmet {
+fn unmet(status: &QaStatus) -> Unmet {
     let needs_repair =
-        standing.subject == Subject::Book && standing.overall().is_some_and(Overall::blocks);
-    let command = match standing.holds.is_empty() {
+        status.subject == Subject::Book && status.overall().is_some_and(Overall::blocks);
+    let command = match status.holds.is_empty() {
         true if needs_repair => Command::Next,
-        true => standing.subject.command(),
-        false => standing.subject.override_command(),
+        true => status.subject.command(),
+        false => status.subject.override_command(),
     };
     Unmet {
-        chapters: Vec::from_iter(standing.subject.chapter()),
-        ..Unmet::new(standing.summary(), command)
+        chapters: Vec::from_iter(status.subject.chapter()),
+        ..Unmet::new(status.summary(), command)
     }
 }

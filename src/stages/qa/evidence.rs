@@ -2,14 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bracket::Sealed;
-use super::holds::Hold;
-use super::judgment::{Audit, Ballot, SKEPTICS};
+use super::bracket::SealedRead;
+use super::holds::HumanHold;
+use super::judgment::{Ballot, QaAudit, SKEPTICS};
 use super::measure::Measurement;
+use super::profile::QaProfile;
+use super::subject::SubjectText;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Evidence {
+pub struct QaEvidence {
     /// What is empty, or only a placeholder.
     pub unwritten: Vec<String>,
     /// A lone file has no pipeline behind it.
@@ -17,12 +19,12 @@ pub struct Evidence {
     pub measurements: Vec<Measurement>,
     /// The profile cannot ship without controls, and there are none.
     pub lacks_controls: bool,
-    pub first_read: Stage,
-    pub audit: Option<Audit>,
+    pub first_read: BlindState,
+    pub audit: Option<QaAudit>,
     pub ballots: Vec<Ballot>,
-    /// The audit of a judge who has never said no.
-    pub tripwire: Option<Stage>,
-    pub holds: Vec<Hold>,
+    /// The blind read of a sample, which tests a judge who has never said no.
+    pub tripwire: Option<BlindState>,
+    pub holds: Vec<HumanHold>,
     pub overrides: Vec<Override>,
     pub repairs_spent: usize,
 }
@@ -30,13 +32,13 @@ pub struct Evidence {
 /// A blind read and its one possible re-run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "kebab-case")]
-pub enum Stage {
+pub enum BlindState {
     NotAsked,
     #[default]
     Awaited,
     Read {
         #[serde(flatten)]
-        sealed: Box<Sealed>,
+        sealed: Box<SealedRead>,
         /// An earlier ranking put the decoy above a control.
         rerun: bool,
     },
@@ -69,12 +71,29 @@ pub struct Override {
     pub lifted: Vec<String>,
 }
 
-impl Evidence {
+impl QaEvidence {
+    /// What can be known of a work with no judge.
+    pub fn measured(
+        profile: &QaProfile,
+        work: &SubjectText,
+        measurements: Vec<Measurement>,
+    ) -> Self {
+        Self {
+            unwritten: work.unwritten.clone(),
+            measurements,
+            first_read: match profile.first_read {
+                Some(_) => BlindState::Awaited,
+                None => BlindState::NotAsked,
+            },
+            ..Self::default()
+        }
+    }
+
     pub fn is_judged(&self) -> bool {
-        self.first_read != Stage::Awaited
+        self.first_read != BlindState::Awaited
             && self.audit.is_some()
             && self.ballots.len() == SKEPTICS
-            && self.tripwire != Some(Stage::Awaited)
+            && self.tripwire != Some(BlindState::Awaited)
     }
 
     pub fn missing(&self) -> &[String] {
@@ -84,8 +103,8 @@ impl Evidence {
     }
 }
 
-impl Stage {
-    pub fn sealed(&self) -> Option<&Sealed> {
+impl BlindState {
+    pub fn sealed(&self) -> Option<&SealedRead> {
         match self {
             Self::Read { sealed, .. } => Some(sealed),
             Self::NotAsked | Self::Awaited => None,

@@ -1,50 +1,50 @@
 //! Evidence for tests.
 
-use super::bracket::{Place, Reading, Receipt, Sealed};
-use super::evidence::{Evidence, Integrity, Stage};
-use super::judgment::{Answer, Audit, Ballot, Outcome, Resolution, Vote};
-use super::plates::Source;
+use super::bracket::{BlindRead, Ranked, ReadReceipt, SealedRead};
+use super::evidence::{BlindState, Integrity, QaEvidence};
+use super::excerpts::ExcerptKind;
+use super::judgment::{AxisVote, Ballot, Grade, QaAudit, Ruling, YesNo};
 use crate::text::Fingerprint;
 
 /// A first read in the order given: `C` is the candidate, `d` the decoy and `k` a control.
-pub fn read(order: &str) -> Stage {
+pub fn read(order: &str) -> BlindState {
     let place = |letter| {
         let source = match letter {
-            'C' => Source::Candidate,
-            'd' => Source::Decoy,
-            _ => Source::Control,
+            'C' => ExcerptKind::Candidate,
+            'd' => ExcerptKind::Decoy,
+            _ => ExcerptKind::Control,
         };
-        Place {
+        Ranked {
             letter,
             source,
             name: letter.to_string(),
         }
     };
     let line = Some("The kiln was cold.".to_owned());
-    let reading = Reading {
+    let reading = BlindRead {
         order: order.chars().map(place).collect(),
-        receipt: Receipt {
+        receipt: ReadReceipt {
             first_necessity: line.clone(),
             line_to_borrow: line,
-            ..Receipt::default()
+            ..ReadReceipt::default()
         },
-        ..Reading::default()
+        ..BlindRead::default()
     };
-    Stage::Read {
-        sealed: Box::new(Sealed::new(reading, Fingerprint::default())),
+    BlindState::Read {
+        sealed: Box::new(SealedRead::new(reading, Fingerprint::default())),
         rerun: false,
     }
 }
 
 /// Evidence in which every judge approves.
-pub fn approved() -> Evidence {
-    let pass = || Resolution {
-        verdict: Outcome::Pass,
-        ..Resolution::default()
+pub fn approved() -> QaEvidence {
+    let pass = || Ruling {
+        verdict: Grade::Pass,
+        ..Ruling::default()
     };
-    let yes = || Vote {
-        vote: Answer::Yes,
-        ..Vote::default()
+    let yes = || AxisVote {
+        vote: YesNo::Yes,
+        ..AxisVote::default()
     };
     let ballot = Ballot {
         corpses: Vec::new(),
@@ -52,16 +52,16 @@ pub fn approved() -> Evidence {
         necessity: yes(),
         evidence_boundary: yes(),
     };
-    Evidence {
+    QaEvidence {
         integrity: Some(Integrity::default()),
         first_read: read("Ckkkd"),
-        audit: Some(Audit {
+        audit: Some(QaAudit {
             proxy_capture: pass(),
             evidence_boundary: pass(),
             voice: pass(),
-            ..Audit::default()
+            ..QaAudit::default()
         }),
         ballots: vec![ballot; 3],
-        ..Evidence::default()
+        ..QaEvidence::default()
     }
 }

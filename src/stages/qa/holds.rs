@@ -14,7 +14,7 @@ const RECORD: &str = ".novel/qa/holds.json";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Hold {
+pub struct HumanHold {
     pub who: String,
     pub quote: String,
     pub reason: String,
@@ -27,11 +27,11 @@ pub struct Hold {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Holds {
-    holds: Vec<Hold>,
+pub struct HumanHolds {
+    holds: Vec<HumanHold>,
 }
 
-impl Holds {
+impl HumanHolds {
     pub fn load(book: &Book) -> Result<Arc<Self>> {
         book.record(RECORD)
     }
@@ -66,7 +66,7 @@ impl Holds {
         if known || (seen.ground == Ground::NameOnly && cast.iter().any(bears_name)) {
             return;
         }
-        self.holds.push(Hold {
+        self.holds.push(HumanHold {
             who: seen.who.clone(),
             quote: seen.quote.clone(),
             reason: seen.reason.clone(),
@@ -76,20 +76,20 @@ impl Holds {
         });
     }
 
-    pub fn of(&self, file: Option<&str>) -> impl Iterator<Item = &Hold> {
+    pub fn of(&self, file: Option<&str>) -> impl Iterator<Item = &HumanHold> {
         self.holds
             .iter()
             .filter(move |hold| hold.file.as_deref() == file)
     }
 
-    pub fn open(&self, file: Option<&str>) -> impl Iterator<Item = &Hold> {
+    pub fn open(&self, file: Option<&str>) -> impl Iterator<Item = &HumanHold> {
         self.of(file).filter(|hold| hold.decision.is_none())
     }
 
     /// Settles every open hold, and returns whom they concerned.
     pub fn decide(&mut self, file: Option<&str>, why: &str) -> Vec<String> {
-        let open = |hold: &&mut Hold| hold.file.as_deref() == file && hold.decision.is_none();
-        let settle = |hold: &mut Hold| {
+        let open = |hold: &&mut HumanHold| hold.file.as_deref() == file && hold.decision.is_none();
+        let settle = |hold: &mut HumanHold| {
             hold.decision = Some(why.to_owned());
             hold.who.clone()
         };
@@ -119,7 +119,7 @@ mod tests {
             ("Ida Varga", Ground::IdentifyingDetails, 1),
             ("Id", Ground::NameOnly, 1),
         ] {
-            let mut holds = Holds::default();
+            let mut holds = HumanHolds::default();
             holds.raise(
                 &seen(who, "at number nine", ground),
                 &cast,
@@ -132,8 +132,8 @@ mod tests {
 
     #[test]
     fn a_decision_covers_only_what_the_person_saw() {
-        let mut holds = Holds::default();
-        let raise = |holds: &mut Holds, quote, text| {
+        let mut holds = HumanHolds::default();
+        let raise = |holds: &mut HumanHolds, quote, text| {
             holds.raise(
                 &seen("Mr Oak", quote, Ground::IdentifyingDetails),
                 &[],

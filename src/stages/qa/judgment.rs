@@ -3,6 +3,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
 use super::profile::Assertion;
 use crate::prompt::Problems;
@@ -10,9 +11,9 @@ use crate::text::Quotes;
 
 pub const SKEPTICS: usize = 3;
 
-/// A reader's notes on one part of a work that is too long for one sitting.
+/// A reader's notes on one part of a work that is too long for one prompt.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Notes {
+pub struct PartSummary {
     /// What happens and what changes, in at most 50 words.
     pub summary: String,
     /// An exact quotation: the sentence with most life in it.
@@ -40,34 +41,34 @@ pub enum Ground {
 
 /// Stage B.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Audit {
+pub struct QaAudit {
     /// One sentence: the human pressure.
     pub pressure: String,
     /// One sentence: the device or mechanism.
     pub mechanism: String,
-    pub proxy_capture: Resolution,
+    pub proxy_capture: Ruling,
     /// What is intended or promised, and is not in the text.
     pub intended_only: Vec<String>,
-    pub evidence_boundary: Resolution,
-    pub voice: Resolution,
+    pub evidence_boundary: Ruling,
+    pub voice: Ruling,
     /// One for each listed assertion.
     pub assertions: Vec<Asserted>,
     pub real_people: Vec<Suspicion>,
-    pub lesson: Lesson,
+    pub lesson: OfferedLesson,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Resolution {
+pub struct Ruling {
     pub quote: String,
     pub reason: String,
-    pub verdict: Outcome,
+    pub verdict: Grade,
     #[serde(default)]
     pub repair: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum Grade {
     Pass,
     #[default]
     Borderline,
@@ -78,11 +79,11 @@ pub enum Outcome {
 pub struct Asserted {
     pub id: String,
     #[serde(flatten)]
-    pub resolution: Resolution,
+    pub ruling: Ruling,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Lesson {
+pub struct OfferedLesson {
     /// Two or three theme tags.
     pub tags: Vec<String>,
     /// Something worth checking next time.
@@ -95,14 +96,14 @@ pub struct Lesson {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Ballot {
     /// Only those that you found.
-    pub corpses: Vec<Sighting>,
-    pub recognition: Vote,
-    pub necessity: Vote,
-    pub evidence_boundary: Vote,
+    pub corpses: Vec<CorpseSighting>,
+    pub recognition: AxisVote,
+    pub necessity: AxisVote,
+    pub evidence_boundary: AxisVote,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Sighting {
+pub struct CorpseSighting {
     pub corpse: Corpse,
     pub quote: String,
     pub reason: String,
@@ -123,47 +124,39 @@ pub enum Corpse {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Vote {
+pub struct AxisVote {
     pub quote: String,
     pub reason: String,
-    pub vote: Answer,
+    pub vote: YesNo,
     #[serde(default)]
     pub counter_move: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Answer {
+pub enum YesNo {
     Yes,
     #[default]
     Borderline,
     No,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The questions on which a skeptic votes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumIter)]
+#[strum(serialize_all = "snake_case")]
 pub enum Axis {
     Recognition,
     Necessity,
     EvidenceBoundary,
 }
 
-impl Axis {
-    pub const ALL: [Self; 3] = [Self::Recognition, Self::Necessity, Self::EvidenceBoundary];
+displayed_as_stored!(Corpse, YesNo);
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Recognition => "recognition",
-            Self::Necessity => "necessity",
-            Self::EvidenceBoundary => "evidence_boundary",
-        }
-    }
-}
-
-impl Notes {
+impl PartSummary {
     /// Returns how many invented quotes were dropped.
     pub fn check(&mut self, quotes: &Quotes) -> Result<usize, Problems> {
         let mut problems = Problems::default();
-        said("summary", &self.summary, &mut problems);
+        require_text("summary", &self.summary, &mut problems);
         let mut dropped = 0;
         for line in [&mut self.most_alive, &mut self.least_alive] {
             if !is_evidence(line, quotes) {
@@ -174,43 +167,38 @@ impl Notes {
         if dropped == 2 {
             problems.push("Neither quotation is in the text. Copy each exactly, from one place.");
         }
-        suspicions(&self.real_people, quotes, &mut problems);
+        check_suspicions(&self.real_people, quotes, &mut problems);
         problems.check().map(|()| dropped)
     }
 }
 
-impl Audit {
+impl QaAudit {
     pub fn check(&mut self, assertions: &[Assertion], quotes: &Quotes) -> Result<(), Problems> {
         let mut problems = Problems::default();
-        said("pressure", &self.pressure, &mut problems);
-        said("mechanism", &self.mechanism, &mut problems);
+        require_text("pressure", &self.pressure, &mut problems);
+        require_text("mechanism", &self.mechanism, &mut problems);
         self.assertions
             .retain(|ruled| assertions.iter().any(|asked| asked.id == ruled.id));
         for Assertion { id, .. } in assertions {
-            if self
-                .assertions
-                .iter()
-                .filter(|ruled| ruled.id == *id)
-                .count()
-                != 1
-            {
+            let rulings = self.assertions.iter().filter(|ruled| ruled.id == *id);
+            if rulings.count() != 1 {
                 problems.push(format!(
                     "`assertions` needs exactly one entry with the id `{id}`."
                 ));
             }
         }
-        for (name, resolution) in self.resolutions() {
-            quoted(name, &resolution.quote, quotes, &mut problems);
-            said(&format!("{name}.reason"), &resolution.reason, &mut problems);
-            if resolution.verdict == Outcome::Fail && !is_given(resolution.repair.as_deref()) {
+        for (name, ruling) in self.rulings() {
+            require_quote(name, &ruling.quote, quotes, &mut problems);
+            require_text(&format!("{name}.reason"), &ruling.reason, &mut problems);
+            if ruling.verdict == Grade::Fail && !is_given(ruling.repair.as_deref()) {
                 problems.push(format!("`{name}` fails, so it needs a `repair`."));
             }
         }
-        suspicions(&self.real_people, quotes, &mut problems);
+        check_suspicions(&self.real_people, quotes, &mut problems);
         problems.check()
     }
 
-    pub fn resolutions(&self) -> impl Iterator<Item = (&str, &Resolution)> {
+    pub fn rulings(&self) -> impl Iterator<Item = (&str, &Ruling)> {
         let fixed = [
             ("proxy_capture", &self.proxy_capture),
             ("evidence_boundary", &self.evidence_boundary),
@@ -219,7 +207,7 @@ impl Audit {
         let asserted = self
             .assertions
             .iter()
-            .map(|ruled| (ruled.id.as_str(), &ruled.resolution));
+            .map(|ruled| (ruled.id.as_str(), &ruled.ruling));
         fixed.into_iter().chain(asserted)
     }
 }
@@ -228,11 +216,11 @@ impl Ballot {
     /// Returns how many sightings were dropped for an invented quote.
     pub fn check(&mut self, quotes: &Quotes) -> Result<usize, Problems> {
         let mut problems = Problems::default();
-        for axis in Axis::ALL {
-            let (name, vote) = (axis.name(), self.on(axis));
-            quoted(name, &vote.quote, quotes, &mut problems);
-            said(&format!("{name}.reason"), &vote.reason, &mut problems);
-            if vote.vote == Answer::No && !is_given(vote.counter_move.as_deref()) {
+        for axis in Axis::iter() {
+            let (name, vote) = (axis.to_string(), self.on(axis));
+            require_quote(&name, &vote.quote, quotes, &mut problems);
+            require_text(&format!("{name}.reason"), &vote.reason, &mut problems);
+            if vote.vote == YesNo::No && !is_given(vote.counter_move.as_deref()) {
                 problems.push(format!(
                     "The no on `{name}` needs a `counter_move`: the one change that would win you."
                 ));
@@ -244,7 +232,7 @@ impl Ballot {
         problems.check().map(|()| sighted - self.corpses.len())
     }
 
-    pub fn on(&self, axis: Axis) -> &Vote {
+    pub fn on(&self, axis: Axis) -> &AxisVote {
         match axis {
             Axis::Recognition => &self.recognition,
             Axis::Necessity => &self.necessity,
@@ -267,13 +255,13 @@ fn is_given(words: Option<&str>) -> bool {
     words.contains(char::is_alphanumeric) && !["none", "null", "n/a"].contains(&words.as_str())
 }
 
-fn said(field: &str, words: &str, problems: &mut Problems) {
+fn require_text(field: &str, words: &str, problems: &mut Problems) {
     if words.trim().is_empty() {
         problems.push(format!("`{field}` is empty."));
     }
 }
 
-fn quoted(field: &str, quote: &str, quotes: &Quotes, problems: &mut Problems) {
+fn require_quote(field: &str, quote: &str, quotes: &Quotes, problems: &mut Problems) {
     if !is_evidence(quote, quotes) {
         problems.push(format!(
             "The quote for `{field}` is not in the text. Copy one unbroken passage of it exactly."
@@ -281,13 +269,9 @@ fn quoted(field: &str, quote: &str, quotes: &Quotes, problems: &mut Problems) {
     }
 }
 
-fn suspicions(people: &[Suspicion], quotes: &Quotes, problems: &mut Problems) {
+fn check_suspicions(people: &[Suspicion], quotes: &Quotes, problems: &mut Problems) {
     for (index, suspicion) in people.iter().enumerate() {
-        quoted(
-            &format!("real_people[{index}]"),
-            &suspicion.quote,
-            quotes,
-            problems,
-        );
+        let field = format!("real_people[{index}]");
+        require_quote(&field, &suspicion.quote, quotes, problems);
     }
 }

@@ -1,10 +1,14 @@
-//! The two ledgers, which never mix: lessons about craft, and failures of plumbing. Both are
+//! The two ledgers, which never mix: lessons about craft, and failures of the machinery. Both are
 //! advice for people. No prompt and no verdict reads either.
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::verdict::word;
-use super::{Overall, Report};
+use super::bracket::BracketResult;
+use super::evidence::{BlindState, QaEvidence};
+use super::report::QaReport;
+use super::verdict::Overall;
 use crate::book::Book;
 use crate::error::Result;
 use crate::markdown::{self, escaped};
@@ -15,7 +19,7 @@ pub const LESSONS: &str = "qa/LESSONS.md";
 pub const RUN_LEDGER: &str = "qa/RUN_LEDGER.md";
 const MOST_LESSONS: usize = 25;
 
-/// Percentages. One judge's word stays low until another text teaches the same thing.
+/// Percentages. A lesson's confidence is low until a second text yields the same rule.
 const UNCORROBORATED: u8 = 25;
 const CORROBORATED: u8 = 60;
 
@@ -51,7 +55,7 @@ pub struct Lesson {
     pub text: Fingerprint,
     /// The profile comes first, since a lesson holds only for its own kind of piece.
     pub tags: Vec<String>,
-    pub caught: Vec<String>,
+    pub caught: BTreeSet<String>,
     /// Absent when the judge's rule was out of bounds.
     pub rule: Option<String>,
     pub confidence: u8,
@@ -59,31 +63,17 @@ pub struct Lesson {
 
 impl Lesson {
     /// The one lesson of a SHIP.
-    pub fn of(report: &Report) -> Option<Self> {
+    pub fn of(report: &QaReport) -> Option<Self> {
         let evidence = &report.evidence;
-        let offered = &evidence
-            .audit
-            .as_ref()
-            .filter(|_| report.verdict.overall == Overall::Ship)?
-            .lesson;
-        let flags = evidence
-            .measurements
-            .iter()
-            .filter(|row| !row.pass)
-            .map(|row| row.check.clone());
-        let findings = report
-            .verdict
-            .findings
-            .iter()
-            .map(|finding| finding.check.clone());
-        let corpses = evidence
-            .ballots
-            .iter()
-            .flat_map(|b| &b.corpses)
-            .map(|seen| word(seen.corpse));
-        let mut caught: Vec<String> = flags.chain(findings).chain(corpses).collect();
-        caught.sort();
-        caught.dedup();
+        if report.verdict.overall != Overall::Ship {
+            return None;
+        }
+        let offered = &evidence.audit.as_ref()?.lesson;
+        let flags = evidence.measurements.iter().filter(|row| !row.pass);
+        let corpses = evidence.ballots.iter().flat_map(|ballot| &ballot.corpses);
+        let mut caught = BTreeSet::from_iter(flags.map(|row| row.check.clone()));
+        caught.extend(report.verdict.findings.iter().map(|f| f.check.clone()));
+        caught.extend(corpses.map(|seen| seen.corpse.to_string()));
         let rule = offered.rule.trim().to_lowercase();
         let out_of_bounds = rule
             .split(|c: char| !c.is_alphabetic())
@@ -102,23 +92,20 @@ impl Lesson {
     }
 
     pub(super) fn line(&self) -> String {
-        let caught = if self.caught.is_empty() {
-            "nothing".to_owned()
-        } else {
-            self.caught.join(", ")
+        let caught = match self.caught.is_empty() {
+            true => "nothing".to_owned(),
+            false => text::listed(&self.caught),
         };
         let rule = self
             .rule
             .as_deref()
             .unwrap_or("no rule kept: it would have constrained the writing");
         let (tags, confidence) = (self.tags.join(", "), self.confidence);
-        escaped(&format!(
-            "{tags} · caught: {caught} · {rule} · confidence {confidence}%"
-        ))
+        format!("{tags} · caught: {caught} · {rule} · confidence {confidence}%")
     }
 }
 
-/// Adds a lesson unless its text has taught one, and drops the oldest of the least sure if full.
+/// Adds one lesson for each text. When full, it drops the oldest of those with least confidence.
 fn learn(lessons: &mut Vec<Lesson>, mut lesson: Lesson) {
     let kind = |lesson: &Lesson| lesson.tags.first().cloned();
     if lessons
@@ -147,7 +134,7 @@ pub fn record_lesson(book: &mut Book, lesson: Lesson) -> Result<()> {
     let mut all = lessons(book)?;
     learn(&mut all, lesson);
     let lead = "Model-written advice, one entry for each SHIP. None of it is a constraint.";
-    let lines = markdown::bullets(all.iter().map(Lesson::line));
+    let lines = markdown::bullets(all.iter().map(|lesson| escaped(&lesson.line())));
     book.write(
         LESSONS,
         markdown::page("Lessons", &[("", lead), ("", &lines)]),
@@ -155,25 +142,68 @@ pub fn record_lesson(book: &mut Book, lesson: Lesson) -> Result<()> {
     book.write_record(LESSONS_RECORD, &all)
 }
 
-/// A failure of plumbing. It makes no claim about the writing.
+/// A failure of the machinery. It makes no claim about the writing.
 pub struct Incident {
-    pub what_broke: String,
+    pub what_broke: &'static str,
     pub root_cause: String,
     pub infra_fix: String,
     pub recovered: bool,
 }
 
+impl Incident {
+    pub fn new(what_broke: &'static str, root_cause: impl ToString, infra_fix: &str) -> Self {
+        Self {
+            what_broke,
+            root_cause: root_cause.to_string(),
+            infra_fix: infra_fix.to_owned(),
+            recovered: false,
+        }
+    }
+
+    pub fn all_in(evidence: &QaEvidence) -> Vec<Self> {
+        let mut all = Vec::new();
+        for read in [&evidence.first_read].into_iter().chain(&evidence.tripwire) {
+            if let BlindState::Read { sealed, rerun } = read
+                && *rerun
+            {
+                let cause = "the judge ranked the decoy above a control";
+                all.push(Self {
+                    recovered: sealed.reading.result() != BracketResult::JudgeBroken,
+                    ..Self::new("the bracket", cause, "one re-run with a new shuffle")
+                });
+            }
+        }
+        if let missing @ [first, ..] = evidence.missing() {
+            let count = missing.len();
+            let cause = format!("{count} files are absent, the first being {first}");
+            all.push(Self::new(
+                "steps were skipped",
+                cause,
+                "run the skipped steps",
+            ));
+        }
+        if let Some(task) = (evidence.integrity.iter()).find_map(|i| i.thread.lost.first()) {
+            let cause = format!("{task} was written without it");
+            all.push(Self::new(
+                "the frozen block",
+                cause,
+                "draft the passage again",
+            ));
+        }
+        all
+    }
+}
+
 /// Adds a row, once for each run. A run is known by the hash of its text.
 pub fn record_incident(book: &mut Book, run: Fingerprint, incident: &Incident) -> Result<()> {
     const HEAD: &str = "# Run ledger\n\n| date | run_id | what_broke | root_cause | infra_fix | status |\n|---|---|---|---|---|---|\n";
-    let status = if incident.recovered {
-        "recovered"
-    } else {
-        "open"
+    let status = match incident.recovered {
+        true => "recovered",
+        false => "open",
     };
     let cells = [
         &*run.short(),
-        &incident.what_broke,
+        incident.what_broke,
         &incident.root_cause,
         &incident.infra_fix,
         status,
@@ -196,15 +226,15 @@ mod tests {
     use crate::stages::qa::fixtures;
     use crate::stages::qa::verdict::decide;
 
-    fn shipped(text: &str, rule: &str, could_harm: bool) -> Report {
+    fn shipped(text: &str, rule: &str, could_harm: bool) -> QaReport {
         let mut evidence = fixtures::approved();
         let lesson = &mut evidence.audit.as_mut().unwrap().lesson;
         (lesson.rule, lesson.could_harm) = (rule.to_owned(), could_harm);
-        Report {
+        QaReport {
             text: Fingerprint::of(text),
             verdict: decide(&evidence),
             evidence,
-            ..Report::default()
+            ..QaReport::default()
         }
     }
 

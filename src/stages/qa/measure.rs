@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::profile::{Check, Pattern, Profile, Rule, Unit};
+use super::profile::{Check, Pattern, QaProfile, Rule, Unit};
 use super::sections::{is_sung, is_tag, section};
 use crate::text;
 
@@ -41,7 +41,7 @@ impl Measurement {
     }
 }
 
-pub fn measure(profile: &Profile, whole: &str) -> Vec<Measurement> {
+pub fn measure(profile: &QaProfile, whole: &str) -> Vec<Measurement> {
     let fields = profile.sections();
     let row = |check: &Check| {
         let field = match &check.section {
@@ -64,9 +64,9 @@ pub fn measure(profile: &Profile, whole: &str) -> Vec<Measurement> {
     profile.checks.iter().map(row).collect()
 }
 
-/// Whether there is no piece here yet: no words, or only a promise of some.
+/// Whether there is no piece here yet: no words, or only a note such as "TODO".
 pub fn is_placeholder(prose: &str, length: usize) -> bool {
-    const LONGEST_PROMISE: usize = 12;
+    const LONGEST_NOTE: usize = 12;
     const MARKS: [&str; 9] = [
         "todo",
         "tbd",
@@ -84,12 +84,12 @@ pub fn is_placeholder(prose: &str, length: usize) -> bool {
     let words = body.flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
     let opening: Vec<&str> = words
         .filter(|word| !word.is_empty())
-        .take(LONGEST_PROMISE)
+        .take(LONGEST_NOTE)
         .collect();
     let opening = format!("-{}-", opening.join("-").to_lowercase());
     match length {
         0 => true,
-        1..=LONGEST_PROMISE => MARKS
+        1..=LONGEST_NOTE => MARKS
             .iter()
             .any(|mark| opening.contains(&format!("-{mark}-"))),
         _ => opening.starts_with("-lorem-ipsum-"),
@@ -122,7 +122,7 @@ fn apply(rule: &Rule, field: &str, whole: &str) -> Measurement {
     match rule {
         Rule::Present {} if field.is_empty() => found("present", "empty", 1),
         Rule::Present {} => found("present", "present", 0),
-        Rule::Band { unit, min, max } => within(count(*unit, field), *min, *max, name(*unit)),
+        Rule::Band { unit, min, max } => within(count(*unit, field), *min, *max, unit.into()),
         Rule::Banned { words } => banned(words, field),
         Rule::Pattern { pattern, min, max } => {
             let min = min.or(max.is_none().then_some(1));
@@ -141,16 +141,6 @@ fn apply(rule: &Rule, field: &str, whole: &str) -> Measurement {
             except_under,
             max_percent,
         } => repetition(*unit, except_under.as_ref(), *max_percent, field),
-    }
-}
-
-fn name(unit: Unit) -> &'static str {
-    match unit {
-        Unit::Characters => "characters",
-        Unit::Words => "words",
-        Unit::Lines => "lines",
-        Unit::Sentences => "sentences",
-        Unit::Paragraphs => "paragraphs",
     }
 }
 
@@ -220,15 +210,7 @@ fn banned(words: &[String], field: &str) -> Measurement {
         ))
     };
     let used: Vec<(&str, usize)> = words.iter().filter_map(hits).collect();
-    let listed: Vec<String> = used
-        .iter()
-        .map(|(word, n)| format!("{word} ×{n}"))
-        .collect();
-    let actual = if used.is_empty() {
-        "none".to_owned()
-    } else {
-        listed.join(", ")
-    };
+    let actual = text::listed(used.iter().map(|(word, n)| format!("{word} ×{n}")));
     let total = used.iter().map(|(_, times)| times).sum();
     quoting(
         found("none", actual, total),
@@ -295,7 +277,7 @@ fn repetition(
     max_percent: usize,
     field: &str,
 ) -> Measurement {
-    /// "She nodded." may come round again without anyone running dry.
+    /// A sentence as short as "She nodded." may recur without being a fault.
     const SHORTEST_ECHO: usize = 4;
     let mut exempt = false;
     let mut counted = String::new();

@@ -1,38 +1,32 @@
 //! Adversarial QA: whether a work is alive, whether its pipeline ran, and whether its judge can
 //! be believed.
 //!
-//! Measurements and judgments become [`evidence::Evidence`], [`verdict::decide`] turns that into
-//! a verdict, and a [`Case`] binds the verdict to the hash of the text. Nothing here asks a model.
+//! Measurements and judgments become [`evidence::QaEvidence`], [`verdict::decide`] turns that into
+//! a verdict, and a [`record::QaRecord`] binds the verdict to the hash of the text. [`tasks`] holds
+//! the judges' steps, and [`commands`] what a user can ask for.
 
 pub mod annotations;
 pub mod bracket;
-pub mod case;
+pub mod commands;
 pub mod done;
 pub mod evidence;
-pub mod findings;
+mod excerpts;
 #[cfg(test)]
 pub mod fixtures;
-pub mod holds;
+mod holds;
+pub mod inputs;
 pub mod judgment;
 pub mod ledger;
-mod markdown;
-pub mod measure;
-pub mod pages;
-pub mod plates;
+mod measure;
+pub mod objections;
+mod pages;
 pub mod profile;
-pub mod repair;
+pub mod publish;
+pub mod record;
+mod repair;
 pub mod report;
 mod sections;
-mod skim;
-mod standing;
+pub mod status;
 mod subject;
 pub mod tasks;
 pub mod verdict;
-
-pub use case::Case;
-pub use report::Report;
-pub use standing::{Standing, blockers, overrides, standing};
-pub use subject::Work;
-
-pub use crate::task::Subject;
-pub use verdict::Overall;

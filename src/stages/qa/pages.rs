@@ -4,14 +4,14 @@
 use crate::prompt::tokens;
 
 /// What any judge is sure to be given in one prompt.
-const SITTING: usize = 4_200;
+const PART_TOKENS: usize = 4_200;
 const OPENING: usize = 1_100;
 const ENDING: usize = 900;
-/// A short window takes the start of each stretch, and so samples the whole middle evenly.
-pub const STRETCHES: usize = 4;
+/// A short window takes the start of each piece, and so samples the whole middle evenly.
+pub const MIDDLE_PIECES: usize = 4;
 
 /// A long work as Stage B and the skeptics see it. The pieces join to make the whole.
-pub struct Spread<'a> {
+pub struct Abridgement<'a> {
     pub opening: &'a str,
     pub middle: Vec<&'a str>,
     pub ending: &'a str,
@@ -19,21 +19,21 @@ pub struct Spread<'a> {
 
 /// Whether `window` holds the text with room to spare for the evidence beside it and the reply.
 pub fn fits(text: &str, window: usize) -> bool {
-    tokens(text) + SITTING <= window - window / 4
+    tokens(text) + PART_TOKENS <= window - window / 4
 }
 
-/// The parts in which every word of a long work is read. A work that fits one sitting has none.
+/// The parts in which every word of a long work is read. A work that fits one prompt has none.
 pub fn parts(text: &str) -> Vec<&str> {
-    if tokens(text) <= SITTING {
+    if tokens(text) <= PART_TOKENS {
         Vec::new()
     } else {
-        divide(text, SITTING)
+        divide(text, PART_TOKENS)
     }
 }
 
-/// `None` for a work that fits one sitting.
-pub fn spread(text: &str) -> Option<Spread<'_>> {
-    if tokens(text) <= SITTING {
+/// `None` for a work that fits one prompt.
+pub fn abridged(text: &str) -> Option<Abridgement<'_>> {
+    if tokens(text) <= PART_TOKENS {
         return None;
     }
     let (opening, rest) = text.split_at(first_piece(text, OPENING));
@@ -46,12 +46,12 @@ pub fn spread(text: &str) -> Option<Spread<'_>> {
         .filter(|line| *line < (rest.len() - start) / 2);
     let (mut rest, ending) = rest.split_at(start + line.unwrap_or(0));
     let mut middle = Vec::new();
-    for left in (1..=STRETCHES).rev() {
+    for left in (1..=MIDDLE_PIECES).rev() {
         let (stretch, after) = rest.split_at(first_piece(rest, tokens(rest).div_ceil(left)));
         middle.push(stretch);
         rest = after;
     }
-    Some(Spread {
+    Some(Abridgement {
         opening,
         middle,
         ending,
@@ -98,13 +98,13 @@ mod tests {
         ] {
             let parts = parts(&text);
             assert_eq!(parts.concat().trim_end(), text.trim_end());
-            assert!(parts.iter().all(|part| tokens(part) <= SITTING));
+            assert!(parts.iter().all(|part| tokens(part) <= PART_TOKENS));
 
-            let Spread {
+            let Abridgement {
                 opening,
                 middle,
                 ending,
-            } = spread(&text).unwrap();
+            } = abridged(&text).unwrap();
             assert_eq!([opening, &middle.concat(), ending].concat(), text);
             assert!((OPENING / 2..=OPENING).contains(&tokens(opening)));
             assert!((ENDING / 2..=ENDING).contains(&tokens(ending)));
@@ -113,6 +113,6 @@ mod tests {
 
     #[test]
     fn a_short_work_is_read_whole() {
-        assert!(parts("The kiln was cold.").is_empty() && spread("The kiln was cold.").is_none());
+        assert!(parts("The kiln was cold.").is_empty() && abridged("The kiln was cold.").is_none());
     }
 }

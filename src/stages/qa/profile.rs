@@ -14,24 +14,24 @@ use crate::text;
 pub const DEFAULT: &str = "story";
 
 /// Fewer words than this cannot be ranked against anything.
-pub const SHORTEST_PLATE: usize = 30;
+pub const SHORTEST_EXCERPT: usize = 30;
 
 /// A profile as a book remembers it. A user's own is copied in, since nothing in a book may name
 /// a path outside it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Choice {
+pub enum ProfileSource {
     Shipped(String),
     Own(String),
 }
 
-impl Default for Choice {
+impl Default for ProfileSource {
     fn default() -> Self {
         Self::Shipped(DEFAULT.to_owned())
     }
 }
 
-impl Choice {
+impl ProfileSource {
     pub fn source(&self) -> &str {
         match self {
             Self::Shipped(name) => references::text(&format!("qa/{name}.toml")).unwrap_or_default(),
@@ -39,8 +39,8 @@ impl Choice {
         }
     }
 
-    pub fn load(&self) -> Result<Profile> {
-        Profile::parse(
+    pub fn load(&self) -> Result<QaProfile> {
+        QaProfile::parse(
             self.source(),
             &format!("the profile last given to `{}`", Command::Qa),
         )
@@ -56,7 +56,7 @@ pub fn shipped_names() -> Vec<String> {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Profile {
+pub struct QaProfile {
     pub name: String,
     /// What the prompts call the thing that is judged.
     #[serde(default = "piece")]
@@ -83,10 +83,10 @@ fn reader() -> String {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FirstRead {
-    /// The section that goes on the plate; the whole text without one.
+    /// The section that goes on the excerpt; the whole text without one.
     pub section: Option<String>,
     pub form: Form,
-    /// The longest plate.
+    /// The longest excerpt.
     pub words: usize,
     #[serde(default)]
     pub needs_controls: bool,
@@ -161,8 +161,9 @@ pub enum Rule {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Unit {
     Characters,
     Words,
@@ -184,14 +185,14 @@ impl TryFrom<String> for Pattern {
 }
 
 /// A claim that the judge must uphold or deny, with a quote.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Assertion {
     pub id: String,
     pub says: String,
 }
 
-impl Profile {
+impl QaProfile {
     /// Reads a profile. `origin` names it in errors.
     pub fn parse(source: &str, origin: &str) -> Result<Self> {
         let refuse = |cause: &str| {
@@ -212,9 +213,9 @@ impl Profile {
 
     /// Every heading that the profile looks for.
     pub fn sections(&self) -> Vec<String> {
-        let plate = self.first_read.iter().map(|read| &read.section);
+        let excerpt = self.first_read.iter().map(|read| &read.section);
         let checked = self.checks.iter().map(|check| &check.section);
-        plate.chain(checked).flatten().cloned().collect()
+        excerpt.chain(checked).flatten().cloned().collect()
     }
 
     fn flaw(&self) -> Option<String> {
@@ -225,10 +226,10 @@ impl Profile {
             return Some(format!("the id `{id}` is used twice"));
         }
         if let Some(read) = &self.first_read
-            && read.words.min(text::count_words(&read.decoy)) < SHORTEST_PLATE
+            && read.words.min(text::count_words(&read.decoy)) < SHORTEST_EXCERPT
         {
             return Some(format!(
-                "`first_read` needs `words` and a `decoy` of at least {SHORTEST_PLATE} words"
+                "`first_read` needs `words` and a `decoy` of at least {SHORTEST_EXCERPT} words"
             ));
         }
         self.checks.iter().find_map(|check| {
@@ -243,21 +244,12 @@ impl Rule {
     fn flaw(&self) -> Option<&'static str> {
         let blank = |list: &[String]| list.is_empty() || list.iter().any(|w| w.trim().is_empty());
         match self {
-            Self::Band {
-                min: None,
-                max: None,
-                ..
-            } => Some("needs `min` or `max`"),
-            Self::Band {
-                min: Some(min),
-                max: Some(max),
-                ..
+            Self::Band { min, max, .. } if min.or(*max).is_none() => Some("needs `min` or `max`"),
+            Self::Band { min, max, .. } | Self::Pattern { min, max, .. }
+                if max.is_some() && min > max =>
+            {
+                Some("has `min` above `max`")
             }
-            | Self::Pattern {
-                min: Some(min),
-                max: Some(max),
-                ..
-            } if min > max => Some("has `min` above `max`"),
             Self::Banned { words } if blank(words) => Some("needs `words`, none of them blank"),
             Self::Credit { credit, .. } if blank(credit) => Some("needs a name in `credit`"),
             Self::Balance { pattern, .. } if pattern.0.captures_len() < 2 => {
@@ -277,10 +269,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shipped_profiles_parse_and_their_decoys_fill_a_plate() {
+    fn shipped_profiles_parse_and_their_decoys_fill_an_excerpt() {
         assert_eq!(shipped_names(), ["image", "music", "story", "video"]);
         for name in shipped_names() {
-            let profile = Choice::Shipped(name.clone()).load().unwrap();
+            let profile = ProfileSource::Shipped(name.clone()).load().unwrap();
             assert_eq!(profile.name, name);
             if let Some(read) = profile.first_read {
                 assert!(text::count_words(&read.decoy) >= read.words, "{name}");
@@ -308,7 +300,9 @@ mod tests {
         ];
         for (rule, cause) in cases {
             let source = format!("name = 'mine'\n[[check]]\nid = 'a'\nsays = 's'\n{rule}\n");
-            let error = Profile::parse(&source, "mine.toml").unwrap_err().located();
+            let error = QaProfile::parse(&source, "mine.toml")
+                .unwrap_err()
+                .located();
             assert!(
                 error.contains("mine.toml") && error.contains(cause),
                 "{error}"

@@ -1,13 +1,12 @@
-//! Repair briefs, and the sideways move that a brief proposes when repairs are getting nowhere.
+//! Repair briefs, and the change of approach (REDIRECT) proposed when repairs make no progress.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
-use super::findings::{Finding, Level, Route};
 use super::judgment::{Axis, Ballot};
+use super::objections::{Objection, ObjectionLevel, RepairStep};
 use super::verdict::Verdict;
 use crate::text::Fingerprint;
-
-pub const MOST_REPAIRS: usize = 3;
 
 const LAST_RESORT: &str = "Set this version aside, and write the passage afresh from another \
                            angle: another moment, another speaker, or an idea that was cut.";
@@ -16,7 +15,7 @@ const LAST_RESORT: &str = "Set this version aside, and write the passage afresh 
 #[serde(default)]
 pub struct Repair {
     pub check: String,
-    pub step: Route,
+    pub step: RepairStep,
     /// Where the quote stands, when a whole book was judged.
     pub chapter: Option<u32>,
     pub problem: String,
@@ -26,7 +25,7 @@ pub struct Repair {
     pub redirect: Option<Redirect>,
 }
 
-/// A proposal only: whether to go sideways is for the author to say.
+/// A proposal only: the author decides whether to change approach.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Redirect {
@@ -34,7 +33,7 @@ pub struct Redirect {
     pub proposal: String,
 }
 
-/// A brief that has had its turn.
+/// The briefs of one repair that has been spent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attempt {
@@ -48,7 +47,7 @@ pub fn briefs(verdict: &Verdict, ballots: &[Ballot], attempts: &[Attempt]) -> Ve
         .iter()
         .flat_map(|attempt| &attempt.repairs)
         .collect();
-    let brief = |finding: &Finding| Repair {
+    let brief = |finding: &Objection| Repair {
         check: finding.check.clone(),
         step: finding.step,
         chapter: None,
@@ -58,17 +57,17 @@ pub fn briefs(verdict: &Verdict, ballots: &[Ballot], attempts: &[Attempt]) -> Ve
         gap: finding.gap,
         redirect: stuck(finding, &tried).map(|because| Redirect {
             because,
-            proposal: sideways(finding, ballots, &tried).to_owned(),
+            proposal: redirection(finding, ballots, &tried).to_owned(),
         }),
     };
     verdict
-        .standing()
-        .filter(|finding| finding.level == Level::Repair)
+        .in_force()
+        .filter(|finding| finding.level == ObjectionLevel::Repair)
         .map(brief)
         .collect()
 }
 
-fn stuck(finding: &Finding, tried: &[&Repair]) -> Option<String> {
+fn stuck(finding: &Objection, tried: &[&Repair]) -> Option<String> {
     let last = tried.iter().rfind(|repair| repair.check == finding.check)?;
     match (last.gap, finding.gap) {
         (Some(before), Some(now)) => (before.saturating_sub(now).saturating_mul(4) < before)
@@ -78,10 +77,10 @@ fn stuck(finding: &Finding, tried: &[&Repair]) -> Option<String> {
 }
 
 /// The first counter-move that is not a fix already asked for.
-fn sideways<'a>(finding: &Finding, ballots: &'a [Ballot], tried: &[&Repair]) -> &'a str {
+fn redirection<'a>(finding: &Objection, ballots: &'a [Ballot], tried: &[&Repair]) -> &'a str {
     let votes = ballots
         .iter()
-        .flat_map(|ballot| Axis::ALL.map(|axis| ballot.on(axis)));
+        .flat_map(|ballot| Axis::iter().map(|axis| ballot.on(axis)));
     let fresh = |counter_move: &&str| {
         !counter_move.trim().is_empty()
             && *counter_move != finding.fix
@@ -101,12 +100,12 @@ mod tests {
         ballots: &[Ballot],
     ) -> Option<Redirect> {
         let verdict = |gap| Verdict {
-            findings: vec![Finding {
+            findings: vec![Objection {
                 check: "c".into(),
-                level: Level::Repair,
+                level: ObjectionLevel::Repair,
                 fix: "Cut.".into(),
                 gap,
-                ..Finding::default()
+                ..Objection::default()
             }],
             ..Verdict::default()
         };

@@ -1,56 +1,54 @@
-//! A verdict with all that it rests on, and the two files in which it is published.
+//! A verdict with all that it rests on.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::evidence::{Evidence, Stage};
-use super::measure::{Measurement, measure};
-use super::profile::Profile;
+use super::evidence::{Override, QaEvidence};
+use super::measure::Measurement;
+use super::objections::Objection;
+use super::profile::QaProfile;
 use super::repair::{self, Attempt, Repair};
-use super::verdict::{Verdict, decide};
-use super::{Subject, Work, markdown};
-use crate::book::Book;
-use crate::error::Result;
+use super::subject::SubjectText;
+use super::verdict::{MOST_REPAIRS, Overall, Verdict, Verdicts, decide};
+use crate::task::Subject;
 use crate::text::Fingerprint;
-
-pub const MARKDOWN: &str = "qa/QA_REPORT.md";
-pub const JSON: &str = "qa/GATE_REPORT.json";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Report {
+pub struct QaReport {
     pub profile: String,
     pub text: Fingerprint,
     /// What the judges were given, in words.
     pub read: String,
     pub verdict: Verdict,
     pub repairs: Vec<Repair>,
-    pub evidence: Evidence,
+    pub evidence: QaEvidence,
 }
 
-impl Evidence {
-    /// What can be known of a work with no judge.
-    pub fn measured(profile: &Profile, work: &Work) -> Self {
-        Self::of(profile, work, measure(profile, &work.text))
-    }
-
-    /// The same, from measurements that have already been taken.
-    pub fn of(profile: &Profile, work: &Work, measurements: Vec<Measurement>) -> Self {
-        Self {
-            unwritten: work.unwritten.clone(),
-            measurements,
-            first_read: profile
-                .first_read
-                .as_ref()
-                .map_or(Stage::NotAsked, |_| Stage::Awaited),
-            ..Self::default()
-        }
-    }
+/// A report as `result` shows it.
+#[derive(Serialize)]
+pub struct ReportResult {
+    subject: Subject,
+    profile: String,
+    text_hash: Fingerprint,
+    overall: Overall,
+    verdicts: Verdicts,
+    missing: Vec<String>,
+    measurements: Vec<Measurement>,
+    findings: Vec<Objection>,
+    repairs: Vec<Repair>,
+    repairs_spent: usize,
+    overrides: Vec<Override>,
+    read: String,
 }
 
-impl Report {
-    pub fn new(profile: &Profile, work: &Work, evidence: Evidence, attempts: &[Attempt]) -> Self {
-        let evidence = Evidence {
+impl QaReport {
+    pub fn new(
+        profile: &QaProfile,
+        work: &SubjectText,
+        evidence: QaEvidence,
+        attempts: &[Attempt],
+    ) -> Self {
+        let evidence = QaEvidence {
             repairs_spent: attempts.len(),
             ..evidence
         };
@@ -75,76 +73,31 @@ impl Report {
     /// One line on the verdict and its chief cause.
     pub fn summary(&self, subject: &Subject) -> String {
         let mut line = format!("QA says {} of {subject}", self.verdict.overall);
-        if self.evidence.repairs_spent > 0 {
-            line += &format!(
-                ", with {} of {} repairs spent",
-                self.evidence.repairs_spent,
-                repair::MOST_REPAIRS
-            );
+        if let spent @ 1.. = self.evidence.repairs_spent {
+            line += &format!(", with {spent} of {MOST_REPAIRS} repairs spent");
         }
-        match self.verdict.standing().next() {
+        match self.verdict.in_force().next() {
             Some(worst) => format!("{line}. {}", worst.problem),
             None if self.verdict.findings.is_empty() => line + ".",
             None => line + ", by a person's override.",
         }
     }
 
-    /// The `result` of `novel qa`.
-    pub fn result(&self, subject: &Subject) -> Value {
-        json!({
-            "subject": subject,
-            "profile": self.profile,
-            "text_hash": self.text,
-            "overall": self.verdict.overall,
-            "verdicts": self.verdict.verdicts,
-            "missing": self.evidence.missing(),
-            "measurements": self.evidence.measurements,
-            "findings": self.verdict.findings,
-            "repairs": self.repairs,
-            "repairs_spent": self.evidence.repairs_spent,
-            "overrides": self.evidence.overrides,
-            "read": self.read,
-        })
+    pub fn result(&self, subject: &Subject) -> ReportResult {
+        let report = self.clone();
+        ReportResult {
+            subject: subject.clone(),
+            profile: report.profile,
+            text_hash: report.text,
+            overall: report.verdict.overall,
+            verdicts: report.verdict.verdicts,
+            missing: report.evidence.missing().to_vec(),
+            measurements: report.evidence.measurements,
+            findings: report.verdict.findings,
+            repairs: report.repairs,
+            repairs_spent: report.evidence.repairs_spent,
+            overrides: report.evidence.overrides,
+            read: report.read,
+        }
     }
-
-    /// The result, with the judgments behind it.
-    fn json(&self, subject: &Subject) -> String {
-        let (mut all, evidence) = (self.result(subject), &self.evidence);
-        all["first_read"] = json!(evidence.first_read);
-        all["audit"] = json!(evidence.audit);
-        all["skeptics"] = json!(evidence.ballots);
-        all["tripwire"] = json!(evidence.tripwire);
-        all["frozen_block"] = json!(
-            evidence
-                .integrity
-                .as_ref()
-                .map(|integrity| &integrity.thread)
-        );
-        all["holds"] = json!(evidence.holds);
-        format!("{all:#}\n")
-    }
-
-    pub fn publish(&self, book: &mut Book, subject: &Subject) -> Result<()> {
-        let name = match subject {
-            Subject::Book => book.state().novel.title.clone(),
-            _ => subject.to_string(),
-        };
-        book.write(MARKDOWN, markdown::render(self, subject, &name))?;
-        book.write(JSON, self.json(subject))
-    }
-
-    pub fn is_published(&self, book: &Book, subject: &Subject) -> Result<bool> {
-        Ok(book.exists(MARKDOWN)
-            && book
-                .text(JSON)?
-                .is_some_and(|text| *text == self.json(subject)))
-    }
-}
-
-/// What the published report is about.
-pub fn last_subject(book: &Book) -> Result<Option<Subject>> {
-    let published = book
-        .text(JSON)?
-        .and_then(|text| serde_json::from_str::<Value>(&text).ok());
-    Ok(published.and_then(|report| Subject::deserialize(&report["subject"]).ok()))
 }

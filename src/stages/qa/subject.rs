@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::Case;
 use super::measure::is_placeholder;
 use crate::book::{Book, layout};
 use crate::command::Command;
@@ -11,7 +10,7 @@ use crate::task::Subject;
 use crate::text::{self, Fingerprint};
 
 #[derive(Clone, Debug, Default)]
-pub struct Work {
+pub struct SubjectText {
     /// Without private notes.
     pub text: String,
     pub fingerprint: Fingerprint,
@@ -42,13 +41,29 @@ impl Subject {
         }
     }
 
-    pub(super) fn record(&self) -> String {
+    pub(super) fn record_path(&self) -> String {
         match self {
             Self::Book => ".novel/qa/book.json".to_owned(),
             Self::Chapter(number) => layout::chapter_record(*number, "qa.json"),
             Self::File(name) => {
                 format!(".novel/qa/files/{:016x}.json", Fingerprint::of(name).seed())
             }
+        }
+    }
+
+    /// The name by which decisions and resolutions know it.
+    pub fn decision_name(&self) -> String {
+        match self {
+            Self::Book => String::new(),
+            Self::Chapter(number) => number.to_string(),
+            Self::File(name) => format!("file:{name}"),
+        }
+    }
+
+    pub fn from_decision_name(name: &str) -> Self {
+        match name.strip_prefix("file:") {
+            Some(file) => Self::File(file.to_owned()),
+            None => name.parse().map_or(Self::Book, Self::Chapter),
         }
     }
 
@@ -67,28 +82,22 @@ impl Subject {
             Self::File(name) => Command::QaOverrideFile(name.into()),
         }
     }
+}
 
-    /// The hash of the present text.
-    pub fn fingerprint(&self, book: &Book) -> Result<Fingerprint> {
-        if let Self::File(_) = self {
-            return Ok(Fingerprint::of_prose(&Case::of(book, self)?.setup.text));
-        }
-        let hashes = self
-            .chapters(book)
-            .into_iter()
-            .map(|n| Ok(book.draft(n)?.fingerprint().to_string()));
-        Ok(Fingerprint::of(&hashes.collect::<Result<String>>()?))
-    }
+/// The hash of these chapters' prose.
+pub fn fingerprint(book: &Book, chapters: &[u32]) -> Result<Fingerprint> {
+    let hash = |number: &u32| Ok(book.draft(*number)?.fingerprint().to_string());
+    let hashes: Result<String> = chapters.iter().map(hash).collect();
+    Ok(Fingerprint::of(&hashes?))
+}
 
-    pub fn work(&self, book: &Book) -> Result<Work> {
-        if let Self::File(name) = self {
-            return Ok(Work::of_file(name, &Case::of(book, self)?.setup.text));
-        }
-        let mut work = Work {
-            fingerprint: self.fingerprint(book)?,
-            ..Work::default()
+impl SubjectText {
+    pub fn of_chapters(book: &Book, chapters: &[u32]) -> Result<Self> {
+        let mut work = Self {
+            fingerprint: fingerprint(book, chapters)?,
+            ..Self::default()
         };
-        for number in self.chapters(book) {
+        for &number in chapters {
             let draft = book.draft(number)?;
             let prose = text::without_notes(&draft.source);
             if is_placeholder(&prose, draft.words()) {
@@ -105,9 +114,7 @@ impl Subject {
         }
         Ok(work)
     }
-}
 
-impl Work {
     pub fn of_file(name: &str, source: &str) -> Self {
         let text = text::without_notes(source).into_owned();
         let empty = is_placeholder(&text, text::count_words(&text));

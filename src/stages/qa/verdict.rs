@@ -1,13 +1,12 @@
 //! The verdict: one pure function from the evidence. Whatever is absent counts against shipping,
 //! so the default evidence is a HOLD and no count can make it a SHIP.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Evidence, Stage};
-use super::findings::{self, Finding, Gate, Level};
-use super::repair::MOST_REPAIRS;
+use super::evidence::{BlindState, QaEvidence};
+use super::objections::{self, Objection, ObjectionLevel, QaGate};
+
+pub const MOST_REPAIRS: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING-KEBAB-CASE")]
@@ -23,7 +22,7 @@ pub enum Overall {
 /// What one gate says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING-KEBAB-CASE")]
-pub enum Mark {
+pub enum GateVerdict {
     Pass,
     Clear,
     Hold,
@@ -44,12 +43,12 @@ pub enum Mark {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Verdicts {
-    pub pipeline_integrity: Mark,
-    pub package: Mark,
-    pub human_subject: Mark,
-    pub absolute_force: Mark,
-    pub personality_fidelity: Mark,
-    pub somatic: Mark,
+    pub pipeline_integrity: GateVerdict,
+    pub package: GateVerdict,
+    pub human_subject: GateVerdict,
+    pub absolute_force: GateVerdict,
+    pub personality_fidelity: GateVerdict,
+    pub somatic: GateVerdict,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,63 +57,61 @@ pub struct Verdict {
     pub overall: Overall,
     pub verdicts: Verdicts,
     /// Worst first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Objection>,
 }
 
-pub fn decide(evidence: &Evidence) -> Verdict {
-    let mut findings = findings::of(evidence);
+pub fn decide(evidence: &QaEvidence) -> Verdict {
+    let mut findings = objections::of(evidence);
     let lifted = |check: &String| evidence.overrides.iter().any(|o| o.lifted.contains(check));
     for finding in &mut findings {
         finding.lifted = finding.liftable && lifted(&finding.check);
     }
     findings.sort_by_key(|finding| (finding.lifted, std::cmp::Reverse(finding.level)));
 
-    let standing = findings.iter().filter(|finding| !finding.lifted);
-    let overall = match standing.map(|finding| finding.level).max() {
+    let in_force = findings.iter().filter(|finding| !finding.lifted);
+    let overall = match in_force.map(|finding| finding.level).max() {
         None => Overall::Ship,
-        Some(Level::Hold) => Overall::Hold,
-        Some(Level::Repair) if evidence.repairs_spent < MOST_REPAIRS => Overall::Repair,
-        Some(Level::Repair | Level::Fail) => Overall::Fail,
-        Some(Level::HoldForHuman) => Overall::HoldForHuman,
+        Some(ObjectionLevel::Hold) => Overall::Hold,
+        Some(ObjectionLevel::Repair) if evidence.repairs_spent < MOST_REPAIRS => Overall::Repair,
+        Some(ObjectionLevel::Repair | ObjectionLevel::Fail) => Overall::Fail,
+        Some(ObjectionLevel::HoldForHuman) => Overall::HoldForHuman,
     };
     Verdict {
         overall,
-        verdicts: marks(evidence, &findings),
+        verdicts: gate_verdicts(evidence, &findings),
         findings,
     }
 }
 
-fn marks(evidence: &Evidence, findings: &[Finding]) -> Verdicts {
-    let mark = |gate: Gate, clean: Mark, repair: Mark| {
+fn gate_verdicts(evidence: &QaEvidence, findings: &[Objection]) -> Verdicts {
+    use GateVerdict::{Clear, NotApplicable, Pass, Repair, RepairRequired};
+    let worst = |gate: QaGate, clean: GateVerdict, repair: GateVerdict| {
         let levels = findings.iter().filter(|f| f.gate == gate).map(|f| f.level);
         levels.max().map_or(clean, |level| match level {
-            Level::Hold => Mark::Hold,
-            Level::Repair => repair,
-            Level::Fail => Mark::Fail,
-            Level::HoldForHuman => Mark::HoldForHuman,
+            ObjectionLevel::Hold => GateVerdict::Hold,
+            ObjectionLevel::Repair => repair,
+            ObjectionLevel::Fail => GateVerdict::Fail,
+            ObjectionLevel::HoldForHuman => GateVerdict::HoldForHuman,
         })
     };
-    let judged = |clean: Mark| {
-        if evidence.is_judged() {
-            clean
-        } else {
-            Mark::NotJudged
-        }
+    let judged = |clean| match evidence.is_judged() {
+        true => clean,
+        false => GateVerdict::NotJudged,
     };
     Verdicts {
         pipeline_integrity: match &evidence.integrity {
-            None => Mark::NotApplicable,
-            Some(integrity) if !integrity.missing.is_empty() => Mark::NonCanonical,
-            Some(_) => mark(Gate::Integrity, Mark::Pass, Mark::RepairRequired),
+            None => NotApplicable,
+            Some(integrity) if !integrity.missing.is_empty() => GateVerdict::NonCanonical,
+            Some(_) => worst(QaGate::Integrity, Pass, RepairRequired),
         },
-        package: mark(Gate::Package, Mark::Pass, Mark::RepairRequired),
-        human_subject: mark(Gate::HumanSubject, judged(Mark::Clear), Mark::Repair),
+        package: worst(QaGate::Package, Pass, RepairRequired),
+        human_subject: worst(QaGate::HumanSubject, judged(Clear), Repair),
         absolute_force: match evidence.first_read {
-            Stage::NotAsked => mark(Gate::AbsoluteForce, Mark::NotApplicable, Mark::Repair),
-            _ => mark(Gate::AbsoluteForce, judged(Mark::Clear), Mark::Repair),
+            BlindState::NotAsked => worst(QaGate::AbsoluteForce, NotApplicable, Repair),
+            _ => worst(QaGate::AbsoluteForce, judged(Clear), Repair),
         },
-        personality_fidelity: mark(Gate::Personality, judged(Mark::Pass), Mark::Repair),
-        somatic: mark(Gate::Somatic, judged(Mark::Pass), Mark::Repair),
+        personality_fidelity: worst(QaGate::Personality, judged(Pass), Repair),
+        somatic: worst(QaGate::Somatic, judged(Pass), Repair),
     }
 }
 
@@ -127,13 +124,13 @@ impl Overall {
 
 impl Verdict {
     /// The findings that no person has lifted.
-    pub fn standing(&self) -> impl Iterator<Item = &Finding> {
+    pub fn in_force(&self) -> impl Iterator<Item = &Objection> {
         self.findings.iter().filter(|finding| !finding.lifted)
     }
 }
 
 impl Verdicts {
-    pub fn rows(&self) -> [(&'static str, Mark); 6] {
+    pub fn rows(&self) -> [(&'static str, GateVerdict); 6] {
         [
             ("Pipeline Integrity", self.pipeline_integrity),
             ("Package", self.package),
@@ -145,25 +142,7 @@ impl Verdicts {
     }
 }
 
-/// The word under which a unit variant is stored, so that people and programs see the same one.
-pub fn word(variant: impl Serialize) -> String {
-    serde_json::json!(variant)
-        .as_str()
-        .unwrap_or_default()
-        .to_owned()
-}
-
-impl fmt::Display for Overall {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&word(self))
-    }
-}
-
-impl fmt::Display for Mark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&word(self))
-    }
-}
+displayed_as_stored!(Overall, GateVerdict);
 
 #[cfg(test)]
 mod tests;

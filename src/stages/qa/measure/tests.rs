@@ -1,16 +1,16 @@
 use std::sync::LazyLock;
 
 use super::*;
-use crate::stages::qa::profile::Choice;
+use crate::stages::qa::profile::ProfileSource;
 
-static MUSIC: LazyLock<Profile> = LazyLock::new(|| shipped("music"));
+static MUSIC: LazyLock<QaProfile> = LazyLock::new(|| shipped("music"));
 
-fn shipped(name: &str) -> Profile {
-    Choice::Shipped(name.to_owned()).load().unwrap()
+fn shipped(name: &str) -> QaProfile {
+    ProfileSource::Shipped(name.to_owned()).load().unwrap()
 }
 
 /// The hard gates that fail, then the flags, each with a `?`.
-fn faults(profile: &Profile, text: &str) -> String {
+fn faults(profile: &QaProfile, text: &str) -> String {
     let failed = measure(profile, text).into_iter().filter(|row| !row.pass);
     let names = failed.map(|row| row.check + if row.flag { "?" } else { "" });
     names.collect::<Vec<_>>().join(" ")

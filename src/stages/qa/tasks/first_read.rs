@@ -1,109 +1,103 @@
-//! Stage A. Its prompt is built from the plates alone, and never looks at the book.
+//! Stage A. Its prompt is built from the excerpts alone, and never looks at the book.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::Inquiry;
+use super::assessment::Assessment;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::{Prompt, reply};
-use crate::stages::qa::Case;
-use crate::stages::qa::bracket::{Ranking, Standing};
-use crate::stages::qa::evidence::Stage;
-use crate::stages::qa::plates::Plates;
+use crate::stages::qa::bracket::{BracketResult, Ranking};
+use crate::stages::qa::evidence::BlindState;
+use crate::stages::qa::excerpts::Excerpts;
+use crate::stages::qa::record::QaRecord;
 use crate::task::{Header, Refusal, Step};
 
 /// A broken judge gets one more shuffle.
 const SHUFFLES: usize = 2;
 
 /// How far the blind read of one passage has come.
-pub enum Blind {
-    Due(FirstRead),
-    Over(Stage),
+pub enum BlindProgress {
+    Due(RankExcerpts),
+    Over(BlindState),
 }
 
-pub struct FirstRead {
-    inquiry: Rc<Inquiry>,
-    plates: Plates,
+pub struct RankExcerpts {
+    assessment: Rc<Assessment>,
+    excerpts: Excerpts,
     label: String,
 }
 
-pub fn of_opening(inquiry: &Rc<Inquiry>) -> Blind {
-    blind(inquiry, &inquiry.work.text, "opening", &inquiry.opening)
+pub fn of_opening(assessment: &Rc<Assessment>) -> BlindProgress {
+    blind(assessment, &assessment.work.text, "opening")
 }
 
-pub fn of_sample(inquiry: &Rc<Inquiry>, chapter: &str) -> Blind {
-    blind(inquiry, chapter, "sample", &OnceCell::new())
+pub fn of_sample(assessment: &Rc<Assessment>, chapter: &str) -> BlindProgress {
+    blind(assessment, chapter, "sample")
 }
 
-/// `first` keeps the plates of the first shuffle, which is nearly always the only one.
-fn blind(inquiry: &Rc<Inquiry>, candidate: &str, label: &str, first: &OnceCell<Plates>) -> Blind {
-    let Some(read) = &inquiry.profile.first_read else {
-        return Blind::Over(Stage::NotAsked);
+fn blind(assessment: &Rc<Assessment>, candidate: &str, label: &str) -> BlindProgress {
+    let Some(read) = &assessment.profile.first_read else {
+        return BlindProgress::Over(BlindState::NotAsked);
     };
-    let mut stage = Stage::Awaited;
+    let mut stage = BlindState::Awaited;
     for shuffle in 0..SHUFFLES {
-        let deal = || Plates::deal(read, candidate, &inquiry.controls, shuffle);
-        let plates = match shuffle {
-            0 => first.get_or_init(deal).clone(),
-            _ => deal(),
-        };
-        let Some(sealed) = inquiry.case.sealed(&plates) else {
+        let excerpts = Excerpts::shuffled(read, candidate, &assessment.controls, shuffle);
+        let Some(sealed) = assessment.record.sealed(&excerpts) else {
             let label = format!("{label}/{}", shuffle + 1);
-            return Blind::Due(FirstRead {
-                inquiry: inquiry.clone(),
-                plates,
+            return BlindProgress::Due(RankExcerpts {
+                assessment: assessment.clone(),
+                excerpts,
                 label,
             });
         };
-        stage = Stage::Read {
+        stage = BlindState::Read {
             sealed: Box::new(sealed.clone()),
             rerun: shuffle > 0,
         };
-        if sealed.reading().standing() != Standing::JudgeBroken {
+        if sealed.reading.result() != BracketResult::JudgeBroken {
             break;
         }
     }
-    Blind::Over(stage)
+    BlindProgress::Over(stage)
 }
 
-impl Blind {
-    pub fn stage(self) -> Stage {
+impl BlindProgress {
+    pub fn state(self) -> BlindState {
         match self {
-            Self::Due(_) => Stage::Awaited,
+            Self::Due(_) => BlindState::Awaited,
             Self::Over(stage) => stage,
         }
     }
 }
 
-impl Step for FirstRead {
+impl Step for RankExcerpts {
     fn header(&self) -> Header {
-        let summary = format!("Rank {} unsigned passages", self.plates.plates.len());
-        self.inquiry
+        let summary = format!("Rank {} unsigned passages", self.excerpts.excerpts.len());
+        self.assessment
             .header("qa-first-read", Role::Judge, summary)
             .numbered(&self.label)
     }
 
     fn prompt(&self, _: &Book) -> Result<Prompt> {
-        let plates = &self.plates.plates;
+        let excerpts = &self.excerpts.excerpts;
         let prompt = self
-            .inquiry
+            .assessment
             .prompt("qa-first-read")
-            .var("count", plates.len());
-        let prompt = plates.iter().fold(prompt, |prompt, plate| {
+            .var("count", excerpts.len());
+        let prompt = excerpts.iter().fold(prompt, |prompt, excerpt| {
             prompt.essential(
-                format!("Passage {}", plate.letter),
-                format!("{} […]", plate.text),
+                format!("Passage {}", excerpt.letter),
+                format!("{} […]", excerpt.text),
             )
         });
         Ok(prompt.json::<Ranking>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let sealed = reply::json::<Ranking>(reply)?.seal(&self.plates)?;
-        book.log(format!("Sealed QA's first read as {}.", sealed.seal()));
-        Ok(Case::amend(book, &self.inquiry.subject, |case| {
-            case.readings.insert(self.plates.key, sealed);
+        let sealed = reply::json::<Ranking>(reply)?.seal(&self.excerpts)?;
+        book.log(format!("Sealed QA's first read as {}.", sealed.seal));
+        Ok(QaRecord::amend(book, &self.assessment.subject, |record| {
+            record.readings.insert(self.excerpts.key, sealed);
         })?)
     }
 }

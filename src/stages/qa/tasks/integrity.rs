@@ -6,8 +6,8 @@ use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::stages::context;
 use crate::stages::gate::History;
-use crate::stages::qa::Subject;
 use crate::stages::qa::evidence::{Integrity, Thread};
+use crate::task::Subject;
 use crate::task::receipts::{self, Receipt};
 
 /// The tasks in which the writer adds to a chapter.

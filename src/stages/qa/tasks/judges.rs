@@ -3,67 +3,56 @@
 
 use std::rc::Rc;
 
-use super::Inquiry;
-use super::first_read::{self, Blind};
+use super::assessment::Assessment;
+use super::first_read::{self, BlindProgress};
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, reply};
 use crate::stages::context;
-use crate::stages::qa::case::Round;
-use crate::stages::qa::holds::Holds;
-use crate::stages::qa::judgment::{Audit, Ballot, Notes, SKEPTICS, Suspicion};
+use crate::stages::qa::holds::HumanHolds;
+use crate::stages::qa::judgment::{Ballot, PartSummary, QaAudit, SKEPTICS, Suspicion};
 use crate::stages::qa::measure::measure;
-use crate::stages::qa::{Case, pages};
+use crate::stages::qa::pages;
+use crate::stages::qa::record::{QaRecord, QaRound};
 use crate::task::{self, Header, Progress, Refusal, Step};
 use crate::text::{Fingerprint, Quotes};
 
-/// Every open task has its prompt built whenever the planner is asked.
+/// Kept small, since the planner builds the prompt of every open task each time it runs.
 const PARTS_AT_ONCE: usize = 8;
 const MIDDLE: &str = "The text, continued";
 
 /// The judges who are still to be heard. No other step is built until the first read is sealed.
-pub fn progress(inquiry: &Rc<Inquiry>) -> Progress {
-    if let Blind::Due(step) = first_read::of_opening(inquiry) {
+pub fn progress(assessment: &Rc<Assessment>) -> Progress {
+    if let BlindProgress::Due(step) = first_read::of_opening(assessment) {
         return Progress::step(step);
     }
-    let round = inquiry.round();
-    let steps: Vec<Box<dyn Step>> = if round.is_none_or(|round| round.audit.is_none()) {
-        let parts = unread_parts(inquiry);
-        if parts.is_empty() {
-            vec![Box::new(StageB(inquiry.clone()))]
-        } else {
-            parts
-        }
-    } else {
-        let voted =
-            |seat: &usize| round.is_some_and(|round| round.ballots.contains_key(&seat.to_string()));
-        let skeptic = |seat| {
-            Box::new(Skeptic {
-                inquiry: inquiry.clone(),
-                seat,
-            }) as Box<dyn Step>
+    let Some(round) = assessment.round().filter(|round| round.audit.is_some()) else {
+        let parts = unread_parts(assessment);
+        return match parts.is_empty() {
+            true => Progress::step(StageB(assessment.clone())),
+            false => Progress::Work(parts),
         };
-        (1..=SKEPTICS)
-            .filter(|seat| !voted(seat))
-            .map(skeptic)
-            .collect()
     };
-    if steps.is_empty() {
-        Progress::Settled
-    } else {
-        Progress::Work(steps)
+    let mut skeptics: Vec<Box<dyn Step>> = Vec::new();
+    for seat in (1..=SKEPTICS).filter(|seat| !round.ballots.contains_key(&seat.to_string())) {
+        let assessment = assessment.clone();
+        skeptics.push(Box::new(Skeptic { assessment, seat }));
+    }
+    match skeptics.is_empty() {
+        true => Progress::Settled,
+        false => Progress::Work(skeptics),
     }
 }
 
-fn unread_parts(inquiry: &Rc<Inquiry>) -> Vec<Box<dyn Step>> {
-    let parts = inquiry.parts();
+fn unread_parts(assessment: &Rc<Assessment>) -> Vec<Box<dyn Step>> {
+    let parts = assessment.parts();
     let unread = (1..)
         .zip(&parts)
-        .filter(|(_, (key, _))| !inquiry.case.notes.contains_key(key));
+        .filter(|(_, (key, _))| !assessment.record.notes.contains_key(key));
     let reader = |(number, (key, text)): (usize, &(Fingerprint, &str))| {
-        let (inquiry, text) = (inquiry.clone(), (*text).to_owned());
+        let (assessment, text) = (assessment.clone(), (*text).to_owned());
         Box::new(PartReader {
-            inquiry,
+            assessment,
             number,
             of: parts.len(),
             key: *key,
@@ -74,7 +63,7 @@ fn unread_parts(inquiry: &Rc<Inquiry>) -> Vec<Box<dyn Step>> {
 }
 
 struct PartReader {
-    inquiry: Rc<Inquiry>,
+    assessment: Rc<Assessment>,
     number: usize,
     of: usize,
     key: Fingerprint,
@@ -84,33 +73,33 @@ struct PartReader {
 impl Step for PartReader {
     fn header(&self) -> Header {
         let summary = format!("Take notes on part {} of {} for QA", self.number, self.of);
-        self.inquiry
+        self.assessment
             .header("qa-notes", Role::Judge, summary)
             .numbered(self.number)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let prompt = with_cast(self.inquiry.prompt("qa-notes"), book, &self.inquiry)?;
+        let prompt = with_cast(self.assessment.prompt("qa-notes"), book, &self.assessment)?;
         Ok(prompt
             .essential("The text", &self.text)
-            .json::<Notes>()
+            .json::<PartSummary>()
             .reply_words(400))
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let mut notes: Notes = reply::json(reply)?;
+        let mut notes: PartSummary = reply::json(reply)?;
         let invented = notes.check(&Quotes::new(&self.text))?;
-        raise_holds(book, &self.inquiry, &notes.real_people)?;
-        Ok(Case::amend(book, &self.inquiry.subject, |case| {
-            case.notes.insert(self.key, notes);
-            case.amend_round(self.inquiry.key, |round| {
+        raise_holds(book, &self.assessment, &notes.real_people)?;
+        Ok(QaRecord::amend(book, &self.assessment.subject, |record| {
+            record.notes.insert(self.key, notes);
+            record.amend_round(self.assessment.key, |round| {
                 round.invented_quotes = round.invented_quotes.saturating_add(invented)
             });
         })?)
     }
 }
 
-struct StageB(Rc<Inquiry>);
+struct StageB(Rc<Assessment>);
 
 impl Step for StageB {
     fn header(&self) -> Header {
@@ -119,35 +108,33 @@ impl Step for StageB {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let inquiry = &self.0;
-        let asked = inquiry.profile.assertions.iter();
-        let asked: Vec<_> = asked
-            .map(|a| serde_json::json!({"id": a.id, "says": a.says}))
-            .collect();
-        let prompt = with_cast(
-            inquiry.prompt("qa-audit").var("assertions", asked),
-            book,
-            inquiry,
-        )?;
-        Ok(with_evidence(prompt, book, inquiry)?.json::<Audit>())
+        let assessment = &self.0;
+        let asked = serde_json::to_value(&assessment.profile.assertions).unwrap_or_default();
+        let prompt = assessment.prompt("qa-audit").var("assertions", asked);
+        let prompt = with_cast(prompt, book, assessment)?;
+        Ok(with_evidence(prompt, book, assessment)?.json::<QaAudit>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let inquiry = &self.0;
-        let mut audit: Audit = reply::json(reply)?;
+        let assessment = &self.0;
+        let mut audit: QaAudit = reply::json(reply)?;
         audit.check(
-            &inquiry.profile.assertions,
-            &Quotes::new(&inquiry.work.text),
+            &assessment.profile.assertions,
+            &Quotes::new(&assessment.work.text),
         )?;
-        raise_holds(book, inquiry, &audit.real_people)?;
-        Ok(record(self, Role::Judge, book, inquiry, |round| {
-            round.audit = Some(audit)
-        })?)
+        raise_holds(book, assessment, &audit.real_people)?;
+        Ok(store_judgment(
+            self,
+            Role::Judge,
+            book,
+            assessment,
+            |round| round.audit = Some(audit),
+        )?)
     }
 }
 
 struct Skeptic {
-    inquiry: Rc<Inquiry>,
+    assessment: Rc<Assessment>,
     seat: usize,
 }
 
@@ -155,92 +142,92 @@ impl Step for Skeptic {
     fn header(&self) -> Header {
         let summary = format!(
             "Vote on {} as skeptic {} of {SKEPTICS}",
-            self.inquiry.subject, self.seat
+            self.assessment.subject, self.seat
         );
-        self.inquiry
+        self.assessment
             .header("qa-skeptic", Role::Skeptic, summary)
             .numbered(self.seat)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let prompt = self.inquiry.prompt("qa-skeptic").var("seat", self.seat);
-        Ok(with_evidence(prompt, book, &self.inquiry)?
+        let prompt = self.assessment.prompt("qa-skeptic").var("seat", self.seat);
+        Ok(with_evidence(prompt, book, &self.assessment)?
             .json::<Ballot>()
             .reply_words(600))
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let mut ballot: Ballot = reply::json(reply)?;
-        let invented = ballot.check(&Quotes::new(&self.inquiry.work.text))?;
-        Ok(record(self, Role::Skeptic, book, &self.inquiry, |round| {
-            round.ballots.insert(self.seat.to_string(), ballot);
-            round.invented_quotes = round.invented_quotes.saturating_add(invented);
-        })?)
+        let invented = ballot.check(&Quotes::new(&self.assessment.work.text))?;
+        Ok(store_judgment(
+            self,
+            Role::Skeptic,
+            book,
+            &self.assessment,
+            |round| {
+                round.ballots.insert(self.seat.to_string(), ballot);
+                round.invented_quotes = round.invented_quotes.saturating_add(invented);
+            },
+        )?)
     }
 }
 
 /// Files a judgment, with whether its judge's window held every page.
-fn record(
+fn store_judgment(
     step: &dyn Step,
     role: Role,
     book: &mut Book,
-    inquiry: &Inquiry,
-    judged: impl FnOnce(&mut Round),
+    assessment: &Assessment,
+    judged: impl FnOnce(&mut QaRound),
 ) -> Result<()> {
     let packed = step
         .prompt(book)?
         .pack(book, task::window(book, role)?, &[])?;
-    Case::amend(book, &inquiry.subject, |case| {
-        case.amend_round(inquiry.key, |round| {
-            round.abridged |= packed
-                .left_out
-                .iter()
-                .any(|title| title.starts_with(MIDDLE));
+    QaRecord::amend(book, &assessment.subject, |record| {
+        record.amend_round(assessment.key, |round| {
+            round.abridged |= (packed.left_out.iter()).any(|title| title.starts_with(MIDDLE));
             judged(round);
         });
     })
 }
 
 /// Adds what the book intends, what was measured, and the text itself.
-fn with_evidence(prompt: Prompt, book: &Book, inquiry: &Inquiry) -> Result<Prompt> {
-    let intended = match inquiry.subject.file() {
+fn with_evidence(prompt: Prompt, book: &Book, assessment: &Assessment) -> Result<Prompt> {
+    let intended = match assessment.subject.file() {
         Some(_) => String::new(),
         None => context::frozen(book)?,
     };
-    let measured: String = (measure(&inquiry.profile, &inquiry.work.text).iter())
+    let measured: String = (measure(&assessment.profile, &assessment.work.text).iter())
         .map(|row| format!("- {}: {} ({})\n", row.outcome(), row.says, row.actual))
         .collect();
     let prompt = (prompt.var("intended", !intended.trim().is_empty()))
         .optional("What is intended (not evidence)", intended, Keep::Start)
         .optional("Measurements", measured, Keep::Start);
-    let Some(spread) = inquiry.spread() else {
-        return Ok(prompt.essential("The text", &inquiry.work.text));
+    let Some(abridged) = assessment.abridged() else {
+        return Ok(prompt.essential("The text", &assessment.work.text));
     };
 
     let mut prompt = prompt
         .var("long", true)
-        .essential("The text", spread.opening);
-    for (number, stretch) in (1..).zip(spread.middle) {
+        .essential("The text", abridged.opening);
+    for (number, stretch) in (1..).zip(abridged.middle) {
         prompt = prompt.important(format!("{MIDDLE} ({number})"), stretch, Keep::Start);
     }
-    prompt = prompt.essential("The text, to its end", spread.ending);
-    let parts = inquiry.parts();
-    let noted = (1..)
-        .zip(&parts)
-        .filter_map(|(number, (key, _)): (usize, _)| {
-            let Notes {
-                summary,
-                most_alive,
-                least_alive,
-                ..
-            } = inquiry.case.notes.get(key)?;
-            let of = parts.len();
-            Some(format!(
-                "Part {number} of {of}: {summary} Most alive: {most_alive} Least: {least_alive}\n"
-            ))
-        });
-    let noted: Vec<String> = noted.collect();
-    for (number, notes) in (1..).zip(noted.chunks(noted.len().div_ceil(pages::STRETCHES).max(1))) {
+    prompt = prompt.essential("The text, to its end", abridged.ending);
+    let parts = assessment.parts();
+    let mut noted = Vec::new();
+    for (number, (key, _)) in (1..).zip(&parts) {
+        if let Some(notes) = assessment.record.notes.get(key) {
+            let (of, most, least) = (parts.len(), &notes.most_alive, &notes.least_alive);
+            let summary = &notes.summary;
+            noted.push(format!(
+                "Part {number} of {of}: {summary} Most alive: {most} Least: {least}\n"
+            ));
+        }
+    }
+    for (number, notes) in
+        (1..).zip(noted.chunks(noted.len().div_ceil(pages::MIDDLE_PIECES).max(1)))
+    {
         prompt = prompt.optional(
             format!("Readers' notes ({number})"),
             notes.concat(),
@@ -250,17 +237,17 @@ fn with_evidence(prompt: Prompt, book: &Book, inquiry: &Inquiry) -> Result<Promp
     Ok(prompt)
 }
 
-fn with_cast(prompt: Prompt, book: &Book, inquiry: &Inquiry) -> Result<Prompt> {
+fn with_cast(prompt: Prompt, book: &Book, assessment: &Assessment) -> Result<Prompt> {
     Ok(prompt.optional(
         "The declared cast",
-        cast(book, inquiry)?.join(", "),
+        cast(book, assessment)?.join(", "),
         Keep::Start,
     ))
 }
 
 /// The names of the book's character files. A lone file declares no cast.
-fn cast(book: &Book, inquiry: &Inquiry) -> Result<Vec<String>> {
-    if inquiry.subject.file().is_some() {
+fn cast(book: &Book, assessment: &Assessment) -> Result<Vec<String>> {
+    if assessment.subject.file().is_some() {
         return Ok(Vec::new());
     }
     let is_person = |file: &String| {
@@ -273,12 +260,12 @@ fn cast(book: &Book, inquiry: &Inquiry) -> Result<Vec<String>> {
         .collect())
 }
 
-/// A hold is stored as soon as it is heard, so an edit before the verdict cannot shake it off.
-fn raise_holds(book: &mut Book, inquiry: &Inquiry, suspicions: &[Suspicion]) -> Result<()> {
-    let cast = cast(book, inquiry)?;
-    Holds::amend(book, |holds| {
+/// A hold is stored as soon as it is heard, so that an edit before the verdict cannot clear it.
+fn raise_holds(book: &mut Book, assessment: &Assessment, suspicions: &[Suspicion]) -> Result<()> {
+    let cast = cast(book, assessment)?;
+    HumanHolds::amend(book, |holds| {
         for seen in suspicions {
-            holds.raise(seen, &cast, inquiry.subject.file(), inquiry.key.text);
+            holds.raise(seen, &cast, assessment.subject.file(), assessment.key.text);
         }
     })
 }

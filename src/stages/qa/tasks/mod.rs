@@ -1,24 +1,26 @@
 //! QA as tasks: the sealed first read, Stage B, three skeptics, the verdict, and its repairs.
 
+mod assessment;
 mod conclusion;
 mod first_read;
-mod inquiry;
 mod integrity;
 mod judges;
+mod overrides;
 mod repairs;
 #[cfg(test)]
 mod tests;
 
 use std::rc::Rc;
 
-pub use self::conclusion::{lift, measure_only};
-use self::inquiry::Inquiry;
-pub use self::inquiry::{check_controls, prepare};
-use super::{Overall, Standing, Subject};
+use self::assessment::Assessment;
+pub use self::assessment::prepare;
+pub use self::conclusion::measure_only;
+pub use self::overrides::override_verdict;
+use super::status::{self, QaStatus};
+use super::verdict::Overall;
 use crate::book::Book;
 use crate::error::Result;
-use crate::stages::qa;
-use crate::task::{BookOptions, Decision, DecisionKind, Progress};
+use crate::task::{BookOptions, Decision, DecisionKind, Progress, Subject};
 
 /// Judges a subject as [`prepare`] set it up. Never edits.
 pub fn progress(book: &Book, subject: &Subject) -> Result<Progress> {
@@ -27,14 +29,14 @@ pub fn progress(book: &Book, subject: &Subject) -> Result<Progress> {
     {
         return Ok(Progress::Settled);
     }
-    let inquiry = Rc::new(Inquiry::open(book, subject)?);
-    let judging = match inquiry.work.unwritten.is_empty() {
-        true => judges::progress(&inquiry),
+    let assessment = Rc::new(Assessment::open(book, subject)?);
+    let judging = match assessment.work.unwritten.is_empty() {
+        true => judges::progress(&assessment),
         false => Progress::Settled,
     };
-    (judging.then(|| conclusion::progress(book, &inquiry))?).then(|| {
-        let standing = qa::standing(book, subject)?;
-        Ok(Progress::waiting_on(Vec::from_iter(decision(&standing))))
+    (judging.then(|| conclusion::progress(book, &assessment))?).then(|| {
+        let status = QaStatus::of(book, subject)?;
+        Ok(Progress::waiting_on(Vec::from_iter(decision(&status))))
     })
 }
 
@@ -42,7 +44,7 @@ pub fn progress(book: &Book, subject: &Subject) -> Result<Progress> {
 ///
 /// Settled means SHIP. A plain HOLD waits on a decision that is not `blocking`.
 pub fn final_pass(book: &Book, options: &BookOptions) -> Result<Progress> {
-    let verdict = repairs::in_hand(book, options)?.then(|| progress(book, &Subject::Book))?;
+    let verdict = repairs::under_way(book, options)?.then(|| progress(book, &Subject::Book))?;
     let mut progress = verdict.meanwhile(|| repairs::begin(book, options))?;
     if let Progress::Waiting(decisions) = &mut progress {
         let permissions = repairs::permissions(book, options)?;
@@ -55,50 +57,31 @@ pub fn final_pass(book: &Book, options: &BookOptions) -> Result<Progress> {
 
 /// The verdicts already given on these subjects that keep the book from being done.
 pub fn blocking(book: &Book, wanted: fn(&Subject) -> bool) -> Result<Progress> {
-    let standings = qa::blockers(book)?;
-    let standings = standings.iter().filter(|s| wanted(&s.subject));
+    let statuses = status::blockers(book)?;
+    let statuses = statuses.iter().filter(|s| wanted(&s.subject));
     Ok(Progress::waiting_on(
-        standings.filter_map(decision).collect(),
+        statuses.filter_map(decision).collect(),
     ))
 }
 
-fn decision(standing: &Standing) -> Option<Decision> {
-    let overall = standing
+fn decision(status: &QaStatus) -> Option<Decision> {
+    let overall = status
         .overall()
         .filter(|overall| *overall != Overall::Ship)?;
-    let mut reason = standing.summary();
-    let mut repairs = standing
-        .present()
-        .into_iter()
-        .flat_map(|report| &report.repairs);
+    let mut reason = status.summary();
+    let mut repairs = (status.present().into_iter()).flat_map(|report| &report.repairs);
     if let Some(redirect) = repairs.find_map(|repair| repair.redirect.as_ref()) {
         reason += &format!(" REDIRECT: {}", redirect.proposal);
     }
-    if standing.holds.is_empty() {
+    if status.holds.is_empty() {
         reason += " QA gives the same verdict until you change what it judged.";
     }
-    let chapter = standing.subject.chapter();
-    let subject = subject_name(&standing.subject);
-    let decision = Decision::new(DecisionKind::Qa, subject, reason, standing.commands());
+    let chapter = status.subject.chapter();
+    let subject = status.subject.decision_name();
+    let decision = Decision::new(DecisionKind::Qa, subject, reason, status.commands());
     Some(Decision {
         chapter,
         blocking: overall.blocks(),
         ..decision
     })
-}
-
-/// The name by which decisions and resolutions know a subject.
-pub fn subject_name(subject: &Subject) -> String {
-    match subject {
-        Subject::Book => String::new(),
-        Subject::Chapter(number) => number.to_string(),
-        Subject::File(name) => format!("file:{name}"),
-    }
-}
-
-fn subject_named(name: &str) -> Subject {
-    match name.strip_prefix("file:") {
-        Some(file) => Subject::File(file.to_owned()),
-        None => name.parse().map_or(Subject::Book, Subject::Chapter),
-    }
 }

@@ -1,4 +1,4 @@
-//! Carrying out a repair brief as patches. A turn is spent when it begins, whatever comes of it.
+//! Carrying out a repair brief as patches. A repair counts as spent once it begins.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,23 +8,25 @@ use crate::error::Result;
 use crate::prompt::patch::{self, Patch};
 use crate::prompt::{Keep, Prompt, reply};
 use crate::stages::context;
-use crate::stages::qa::case::Errand;
-use crate::stages::qa::repair::{MOST_REPAIRS, Repair};
-use crate::stages::qa::{self, Case, Overall, Report, Subject};
+use crate::stages::qa::record::{ChapterRepairs, QaRecord};
+use crate::stages::qa::repair::Repair;
+use crate::stages::qa::report::QaReport;
+use crate::stages::qa::status::QaStatus;
+use crate::stages::qa::verdict::{MOST_REPAIRS, Overall};
 use crate::stages::revision::{self, EditOrigin, Proposal, ProposedEdit};
-use crate::task::{BookOptions, Header, Progress, Refusal, Step};
+use crate::task::{BookOptions, Header, Progress, Refusal, Step, Subject};
 use crate::text::{self, Quotes};
 
-/// An editor who is given more mends none of them well.
+/// The most that an editor handles well in one reply.
 const MOST_ISSUES: usize = 5;
 /// In bytes. These keep the issues within a small window, however the judges ran on.
 const LONGEST_REMARK: usize = 450;
 const SURROUNDINGS: usize = 250;
 
 /// What is left of the repair that has begun.
-pub fn in_hand(book: &Book, options: &BookOptions) -> Result<Progress> {
-    let case = Case::of(book, &Subject::Book)?;
-    if case.attempts.is_empty() {
+pub fn under_way(book: &Book, options: &BookOptions) -> Result<Progress> {
+    let record = QaRecord::of(book, &Subject::Book)?;
+    if record.attempts.is_empty() {
         return Ok(Progress::Settled);
     }
     let mut steps: Vec<Box<dyn Step>> = Vec::new();
@@ -34,13 +36,13 @@ pub fn in_hand(book: &Book, options: &BookOptions) -> Result<Progress> {
             continue;
         }
         let prose = book.draft(chapter)?.fingerprint();
-        if let Some(errand) = case.errands.iter().find(|errand| errand.prose == prose)
+        if let Some(due) = record.unrepaired.iter().find(|due| due.prose == prose)
             && options.may_edit(book, chapter)?
         {
-            steps.push(Box::new(Mend {
+            steps.push(Box::new(RepairChapter {
                 chapter,
-                turn: case.attempts.len(),
-                errand: errand.clone(),
+                turn: record.attempts.len(),
+                due: due.clone(),
             }));
         }
     }
@@ -52,10 +54,10 @@ pub fn in_hand(book: &Book, options: &BookOptions) -> Result<Progress> {
 }
 
 /// The report on the present text, if its verdict is REPAIR.
-fn asking_for_repair(book: &Book) -> Result<Option<Report>> {
-    let standing = qa::standing(book, &Subject::Book)?;
-    let is_repair = standing.overall() == Some(Overall::Repair);
-    Ok(standing.report.filter(|_| is_repair))
+fn asking_for_repair(book: &Book) -> Result<Option<QaReport>> {
+    let status = QaStatus::of(book, &Subject::Book)?;
+    let is_repair = status.overall() == Some(Overall::Repair);
+    Ok(status.report.filter(|_| is_repair))
 }
 
 /// Begins a repair, if the verdict asks for one that can be made here.
@@ -71,29 +73,24 @@ pub fn begin(book: &Book, options: &BookOptions) -> Result<Progress> {
             by_chapter.entry(chapter).or_default().push(repair.clone());
         }
     }
-    let mut errands = Vec::new();
+    let mut unrepaired = Vec::new();
     for (chapter, mut repairs) in by_chapter {
         repairs.truncate(MOST_ISSUES);
-        errands.push(Errand {
+        unrepaired.push(ChapterRepairs {
             prose: book.draft(chapter)?.fingerprint(),
             repairs,
         });
     }
-    if errands.is_empty() {
+    if unrepaired.is_empty() {
         return Ok(Progress::Settled);
     }
-    let (attempt, turn) = (
-        report.attempt(),
-        report.evidence.repairs_spent.saturating_add(1),
-    );
-    let header = Header::mechanical(
-        "qa-brief",
-        format!("Begin QA's repair {turn} of {MOST_REPAIRS}"),
-    );
+    let turn = report.evidence.repairs_spent.saturating_add(1);
+    let summary = format!("Begin QA's repair {turn} of {MOST_REPAIRS}");
+    let header = Header::mechanical("qa-brief", summary);
     Ok(Progress::mechanical(header.numbered(turn), move |book| {
-        Case::amend(book, &Subject::Book, |case| {
-            case.attempts.push(attempt.clone());
-            case.errands.clone_from(&errands);
+        QaRecord::amend(book, &Subject::Book, |record| {
+            record.attempts.push(report.attempt());
+            record.unrepaired.clone_from(&unrepaired);
         })
     }))
 }
@@ -113,13 +110,13 @@ pub fn permissions(book: &Book, options: &BookOptions) -> Result<Vec<Command>> {
     Ok(Vec::from_iter(commands))
 }
 
-struct Mend {
+struct RepairChapter {
     chapter: u32,
     turn: usize,
-    errand: Errand,
+    due: ChapterRepairs,
 }
 
-impl Step for Mend {
+impl Step for RepairChapter {
     fn header(&self) -> Header {
         let summary = format!("Repair chapter {} for QA", self.chapter);
         Header::new("qa-repair", Role::Editor, summary)
@@ -131,28 +128,23 @@ impl Step for Mend {
         let draft = book.draft(self.chapter)?;
         let prose = text::without_notes(&draft.source);
         let quotes = Quotes::new(&prose);
-        let repairs = &self.errand.repairs;
+        let repairs = &self.due.repairs;
         let issues: String = (1..)
             .zip(repairs)
             .map(|(n, repair)| issue(n, repair, &prose, &quotes))
             .collect();
         let locked = patch::locked_passages(&draft.source).join("\n\n");
-        Ok(
-            (Prompt::new("qa-repair").background(context::frozen(book)?))
-                .var("chapter", self.chapter)
-                .var(
-                    "again",
-                    repairs.iter().any(|repair| repair.redirect.is_some()),
-                )
-                .important("The chapter", &prose, Keep::Start)
-                .optional("Protected passages", locked, Keep::Start)
-                .essential("Issues", issues)
-                .json::<Patch>(),
-        )
+        let again = repairs.iter().any(|repair| repair.redirect.is_some());
+        let prompt = Prompt::new("qa-repair").background(context::frozen(book)?);
+        Ok((prompt.var("chapter", self.chapter).var("again", again))
+            .important("The chapter", &prose, Keep::Start)
+            .optional("Protected passages", locked, Keep::Start)
+            .essential("Issues", issues)
+            .json::<Patch>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let repairs = &self.errand.repairs;
+        let repairs = &self.due.repairs;
         let mut edits = Vec::new();
         for edit in reply::json::<Patch>(reply)?.edits {
             let Some(repair) = repairs.get(edit.issue.wrapping_sub(1)) else {
@@ -167,18 +159,14 @@ impl Step for Mend {
                 exempt: repair.gap.is_some(),
             });
         }
-        revision::propose(
-            book,
-            self.chapter,
-            Proposal {
-                origin: EditOrigin::Qa,
-                edits,
-                protected: Vec::new(),
-            },
-        )?;
-        Ok(Case::amend(book, &Subject::Book, |case| {
-            case.errands
-                .retain(|errand| errand.prose != self.errand.prose);
+        let proposal = Proposal {
+            origin: EditOrigin::Qa,
+            edits,
+            protected: Vec::new(),
+        };
+        revision::propose(book, self.chapter, proposal)?;
+        Ok(QaRecord::amend(book, &Subject::Book, |record| {
+            record.unrepaired.retain(|due| due.prose != self.due.prose);
         })?)
     }
 }

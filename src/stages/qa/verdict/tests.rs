@@ -3,27 +3,27 @@ use super::*;
 use crate::stages::qa::evidence::{Integrity, Override};
 use crate::stages::qa::fixtures::{approved, read};
 use crate::stages::qa::holds;
-use crate::stages::qa::judgment::Answer::{Borderline, No};
-use crate::stages::qa::judgment::{Answer, Asserted, Audit, Outcome, Resolution};
+use crate::stages::qa::judgment::YesNo::{Borderline, No};
+use crate::stages::qa::judgment::{Asserted, Grade, QaAudit, Ruling, YesNo};
 use crate::stages::qa::measure::Measurement;
 
-type Change = fn(&mut Evidence);
+type Change = fn(&mut QaEvidence);
 
-fn audit(evidence: &mut Evidence) -> &mut Audit {
+fn audit(evidence: &mut QaEvidence) -> &mut QaAudit {
     evidence.audit.as_mut().unwrap()
 }
 
-fn integrity(evidence: &mut Evidence) -> &mut Integrity {
+fn integrity(evidence: &mut QaEvidence) -> &mut Integrity {
     evidence.integrity.as_mut().unwrap()
 }
 
-fn necessity(evidence: &mut Evidence, votes: &[Answer]) {
+fn necessity(evidence: &mut QaEvidence, votes: &[YesNo]) {
     for (ballot, vote) in evidence.ballots.iter_mut().zip(votes) {
         ballot.necessity.vote = *vote;
     }
 }
 
-fn measured(evidence: &mut Evidence, pass: bool, flag: bool) {
+fn measured(evidence: &mut QaEvidence, pass: bool, flag: bool) {
     evidence.measurements.push(Measurement {
         check: "length".into(),
         pass,
@@ -38,7 +38,7 @@ const CASES: &[(&str, Change, Overall, Overall)] = &[
     ("a lone file", |e| e.integrity = None, Ship, Ship),
     (
         "a profile with no first read",
-        |e| e.first_read = Stage::NotAsked,
+        |e| e.first_read = BlindState::NotAsked,
         Ship,
         Ship,
     ),
@@ -70,7 +70,7 @@ const CASES: &[(&str, Change, Overall, Overall)] = &[
     ),
     (
         "no first read",
-        |e| e.first_read = Stage::Awaited,
+        |e| e.first_read = BlindState::Awaited,
         Hold,
         Hold,
     ),
@@ -127,38 +127,38 @@ const CASES: &[(&str, Change, Overall, Overall)] = &[
     ),
     (
         "soul loss",
-        |e| audit(e).voice.verdict = Outcome::Fail,
+        |e| audit(e).voice.verdict = Grade::Fail,
         Repair,
         Ship,
     ),
     (
         "a borderline voice",
-        |e| audit(e).voice.verdict = Outcome::Borderline,
+        |e| audit(e).voice.verdict = Grade::Borderline,
         Hold,
         Ship,
     ),
     (
         "proxy capture",
-        |e| audit(e).proxy_capture.verdict = Outcome::Fail,
+        |e| audit(e).proxy_capture.verdict = Grade::Fail,
         Repair,
         Ship,
     ),
     (
         "only in the plan",
-        |e| audit(e).evidence_boundary.verdict = Outcome::Fail,
+        |e| audit(e).evidence_boundary.verdict = Grade::Fail,
         Repair,
         Ship,
     ),
     (
         "a failed assertion",
         |e| {
-            let resolution = Resolution {
-                verdict: Outcome::Fail,
-                ..Resolution::default()
+            let ruling = Ruling {
+                verdict: Grade::Fail,
+                ..Ruling::default()
             };
             audit(e).assertions.push(Asserted {
                 id: "world".into(),
-                resolution,
+                ruling,
             });
         },
         Repair,
@@ -197,7 +197,7 @@ const CASES: &[(&str, Change, Overall, Overall)] = &[
     ),
     (
         "a tripwire not yet run",
-        |e| e.tripwire = Some(Stage::Awaited),
+        |e| e.tripwire = Some(BlindState::Awaited),
         Hold,
         Hold,
     ),
@@ -215,19 +215,19 @@ const CASES: &[(&str, Change, Overall, Overall)] = &[
     ),
     (
         "a real person",
-        |e| e.holds.push(holds::Hold::default()),
+        |e| e.holds.push(holds::HumanHold::default()),
         HoldForHuman,
         HoldForHuman,
     ),
 ];
 
-fn with(changes: &[Change]) -> Evidence {
+fn with(changes: &[Change]) -> QaEvidence {
     let mut evidence = approved();
     changes.iter().for_each(|change| change(&mut evidence));
     evidence
 }
 
-fn overridden(mut evidence: Evidence) -> Overall {
+fn overridden(mut evidence: QaEvidence) -> Overall {
     let lifted = decide(&evidence)
         .findings
         .into_iter()
@@ -251,7 +251,7 @@ fn each_fault_has_its_verdict_and_only_some_can_be_overridden() {
 #[test]
 fn a_repair_that_outlasts_three_repairs_fails() {
     for &(name, change, verdict, after) in CASES {
-        let spent = |repairs_spent| Evidence {
+        let spent = |repairs_spent| QaEvidence {
             repairs_spent,
             ..with(&[change])
         };
@@ -265,7 +265,7 @@ fn a_repair_that_outlasts_three_repairs_fails() {
 #[test]
 fn the_worst_fault_wins_and_a_hold_for_a_human_is_above_all() {
     let hard_gate: Change = |e| measured(e, false, false);
-    let real_person: Change = |e| e.holds.push(holds::Hold::default());
+    let real_person: Change = |e| e.holds.push(holds::HumanHold::default());
     for &(name, change, verdict, _) in CASES {
         let worst = if matches!(verdict, Ship | Hold) {
             Repair
@@ -290,7 +290,7 @@ fn no_count_can_produce_ship() {
         evidence.ballots.clear();
         assert_ne!(overridden(evidence), Ship, "{name}");
     }
-    assert_eq!(decide(&Evidence::default()).overall, Hold);
+    assert_eq!(decide(&QaEvidence::default()).overall, Hold);
 }
 
 #[test]
@@ -306,7 +306,7 @@ fn an_override_lifts_only_what_the_person_saw() {
     let verdict = decide(&evidence);
     assert_eq!(
         (verdict.overall, verdict.verdicts.somatic),
-        (Repair, Mark::Hold)
+        (Repair, GateVerdict::Hold)
     );
 }
 
@@ -323,7 +323,7 @@ fn each_gate_answers_for_itself() {
     });
     assert_eq!(serde_json::json!(decide(&evidence).verdicts), expected);
     assert_eq!(
-        decide(&Evidence::default()).verdicts.human_subject,
-        Mark::NotJudged
+        decide(&QaEvidence::default()).verdicts.human_subject,
+        GateVerdict::NotJudged
     );
 }

@@ -115,7 +115,7 @@ fn a_faulty_judgment_is_asked_again() {
 
 #[test]
 fn a_broken_judge_gets_one_new_shuffle() {
-    for (broken, overall, status) in [
+    for (broken, overall, entry) in [
         ("opening/1", Overall::Ship, "recovered"),
         ("opening", Overall::Hold, "open"),
     ] {
@@ -135,8 +135,8 @@ fn a_broken_judge_gets_one_new_shuffle() {
             ]
         );
         assert_ne!(asked[0].prompt, asked[1].prompt);
-        assert_eq!(standing(&project).overall(), Some(overall));
-        assert!(file(&project, ledger::RUN_LEDGER).ends_with(&format!("| {status} |\n")));
+        assert_eq!(status(&project).overall(), Some(overall));
+        assert!(file(&project, ledger::RUN_LEDGER).ends_with(&format!("| {entry} |\n")));
     }
 }
 
@@ -160,7 +160,7 @@ fn a_judge_who_never_objects_to_six_chapters_is_audited() {
         judge(&project, decoy_wins);
         assert!(judge(&project, decoy_wins).is_empty());
         assert_eq!(
-            standing(&project).overall(),
+            status(&project).overall(),
             Some(overall),
             "{chapters} {objects_first}"
         );
@@ -207,7 +207,7 @@ fn two_hundred_chapters_are_judged_in_a_window_of_eight_thousand_tokens() {
 fn the_longest_text_that_is_read_whole_leaves_room_for_a_reply_sent_back() {
     let fits = |project: &Project| {
         project
-            .read(|book| Ok(qa::pages::parts(&Subject::Book.work(book)?.text).is_empty()))
+            .read(|book| Ok(pages::parts(&Subject::Book.work(book)?.text).is_empty()))
             .unwrap()
     };
     let project = (1..90)

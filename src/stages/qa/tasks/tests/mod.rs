@@ -13,9 +13,10 @@ use crate::planner::{self, ReplyStatus};
 use crate::progress::done;
 use crate::prompt::tokens;
 use crate::stages::gate::{self, History, Permission};
-use crate::stages::qa::case::Setup;
-use crate::stages::qa::profile::Choice;
-use crate::stages::qa::{Case, Report, ledger, report};
+use crate::stages::qa::profile::ProfileSource;
+use crate::stages::qa::record::{QaRecord, Setup};
+use crate::stages::qa::report::QaReport;
+use crate::stages::qa::{ledger, pages, publish};
 use crate::task::receipts::{self, Receipt};
 use crate::task::{self, Header, Job, Task, Windows};
 use crate::testing::{self, Asked, Dice, Script, passage};
@@ -90,9 +91,9 @@ fn open(project: &Project, subject: Subject, window: usize) {
 }
 
 fn tasks(project: &Project) -> Vec<Task> {
-    let standing = project.read(planner::next).unwrap();
-    if matches!(standing.job, Job::Qa { .. }) {
-        standing.tasks
+    let next = project.read(planner::next).unwrap();
+    if matches!(next.job, Job::Qa { .. }) {
+        next.tasks
     } else {
         Vec::new()
     }
@@ -101,8 +102,8 @@ fn tasks(project: &Project) -> Vec<Task> {
 /// The reply of a judge who likes everything, and the book's own words best.
 fn kind_reply(task: &Task) -> Value {
     match task.kind {
-        "qa-first-read" => testing::qa::ranking(&Asked::of(task), |plate| {
-            usize::from(plate.starts_with("Bar"))
+        "qa-first-read" => testing::qa::ranking(&Asked::of(task), |excerpt| {
+            usize::from(excerpt.starts_with("Bar"))
         }),
         _ => serde_json::from_str(&Script::default().reply(task)).unwrap(),
     }
@@ -147,14 +148,14 @@ fn names(tasks: &[Task]) -> Vec<&str> {
         .collect()
 }
 
-fn standing(project: &Project) -> Standing {
+fn status(project: &Project) -> QaStatus {
     project
-        .read(|book| qa::standing(book, &Subject::Book))
+        .read(|book| QaStatus::of(book, &Subject::Book))
         .unwrap()
 }
 
-fn verdict(project: &Project) -> Report {
-    standing(project).present().unwrap().clone()
+fn verdict(project: &Project) -> QaReport {
+    status(project).present().unwrap().clone()
 }
 
 /// Whether `no_unresolved_blockers` and `qa_shipped` find nothing to say of QA.
@@ -168,7 +169,7 @@ fn clauses(project: &Project) -> [bool; 2] {
 }
 
 fn overrule(project: &Project) -> Result<()> {
-    project.change(|book| lift(book, "", "I have thought about it."))
+    project.change(|book| override_verdict(book, "", "I have thought about it."))
 }
 
 fn soulless(task: &Task, reply: &mut Value) {

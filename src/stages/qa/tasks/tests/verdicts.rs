@@ -19,10 +19,10 @@ fn a_ship_is_bound_to_its_text_and_never_judged_twice() {
     );
     assert!(asked.iter().all(|task| task.clean_context));
     assert_eq!(
-        (standing(&project).overall(), clauses(&project)),
+        (status(&project).overall(), clauses(&project)),
         (Some(Overall::Ship), [true, true])
     );
-    let published = file(&project, report::MARKDOWN);
+    let published = file(&project, publish::MARKDOWN);
     assert!(
         published.contains("No bracket ran") && published.contains("unverifiable"),
         "{published}"
@@ -38,7 +38,7 @@ fn a_ship_is_bound_to_its_text_and_never_judged_twice() {
 
     edit(&project, 2);
     assert_eq!(
-        (standing(&project).overall(), clauses(&project)),
+        (status(&project).overall(), clauses(&project)),
         (None, [true, false])
     );
 }
@@ -68,11 +68,11 @@ fn a_hold_for_a_human_outlives_everything_but_a_decision() {
     );
 
     overrule(&project).unwrap();
-    assert_eq!(standing(&project).overall(), Some(Overall::Repair));
+    assert_eq!(status(&project).overall(), Some(Overall::Repair));
     overrule(&project).unwrap();
     assert_eq!(clauses(&project), [true, true]);
     assert_eq!(project.read(done::listed_waivers).unwrap().len(), 2);
-    assert!(file(&project, report::MARKDOWN).contains("The hold on Mr Oak was lifted"));
+    assert!(file(&project, publish::MARKDOWN).contains("The hold on Mr Oak was lifted"));
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn skipped_steps_are_named_and_cannot_be_overridden() {
         "working/.novel/chapters/chapter-02/gate.json",
     ];
     assert_eq!(verdict(&project).evidence.missing(), missing);
-    assert!(file(&project, report::MARKDOWN).contains("NON-CANONICAL RUN"));
+    assert!(file(&project, publish::MARKDOWN).contains("NON-CANONICAL RUN"));
     assert!(
         overrule(&project)
             .unwrap_err()
@@ -144,7 +144,7 @@ fn a_song_cannot_ship_without_controls() {
     let subject = Subject::File("song.md".to_owned());
     let text = format!("## LYRICS\n{}", passage(&mut Dice::from("song"), 200));
     let setup = Setup {
-        profile: Choice::Shipped("music".to_owned()),
+        profile: ProfileSource::Shipped("music".to_owned()),
         text,
         ..Setup::default()
     };
@@ -152,7 +152,7 @@ fn a_song_cannot_ship_without_controls() {
     open(&project, subject.clone(), 8_000);
     assert_eq!(answer(&project, |_, _| {}).len(), 5);
     let report = project
-        .read(|book| qa::standing(book, &subject))
+        .read(|book| QaStatus::of(book, &subject))
         .unwrap()
         .report
         .unwrap();
@@ -177,7 +177,7 @@ fn the_final_pass_spends_three_repairs_whether_or_not_they_change_anything() {
         let (repairs, decision) = finish(&project, BookOptions::default());
         let decision = decision.unwrap();
         assert_eq!(
-            (repairs, standing(&project).overall()),
+            (repairs, status(&project).overall()),
             (3, Some(Overall::Fail))
         );
         assert!(
@@ -226,7 +226,7 @@ fn repairs_keep_off_locked_and_imported_chapters() {
         );
         assert_eq!((made, decision.unwrap().blocking), (repairs, true));
         let spent = project
-            .read(|book| Case::of(book, &Subject::Book))
+            .read(|book| QaRecord::of(book, &Subject::Book))
             .unwrap()
             .attempts
             .len();
@@ -258,7 +258,7 @@ fn an_unwritten_chapter_fails_without_a_call() {
     });
     assert!(judge(&project, |_, _| {}).is_empty());
     assert!(
-        standing(&project)
+        status(&project)
             .summary()
             .contains("FAIL of the book. Empty, or only a placeholder: chapter 2")
     );
@@ -280,5 +280,5 @@ fn new_controls_need_a_new_first_read_before_any_override() {
         ["qa-first-read/opening/1"]
     );
     overrule(&project).unwrap();
-    assert_eq!(standing(&project).overall(), Some(Overall::Ship));
+    assert_eq!(status(&project).overall(), Some(Overall::Ship));
 }

@@ -1,51 +1,47 @@
 //! One subject as QA finds it now: its text, its profile, its controls and its record.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::book::{Book, Role, layout};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::prompt::Prompt;
-use crate::stages::qa::case::{Round, RoundKey, Setup};
-use crate::stages::qa::plates::{Control, Plates, plain};
-use crate::stages::qa::profile::{FirstRead, Profile, SHORTEST_PLATE};
-use crate::stages::qa::{Case, Subject, Work, pages};
-use crate::task::{Header, window};
+use crate::stages::qa::excerpts::{Control, check_controls, plain};
+use crate::stages::qa::pages;
+use crate::stages::qa::profile::QaProfile;
+use crate::stages::qa::record::{QaRecord, QaRound, RoundKey, Setup};
+use crate::stages::qa::report::QaReport;
+use crate::stages::qa::subject::SubjectText;
+use crate::task::{Header, Subject, window};
 use crate::text::{self, Fingerprint};
 
 const CONTROLS: &str = "qa/controls";
-const CONTROLS_NEEDED: usize = 3;
 
-pub struct Inquiry {
+pub struct Assessment {
     pub subject: Subject,
-    pub profile: Profile,
+    pub profile: QaProfile,
     pub controls: Vec<Control>,
-    pub work: Work,
-    pub case: Arc<Case>,
+    pub work: SubjectText,
+    pub record: Arc<QaRecord>,
     pub key: RoundKey,
     /// The smallest window among the judges.
     window: usize,
-    /// The plates of the opening's first shuffle, which several steps ask for.
-    pub opening: OnceCell<Plates>,
 }
 
 /// Stores what the command line supplied. Controls given earlier stay in force until others are
 /// given or put in the book's folder, so leaving out the flag cannot lower the bar. A chapter
 /// with none of its own takes the book's.
 pub fn prepare(book: &mut Book, subject: &Subject, mut setup: Setup) -> Result<()> {
-    let case = Case::of(book, subject)?;
+    let record = QaRecord::of(book, subject)?;
     if setup.controls.is_empty() && own_controls(book)?.is_empty() {
-        setup.controls.clone_from(&case.setup.controls);
-        if setup.controls.is_empty() && subject.chapter().is_some() {
-            setup
-                .controls
-                .clone_from(&Case::of(book, &Subject::Book)?.setup.controls);
-        }
+        setup.controls = match record.setup.controls.is_empty() && subject.chapter().is_some() {
+            true => QaRecord::of(book, &Subject::Book)?.setup.controls.clone(),
+            false => record.setup.controls.clone(),
+        };
     }
-    if setup != case.setup {
-        Case::amend(book, subject, |case| case.setup = setup)?;
+    if setup != record.setup {
+        QaRecord::amend(book, subject, |record| record.setup = setup)?;
     }
-    Inquiry::open(book, subject).map(drop)
+    Assessment::open(book, subject).map(drop)
 }
 
 fn own_controls(book: &Book) -> Result<Vec<Control>> {
@@ -60,39 +56,16 @@ fn own_controls(book: &Book) -> Result<Vec<Control>> {
     Ok(controls)
 }
 
-/// Refuses controls that cannot make a bracket. `folder` names them in the error.
-pub fn check_controls(read: &FirstRead, controls: &[Control], folder: &str) -> Result<()> {
-    if controls.len() != CONTROLS_NEEDED {
-        let message = format!(
-            "a bracket needs {CONTROLS_NEEDED} controls, and there are {}",
-            controls.len()
-        );
-        let hint = "Keep exactly three files there, each a passage that sets your bar.";
-        return Err(Error::input(message, hint).at(folder));
-    }
-    match controls
-        .iter()
-        .find(|control| text::count_words(&plain(read, &control.text)) < SHORTEST_PLATE)
-    {
-        Some(short) => {
-            let message = format!("a control needs at least {SHORTEST_PLATE} words");
-            let hint = format!("Use a longer passage; up to {} words are read.", read.words);
-            Err(Error::input(message, hint).at(format!("{folder}/{}", short.name)))
-        }
-        None => Ok(()),
-    }
-}
-
-impl Inquiry {
+impl Assessment {
     pub fn open(book: &Book, subject: &Subject) -> Result<Self> {
-        let case = Case::of(book, subject)?;
-        let profile = case.setup.profile.load()?;
+        let record = QaRecord::of(book, subject)?;
+        let profile = record.setup.profile.load()?;
         let mut work = subject.work(book)?;
         let mut controls = Vec::new();
         if let Some(read) = &profile.first_read {
-            controls = match case.setup.controls.is_empty() {
+            controls = match record.setup.controls.is_empty() {
                 true => own_controls(book)?,
-                false => case.setup.controls.clone(),
+                false => record.setup.controls.clone(),
             };
             if !controls.is_empty() {
                 check_controls(read, &controls, &layout::shown(CONTROLS))?;
@@ -104,50 +77,49 @@ impl Inquiry {
         }
         let key = RoundKey {
             text: work.fingerprint,
-            profile: Fingerprint::of(case.setup.profile.source()),
+            profile: Fingerprint::of(record.setup.profile.source()),
         };
         let window = window(book, Role::Judge)?.min(window(book, Role::Skeptic)?);
         Ok(Self {
             window,
-            opening: OnceCell::new(),
             subject: subject.clone(),
             profile,
             controls,
             work,
-            case,
+            record,
             key,
         })
     }
 
-    pub fn round(&self) -> Option<&Round> {
-        self.case.round(self.key)
+    pub fn round(&self) -> Option<&QaRound> {
+        self.record.round(self.key)
     }
 
-    /// Every judge's window holds the whole text, so nobody need be paid to take notes on it.
+    /// The last report on this text under this profile.
+    pub fn report(&self) -> Option<&QaReport> {
+        self.round()?.report.as_ref()
+    }
+
+    /// Every judge's window holds the whole text, so no notes on its parts are needed.
     fn fits(&self) -> bool {
         pages::fits(&self.work.text, self.window)
     }
 
     /// The parts of a long work, each with the hash under which its notes are kept.
     pub fn parts(&self) -> Vec<(Fingerprint, &str)> {
-        let parts = if self.fits() {
-            Vec::new()
-        } else {
-            pages::parts(&self.work.text)
-        };
-        parts
-            .into_iter()
-            .map(|part| (Fingerprint::of(part.trim()), part))
-            .collect()
+        let keyed = |part| (Fingerprint::of(str::trim(part)), part);
+        match self.fits() {
+            true => Vec::new(),
+            false => pages::parts(&self.work.text)
+                .into_iter()
+                .map(keyed)
+                .collect(),
+        }
     }
 
     /// `None` when the judges are given the text in one piece.
-    pub fn spread(&self) -> Option<pages::Spread<'_>> {
-        if self.fits() {
-            None
-        } else {
-            pages::spread(&self.work.text)
-        }
+    pub fn abridged(&self) -> Option<pages::Abridgement<'_>> {
+        (!self.fits()).then(|| pages::abridged(&self.work.text))?
     }
 
     pub fn header(&self, kind: &'static str, role: Role, summary: String) -> Header {

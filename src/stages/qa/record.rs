@@ -1,21 +1,24 @@
-//! The record of one subject's dealings with QA. Every judgment in it is filed under the hash of
-//! what was judged, so an edit makes it stale and unchanged text is never judged twice.
+//! What is stored about one subject. Every judgment is kept under the hash of what was judged, so
+//! an edit makes it stale and unchanged text is never judged twice.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::bracket::Sealed;
+use super::bracket::SealedRead;
 use super::evidence::Override;
-use super::findings::Finding;
-use super::judgment::{Audit, Ballot, Notes};
-use super::plates::{Control, Plates};
-use super::profile::Choice;
+use super::excerpts::{Control, Excerpts};
+use super::judgment::{Ballot, PartSummary, QaAudit};
+use super::objections::Objection;
+use super::profile::ProfileSource;
 use super::repair::{Attempt, Repair};
-use super::{Overall, Report, Subject};
+use super::report::QaReport;
+use super::subject::{self, SubjectText};
+use super::verdict::Overall;
 use crate::book::Book;
 use crate::error::Result;
+use crate::task::Subject;
 use crate::text::Fingerprint;
 
 /// Older rounds live on in the history of the reports.
@@ -23,18 +26,19 @@ const ROUNDS_KEPT: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Case {
+pub struct QaRecord {
     pub setup: Setup,
-    /// First reads, by the key of their plates.
-    pub readings: BTreeMap<Fingerprint, Sealed>,
+    /// First reads, by the key of their excerpts.
+    pub readings: BTreeMap<Fingerprint, SealedRead>,
     /// Notes on the parts of a long work, by the hash of each part.
-    pub notes: BTreeMap<Fingerprint, Notes>,
+    pub notes: BTreeMap<Fingerprint, PartSummary>,
     /// The round that was last concluded comes after every other concluded one.
-    pub rounds: Vec<Round>,
-    /// The repairs since the budget was last whole.
+    pub rounds: Vec<QaRound>,
+    /// The repairs spent since the last verdict that was not REPAIR.
     pub attempts: Vec<Attempt>,
-    /// What is left of the repair in hand.
-    pub errands: Vec<Errand>,
+    /// What is left of the repair under way.
+    #[serde(rename = "errands")]
+    pub unrepaired: Vec<ChapterRepairs>,
     /// Whether a judge has ever said no to this subject.
     pub objected: bool,
 }
@@ -43,7 +47,7 @@ pub struct Case {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Setup {
-    pub profile: Choice,
+    pub profile: ProfileSource,
     /// Given with `--controls`. Without any, the book's own folder is read.
     pub controls: Vec<Control>,
     /// The text of a lone file.
@@ -60,53 +64,53 @@ pub struct RoundKey {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Round {
+pub struct QaRound {
     #[serde(flatten)]
     pub key: RoundKey,
-    pub audit: Option<Audit>,
+    pub audit: Option<QaAudit>,
     /// By seat.
     pub ballots: BTreeMap<String, Ballot>,
     /// Some judge's window could not hold every page.
     pub abridged: bool,
     pub invented_quotes: usize,
     pub overrides: Vec<Override>,
-    pub report: Option<Report>,
+    pub report: Option<QaReport>,
 }
 
 /// The repairs due in one chapter, which is known by its prose: if that changes, they lapse.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Errand {
+pub struct ChapterRepairs {
     pub prose: Fingerprint,
     pub repairs: Vec<Repair>,
 }
 
-impl Case {
+impl QaRecord {
     pub fn of(book: &Book, subject: &Subject) -> Result<Arc<Self>> {
-        book.record(&subject.record())
+        book.record(&subject.record_path())
     }
 
-    /// Changes a subject's case, and stages the result.
+    /// Changes a subject's record, and stages the result.
     pub fn amend(book: &mut Book, subject: &Subject, change: impl FnOnce(&mut Self)) -> Result<()> {
-        book.amend_record(&subject.record(), change)
+        book.amend_record(&subject.record_path(), change)
     }
 
-    /// The stored first read of these plates. One that was altered after sealing is no read at all.
-    pub fn sealed(&self, plates: &Plates) -> Option<&Sealed> {
+    /// The stored first read of these excerpts. One that was altered after sealing is ignored.
+    pub fn sealed(&self, excerpts: &Excerpts) -> Option<&SealedRead> {
         self.readings
-            .get(&plates.key)
-            .filter(|sealed| sealed.is_intact(plates.key))
+            .get(&excerpts.key)
+            .filter(|sealed| sealed.is_intact(excerpts.key))
     }
 
-    pub fn round(&self, key: RoundKey) -> Option<&Round> {
+    pub fn round(&self, key: RoundKey) -> Option<&QaRound> {
         self.rounds.iter().find(|round| round.key == key)
     }
 
-    pub fn amend_round(&mut self, key: RoundKey, change: impl FnOnce(&mut Round)) {
+    pub fn amend_round(&mut self, key: RoundKey, change: impl FnOnce(&mut QaRound)) {
         if self.round(key).is_none() {
-            self.rounds.push(Round {
+            self.rounds.push(QaRound {
                 key,
-                ..Round::default()
+                ..QaRound::default()
             });
         }
         if let Some(round) = self.rounds.iter_mut().find(|round| round.key == key) {
@@ -115,12 +119,12 @@ impl Case {
     }
 
     /// Oldest first.
-    pub fn reports(&self) -> impl DoubleEndedIterator<Item = &Report> {
+    pub fn reports(&self) -> impl DoubleEndedIterator<Item = &QaReport> {
         self.rounds.iter().filter_map(|round| round.report.as_ref())
     }
 
     /// The repairs that led up to `text`. A new text after a REPAIR is one more, whoever made it;
-    /// after any other verdict it starts with a whole budget.
+    /// after any other verdict the count starts again.
     pub fn attempts_before(&self, text: Fingerprint) -> Vec<Attempt> {
         let mut attempts = self.attempts.clone();
         match self.reports().next_back() {
@@ -138,13 +142,37 @@ impl Case {
         attempts
     }
 
-    pub fn conclude(&mut self, key: RoundKey, report: Report) {
+    pub fn conclude(&mut self, key: RoundKey, report: QaReport) {
         self.attempts = self.attempts_before(key.text);
-        self.objected |= report.verdict.findings.iter().any(Finding::is_objection);
-        self.errands.clear();
+        self.objected |= report
+            .verdict
+            .findings
+            .iter()
+            .any(Objection::faults_the_work);
+        self.unrepaired.clear();
         self.amend_round(key, |round| round.report = Some(report));
         self.rounds.sort_by_key(|round| round.key == key);
         self.rounds
             .drain(..self.rounds.len().saturating_sub(ROUNDS_KEPT));
+    }
+}
+
+/// A subject's present text is in the manuscript or, for a file, in its record.
+impl Subject {
+    pub fn fingerprint(&self, book: &Book) -> Result<Fingerprint> {
+        match self {
+            Self::File(_) => Ok(Fingerprint::of_prose(&QaRecord::of(book, self)?.setup.text)),
+            _ => subject::fingerprint(book, &self.chapters(book)),
+        }
+    }
+
+    pub fn work(&self, book: &Book) -> Result<SubjectText> {
+        match self {
+            Self::File(name) => Ok(SubjectText::of_file(
+                name,
+                &QaRecord::of(book, self)?.setup.text,
+            )),
+            _ => SubjectText::of_chapters(book, &self.chapters(book)),
+        }
     }
 }

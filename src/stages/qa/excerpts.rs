@@ -1,18 +1,20 @@
-//! The plates of the sealed first read: plain text of one length, under shuffled letters.
+//! The excerpts of the sealed first read: plain text of one length, under shuffled letters.
 
 use serde::{Deserialize, Serialize};
 
-use super::profile::{FirstRead, Form};
+use super::profile::{FirstRead, Form, SHORTEST_EXCERPT};
 use super::sections::{is_sung, section};
+use crate::error::{Error, Result};
 use crate::prompt::tokens;
 use crate::text::{self, BlockKind, Fingerprint};
 
-/// All the plates together, so that the read fits a window of 8,000 tokens.
+/// All the excerpts together, so that the read fits a window of 8,000 tokens.
 const MOST_TOKENS: usize = 4_600;
+const CONTROLS_NEEDED: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Source {
+pub enum ExcerptKind {
     Candidate,
     Control,
     Decoy,
@@ -27,35 +29,40 @@ pub struct Control {
 }
 
 #[derive(Clone, Debug)]
-pub struct Plate {
+pub struct Excerpt {
     pub letter: char,
-    pub source: Source,
+    pub source: ExcerptKind,
     pub name: String,
     pub text: String,
 }
 
 #[derive(Clone, Debug)]
-pub struct Plates {
-    pub plates: Vec<Plate>,
+pub struct Excerpts {
+    pub excerpts: Vec<Excerpt>,
     /// The length of each.
     pub words: usize,
-    /// Identifies what the judge is shown, and which plate is which.
+    /// Identifies what the judge is shown, and which excerpt is which.
     pub key: Fingerprint,
 }
 
-impl Plates {
-    /// Cuts and shuffles. The order depends only on the plates' own words, and each further
-    /// `shuffle` moves every plate to another letter.
-    pub fn deal(read: &FirstRead, candidate: &str, controls: &[Control], shuffle: usize) -> Self {
+impl Excerpts {
+    /// Cuts and shuffles. The order depends only on the excerpts' own words, and each further
+    /// `shuffle` moves every excerpt to another letter.
+    pub fn shuffled(
+        read: &FirstRead,
+        candidate: &str,
+        controls: &[Control],
+        shuffle: usize,
+    ) -> Self {
         let controls = controls
             .iter()
-            .map(|c| (Source::Control, &*c.name, &*c.text));
+            .map(|c| (ExcerptKind::Control, &*c.name, &*c.text));
         let entries = [
-            (Source::Candidate, "candidate", candidate),
-            (Source::Decoy, "decoy", &*read.decoy),
+            (ExcerptKind::Candidate, "candidate", candidate),
+            (ExcerptKind::Decoy, "decoy", &*read.decoy),
         ];
-        let mut plates: Vec<Plate> = (entries.into_iter().chain(controls))
-            .map(|(source, name, text)| Plate {
+        let mut excerpts: Vec<Excerpt> = (entries.into_iter().chain(controls))
+            .map(|(source, name, text)| Excerpt {
                 letter: ' ',
                 source,
                 name: name.to_owned(),
@@ -63,41 +70,76 @@ impl Plates {
             })
             .collect();
 
-        let lengths = plates.iter().map(|plate| text::count_words(&plate.text));
+        let lengths = excerpts
+            .iter()
+            .map(|excerpt| text::count_words(&excerpt.text));
         let mut words = lengths.min().unwrap_or(0).min(read.words);
         loop {
-            for plate in &mut plates {
-                plate.text.truncate(first_words(&plate.text, words).len());
+            for excerpt in &mut excerpts {
+                excerpt
+                    .text
+                    .truncate(first_words(&excerpt.text, words).len());
             }
-            let size: usize = plates.iter().map(|plate| tokens(&plate.text)).sum();
+            let size: usize = excerpts.iter().map(|excerpt| tokens(&excerpt.text)).sum();
             if size <= MOST_TOKENS || words <= 1 {
                 break;
             }
             words = (words * MOST_TOKENS / size).max(1);
         }
 
-        let texts: Vec<&str> = plates.iter().map(|plate| plate.text.as_str()).collect();
+        let texts: Vec<&str> = excerpts
+            .iter()
+            .map(|excerpt| excerpt.text.as_str())
+            .collect();
         let key = Fingerprint::of(&texts.join("\0"));
-        plates.sort_by_cached_key(|plate| Fingerprint::of(&format!("{key}{}", plate.text)));
-        let turn = shuffle % plates.len();
-        plates.rotate_left(turn);
-        for (plate, letter) in plates.iter_mut().zip('A'..='Z') {
-            plate.letter = letter;
+        excerpts.sort_by_cached_key(|excerpt| Fingerprint::of(&format!("{key}{}", excerpt.text)));
+        let turn = shuffle % excerpts.len();
+        excerpts.rotate_left(turn);
+        for (excerpt, letter) in excerpts.iter_mut().zip('A'..='Z') {
+            excerpt.letter = letter;
         }
         let key = Fingerprint::of(&format!("{key}/{shuffle}"));
-        Self { plates, words, key }
+        Self {
+            excerpts,
+            words,
+            key,
+        }
     }
 
-    /// The plate that a judge means by "B", "b" or "Passage B".
-    pub fn named(&self, label: &str) -> Option<&Plate> {
+    /// The excerpt that a judge means by "B", "b" or "Passage B".
+    pub fn named(&self, label: &str) -> Option<&Excerpt> {
         let letter = label.split_whitespace().last()?.to_uppercase();
-        self.plates
+        self.excerpts
             .iter()
-            .find(|plate| plate.letter.to_string() == letter)
+            .find(|excerpt| excerpt.letter.to_string() == letter)
     }
 }
 
-/// The opening of `source` without whatever might tell one plate from another: notes, headings,
+/// Refuses controls that cannot make a bracket. `folder` names them in the error.
+pub fn check_controls(read: &FirstRead, controls: &[Control], folder: &str) -> Result<()> {
+    if controls.len() != CONTROLS_NEEDED {
+        let message = format!(
+            "a bracket needs {CONTROLS_NEEDED} controls, and there are {}",
+            controls.len()
+        );
+        let hint = "Keep exactly three files there, each a passage that sets your bar.";
+        return Err(Error::input(message, hint).at(folder));
+    }
+    let words = |control: &Control| text::count_words(&plain(read, &control.text));
+    match controls
+        .iter()
+        .find(|control| words(control) < SHORTEST_EXCERPT)
+    {
+        Some(short) => {
+            let message = format!("a control needs at least {SHORTEST_EXCERPT} words");
+            let hint = format!("Use a longer passage; up to {} words are read.", read.words);
+            Err(Error::input(message, hint).at(format!("{folder}/{}", short.name)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The opening of `source` without whatever might tell one excerpt from another: notes, headings,
 /// tags, markup, line wrapping and the style of quote marks and dashes.
 pub fn plain(read: &FirstRead, source: &str) -> String {
     let source = text::without_notes(source);
@@ -106,7 +148,7 @@ pub fn plain(read: &FirstRead, source: &str) -> String {
         .as_ref()
         .and_then(|name| section(&source, name, &read.fields));
     let source = field.unwrap_or(&source);
-    // No plate reaches further, and a whole book need not be parsed for its first page.
+    // No excerpt reaches further, and a whole book need not be parsed for its first page.
     let source = &source[..source.floor_char_boundary(read.words.saturating_mul(24))];
     let paragraphs: Vec<String> = match read.form {
         Form::Prose => (text::blocks(source).iter())
@@ -175,7 +217,7 @@ pub fn first_words(text: &str, words: usize) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stages::qa::profile::Choice;
+    use crate::stages::qa::profile::ProfileSource;
 
     fn read(form: Form) -> FirstRead {
         FirstRead {
@@ -197,7 +239,7 @@ mod tests {
     }
 
     #[test]
-    fn a_plate_keeps_the_words_and_loses_the_dress() {
+    fn an_excerpt_keeps_the_words_and_loses_the_formatting() {
         let draft = "---\ntitle: Kiln\n---\n# One: Kiln\n\n“It’s *out*,”\nshe said--twice. <!-- fix -->\n\n***\n\n> Smoke.";
         assert_eq!(
             plain(&read(Form::Prose), draft),
@@ -209,72 +251,68 @@ mod tests {
     }
 
     #[test]
-    fn a_song_puts_only_its_sung_words_on_the_plate() {
-        let music = Choice::Shipped("music".to_owned()).load().unwrap();
+    fn a_song_puts_only_its_sung_words_on_the_excerpt() {
+        let music = ProfileSource::Shipped("music".to_owned()).load().unwrap();
         let package =
             "## MUSIC PROMPT\nSlow.\n# LYRICS\n[Theme: ash]\nCold kiln\n## DEDICATION\nFor Ida.";
         assert_eq!(plain(&music.first_read.unwrap(), package), "Cold kiln");
     }
 
     #[test]
-    fn plates_are_of_one_length_and_fit_the_budget_in_any_script() {
+    fn excerpts_are_of_one_length_and_fit_the_budget_in_any_script() {
         for sentence in [
             "\"Go on,\" he said. ",
             "潮水退去以后。",
             "Необыкновенно медленно темнело. ",
         ] {
-            let dealt = Plates::deal(
+            let shuffled = Excerpts::shuffled(
                 &read(Form::Prose),
                 &sentence.repeat(900),
                 &controls(sentence),
                 0,
             );
-            assert!(dealt.words > 100);
+            assert!(shuffled.words > 100);
+            let texts = shuffled
+                .excerpts
+                .iter()
+                .map(|excerpt| excerpt.text.as_str());
             assert!(
-                dealt
-                    .plates
-                    .iter()
-                    .all(|plate| text::count_words(&plate.text) == dealt.words)
+                texts
+                    .clone()
+                    .all(|text| text::count_words(text) == shuffled.words)
             );
-            assert!(
-                dealt
-                    .plates
-                    .iter()
-                    .map(|plate| tokens(&plate.text))
-                    .sum::<usize>()
-                    <= MOST_TOKENS
-            );
+            assert!(texts.map(tokens).sum::<usize>() <= MOST_TOKENS);
         }
     }
 
     #[test]
-    fn the_candidate_has_no_fixed_letter_and_a_new_shuffle_moves_every_plate() {
-        let deal = |n: usize, shuffle| {
-            Plates::deal(
+    fn the_candidate_has_no_fixed_letter_and_a_new_shuffle_moves_every_excerpt() {
+        let shuffled = |n: usize, shuffle| {
+            Excerpts::shuffled(
                 &read(Form::Prose),
                 &format!("Kiln {n} was cold."),
                 &controls("Rain. "),
                 shuffle,
             )
         };
-        let letter = |dealt: Plates| {
-            dealt
-                .plates
+        let letter = |shuffled: Excerpts| {
+            shuffled
+                .excerpts
                 .iter()
-                .find(|p| p.source == Source::Candidate)
+                .find(|p| p.source == ExcerptKind::Candidate)
                 .unwrap()
                 .letter
         };
         let letters: std::collections::BTreeSet<char> =
-            (0..24).map(|n| letter(deal(n, 0))).collect();
+            (0..24).map(|n| letter(shuffled(n, 0))).collect();
         assert_eq!(letters.len(), 5);
-        let (first, second) = (deal(0, 0), deal(0, 1));
+        let (first, second) = (shuffled(0, 0), shuffled(0, 1));
         assert_ne!(first.key, second.key);
         assert!(
             first
-                .plates
+                .excerpts
                 .iter()
-                .zip(&second.plates)
+                .zip(&second.excerpts)
                 .all(|(a, b)| a.name != b.name)
         );
     }
