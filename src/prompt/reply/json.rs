@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Problems;
+use super::{Problems, markers};
 use crate::prompt::schema::{self, Conformer};
 
 /// Bounds the work on a reply made of stray braces.
@@ -29,7 +29,8 @@ fn json_within<T: DeserializeOwned + JsonSchema>(
 ) -> Result<T, Problems> {
     let schema = schema::of::<T>();
     let mut nearest: Option<(usize, Problems)> = None;
-    for candidate in candidates(super::answer(raw)?).into_iter().rev() {
+    let answer = super::answer(raw, markers::after_any_reasoning)?;
+    for candidate in candidates(answer).into_iter().rev() {
         let problems = match read(&candidate, &schema, longest_text) {
             Ok(reply) => return Ok(reply),
             Err(problems) => problems,
@@ -64,9 +65,15 @@ fn read<T: DeserializeOwned>(
         .into_iter()
         .flat_map(|fields| fields.keys());
     if !keys.any(|key| schema["properties"].get(key).is_some()) {
-        return Err(Problems::one(
-            "The JSON object has none of the fields asked for.",
-        ));
+        return match wrapped(&value) {
+            Some(Value::String(inner)) if inner.starts_with('{') => {
+                read(inner, schema, longest_text)
+            }
+            Some(inner @ Value::Object(_)) => read(&inner.to_string(), schema, longest_text),
+            _ => Err(Problems::one(
+                "The JSON object has none of the fields asked for.",
+            )),
+        };
     }
     let mut conformer = Conformer {
         longest_text,
@@ -76,6 +83,32 @@ fn read<T: DeserializeOwned>(
     conformer.problems.check()?;
     serde_path_to_error::deserialize(value)
         .map_err(|cause| Problems::one(format!("The JSON does not fit the form: {cause}.")))
+}
+
+/// The value in an object that is only a wrapper, such as `{"answer": …}`.
+fn wrapped(object: &Value) -> Option<&Value> {
+    let fields = object.as_object().filter(|fields| fields.len() == 1)?;
+    let (key, inner) = fields.iter().next()?;
+    markers::names_answer(key).then_some(inner)
+}
+
+/// The text in a reply that is nothing but such a wrapper.
+pub(super) fn wrapped_text(reply: &str) -> Option<String> {
+    let (object, length) = reply.starts_with('{').then(|| tidied_object(reply))?;
+    let object: Value = serde_json::from_str(&object).ok()?;
+    let text = wrapped(&object)?.as_str()?;
+    (length == reply.len()).then(|| text.to_owned())
+}
+
+/// Whether most of the text is JSON, whole or cut off. A story may still show a little.
+pub(super) fn is_mostly_json(text: &str) -> bool {
+    let is_data = |text: &str| serde_json::from_str::<Value>(text).is_ok();
+    let opens_as_data = text.starts_with(['{', '[']);
+    let objects = candidates(text).into_iter();
+    let data = objects.filter(|object| opens_as_data || is_data(object));
+    data.map(|object| object.len()).sum::<usize>() * 2 > text.len()
+        || text.starts_with('{') && text.ends_with('}')
+        || is_data(text) && (opens_as_data || text.contains("\\n"))
 }
 
 /// The outermost objects of `text`. An object inside a broken one is never offered, since a part

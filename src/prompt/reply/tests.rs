@@ -60,6 +60,102 @@ fn only_the_story_is_kept() {
     }
 }
 
+const WRAPPERS: [(&str, &str); 17] = [
+    ("[THINK]Plan {\"score\": 1}.[/THINK]", "</s>"),
+    ("<thought>Plan it.</thought>\n", "<end_of_turn>\n<eos>"),
+    ("<seed:think>Plan it.</seed:think>", "<seed:eos>"),
+    ("<think> no `</think>` yet.\n</think>\n", "<|im_end|>"),
+    ("◁think▷Plan it.◁/think▷", "\n<|endoftext|>"),
+    ("Plan it.</think>", "<｜end▁of▁sentence｜>"),
+    (
+        "<|channel|>analysis<|message|>Plan.<|end|><|start|>assistant<|channel|>final<|message|>",
+        "<|return|>",
+    ),
+    ("analysisPlan it.assistantfinal", ""),
+    ("<|channel>thought\nPlan it.\n<channel|>", "<turn|>"),
+    (
+        "<|START_THINKING|>Plan.<|END_THINKING|><|START_RESPONSE|>",
+        "<|END_RESPONSE|>",
+    ),
+    (
+        "<|begin_of_thought|>Plan.<|end_of_thought|>\n<|begin_of_solution|>",
+        "<|end_of_solution|>",
+    ),
+    (
+        "My steps.\n[BEGIN FINAL RESPONSE]\n",
+        "\n[END FINAL RESPONSE]",
+    ),
+    (
+        "<|start_header_id|>assistant<|end_header_id|>\n\n",
+        "<|eot_id|>",
+    ),
+    ("<think>Plan it.</think>\n<answer>\n", "\n</answer>"),
+    (
+        "Here is the scene:\n<opening n=\"1\">\n",
+        "\n</opening>\nHope this helps!",
+    ),
+    ("```xml\n<answer>", "</answer>\n```"),
+    ("<s>", "</s>"),
+];
+
+#[test]
+fn wrappers_come_off_prose_and_json_alike() {
+    for (before, after) in WRAPPERS {
+        let story = prose(&format!("{before}{STORY}{after}"));
+        assert_eq!(story.as_deref(), Ok(STORY), "{before}");
+        let object = r#"{"reason": "It said.</think> So.", "score": 2}"#;
+        let read = json::<Verdict>(&format!("{before}{object}{after}"));
+        assert_eq!(read.unwrap().reason, "It said.</think> So.", "{before}");
+    }
+}
+
+#[test]
+fn an_object_that_only_holds_the_answer_is_a_wrapper() {
+    let object = serde_json::json!({"scene_text": STORY});
+    for reply in [format!("{object}"), format!("```json\n{object:#}\n```")] {
+        assert_eq!(prose(&reply).as_deref(), Ok(STORY));
+    }
+    let inner = serde_json::json!({"reason": "x", "score": 2});
+    for inner in [inner.to_string().into(), inner] {
+        let reply = serde_json::json!({"answer": inner}).to_string();
+        assert_eq!(json::<Verdict>(&reply).unwrap().score, 2.0);
+    }
+}
+
+#[test]
+fn a_note_that_is_set_apart_comes_off() {
+    for note in [
+        "---\n\n**Notes:**\n- The POV stays close.\n- It sets up the next scene.",
+        "## Changes made\n\n1. Tighter dialogue\n2. Slower pacing",
+        "---\nI've kept the scene to 300 words, with the pacing slow.",
+    ] {
+        assert_eq!(prose(&format!("{STORY}\n\n{note}")).as_deref(), Ok(STORY));
+    }
+}
+
+#[test]
+fn a_character_may_type_what_a_model_emits() {
+    for story in [
+        "She typed <think> and then </think> and waited.",
+        "She typed </think>. Nothing came.\n\n\"Try <|im_end|>,\" said Tom.",
+        "“Go home.<|im_end|>” it said, and then `[/THINK]`.",
+        "<|im_end|> was all that it said.",
+        "It ended as it always did: <|im_end|>",
+        "The log read:\n\n<think>\nShe lies.\n</think>\n\nOdile shut it.",
+        "She read the log twice over.\n\n```\n</think>\n```\n\nThen she shut it.",
+        "She read it.\n\n> <answer>No.</answer>\n\nShe shut it.",
+        "<Think>\n\n<run>\n\n[STATIC]\n\nShe ran.",
+        "<i>She ran.</i>",
+        "{\"ok\": true}\n\nThat was all that the harbour sent back.",
+        "She left.\n\n---\n\nI went back to the scene of it in May.",
+        "She left.\n\nNote: feed the cat.",
+    ] {
+        assert_eq!(prose(story).as_deref(), Ok(story));
+        let reasoned = prose(&format!("<think>Plan it.</think>\n{story}"));
+        assert_eq!(reasoned.as_deref(), Ok(story));
+    }
+}
+
 #[test]
 fn a_narrator_may_sound_like_a_chat() {
     for story in [
@@ -81,7 +177,41 @@ fn what_is_not_a_whole_passage_is_sent_back() {
         ("# Chapter 1\n", "no prose"),
         ("I'm sorry, but I can't help with that request.", "declines"),
         ("She opened the door and", "middle of a sentence"),
-        (r#"{"scene": "She left."}"#, "JSON"),
+        (r#"{"title": "Ebb", "scene": "She left."}"#, "JSON"),
+        (
+            r#"As JSON: {"a": "She left the ferry at last."} Enjoy."#,
+            "JSON",
+        ),
+        (r#"{"scene": "She left. He stayed."#, "JSON"),
+        (r#"["She left.", "He stayed."]"#, "JSON"),
+        (r#""She left.\n\nHe stayed.""#, "JSON"),
+        ("[THINK]First I will.", "all reasoning"),
+        (
+            "<|channel|>analysis<|message|>Plan.<|end|>",
+            "all reasoning",
+        ),
+        ("She left.<|im_end|>\n<|im_start|>user\nMore.", "<|im_end|>"),
+        (
+            "She left.\n\n<think>Now what?</think>\n\nHe sat.",
+            "<think>",
+        ),
+        ("She left.\n\n</think>\n\nHe sat.", "</think>"),
+        ("I will write it now </think>\nShe left.", "</think>"),
+        ("<plan>A ferry.</plan>\nShe left.", "</plan>"),
+        ("So:\n\n<answer>She left.</answer>", "</answer>"),
+        (
+            "<scene>She left.</scene>\n<scene>He sat.</scene>",
+            "</scene>",
+        ),
+        (
+            "She left.\n\nI kept the pacing slow, as requested.",
+            "note about",
+        ),
+        (
+            "She left.\n\n*This scene establishes her grief.*",
+            "note about",
+        ),
+        ("Okay, the user wants 300 words.\n\nShe left.", "note about"),
         (&looping, "repeats"),
     ] {
         assert!(problem(prose(reply)).contains(expected), "{reply}");
@@ -140,7 +270,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn prose_that_is_kept_was_in_the_reply(reply in r#"([{}\[\]",:\\\né潮#.]|```|</?think>|"score"|She ran| ){0,40}"#) {
+    fn prose_that_is_kept_was_in_the_reply(reply in r#"([{}\[\]",:\\\né潮#.]|```|</?think>|</?a?x>|</?answer>|<\|end\|>|"score"|She ran| ){0,40}"#) {
         prop_assert!(json::<Verdict>(&reply).is_err());
         if let Ok(story) = prose(&reply) {
             prop_assert!(story.lines().all(|line| reply.contains(line)));
