@@ -35,6 +35,7 @@ mod status;
 mod submit;
 mod waive;
 mod wordcount;
+mod wrap;
 
 use std::ffi::OsString;
 use std::io::Write;

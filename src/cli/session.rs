@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::page::printable;
+use super::page::Page;
 use crate::book::Project;
 use crate::error::{Error, Result};
 
@@ -31,6 +31,8 @@ impl Session {
 
     /// Reports progress on standard error.
     pub fn progress(&self, line: &str) {
-        let _ = writeln!(std::io::stderr(), "{}", printable(line));
+        let mut page = Page::default();
+        page.line(line);
+        let _ = std::io::stderr().write_all(page.finish().as_bytes());
     }
 }

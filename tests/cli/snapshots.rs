@@ -6,6 +6,7 @@ use std::path::Path;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
 
 use crate::support::Scratch;
 
@@ -83,7 +84,15 @@ fn views_of_the_demo_book() {
         transcript += &format!("$ novel {command}\n{stderr}{stdout}[exit {code}]\n\n");
     }
     let transcript = transcript.replace(scratch.root().to_str().unwrap(), "~");
+    let too_wide: Vec<&str> = transcript.lines().filter(|line| !fits(line)).collect();
+    assert_eq!(too_wide, [""; 0]);
     insta::assert_snapshot!(time.replace_all(&transcript, "[time]"));
+}
+
+/// Only a line that is one command or one path may pass 80 columns.
+fn fits(line: &str) -> bool {
+    let text = line.trim().trim_start_matches(['$', ' ', '`']);
+    line.width() <= 80 || text.starts_with("novel ") || !text.contains(' ')
 }
 
 /// A later release may add keys, and may never lose one.

@@ -28,7 +28,8 @@ A ledger:
   id = "the-bell"
   pattern = 'the bell rang'
   max_count = 3
-  # optional: min_count, and one of allowed_chapters, retired_after_chapter, reserved_for_chapter"#;
+  # optional: min_count, and one of allowed_chapters, retired_after_chapter
+  # and reserved_for_chapter"#;
 
 #[derive(clap::Args)]
 #[command(after_long_help = FORMS)]

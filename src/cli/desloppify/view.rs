@@ -4,12 +4,13 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::cli::envelope::Exit;
 use crate::cli::outcome::Outcome;
-use crate::cli::page::{Page, Span, Tone, bar, mark};
+use crate::cli::page::{COLUMNS, Page, Tone, bar, mark};
+use crate::cli::wrap;
 use crate::command::Command;
 use crate::lint::{Hit, InputText, LedgerResult, RuleResult, SCORE_RULE, Scan};
 
 const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
-const COLUMNS: usize = 88;
+const MARGIN: &str = "    │ ";
 /// The most characters shown on each side of a hit, and of the hit itself.
 const CONTEXT: usize = 70;
 const LONGEST_HIT: usize = 200;
@@ -108,7 +109,7 @@ fn section(page: &mut Page, finding: &RuleResult, texts: &[InputText], options: 
     for hit in &hits {
         show_hit(page, hit, &texts[hit.source].text, tone, options.in_book);
     }
-    finding.count - hits.len()
+    finding.lines.len() - hits.len()
 }
 
 fn reasons(page: &mut Page, finding: &RuleResult) {
@@ -123,7 +124,7 @@ fn scores(page: &mut Page, scan: &Scan) {
     let files = scan.files.iter().filter(|file| file.words > 0);
     let rows = files.map(|file| {
         let limit = file.max_score.filter(|_| file.english);
-        let gauge = limit.map_or("".into(), |limit| bar(file.score / (2.0 * limit), 20));
+        let gauge = limit.map_or("".into(), |limit| bar(file.score / (2.0 * limit), 12));
         let limit = limit.map_or(String::new(), |limit| format!("{limit:.1}"));
         let score = format!("{:.1}", file.score);
         vec![
@@ -177,60 +178,27 @@ fn times(count: usize) -> String {
 fn show_hit(page: &mut Page, hit: &Hit, text: &str, tone: Tone, with_id: bool) {
     let position = Tone::Accent.on(format!("    {}:{}:{}", hit.path, hit.line, hit.column));
     let id = with_id.then(|| Tone::Faint.on(format!("  {}", hit.id)));
-    page.spans([position].into_iter().chain(id));
+    page.unbroken([position].into_iter().chain(id));
     let before = last_characters(&text[hit.sentence.start..hit.span.start], CONTEXT);
     let marked = first_characters(&hit.text, LONGEST_HIT);
     let after = match marked.ends_with('…') {
         true => String::new(),
         false => first_characters(&text[hit.span.end..hit.sentence.end], CONTEXT),
     };
-    wrapped(
-        page,
-        [(before, false), (marked, true), (after, false)],
-        tone,
-    );
-}
-
-/// Each part comes with whether it is the hit.
-fn wrapped(page: &mut Page, parts: [(String, bool); 3], tone: Tone) {
-    let parts = parts.map(|(part, is_hit)| (part.replace(['\n', '\t'], " "), is_hit));
-    let mut line: Vec<(String, bool)> = Vec::new();
-    let (mut width, mut may_break) = (0, false);
-    for (part, is_hit) in &parts {
-        for word in part.split_inclusive(' ') {
-            if may_break && width + word.width() > COLUMNS {
-                underlined(page, std::mem::take(&mut line), tone);
-                width = 0;
-            }
-            match line.last_mut() {
-                Some((run, was_hit)) if was_hit == is_hit => run.push_str(word),
-                _ => line.push((word.to_owned(), *is_hit)),
-            }
-            (width, may_break) = (width + word.width(), word.ends_with(' '));
+    let sentence = [&*before, &marked, &after]
+        .concat()
+        .replace(['\n', '\t'], " ");
+    let width = COLUMNS - MARGIN.width();
+    for line in wrap::lines(&sentence, width, width) {
+        let [start, end] = [before.len(), before.len() + marked.len()]
+            .map(|edge| edge.clamp(line.start, line.end));
+        let (lead, marked) = (&sentence[line.start..start], &sentence[start..end]);
+        let (margin, rest) = (Tone::Faint.on(MARGIN), &sentence[end..line.end]);
+        page.unbroken([margin.clone(), lead.into(), tone.on(marked), rest.into()]);
+        if !marked.is_empty() {
+            let underline = " ".repeat(lead.width()) + &"‾".repeat(marked.width());
+            page.unbroken([margin, tone.on(underline)]);
         }
-    }
-    underlined(page, line, tone);
-}
-
-fn underlined(page: &mut Page, mut runs: Vec<(String, bool)>, tone: Tone) {
-    let margin = || Tone::Faint.on("    │ ");
-    if let Some((run, _)) = runs.last_mut() {
-        run.truncate(run.trim_end().len());
-    }
-    let spans = runs.iter().map(|(run, is_hit)| {
-        if *is_hit {
-            tone.on(run)
-        } else {
-            Span::from(run)
-        }
-    });
-    page.spans([margin()].into_iter().chain(spans));
-    if let Some(index) = runs.iter().position(|(_, is_hit)| *is_hit) {
-        let indent: usize = runs[..index].iter().map(|(run, _)| run.width()).sum();
-        page.spans([
-            margin(),
-            tone.on(" ".repeat(indent) + &"‾".repeat(runs[index].0.width())),
-        ]);
     }
 }
 
