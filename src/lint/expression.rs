@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use fancy_regex::{Regex, RegexBuilder};
+use unicode_normalization::{UnicodeNormalization, char::compose};
 
 use super::document::Document;
 
@@ -26,8 +27,13 @@ pub struct TooSlow(pub usize);
 
 impl Expression {
     pub fn new(pattern: &str) -> Result<Self, String> {
+        if pattern.contains('\u{8}') {
+            let cause =
+                r"between double quotes, `\b` is a backspace; put the pattern in single quotes";
+            return Err(cause.to_owned());
+        }
         let expression = Self {
-            pattern: pattern.chars().map(straightened).collect(),
+            pattern: pattern.nfc().map(straightened).collect(),
             engines: Default::default(),
         };
         let engine = expression.compile(0).map_err(|cause| cause.to_string())?;
@@ -131,6 +137,14 @@ impl Plain {
     }
 
     fn push(&mut self, c: char, origin: Range<usize>) {
+        // Some systems save "é" as "e" and an accent.
+        let last = self.text[self.piece_start..].chars().next_back();
+        if let Some(composed) = last.and_then(|last| compose(last, c)) {
+            self.text.pop();
+            let start = self.origins[self.text.len()].0 as usize;
+            self.origins.truncate(self.text.len());
+            return self.push(composed, start..origin.end);
+        }
         let piece = &self.text[self.piece_start..];
         let c = if c.is_whitespace() { ' ' } else { c };
         if c == ' ' && (piece.is_empty() || piece.ends_with(' ')) {

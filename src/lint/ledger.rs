@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use self::ChapterLimit::{AllowedChapters, ReservedForChapter, RetiredAfterChapter};
-use super::document::Document;
+use super::document::{Document, Spans};
 use super::expression::{Expression, Prose};
-use super::locate::Locator;
+use super::locate::{Locator, list_limit};
 use super::rule_file::{check_version, malformed, parse_toml, too_slow};
 use super::scan::{Hit, InputText};
 use crate::error::Result;
-use crate::text::listed;
+use crate::text::{line_at, listed};
 
 pub struct DeviceLedger {
     path: String,
@@ -22,6 +22,7 @@ pub struct DeviceLedger {
 
 struct Device {
     id: String,
+    line: usize,
     pattern: String,
     expression: Expression,
     min_count: Option<usize>,
@@ -68,6 +69,9 @@ pub struct LedgerResult {
     pub advice: Vec<DeviceResult>,
     #[serde(skip)]
     pub texts: Vec<InputText>,
+    /// The ledger's path.
+    #[serde(skip)]
+    pub(super) ledger: String,
 }
 
 /// How one device was used.
@@ -83,6 +87,8 @@ pub struct DeviceResult {
     pub offending_chapters: Vec<u32>,
     pub passed: bool,
     pub lines: Vec<Hit>,
+    #[serde(skip)]
+    pub(super) line_in_ledger: usize,
 }
 
 impl DeviceLedger {
@@ -96,34 +102,45 @@ impl DeviceLedger {
 
     /// A source with no chapter number takes its position, from 1.
     pub fn audit(&self, sources: &[InputText]) -> Result<LedgerResult> {
-        let mut hits = vec![Vec::new(); self.devices.len()];
-        let mut total_words = 0;
-        for ((index, source), position) in sources.iter().enumerate().zip(1..) {
-            let source = InputText {
-                chapter: source.chapter.or(Some(position)),
-                ..source.clone()
-            };
-            let document = Document::new(&source.text);
-            let prose = Prose::new(&document);
-            let locator = Locator::new(index, &source, &document);
-            total_words += document.words;
-            for (device, hits) in self.devices.iter().zip(&mut hits) {
-                let spans = device.expression.find(&prose);
-                let spans =
-                    spans.map_err(|slow| too_slow(&device.id, &self.path, &document, &slow))?;
-                hits.extend(spans.into_iter().map(|span| locator.hit(&device.id, span)));
-            }
-        }
-        let results = zip(&self.devices, hits).map(|(device, hits)| device.result(hits));
+        let number = |(source, position): (&InputText, u32)| InputText {
+            chapter: source.chapter.or(Some(position)),
+            ..source.clone()
+        };
+        let texts: Vec<InputText> = zip(sources, 1..).map(number).collect();
+        let documents = Vec::from_iter(texts.iter().map(|text| Document::new(&text.text)));
+        let found = self.find(&documents)?;
+        let locators: Vec<Locator> = (zip(&texts, &documents).enumerate())
+            .map(|(index, (text, document))| Locator::new(index, text, document))
+            .collect();
+        let limit = list_limit(&found);
+        let results = zip(&self.devices, &found).map(|(device, spans)| {
+            let hits = zip(&locators, spans);
+            let hits = hits.flat_map(|(locator, spans)| locator.hits(&device.id, spans, limit));
+            device.result(spans.iter().map(Vec::len).sum(), hits.collect())
+        });
         let (advice, findings): (Vec<_>, Vec<_>) = results.partition(|result| result.passed);
         let violations = findings.iter().map(|found| found.device_id.clone());
         Ok(LedgerResult {
-            total_words,
+            total_words: documents.iter().map(|document| document.words).sum(),
+            ledger: self.path.clone(),
             texts: sources.to_vec(),
             violations: violations.collect(),
             findings,
             advice,
         })
+    }
+
+    /// The uses of each device.
+    fn find(&self, documents: &[Document]) -> Result<Vec<Spans>> {
+        let mut found = vec![Vec::new(); self.devices.len()];
+        for document in documents {
+            let prose = Prose::new(document);
+            for (device, spans) in zip(&self.devices, &mut found) {
+                let stopped = |slow| too_slow(&device.id, &self.path, document, &slow);
+                spans.push(device.expression.find(&prose).map_err(stopped)?);
+            }
+        }
+        Ok(found)
     }
 }
 
@@ -134,7 +151,7 @@ fn devices(toml: &str) -> Result<Vec<Device>> {
     let device = |entry: DeviceEntry| {
         let (id, at) = (entry.id.get_ref().clone(), entry.id.span().start);
         let device = match ids.insert(id.clone()) {
-            true => Device::new(entry),
+            true => Device::new(entry, line_at(toml, at)),
             false => Err("another device has this id".to_owned()),
         };
         device.map_err(|cause| malformed(toml, at, format!("device `{id}`: {cause}")))
@@ -143,7 +160,7 @@ fn devices(toml: &str) -> Result<Vec<Device>> {
 }
 
 impl Device {
-    fn new(entry: DeviceEntry) -> Result<Self, String> {
+    fn new(entry: DeviceEntry, line: usize) -> Result<Self, String> {
         let limits = [
             entry.allowed_chapters.map(AllowedChapters),
             entry.retired_after_chapter.map(RetiredAfterChapter),
@@ -155,6 +172,7 @@ impl Device {
             _ if limits.next().is_some() => {
                 "give only one of `allowed_chapters`, `retired_after_chapter` and `reserved_for_chapter`"
             }
+            _ if entry.id.get_ref().trim().is_empty() => "the id is empty",
             (None, None, None) => "it has no ration; give `max_count`, `min_count` or its chapters",
             (_, Some(min), Some(max)) if min > max => "`min_count` is above `max_count`",
             (Some(AllowedChapters(chapters)), ..) if chapters.is_empty() => {
@@ -165,6 +183,7 @@ impl Device {
             _ => {
                 return Ok(Self {
                     id: entry.id.into_inner(),
+                    line,
                     expression: Expression::new(&entry.pattern)?,
                     pattern: entry.pattern,
                     min_count: entry.min_count,
@@ -176,8 +195,7 @@ impl Device {
         Err(problem.to_owned())
     }
 
-    fn result(&self, mut lines: Vec<Hit>) -> DeviceResult {
-        let count = lines.len();
+    fn result(&self, count: usize, mut lines: Vec<Hit>) -> DeviceResult {
         let is_overspent = self.max_count.is_some_and(|max| count > max);
         let is_unspent = self.min_count.is_some_and(|min| count < min);
         let mut offending = BTreeSet::new();
@@ -190,6 +208,7 @@ impl Device {
         }
         DeviceResult {
             device_id: self.id.clone(),
+            line_in_ledger: self.line,
             pattern: self.pattern.clone(),
             count,
             ration_kind: match &self.limit {

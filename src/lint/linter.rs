@@ -1,6 +1,7 @@
 //! Packs, settings and waivers together: what turns hits into the result of a scan.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::zip;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 use super::document::{Document, Spans};
 use super::expression::Prose;
 use super::language::is_english;
-use super::locate::Locator;
+use super::locate::{Locator, list_limit};
 use super::pack::{DEFAULT_PACKS, LEARNED_RULE, Pack};
 use super::rule::{Allowance, Basis, Finder, Level, Rule};
 use super::scan::{FileScore, Hit, InputText, RuleResult, Scan};
@@ -120,21 +121,28 @@ impl Linter {
             texts: sources.to_vec(),
             ..Scan::default()
         };
-        for (rule, spans) in self.rules().zip(self.find(&documents, &english)?) {
+        let found = self.find(&documents, &english)?;
+        let limit = list_limit(&found);
+        for (rule, mut spans) in self.rules().zip(found) {
             let mut hits = Vec::new();
-            for (locator, spans) in locators.iter().zip(spans) {
-                hits.extend(spans.into_iter().map(|span| locator.hit(&rule.id, span)));
+            for (locator, spans) in zip(&locators, &mut spans) {
+                let count = spans.len();
+                spans.retain(|span| !self.is_waived(rule, locator, span));
+                scan.waived += count - spans.len();
+                hits.extend(locator.hits(&rule.id, spans, limit));
             }
-            let found = hits.len();
-            hits.retain(|hit| !self.waivers.contains(&hit.id) && !self.waivers.contains(&rule.id));
-            scan.waived += found - hits.len();
             if rule.finds_pet_phrases() {
                 scan.pet_phrases = book::most_used(hits.iter().map(|hit| &*hit.text));
             }
-            self.judge(rule, hits, &mut scan);
+            self.judge(rule, spans, hits, &mut scan);
         }
         totals::conclude(&mut scan);
         Ok(scan)
+    }
+
+    fn is_waived(&self, rule: &Rule, locator: &Locator, span: &Range<usize>) -> bool {
+        let waives = |id: &String| self.waivers.contains(id);
+        !self.waivers.is_empty() && (waives(&rule.id) || waives(&locator.id(&rule.id, span)))
     }
 
     /// The hits of rules that allow none, which `new` has and `old` had not.
@@ -150,15 +158,13 @@ impl Linter {
         }
         let before = hard(old)?;
         for finding in &mut brought {
-            let had = before
-                .iter()
-                .find(|had| had.rule_id == finding.rule_id)
-                .map_or(&[][..], |had| &had.lines);
+            let Some(had) = before.iter().find(|had| had.rule_id == finding.rule_id) else {
+                continue;
+            };
             // An edit next to an old hit changes its id, so only a rise in the count is new.
-            finding.count = finding.count.saturating_sub(had.len());
-            finding
-                .lines
-                .sort_by_key(|hit| had.iter().any(|old| old.id == hit.id));
+            finding.count = finding.count.saturating_sub(had.count);
+            let old_ids: BTreeSet<&String> = had.lines.iter().map(|hit| &hit.id).collect();
+            finding.lines.sort_by_key(|hit| old_ids.contains(&hit.id));
             finding.lines.truncate(finding.count);
         }
         brought.retain(|finding| finding.count > 0);
@@ -233,7 +239,7 @@ impl Linter {
     }
 
     /// Scores one rule's hits, and files them as a violation or as advice.
-    fn judge(&self, rule: &Rule, mut hits: Vec<Hit>, scan: &mut Scan) {
+    fn judge(&self, rule: &Rule, spans: Spans, mut hits: Vec<Hit>, scan: &mut Scan) {
         if hits.is_empty() {
             return;
         }
@@ -244,16 +250,17 @@ impl Linter {
             ..rule.allowance
         };
         let level = self.level(rule);
-        let count = hits.len();
+        let count = spans.iter().map(Vec::len).sum();
         for hits in hits.chunk_by_mut(|a, b| a.source == b.source) {
             let file = &mut scan.files[hits[0].source];
+            let in_file = spans[hits[0].source].len();
             let is_over = match allowance.basis {
-                Basis::Chapter => hits.len() > allowance.threshold,
+                Basis::Chapter => in_file > allowance.threshold,
                 Basis::Manuscript | Basis::PerPage => count > allowance.hits_in(scan.total_words),
             };
             let free = granted.map_or(0, |_| allowance.hits_in(file.words));
-            let points = rule.weight * score::density(hits.len().saturating_sub(free), file.words);
-            let (each, fails) = (points / hits.len() as f64, is_over && level == Level::Error);
+            let points = rule.weight * score::density(in_file.saturating_sub(free), file.words);
+            let (each, fails) = (points / in_file as f64, is_over && level == Level::Error);
             file.score += points;
             file.passed &= !fails;
             for hit in hits {
@@ -275,6 +282,7 @@ impl Linter {
             why: rule.why.clone(),
             instead: rule.instead.clone(),
             lines: hits,
+            spans,
             allowance: allowance.to_string(),
             gate: rule.gate,
             once: rule.once,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::document::{Document, Token};
+use super::document::{Document, Spans, Token};
 use super::lexicon::{Word, class};
 use super::scan::{Hit, InputText};
 
@@ -10,6 +10,21 @@ use super::scan::{Hit, InputText};
 const NEIGHBOURS: usize = 3;
 /// Positions are counted on from the nearest checkpoint, so one long line costs no more than many.
 const CHECKPOINT_BYTES: usize = 256;
+
+/// A located hit takes a hundred times the memory of its words, so a scan lists only about this
+/// many. It still counts them all.
+const MOST_LISTED: usize = 20_000;
+const ALWAYS_LISTED: usize = 100;
+
+/// How many hits of one rule are listed for one text. Only the longest lists are cut.
+pub fn list_limit(found: &[Spans]) -> usize {
+    let lengths = || found.iter().flatten().map(Vec::len);
+    let mut limit = MOST_LISTED;
+    while limit > ALWAYS_LISTED && lengths().map(|n| n.min(limit)).sum::<usize>() > MOST_LISTED {
+        limit = ALWAYS_LISTED.max(limit / 2);
+    }
+    limit
+}
 
 pub struct Locator<'a> {
     index: usize,
@@ -36,7 +51,17 @@ impl<'a> Locator<'a> {
         }
     }
 
-    pub fn hit(&self, rule: &str, span: Range<usize>) -> Hit {
+    pub fn id(&self, rule: &str, span: &Range<usize>) -> String {
+        format!("{rule}@{}", self.key(span).short())
+    }
+
+    /// The first `limit` of these spans, as hits.
+    pub fn hits(&self, rule: &str, spans: &[Range<usize>], limit: usize) -> Vec<Hit> {
+        let listed = spans.iter().take(limit);
+        listed.map(|span| self.hit(rule, span.clone())).collect()
+    }
+
+    fn hit(&self, rule: &str, span: Range<usize>) -> Hit {
         let nearest = span.start / CHECKPOINT_BYTES;
         let since = &self.source.text[checkpoint(&self.source.text, nearest)..span.start];
         let (line, column) = advance(self.checkpoints[nearest], since);
@@ -46,7 +71,7 @@ impl<'a> Locator<'a> {
             path: self.source.path.to_owned(),
             column,
             text: self.source.text[span.clone()].to_owned(),
-            id: format!("{rule}@{}", self.key(&span).short()),
+            id: self.id(rule, &span),
             points: 0.0,
             fails: false,
             source: self.index,

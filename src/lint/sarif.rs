@@ -31,12 +31,14 @@ impl LedgerResult {
                 device.count,
                 device.ration()
             );
-            log.add(&device.device_id, &why, "", &device.lines);
+            // Too few uses are at no place in the text, and code scanning refuses a result
+            // without a location. So that result points at the device in the ledger.
             if !device.lines.iter().any(|hit| hit.fails) {
-                log.results.push(
-                    json!({"ruleId": device.device_id, "level": "error", "message": {"text": why}}),
-                );
+                let region = json!({"startLine": device.line_in_ledger});
+                let result = log.result(&device.device_id, true, &why, &self.ledger, region);
+                log.results.push(result);
             }
+            log.add(&device.device_id, &why, "", &device.lines);
         }
         log.finish()
     }
@@ -52,21 +54,27 @@ impl Log {
     fn add(&mut self, id: &str, why: &str, instead: &str, hits: &[Hit]) {
         let help = format!("{why} {instead}");
         let help = help.trim_end();
-        self.results.extend(hits.iter().map(|hit| {
-            json!({
-                "ruleId": id,
-                "ruleIndex": self.rules.len(),
-                "level": if hit.fails { "error" } else { "note" },
-                "message": {"text": help},
-                "locations": [{"physicalLocation": {
-                    "artifactLocation": {"uri": uri(&hit.path)},
-                    "region": region(hit),
-                }}],
-                "partialFingerprints": {"waiverId/v1": hit.id},
-            })
-        }));
+        for hit in hits {
+            let mut result = self.result(id, hit.fails, help, &hit.path, region(hit));
+            result["partialFingerprints"] = json!({"waiverId/v1": hit.id});
+            self.results.push(result);
+        }
         self.rules
             .push(json!({"id": id, "shortDescription": {"text": why}, "help": {"text": help}}));
+    }
+
+    /// A result of the rule that is added next.
+    fn result(&self, id: &str, fails: bool, message: &str, path: &str, region: Value) -> Value {
+        json!({
+            "ruleId": id,
+            "ruleIndex": self.rules.len(),
+            "level": if fails { "error" } else { "note" },
+            "message": {"text": message},
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri(path)},
+                "region": region,
+            }}],
+        })
     }
 
     fn finish(self) -> Value {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::document::Spans;
 use super::rule::{Basis, Level};
 use super::score::SCORE_RULE;
 
@@ -76,7 +77,11 @@ pub struct RuleResult {
     pub level: Level,
     pub why: String,
     pub instead: String,
+    /// Fewer than `count` only in a scan with very many hits.
     pub lines: Vec<Hit>,
+    /// Every hit, listed or not.
+    #[serde(skip)]
+    pub(super) spans: Spans,
     /// The allowance, in words.
     #[serde(skip)]
     pub allowance: String,
@@ -125,6 +130,7 @@ pub struct Measured<'a> {
     pub pattern: u8,
     /// The pattern counts against a chapter when it has more hits than this.
     pub allowance: usize,
+    pub count: usize,
     pub tells: Vec<Tell<'a>>,
 }
 
@@ -138,13 +144,14 @@ impl Scan {
 
     /// Every hit once, failing or not.
     pub fn tells(&self) -> impl Iterator<Item = Tell<'_>> {
-        let rules = self
-            .findings
-            .iter()
-            .chain(&self.advice)
-            .chain(&self.allowed);
-        let rules = rules.filter(|rule| rule.rule_id != SCORE_RULE);
+        let rules = self.rules();
         rules.flat_map(|rule| rule.lines.iter().map(move |hit| Tell { rule, hit }))
+    }
+
+    /// The result of every rule that has a hit.
+    pub(super) fn rules(&self) -> impl Iterator<Item = &RuleResult> {
+        let rules = self.findings.iter().chain(&self.advice);
+        (rules.chain(&self.allowed)).filter(|rule| rule.rule_id != SCORE_RULE)
     }
 
     /// What to mend first in the files that failed: violations, then the hits that weigh most in
@@ -189,10 +196,31 @@ impl Scan {
             Measured {
                 pattern,
                 allowance,
+                count: self.places_of(pattern),
                 tells,
             }
         };
         MEASURED.map(measure).into()
+    }
+
+    /// How many places show one of the gate's patterns. Hits that overlap are one place.
+    fn places_of(&self, pattern: u8) -> usize {
+        let in_text = |source: usize| {
+            let rules = self.rules().filter(|rule| rule.gate == Some(pattern));
+            let mut spans: Vec<_> = rules.flat_map(|rule| &rule.spans[source]).collect();
+            spans.sort_by_key(|span| span.start);
+            spans.dedup_by(|later, first| later.start < first.end);
+            spans.len()
+        };
+        (0..self.texts.len()).map(in_text).sum()
+    }
+}
+
+impl RuleResult {
+    /// For each text with hits, the first of them and how many there are. All weigh the same.
+    pub(super) fn by_text(&self) -> impl Iterator<Item = (&Hit, usize)> {
+        let lists = self.lines.chunk_by(|a, b| a.source == b.source);
+        lists.map(|hits| (&hits[0], self.spans[hits[0].source].len()))
     }
 }
 
@@ -204,6 +232,6 @@ impl FileScore {
 
 impl Measured<'_> {
     pub fn is_over(&self) -> bool {
-        self.tells.len() > self.allowance
+        self.count > self.allowance
     }
 }

@@ -241,6 +241,32 @@ fn a_malformed_pack_is_a_usage_error_that_names_the_fault() {
 }
 
 #[test]
+fn a_pack_that_was_pasted_badly_is_told_the_cause() {
+    for (line, cause) in [
+        ("pattern = “a”", "curly quotes"),
+        ("pattern =\u{A0}'a'", "no-break space"),
+        ("pattern = 'a'\n```", "backticks"),
+        ("pattern = 'a'\nthreshold = '1'", "without quotes"),
+        (r#"pattern = "\ba\b""#, "single quotes"),
+    ] {
+        let error = own(&format!("level = 'advice'\n{line}")).err().expect(line);
+        let said = format!("{error} {}", error.hint());
+        assert!(said.contains(cause), "{said}");
+    }
+}
+
+#[test]
+fn an_accent_matches_however_it_was_saved() {
+    let spellings = ["caf\u{E9}", "cafe\u{301}"];
+    for pattern in spellings {
+        let linter = own(&format!("pattern = '{pattern}'\nlevel = 'advice'")).unwrap();
+        let scan = linter.scan(&sources(&[&spellings.join(" or ")])).unwrap();
+        let found = Vec::from_iter(hits(&scan, "r").into_iter().map(|hit| &*hit.text));
+        assert_eq!(found, spellings);
+    }
+}
+
+#[test]
 fn a_pattern_that_backtracks_without_end_is_stopped() {
     let linter = own("pattern = '(a+)+\\1(?=b)'\nlevel = 'advice'").unwrap();
     let error = linter
@@ -361,10 +387,28 @@ fn the_gate_sees_which_measured_patterns_are_over() {
     let measured = scan.measured();
     let counts: Vec<_> = measured
         .iter()
-        .map(|m| (m.pattern, m.tells.len(), m.is_over()))
+        .map(|m| (m.pattern, m.count, m.is_over()))
         .filter(|m| m.1 > 0)
         .collect();
     assert_eq!(counts, [(4, 1, false), (12, 2, true)]);
+}
+
+#[test]
+fn a_flood_of_hits_is_counted_in_full_and_listed_in_part() {
+    let flood = "He—".repeat(21_000) + " smirked.";
+    let scan = scan_with("level.em-dash = 'error'", &[&flood, "So—he smirked."]);
+    let dashes = &scan.findings[0];
+    assert_eq!((&*dashes.rule_id, dashes.count), ("em-dash", 21_001));
+    assert_eq!(dashes.lines.len(), 10_001);
+    assert_eq!(dashes.lines[10_000].chapter, Some(2));
+    assert_eq!(hits(&scan, "smirked").len(), 2);
+    let measured = scan.measured().into_iter().find(|each| each.pattern == 4);
+    assert_eq!(measured.unwrap().count, 21_001);
+
+    let toml = "schema_version = 1\n[[device]]\nid = 'he'\npattern = 'He'\nmax_count = 20999";
+    let ledger = DeviceLedger::parse("l.toml", toml).unwrap();
+    let device = &ledger.audit(&sources(&[&flood])).unwrap().findings[0];
+    assert_eq!((device.count, device.lines.len()), (21_000, 20_000));
 }
 
 #[test]

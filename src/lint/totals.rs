@@ -19,7 +19,10 @@ pub fn conclude(scan: &mut Scan) {
         file.score = score::rounded(file.score);
         file.passed &= !file.is_over_score();
     }
-    let points = |finding: &RuleResult| finding.lines.iter().map(|hit| hit.points).sum::<f64>();
+    let points = |finding: &RuleResult| -> f64 {
+        let each = |(hit, count): (&Hit, usize)| std::iter::repeat_n(hit.points, count);
+        finding.by_text().flat_map(each).sum()
+    };
     scan.advice.sort_by(|a, b| points(b).total_cmp(&points(a)));
     scan.findings.extend(score_finding(scan));
     scan.violations = scan
@@ -33,10 +36,11 @@ fn score_finding(scan: &Scan) -> Option<RuleResult> {
     let over = scan.files.iter().filter(|file| file.is_over_score());
     let worst = over.max_by(|a, b| a.score.total_cmp(&b.score))?;
     let limit = worst.max_score?;
+    let weighs = |hit: &Hit| hit.points > 0.0 && scan.files[hit.source].is_over_score();
+    let lists = scan.rules().flat_map(RuleResult::by_text);
+    let counts = lists.filter_map(|(hit, count)| weighs(hit).then_some(count));
     let hits = scan.tells().map(|tell| tell.hit);
-    let mut hits: Vec<&Hit> = hits
-        .filter(|hit| hit.points > 0.0 && scan.files[hit.source].is_over_score())
-        .collect();
+    let mut hits: Vec<&Hit> = hits.filter(|hit| weighs(hit)).collect();
     hits.sort_by(|a, b| a.source.cmp(&b.source).then(b.points.total_cmp(&a.points)));
     let heaviest = hits
         .chunk_by(|a, b| a.source == b.source)
@@ -44,7 +48,7 @@ fn score_finding(scan: &Scan) -> Option<RuleResult> {
     Some(RuleResult {
         rule_id: SCORE_RULE.to_owned(),
         phrase: "weighted tells in a thousand words".to_owned(),
-        count: hits.len(),
+        count: counts.sum(),
         threshold: serde_json::Number::from_f64(limit).unwrap_or(0.into()),
         basis: Basis::Chapter,
         density: Some(worst.score),
@@ -59,6 +63,7 @@ fn score_finding(scan: &Scan) -> Option<RuleResult> {
             })
             .collect(),
         allowance: format!("a score of {limit} allowed"),
+        spans: Vec::new(),
         gate: None,
         once: false,
     })

@@ -195,3 +195,17 @@ fn sarif_locates_each_hit() {
         [23, 39]
     );
 }
+
+#[test]
+fn sarif_locates_a_missing_device_in_its_ledger() {
+    let dir = Scratch::new();
+    let ledger = "schema_version = 1\n\n[[device]]\nid = 'bell'\npattern = 'bell'\nmin_count = 1\n";
+    dir.write("a.md", CLEAN).write("l.toml", ledger);
+    dir.run("desloppify a.md --ledger l.toml --sarif out.sarif")
+        .expect(4);
+    let log: Value = serde_json::from_str(&dir.read("out.sarif")).unwrap();
+    assert_eq!(
+        log["runs"][0]["results"][0]["locations"][0]["physicalLocation"],
+        json!({"artifactLocation": {"uri": "l.toml"}, "region": {"startLine": 4}})
+    );
+}

@@ -23,7 +23,7 @@ pub fn measure(source: &str, scan: &Scan) -> Measures {
     let excess = over.filter_map(|found| {
         let spans = found.tells.iter().map(|tell| tell.hit.sentence.clone());
         let excess = Excess {
-            count: found.tells.len(),
+            count: found.count,
             allowance: found.allowance,
             places: sentences(spans.collect()),
         };
