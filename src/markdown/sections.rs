@@ -1,10 +1,13 @@
 //! Finds the labelled parts of a planning document, however its writer chose to mark them: with
-//! headings, bold labels, `Label:` lines, list items, or the rows and columns of a table.
+//! headings, bold labels, `Label:` lines, list items such as `• Label. Text`, or the rows and
+//! columns of a table.
 
 use crate::text;
 
 /// The longest run of words before a colon or dash that still reads as a label.
 const LONGEST_LABEL: usize = 9;
+/// The same, before a full stop.
+const LONGEST_RUN_IN: usize = 6;
 /// A line is copied into each section around it, and a column's name into each row. These bounds
 /// keep that linear.
 const DEEPEST_NESTING: usize = 16;
@@ -182,7 +185,8 @@ fn label_of<'a>(line: &'a str, next: &str) -> Option<(Rank, &'a str, &'a str)> {
         return None;
     }
     if let Some(item) = list_item(line) {
-        let (label, rest) = split_label(item).or_else(|| is_short(item).then_some((item, "")))?;
+        let labelled = run_in_label(item).or_else(|| split_label(item));
+        let (label, rest) = labelled.or_else(|| is_short(item).then_some((item, "")))?;
         let indent = line.len() - line.trim_start().len();
         return Some((Rank::Item { indent }, label, rest));
     }
@@ -195,6 +199,22 @@ fn label_of<'a>(line: &'a str, next: &str) -> Option<(Rank, &'a str, &'a str)> {
         _ => Rank::Inline,
     };
     is_label.then_some((rank, label, rest))
+}
+
+/// The label and the rest of an item such as `Attractor. Control` or `Who reads it? Sailors`.
+pub fn run_in_label(item: &str) -> Option<(&str, &str)> {
+    let end = [". ", "? "]
+        .iter()
+        .filter_map(|stop| item.find(stop))
+        .min()?;
+    let (label, rest) = (&item[..end], item[end + 1..].trim());
+    let last = label.rsplit(' ').next()?;
+    // A longer statement is a sentence of the text, not a name for it.
+    let is_label =
+        label.split_whitespace().count() <= LONGEST_RUN_IN || item[end..].starts_with('?');
+    let is_cut_short = text::is_abbreviation(last) || last.eq_ignore_ascii_case("ch");
+    let has_other_mark = label.starts_with(['*', '_']) || split_label(label).is_some();
+    (is_label && is_short(label) && !is_cut_short && !has_other_mark).then_some((label, rest))
 }
 
 fn is_sentence(rest: &str) -> bool {

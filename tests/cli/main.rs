@@ -1,6 +1,7 @@
 //! The command line, tested as its users run it.
 
 mod books;
+mod by_hand;
 mod compare;
 mod continuity;
 mod demo;

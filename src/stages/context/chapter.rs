@@ -8,6 +8,7 @@ use super::{ADJUSTMENTS, ANTI_PATTERNS, HABITS};
 use crate::book::{Book, layout, manifest};
 use crate::error::Result;
 use crate::markdown;
+use crate::markdown::sections::Sections;
 use crate::prompt::{Keep, Prompt, material};
 use crate::stages::continuity::{self, Cited, Mentions, StoryBible, summaries};
 use crate::text::{self, heading};
@@ -229,7 +230,11 @@ fn planned_ending(book: &Book, chapter: u32) -> Result<String> {
                 .has("ending")
                 .then_some(body)
         });
-    Ok(ending.unwrap_or_default().to_owned())
+    let labelled = || Some(Sections::of(&treatment).find("ending")?.body.clone());
+    Ok(ending
+        .map(str::to_owned)
+        .or_else(labelled)
+        .unwrap_or_default())
 }
 
 fn habits(book: &Book) -> Result<String> {

@@ -241,7 +241,8 @@ fn a_chapter_is_told_only_what_stands_as_of_it() {
     told(&book, 5, &["broken"], &["healed"]);
 }
 
-const OUTLINES: [&str; 6] = [
+const OUTLINES: [&str; 7] = [
+    "## Chapter 1: Depot\n• Outcome. hired\n\n## Chapter 2: Ferry\n• Outcome. sunk\n\n# Tail.\n",
     "# Plan\n\n## Act I\n\n### Chapter 1: Depot\n\nOutcome: hired\n\n1. a\n2. b\n3. c\n\n### Chapter 2 — Ferry\n\n- **Outcome:** sunk\n\n## Notes\n\nTail.\n",
     "## CHAPTER ONE. Depot\nOutcome: hired\n<!--\n## Chapter 9\n-->\n## Chapter Two: Ferry\nOutcome: sunk\n# Tail.",
     "## 1. Depot\n\nOutcome: hired\n\n## 2. Ferry\n\nOutcome: sunk\n\n## Tail.\n",

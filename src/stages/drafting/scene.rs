@@ -86,6 +86,12 @@ impl Step for WriteScene {
                 .or(parts.first().filter(|_| parts.len() == 1));
             part.map(Part::without_count).unwrap_or_default()
         };
+        // Beats for more scenes than were planned go to the last, so that none is left unread.
+        let extra = beats
+            .iter()
+            .skip(self.scenes)
+            .filter(|_| self.scene == self.scenes);
+        let own_beats = own(&beats) + &String::from_iter(extra.map(Part::without_count));
         let later: String = scenes
             .iter()
             .skip(self.scene)
@@ -102,7 +108,7 @@ impl Step for WriteScene {
             .important("The chapter so far", so_far, Keep::End)
             .optional("Later scenes, not to be written yet", later, Keep::Start)
             .essential("This scene", own(&scenes))
-            .essential("Its beats", own(&beats))
+            .essential("Its beats", own_beats)
             .var("chapter", self.chapter)
             .var("chapters", book.state().chapters.len())
             .var("scene", self.scene)

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::prompt::reply::{self, inert_line};
 use crate::prompt::{Keep, Problems, Prompt};
 use crate::stages::context;
-use crate::stages::context::plan_files::{self, SceneCard};
+use crate::stages::context::plan_files::{self, Part, SceneCard};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text;
 
@@ -23,10 +23,12 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     Ok(if drafted && book.meta(chapter)?.imported {
         Progress::Settled
     } else if !has(layout::SCENES)? {
+        let beats = plan_files::read(book, chapter, layout::BEATS)?;
         Progress::step(PlanScenes {
             chapter,
             drafted,
             words: length::aim(book, chapter)?,
+            authors_beats: has(layout::BEATS)?.then_some(beats),
         })
     } else if !has(layout::BEATS)? {
         let scenes = plan_files::read(book, chapter, layout::SCENES)?.len();
@@ -94,11 +96,22 @@ struct PlanScenes {
     chapter: u32,
     drafted: bool,
     words: usize,
+    /// Beats that are already there. The scenes are planned around them, and they are kept.
+    authors_beats: Option<Vec<Part>>,
 }
 
 impl PlanScenes {
+    /// The number of scenes that the author's beats are divided into, if they are.
+    fn authors_count(&self) -> Option<usize> {
+        let parts = self.authors_beats.as_ref()?.len();
+        (parts > 1).then_some(parts.min(MOST_SCENES))
+    }
+
     /// Three to seven scenes suit a chapter of ordinary size; a short one has room for fewer.
     fn range(&self) -> (usize, usize) {
+        if let Some(count) = self.authors_count() {
+            return (count, count);
+        }
         let fewest = (self.words / 700)
             .clamp(1, 3)
             .max(self.words / 2_500)
@@ -117,17 +130,25 @@ impl Step for PlanScenes {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let (fewest, most) = self.range();
-        let prompt = planning_prompt(book, "scenes", self.chapter, self.drafted)?;
-        Ok((prompt
+        let mut prompt = planning_prompt(book, "scenes", self.chapter, self.drafted)?;
+        if let Some(beats) = &self.authors_beats {
+            let beats = String::from_iter(beats.iter().map(|part| part.text.as_str()));
+            prompt = prompt.essential("The author's beats, which the scenes must follow", beats);
+        }
+        Ok(prompt
             .var("fewest", fewest)
             .var("most", most)
-            .var("words", self.words))
-        .var("chapters", book.state().chapters.len())
-        .json::<Scenes>())
+            .var("words", self.words)
+            .var("chapters", book.state().chapters.len())
+            .json::<Scenes>())
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
         let Scenes { scenes } = reply::plan_json(raw)?;
+        if let Some(count) = self.authors_count().filter(|count| *count != scenes.len()) {
+            let problem = format!("Give exactly {count} scenes, to match the author's beats.");
+            return Err(Refusal::because(problem));
+        }
         if !(1..=MOST_SCENES).contains(&scenes.len()) {
             let (fewest, most) = self.range();
             return Err(Refusal::because(format!("Give {fewest} to {most} scenes.")));
@@ -148,6 +169,9 @@ impl Step for PlanScenes {
         book.write(&layout::chapter_file(self.chapter, layout::SCENES), page)?;
         if !self.drafted {
             book.state_mut().set_cursor(self.chapter, 0, 0);
+        }
+        if self.authors_beats.is_some() {
+            return Ok(());
         }
         let beats = scenes.into_iter().map(|scene| scene.beats);
         write_beats(book, self.chapter, beats)

@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 pub use self::replace::{replace_outline_entries, replace_outline_entry};
 use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::markdown::sections::cells;
+use crate::markdown::sections::{cells, list_item, run_in_label};
 use crate::text::{self, heading};
 
 /// A column's label is copied into the entry of every row.
@@ -48,10 +48,11 @@ impl Entry {
         }
     }
 
-    /// The value of the first `Label: value` line whose label holds `word`, given in lower case.
+    /// The value of the first labelled line whose label holds `word`, given in lower case.
     pub fn field(&self, word: &str) -> Option<&str> {
         self.text.lines().skip(1).find_map(|line| {
-            let (label, value) = line.split_once(':')?;
+            let run_in = list_item(line).and_then(run_in_label);
+            let (label, value) = run_in.or_else(|| line.split_once(':'))?;
             let value = value.trim_matches(|c: char| c.is_whitespace() || "*_`".contains(c));
             (label.len() < 40 && label.to_lowercase().contains(word)).then_some(value)
         })
@@ -105,7 +106,7 @@ static MARKS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     [
         format!(r"^{CHAPTER}(.*)"),
         r"^[*_]*([0-9]{1,4})((?:[.:) ].*)?)$".to_owned(),
-        format!(r"^(?:[-*+] +)?{CHAPTER}([*_ ]*(?:[:.(—–-].*)?)$"),
+        format!(r"^(?:[-*+•] +)?{CHAPTER}([*_ ]*(?:[:.(—–-].*)?)$"),
         r"^([0-9]{1,4})[.)] (.*)".to_owned(),
     ]
     .map(|pattern| Regex::new(&pattern).expect("a valid pattern"))

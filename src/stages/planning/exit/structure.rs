@@ -51,7 +51,7 @@ static WORD_TARGETS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     let number =
         r"([0-9]{1,3}(?:[, ][0-9]{3})+|[0-9]+(?:\.[0-9]+)?k?)( ?(?:[-–%]|to ) ?[0-9][0-9,]*|%)?";
     [
-        format!(r"(?:words|word count|target|length)[*_): ]*:[*_~≈ ]*{number}"),
+        format!(r"(?:(?:words|word count|target|length)[*_): ]*:|word count\.)[*_~≈ ]*{number}"),
         format!(r"{number}[*_ ]*words"),
     ]
     .map(|pattern| Regex::new(&pattern).expect("the pattern is valid"))

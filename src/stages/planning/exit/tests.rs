@@ -41,6 +41,8 @@ fn a_section_may_be_marked_in_any_ordinary_way() {
         "**Logline**\nLOG\n\n**Premise**\nBODY\n",
         "Logline: LOG\nPremise: BODY\n",
         "- **Logline** — LOG\n- **Premise** — BODY\n",
+        "• One-sentence logline. LOG\n• One-paragraph premise. BODY\n",
+        "- What is the logline? LOG\n- Premise. BODY\n",
         "1. Logline: LOG\n2. Premise: BODY\n",
         "LOGLINE\n=======\nLOG\n\nPREMISE\n=======\nBODY\n",
         "| Part | Text |\n|---|---|\n| Logline | LOG |\n| Premise | BODY |\n",
@@ -72,6 +74,13 @@ fn a_treatment_needs_an_ending_and_themes_with_something_in_them() {
     assert_eq!(
         faults("## Ending\n### Final image\nShe leaves.\n## Themes\n- Loss\n- Heat\n"),
         ""
+    );
+    assert_eq!(
+        faults("• Ending. She leaves: alone.\n• Mr. Roca's themes: loss.\n"),
+        ""
+    );
+    assert!(
+        faults("- She has never been any good at an ending. So it goes.\n").contains("no Ending")
     );
     assert!(faults("## Pending\nShe waits.\n## Themes\nLoss.\n").contains("no Ending"));
     assert!(faults("## Ending\nShe leaves.\n## Themes\n<!-- later -->\n").contains("no Themes"));
@@ -116,6 +125,8 @@ fn the_beats_must_all_be_there_and_sum_to_the_target() {
             "",
             "### Beat NO — NAME\n- **Word count:** WORDS\n- **Description:** It happens.\n",
         ),
+        ("", "• NAME. WORDS words. It happens.\n"),
+        ("", "### NAME\n• Target word count. WORDS\n"),
         ("", "NO. **NAME** (WORDS words): it happens.\n"),
         ("", "**NO. NAME** — WORDS words\nIt happens.\n\n"),
         (
