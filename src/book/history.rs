@@ -108,13 +108,17 @@ pub(super) fn record(
     Ok(())
 }
 
-/// The recorded versions of each file, oldest first.
-fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
+/// The recorded versions of each file, or of `only` one, oldest first.
+fn recorded(book: &Book, only: Option<&str>) -> Result<BTreeMap<String, Vec<Version>>> {
     let index = book.bytes(INDEX)?.unwrap_or_default();
     let mut files: BTreeMap<String, Vec<Version>> = BTreeMap::new();
+    // Parsing is the slow part, so lines that do not name the file are passed over first.
+    let quoted = only.map(|path| serde_json::Value::from(path).to_string());
+    let name = memchr::memmem::Finder::new(quoted.as_deref().unwrap_or_default());
     // A line spoiled by a merge or a power cut costs that line, not the whole history.
     let entries = index
         .split(|byte| matches!(byte, b'\n' | 0))
+        .filter(|line| name.find(line).is_some())
         .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
     for entry in entries.filter(|entry| layout::is_inside(&entry.path)) {
         let versions = files.entry(entry.path).or_default();
@@ -132,14 +136,21 @@ fn recorded(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
 
 /// The versions of one file, oldest first. The last is the file as it is now.
 pub fn versions(book: &Book, path: &str) -> Result<Vec<Version>> {
-    let mut versions = recorded(book)?.remove(path).unwrap_or_default();
+    let mut versions = recorded(book, Some(path))?.remove(path).unwrap_or_default();
     add_present(book, path, &mut versions)?;
+    Ok(versions)
+}
+
+/// The versions of a file that has a staged change, ending with the one that was `found` on disk.
+pub(super) fn versions_up_to(book: &Book, path: &str, found: Fingerprint) -> Result<Vec<Version>> {
+    let mut versions = recorded(book, Some(path))?.remove(path).unwrap_or_default();
+    add_outside_edit(&mut versions, Some(found), None);
     Ok(versions)
 }
 
 /// The versions of every file that novel has written or replaced.
 pub fn all_versions(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
-    let mut files = recorded(book)?;
+    let mut files = recorded(book, None)?;
     files
         .iter_mut()
         .try_for_each(|(path, versions)| add_present(book, path, versions))?;

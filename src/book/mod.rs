@@ -13,6 +13,7 @@ pub mod lint;
 pub mod manifest;
 mod new_book;
 mod project;
+mod replaced;
 mod role;
 mod snapshot;
 pub mod state;

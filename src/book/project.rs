@@ -146,7 +146,10 @@ impl Project {
         let outcome = edit(&mut book);
         book.check_lookups()?;
         let outcome = outcome?;
+        let replaced = super::replaced::notices(&book)?;
+        replaced.iter().for_each(|notice| book.log(notice));
         self.report(transaction.commit(&book.into_commit()?)?);
+        storage::locked(&self.notices).extend(replaced);
         Ok(outcome)
     }
 

@@ -13,7 +13,7 @@ use super::history::{self, Author, Origin};
 use super::layout::{self, shown};
 use super::state::{State, StateFile};
 use crate::error::{Error, Result};
-use crate::storage::{Blob, Bytes, EntryKind, Snapshot, locked};
+use crate::storage::{Blob, Bytes, Change, EntryKind, Snapshot, locked};
 use crate::text;
 
 /// What git should leave out, and what it must not convert.
@@ -39,6 +39,7 @@ pub struct Book {
     author: Author,
     origins: BTreeMap<String, Origin>,
     receipts: Vec<String>,
+    has_run_a_task: bool,
     /// The first disk error under `exists` or `is_dir`, which cannot return one. It fails the
     /// whole read or change instead.
     lookup_error: Arc<Mutex<Option<Error>>>,
@@ -60,6 +61,7 @@ impl Book {
             author: Author::Tool,
             origins: BTreeMap::new(),
             receipts: Vec::new(),
+            has_run_a_task: false,
             lookup_error: Arc::default(),
         })
     }
@@ -195,6 +197,21 @@ impl Book {
     /// Names who the history credits with later writes. It starts as the tool.
     pub fn set_author(&mut self, author: Author) {
         self.author = author;
+    }
+
+    /// Credits a task with later writes. If they replace a person's text, the commit says so.
+    pub fn begin_task(&mut self, author: Author) {
+        (self.author, self.has_run_a_task) = (author, true);
+    }
+
+    /// What is staged by anyone but a person, provided that a task has run.
+    pub(super) fn changes_by_tasks(&self) -> Vec<Change> {
+        let mut changes = self.files.changes();
+        changes.retain(|change| {
+            let who = self.origins.get(&change.path).map(|origin| origin.who);
+            self.has_run_a_task && who != Some(Author::Person)
+        });
+        changes
     }
 
     /// Credits `author` with what `work` writes, and only that.

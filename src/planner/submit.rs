@@ -139,6 +139,7 @@ fn do_mechanical_steps(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {
                 header.name
             )));
         }
+        book.begin_task(Author::Tool);
         step.accept(book, "").map_err(|refusal| match refusal {
             Refusal::Error(error) => error,
             Refusal::Problems(problems) => Error::bug(problems.0.join(" ")),
@@ -173,7 +174,7 @@ fn find(book: &Book, id: &str) -> Result<Option<Open>> {
 fn accept(book: &mut Book, open: &Open, reply: &str) -> Result<(), Refusal> {
     let header = &open.header;
     let packed = open.packed(book)?;
-    book.set_author(header.role.map_or(Author::Tool, Author::Model));
+    book.begin_task(header.role.map_or(Author::Tool, Author::Model));
     open.step.accept(book, reply)?;
     book.set_author(Author::Tool);
     book.log(format!("{}: {}", header.name, header.summary));

@@ -215,3 +215,66 @@ fn a_prompt_of_the_authors_own_changes_the_id_of_its_task() {
     assert_ne!(first, built_in);
     assert_ne!(id_with("premise", "Make it a tragedy."), first);
 }
+
+#[test]
+fn beats_written_before_the_scene_plan_are_followed_and_kept() {
+    let (script, project) = short_story();
+    reach(&script, &project, "chapter-01/scenes");
+    let path = layout::chapter_file(1, layout::BEATS);
+    let mine = "## Scene 1\n- She oils the winch.\n\n## Scene 2\n- He cuts the rope.\n";
+    write_by_hand(&project, &path, mine);
+    let task = next_task(&project);
+    assert!(task.prompt.as_ref().unwrap().contains("He cuts the rope."));
+
+    let mut plan: serde_json::Value = serde_json::from_str(&script.reply(&task)).unwrap();
+    let too_few = submit(&project, &task, &plan.to_string());
+    assert!(matches!(too_few, ReplyStatus::Rejected { .. }));
+    plan["scenes"] = vec![plan["scenes"][0].clone(); 2].into();
+    submit(&project, &task, &plan.to_string());
+    let second = reach(&script, &project, "chapter-01/scene/2")
+        .prompt
+        .unwrap();
+    assert!(second.contains("He cuts the rope.") && !second.contains("oils the winch"));
+    assert_eq!(text(&project, &path), mine);
+    assert_eq!(project.take_notices(), [""; 0]);
+}
+
+#[test]
+fn a_task_that_replaces_the_authors_text_says_how_to_get_it_back() {
+    let (script, project) = short_story();
+    let in_chapter = |name| layout::chapter_file(1, name);
+    // Each is written just before the task named replaces or removes it.
+    for (task, path, mine) in [
+        ("treatment", layout::TREATMENT.to_owned(), "She sinks it."),
+        ("conflict-map", layout::CONFLICT_MAP.to_owned(), "# Ask Jo"),
+        (
+            "chapter-01/scene/1",
+            in_chapter(layout::CRITIC_NOTES),
+            "Slow.",
+        ),
+        (
+            "chapter-01/archive",
+            in_chapter("continuity.md"),
+            "Her eyes are grey.",
+        ),
+    ] {
+        reach(&script, &project, task);
+        write_by_hand(&project, &path, mine);
+        let task = next_task(&project);
+        submit(&project, &task, &script.reply(&task));
+        let restore = format!("`novel history restore working/{path} 1`");
+        let notices = project.take_notices();
+        assert!(
+            matches!(&notices[..], [only] if only.contains(&restore)),
+            "{path}: {notices:?}"
+        );
+        assert!(text(&project, layout::LOG).contains(&restore));
+    }
+    write_by_hand(&project, layout::FANGIRL_RUNNING, "Keep the flask.");
+    reach(&script, &project, "chapter-02/archive");
+    assert_eq!(
+        project.take_notices(),
+        [""; 0],
+        "adding to a file loses nothing"
+    );
+}

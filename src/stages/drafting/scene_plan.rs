@@ -24,11 +24,12 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
         Progress::Settled
     } else if !has(layout::SCENES)? {
         let beats = plan_files::read(book, chapter, layout::BEATS)?;
+        let has_beats = beats.iter().any(|part| text::has_words(&part.text));
         Progress::step(PlanScenes {
             chapter,
             drafted,
             words: length::aim(book, chapter)?,
-            authors_beats: has(layout::BEATS)?.then_some(beats),
+            authors_beats: has_beats.then_some(beats),
         })
     } else if !has(layout::BEATS)? {
         let scenes = plan_files::read(book, chapter, layout::SCENES)?.len();
