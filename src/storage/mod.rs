@@ -2,6 +2,7 @@
 //!
 //! Every write to a book comes through here, and none of it depends on what the bytes mean.
 
+mod blocked;
 mod clock;
 mod disk;
 mod journal;

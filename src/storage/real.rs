@@ -4,6 +4,7 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
 
+use super::blocked;
 use super::disk::{Bytes, Disk, EntryKind, Guard, Lock, not_plain};
 use super::path::{MACHINERY, folders_above};
 
@@ -124,11 +125,12 @@ impl Disk for RealDisk {
             // A private draft stays private. Some file systems have no permissions to set.
             let _ = fs::set_permissions(&from, replaced.permissions());
         }
-        fs::rename(from, to)
+        blocked::retry(|| fs::rename(&from, &to))
     }
 
     fn remove_file(&self, path: &str) -> io::Result<()> {
-        unless_missing(fs::remove_file(self.resolve(path)?)).map(drop)
+        let path = self.resolve(path)?;
+        unless_missing(blocked::retry(|| fs::remove_file(&path))).map(drop)
     }
 
     fn make_dir(&self, path: &str) -> io::Result<()> {
