@@ -28,3 +28,17 @@ fn a_changed_skill_is_replaced_only_when_asked() {
     scratch.run("skill install --force").expect(0);
     assert_ne!(scratch.read(".agents/skills/novel/SKILL.md"), "Mine.");
 }
+
+#[test]
+fn by_default_claude_code_gets_a_copy_too_and_a_refusal_writes_neither() {
+    let scratch = Scratch::new();
+    scratch.write(".claude/skills/novel/SKILL.md", "Mine.");
+    scratch.run("skill install").expect(3);
+    assert!(!scratch.path(".agents").exists());
+    let result = scratch.run("skill install --force").expect(0);
+    assert_eq!(result["skill"], result["skills"][0]);
+    assert_eq!(
+        scratch.read(".claude/skills/novel/SKILL.md"),
+        scratch.read(".agents/skills/novel/SKILL.md")
+    );
+}
