@@ -10,7 +10,7 @@ use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::formats::write::Format;
-use crate::provider::{Catalogue, Environment, Spec};
+use crate::provider::{Environment, ProviderConfig, Spec};
 use crate::references;
 use crate::run::{Caps, Choices, Models, Observer, Run, Stop};
 use crate::task::{BookOptions, Job};
@@ -109,7 +109,7 @@ fn replay(project: &Project, observer: &dyn Observer) -> Result<usize> {
         ..Choices::default()
     };
     let models = Models::choose(
-        &Catalogue::load(Environment::default())?,
+        &ProviderConfig::load(Environment::default())?,
         &choices,
         &Config::default(),
     )?;

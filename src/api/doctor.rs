@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::book::{Project, Role};
 use crate::error::{Error, ErrorKind, Result};
-use crate::provider::{Caller, Catalogue, Model, Spec, Terms};
+use crate::provider::{Caller, Model, Overrides, ProviderConfig, Spec};
 use crate::run::{Choices, Models};
 
 #[derive(Serialize)]
@@ -55,15 +55,16 @@ impl Project {
     /// With `probe`, it makes one tiny call to each provider.
     pub(crate) fn diagnose(
         &self,
-        catalogue: &Catalogue,
+        provider_config: &ProviderConfig,
         choices: &Choices,
         probe: bool,
         caller: &dyn Caller,
     ) -> Diagnosis {
         let mut problems: Vec<Problem> = Vec::new();
-        let models = (self.config()).and_then(|config| Models::choose(catalogue, choices, &config));
+        let models =
+            (self.config()).and_then(|config| Models::choose(provider_config, choices, &config));
         let models = (models.map_err(|error| problems.push(error.into()))).unwrap_or_default();
-        let mut providers = providers(&models, catalogue, &mut problems);
+        let mut providers = providers(&models, provider_config, &mut problems);
         for checked in &mut providers {
             problems.extend(checked.check(probe, caller).err().map(Problem::from));
         }
@@ -71,8 +72,10 @@ impl Project {
             version: env!("CARGO_PKG_VERSION"),
             book: self.exists(),
             config: ConfigFile {
-                path: catalogue.path().map(|path| path.display().to_string()),
-                found: catalogue.path().is_some_and(|path| path.is_file()),
+                path: provider_config
+                    .path()
+                    .map(|path| path.display().to_string()),
+                found: provider_config.path().is_some_and(|path| path.is_file()),
             },
             providers,
             handed_off: Role::all()
@@ -83,8 +86,12 @@ impl Project {
     }
 }
 
-/// Each model once: those that have roles, then the rest of the catalogue.
-fn providers(models: &Models, catalogue: &Catalogue, problems: &mut Vec<Problem>) -> Vec<Checked> {
+/// Each model once: those that have roles, then the rest of the config file.
+fn providers(
+    models: &Models,
+    provider_config: &ProviderConfig,
+    problems: &mut Vec<Problem>,
+) -> Vec<Checked> {
     let mut providers: Vec<Checked> = Vec::new();
     for (role, model) in &models.by_role {
         match providers
@@ -99,9 +106,9 @@ fn providers(models: &Models, catalogue: &Catalogue, problems: &mut Vec<Problem>
             }),
         }
     }
-    for name in catalogue.names() {
+    for name in provider_config.names() {
         if providers.iter().all(|known| known.model.label != name) {
-            match catalogue.model(&Spec::Named(name.to_owned()), Terms::default()) {
+            match provider_config.model(&Spec::Named(name.to_owned()), Overrides::default()) {
                 Ok(model) => providers.extend(model.map(|model| Checked {
                     model: model.into(),
                     roles: Vec::new(),

@@ -129,7 +129,11 @@ impl Project {
         self.workspace.claim_run(&holder)
     }
 
-    /// Warnings from the commits made since the last call.
+    pub(crate) fn add_notice(&self, notice: String) {
+        storage::locked(&self.notices).push(notice);
+    }
+
+    /// Warnings from the commits and runs made since the last call.
     pub(crate) fn take_notices(&self) -> Vec<String> {
         std::mem::take(&mut storage::locked(&self.notices))
     }

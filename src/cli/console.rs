@@ -104,6 +104,16 @@ impl Observer for Console {
                 &task.summary,
                 "cut off; asking for the rest",
             ),
+            Event::OutOfRoom(task) => {
+                self.say(
+                    Tone::Warn.on("!"),
+                    &task.summary,
+                    "cut off at the output cap",
+                );
+            }
+            Event::FellBack(task, fallback) => {
+                self.say(Tone::Warn.on("!"), &task.summary, fallback.to_string());
+            }
             Event::Submitted(task, status, total) => self.judged(task, status, total.cost),
             Event::Did(step) => self.say(Tone::Faint.on("·"), step, ""),
         }

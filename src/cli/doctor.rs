@@ -10,7 +10,7 @@ use crate::api::doctor::{Checked, Diagnosis, Problem};
 use crate::book::Role;
 use crate::command::Command;
 use crate::error::Result;
-use crate::provider::{Caller, Catalogue};
+use crate::provider::{Caller, ProviderConfig};
 use crate::text::{grouped, listed};
 
 #[derive(clap::Args)]
@@ -26,9 +26,10 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let environment = drive::environment(session);
     let choices = args.models.choices(&environment)?;
-    let catalogue = Catalogue::load(environment)?;
+    let provider_config = ProviderConfig::load(environment)?;
     let (diagnosis, exit) = Console::watch(|console| {
-        let diagnosis = (session.project()).diagnose(&catalogue, &choices, args.probe, console);
+        let diagnosis =
+            (session.project()).diagnose(&provider_config, &choices, args.probe, console);
         match (console.wants_to_stop(), diagnosis.problems.is_empty()) {
             (true, _) => (diagnosis, Exit::NotYet),
             (false, is_sound) => (diagnosis, Exit::finding_if(!is_sound)),

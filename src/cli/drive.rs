@@ -11,7 +11,7 @@ use crate::api::run::{RunReport, RunStatus};
 use crate::book::Role;
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::provider::{Catalogue, Environment, Money, Price, Spec, Terms};
+use crate::provider::{Environment, Money, Overrides, Price, ProviderConfig, Spec};
 use crate::run::{Caps, Choices, Models, Run};
 use crate::task::Job;
 use crate::text::listed;
@@ -105,7 +105,7 @@ impl ModelArgs {
         Ok(Choices {
             provider,
             by_role: by_role.collect::<Result<_>>()?,
-            terms: Terms {
+            overrides: Overrides {
                 window: self.window.map(u64::from),
                 price: self.price,
             },
@@ -116,7 +116,7 @@ impl ModelArgs {
         let environment = environment(session);
         let choices = self.choices(&environment)?;
         Models::choose(
-            &Catalogue::load(environment)?,
+            &ProviderConfig::load(environment)?,
             &choices,
             &session.project().config()?,
         )

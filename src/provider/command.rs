@@ -8,11 +8,14 @@ use std::time::{Duration, Instant};
 use fs_err::File;
 
 use super::environment::Redactor;
-use super::{Caller, Failure, Fault, MAX_REPLY_BYTES, Provider, Reply, Request, STOP_POLL};
+use super::{
+    Caller, Environment, Failure, Fault, MAX_REPLY_BYTES, Provider, Reply, Request, STOP_POLL,
+    executable,
+};
 
 /// How much of the end of the program's output may explain its failure.
-const COMPLAINT_BYTES: u64 = 64 << 10;
-const COMPLAINT_LINES: usize = 4;
+const TAIL_BYTES: u64 = 64 << 10;
+const TAIL_LINES: usize = 4;
 
 pub struct Program {
     program: PathBuf,
@@ -37,6 +40,7 @@ impl Program {
         program: &str,
         arguments: &[String],
         base: &Path,
+        environment: &Environment,
         timeout: Duration,
         redactor: Redactor,
     ) -> Self {
@@ -45,8 +49,11 @@ impl Program {
             false => PathBuf::from(word),
         };
         let relative = |word: &str| word.starts_with("./") || word.starts_with("../");
+        let program = anchored(program, program.contains('/'));
+        let on_windows =
+            cfg!(windows).then(|| executable::find(&program, environment, Path::is_file));
         Self {
-            program: anchored(program, program.contains('/')),
+            program: on_windows.flatten().unwrap_or(program),
             arguments: (arguments.iter().map(|word| anchored(word, relative(word)))).collect(),
             timeout,
             redactor,
@@ -115,17 +122,17 @@ impl Program {
     }
 
     /// The last lines that the program wrote to one stream.
-    fn complaint(&self, path: &Path) -> Option<String> {
+    fn last_lines(&self, path: &Path) -> Option<String> {
         let mut file = File::open(path).ok()?;
-        let start = file.metadata().ok()?.len().saturating_sub(COMPLAINT_BYTES);
+        let start = file.metadata().ok()?.len().saturating_sub(TAIL_BYTES);
         let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(start)).ok()?;
-        file.take(COMPLAINT_BYTES).read_to_end(&mut bytes).ok()?;
+        file.take(TAIL_BYTES).read_to_end(&mut bytes).ok()?;
         let text = String::from_utf8_lossy(&bytes);
-        // A first line that was entered midway might begin with the end of a key.
+        // A cut first line could begin with part of a key, which would not be redacted.
         let lines = text.lines().skip(usize::from(start > 0));
         let lines: Vec<&str> = lines.filter(|line| !line.trim().is_empty()).collect();
-        let last = lines.rchunks(COMPLAINT_LINES).next()?;
+        let last = lines.rchunks(TAIL_LINES).next()?;
         Some(self.redactor.quote(&last.join(" ")))
     }
 }
@@ -148,7 +155,7 @@ impl Provider for Program {
         if !status.success() {
             let said = ["stderr", "stdout"]
                 .iter()
-                .find_map(|name| self.complaint(&scratch.join(name)));
+                .find_map(|name| self.last_lines(&scratch.join(name)));
             let said = said.unwrap_or_else(|| "it printed nothing".to_owned());
             return Err(Fault::Program.because(format!("the program failed ({status}): {said}")));
         }

@@ -31,12 +31,9 @@ impl Environment {
         };
         let names = self.variables.keys().filter(|name| secret(name));
         let values = names.filter_map(|name| self.get(name));
-        let mut keys: Vec<String> = (values.filter(|value| value.len() >= SHORTEST_KEY))
-            .map(str::to_owned)
-            .collect();
-        // One key may contain another.
-        keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
-        Redactor(keys)
+        let mut redactor = Redactor::default();
+        values.for_each(|value| redactor.add(value, !is_placeholder(value)));
+        redactor
     }
 }
 
@@ -45,24 +42,58 @@ fn is_placeholder(value: &str) -> bool {
     value.len() < 12 && value.chars().all(|c| c.is_ascii_alphabetic())
 }
 
+/// A header may hold a token, or plain words such as a book's title.
+fn is_token(word: &str) -> bool {
+    word.len() >= 16 || (word.len() >= 8 && word.contains(|c: char| c.is_ascii_digit()))
+}
+
+/// Replaces secrets in what a server or a program sent. They are kept longest first, since one may
+/// contain another.
 #[derive(Clone, Default)]
-pub(super) struct Redactor(Vec<String>);
+pub(super) struct Redactor(Vec<Secret>);
+
+#[derive(Clone)]
+struct Secret {
+    text: String,
+    /// No story would hold it by chance, so it is hidden in replies as well as in messages.
+    distinctive: bool,
+}
 
 impl Redactor {
-    /// For a reply, in which a placeholder is left alone.
-    pub fn hide(&self, text: &str) -> String {
-        without(text, self.0.iter().filter(|key| !is_placeholder(key)))
+    fn add(&mut self, text: &str, distinctive: bool) {
+        if text.len() >= SHORTEST_KEY {
+            let at = self
+                .0
+                .partition_point(|known| known.text.len() > text.len());
+            let text = text.to_owned();
+            self.0.insert(at, Secret { text, distinctive });
+        }
     }
 
-    /// Someone else's message as one short line. Keys go first, so that no cut leaves half of one.
+    /// Hides a header's value, and also each token within it, as in `Bearer TOKEN`.
+    pub fn add_header(&mut self, value: &str) {
+        self.add(value.trim(), false);
+        let tokens = value.split([' ', ';', ',']).filter(|word| is_token(word));
+        tokens.for_each(|token| self.add(token, true));
+    }
+
+    /// For a reply, in which ordinary words are left alone.
+    pub fn hide(&self, text: &str) -> String {
+        without(text, self.0.iter().filter(|secret| secret.distinctive))
+    }
+
+    /// Someone else's message as one short line. It is redacted before it is cut, so that no cut
+    /// leaves half of a key.
     pub fn quote(&self, message: &str) -> String {
         let hidden = without(message, self.0.iter());
         shortened(&one_line(&hidden), LONGEST_QUOTATION).into_owned()
     }
 }
 
-fn without<'a>(text: &str, keys: impl Iterator<Item = &'a String>) -> String {
-    keys.fold(text.to_owned(), |text, key| text.replace(key, "[redacted]"))
+fn without<'a>(text: &str, secrets: impl Iterator<Item = &'a Secret>) -> String {
+    secrets.fold(text.to_owned(), |text, secret| {
+        text.replace(&secret.text, "[redacted]")
+    })
 }
 
 #[cfg(test)]
@@ -93,6 +124,16 @@ mod tests {
             redactor.hide("anything at the lighthouse: made-up-0123456789, made-up-01"),
             "anything at the lighthouse: [redacted], [redacted]"
         );
+    }
+
+    #[test]
+    fn a_header_is_hidden_in_messages_and_only_its_tokens_in_prose() {
+        let mut redactor = Redactor::default();
+        redactor.add_header("Slack Water");
+        redactor.add_header("Bearer made-up-01");
+        let text = "Slack Water, Bearer, made-up-01";
+        assert_eq!(redactor.hide(text), "Slack Water, Bearer, [redacted]");
+        assert_eq!(redactor.quote(text), "[redacted], Bearer, [redacted]");
     }
 
     #[test]

@@ -31,6 +31,8 @@ pub enum Fault {
 pub struct Failure {
     pub(crate) fault: Fault,
     pub(crate) message: String,
+    /// The server found the output cap too large, and may take this one.
+    pub(crate) smaller_cap: Option<u64>,
 }
 
 impl Fault {
@@ -38,7 +40,16 @@ impl Fault {
         Failure {
             fault: self,
             message: message.into(),
+            smaller_cap: None,
         }
+    }
+
+    /// The vendor has declined, and would again.
+    pub fn is_final(self) -> bool {
+        matches!(
+            self,
+            Self::Auth | Self::NoCredit | Self::Refused | Self::Filtered
+        )
     }
 
     fn kind_and_hint(self) -> (ErrorKind, String) {
@@ -104,8 +115,9 @@ impl Fault {
             ),
             Self::Truncated => (
                 ErrorKind::Truncated,
-                "A model that reasons needs more room: name the provider in your config file and \
-                 raise its `max_output_tokens`, or choose another with `--role-provider ROLE=SPEC`.".to_owned(),
+                "Give it a larger `--window` or `max_output_tokens`, lower its reasoning effort \
+                 under `request` in your config file, or choose another model with \
+                 `--role-provider ROLE=SPEC`. The same call is not paid for again.".to_owned(),
             ),
             Self::Empty => (
                 ErrorKind::EmptyReply,

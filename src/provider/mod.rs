@@ -1,9 +1,11 @@
 //! Ways to get a reply from a model: HTTP APIs, a program, or a recording. Knows nothing of novels.
 
-mod catalogue;
 mod command;
+mod config;
 mod environment;
+mod executable;
 mod failure;
+mod fallback;
 mod http;
 mod model;
 mod price;
@@ -16,9 +18,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::catalogue::{Catalogue, Terms};
+pub use self::config::{Overrides, ProviderConfig};
 pub use self::environment::Environment;
 pub use self::failure::{Failure, Fault};
+pub use self::fallback::{Fallback, FallbackKind};
 #[cfg(test)]
 pub use self::http::stub;
 pub use self::model::Model;
@@ -27,7 +30,7 @@ pub use self::spec::Spec;
 
 pub const MAX_REPLY_BYTES: usize = 8 << 20;
 
-/// How often a blocked call looks up to see whether it should stop.
+/// How often a blocked call checks whether it should stop.
 const STOP_POLL: Duration = Duration::from_millis(50);
 
 /// A way to get a reply from a model.
@@ -92,6 +95,9 @@ pub struct Reply {
     pub(crate) cost: Option<Money>,
     /// The length of the reasoning that was streamed beside the text, and is billed with it.
     pub(crate) reasoning_bytes: u64,
+    /// What the server said of a refusal, a filter or a broken stream.
+    pub(crate) reason: Option<String>,
+    pub(crate) fallbacks: Vec<Fallback>,
 }
 
 impl Reply {
@@ -103,10 +109,13 @@ impl Reply {
             usage: None,
             cost: None,
             reasoning_bytes: 0,
+            reason: None,
+            fallbacks: Vec::new(),
         }
     }
 
-    /// A reply that reached the output cap. Prose is continued, and anything else is sent back.
+    /// A reply that reached the output cap. Prose is continued, and anything else is asked for
+    /// again with a larger cap.
     pub fn truncated(text: impl Into<String>) -> Self {
         Self {
             ending: Ending::Truncated,

@@ -15,6 +15,9 @@ pub struct Model {
     /// Its name or its spec; of a command, only the program.
     #[serde(rename = "provider")]
     pub label: String,
+    /// Differs whenever the model, its server or its settings do, even under one label.
+    #[serde(skip)]
+    pub identity: String,
     pub window: u64,
     pub max_output_tokens: Option<u64>,
     pub price: Option<Price>,
@@ -30,14 +33,19 @@ pub struct Model {
     /// A forecast needs no key, so its lack is an error only in [`Self::require_key`].
     #[serde(skip)]
     pub missing_key: bool,
+    /// A variable that one of its headers needs. Its lack is an error in the same place.
+    #[serde(skip)]
+    pub missing_variable: Option<String>,
     #[serde(skip)]
     pub provider: Box<dyn Provider>,
 }
 
 impl Model {
     pub fn new(label: impl Into<String>, provider: impl Provider + 'static) -> Self {
+        let label = label.into();
         Self {
-            label: label.into(),
+            identity: label.clone(),
+            label,
             window: DEFAULT_WINDOW,
             max_output_tokens: None,
             price: None,
@@ -46,6 +54,7 @@ impl Model {
             recording: None,
             jobs: 1,
             missing_key: false,
+            missing_variable: None,
             provider: Box::new(provider),
         }
     }
@@ -71,13 +80,14 @@ impl Model {
     }
 
     pub fn require_key(&self) -> Result<()> {
-        match &self.key_variable {
-            Some(variable) if self.missing_key => Err(Error::new(
+        let key_variable = self.key_variable.as_ref().filter(|_| self.missing_key);
+        match key_variable.or(self.missing_variable.as_ref()) {
+            Some(variable) => Err(Error::new(
                 ErrorKind::ProviderAuth,
                 format!("{} needs a key, and {variable} is not set", self.label),
                 format!("Set {variable} in the environment, then repeat the command."),
             )),
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }

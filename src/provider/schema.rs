@@ -1,5 +1,5 @@
 //! Rewrites a JSON Schema into the subset that a vendor's structured output accepts: no
-//! references, closed objects, every property required, plain enums.
+//! references, closed objects, every property required, plain enums, and one type to a node.
 
 use serde_json::{Map, Value, json};
 
@@ -40,6 +40,9 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn node(&self, node: &Value, depth: usize) -> Option<Map<String, Value>> {
         let node = node.as_object().filter(|_| depth <= MAX_DEPTH)?;
+        if let Some(branches) = split_by_type(node) {
+            return self.node(&branches, depth + 1);
+        }
         let mut out = match (node.get("$ref"), node.get("allOf")) {
             (Some(reference), _) => {
                 let pointer = reference.as_str()?.strip_prefix('#')?;
@@ -68,9 +71,10 @@ impl Rewriter<'_> {
                 .as_array()?
                 .iter()
                 .map(|choice| self.node(choice, depth + 1));
-            unite(&mut out, choices.collect::<Option<_>>()?);
+            add_choices(&mut out, choices.collect::<Option<_>>()?);
         }
-        if has_type(node, "object") && !out.contains_key("anyOf") {
+        let has_type = |name: &str| node.get("type").is_some_and(|only| only == name);
+        if has_type("object") && !out.contains_key("anyOf") {
             let properties = node.get("properties")?.as_object()?;
             let rewrite = |(name, property): (&String, &Value)| {
                 Some((name.clone(), self.node(property, depth + 1)?.into()))
@@ -80,7 +84,7 @@ impl Rewriter<'_> {
             out.insert("required".into(), properties.keys().cloned().collect());
             out.insert("additionalProperties".into(), false.into());
         }
-        if has_type(node, "array") {
+        if has_type("array") {
             out.insert(
                 "items".into(),
                 self.node(node.get("items")?, depth + 1)?.into(),
@@ -105,11 +109,24 @@ impl Rewriter<'_> {
     }
 }
 
-fn has_type(node: &Map<String, Value>, name: &str) -> bool {
-    match node.get("type") {
-        Some(Value::Array(names)) => names.iter().any(|each| each == name),
-        only => only.is_some_and(|only| only == name),
-    }
+/// A node with a list of types, as an `anyOf` with a branch for each. Anthropic rejects such a list
+/// beside an `enum`, and Gemini's enums cannot hold null.
+fn split_by_type(node: &Map<String, Value>) -> Option<Value> {
+    let types = node.get("type")?.as_array()?;
+    let branch = |name: &Value| {
+        if name == "null" {
+            return json!({ "type": "null" });
+        }
+        let mut branch = node.clone();
+        branch.insert("type".into(), name.clone());
+        branch.shift_remove("description");
+        if let Some(Value::Array(choices)) = branch.get_mut("enum") {
+            choices.retain(|choice| !choice.is_null());
+        }
+        branch.into()
+    };
+    let branches = Vec::from_iter(types.iter().map(branch));
+    Some(json!({ "description": node.get("description"), "anyOf": branches }))
 }
 
 fn describe(node: &mut Map<String, Value>, addition: &str) {
@@ -120,13 +137,14 @@ fn describe(node: &mut Map<String, Value>, addition: &str) {
     node.insert("description".into(), text.into());
 }
 
-/// A choice among fixed strings becomes one enum, since vendors ration unions.
-fn unite(node: &mut Map<String, Value>, choices: Vec<Map<String, Value>>) {
+/// A choice among fixed strings becomes one enum, since Anthropic limits the number of unions.
+fn add_choices(node: &mut Map<String, Value>, choices: Vec<Map<String, Value>>) {
     let fixed = |choice: &Map<String, Value>| {
         let names = choice.get("enum")?.as_array()?;
         names.iter().all(Value::is_string).then(|| names.clone())
     };
     let Some(names) = choices.iter().map(fixed).collect::<Option<Vec<_>>>() else {
+        node.shift_remove("type");
         node.insert("anyOf".into(), choices.into());
         return;
     };
@@ -170,7 +188,9 @@ mod tests {
                 "grades": { "type": "array", "items": {
                     "description": "\"keep\": Sound.", "type": "string", "enum": ["keep", "mend", "cut"],
                 } },
-                "format": { "type": ["integer", "null"], "description": "(maximum: 9)" },
+                "format": { "anyOf": [
+                    { "type": "integer", "description": "(maximum: 9)" }, { "type": "null" },
+                ] },
             },
             "required": ["why", "grades", "format"],
             "additionalProperties": false,
@@ -182,9 +202,21 @@ mod tests {
     #[test]
     fn bounds_stay_where_they_are_understood() {
         let properties = |bounds| portable(&verdict(), bounds).unwrap()["properties"].clone();
-        assert_eq!(properties(Bounds::Kept)["format"]["maximum"], 9);
+        assert_eq!(properties(Bounds::Kept)["format"]["anyOf"][0]["maximum"], 9);
         assert_eq!(properties(Bounds::Kept)["grades"].get("maxItems"), None);
         assert_eq!(properties(Bounds::Imposed)["grades"]["maxItems"], 64);
+    }
+
+    #[test]
+    fn a_choice_that_may_be_null_keeps_null_out_of_its_enum() {
+        let choice =
+            json!({ "description": "Which.", "type": ["string", "null"], "enum": ["a", null] });
+        let schema = json!({ "type": "object", "properties": { "one": choice } });
+        assert_eq!(
+            portable(&schema, Bounds::Kept).unwrap()["properties"]["one"],
+            json!({ "description": "Which.",
+                "anyOf": [{ "type": "string", "enum": ["a"] }, { "type": "null" }] })
+        );
     }
 
     #[test]

@@ -32,7 +32,7 @@ pub enum Vendor {
     Ollama,
 }
 
-pub(super) struct Facts {
+pub(super) struct VendorDefaults {
     pub scheme: &'static str,
     pub base_url: &'static str,
     pub base_url_variable: &'static str,
@@ -53,40 +53,40 @@ impl Vendor {
     pub(super) fn of_scheme(scheme: &str) -> Option<Self> {
         Self::ALL
             .into_iter()
-            .find(|vendor| vendor.facts().scheme == scheme)
+            .find(|vendor| vendor.defaults().scheme == scheme)
     }
 
-    pub(super) fn facts(self) -> Facts {
+    pub(super) fn defaults(self) -> VendorDefaults {
         match self {
-            Self::Anthropic => Facts {
+            Self::Anthropic => VendorDefaults {
                 scheme: "anthropic",
                 base_url: "https://api.anthropic.com",
                 base_url_variable: "ANTHROPIC_BASE_URL",
                 key_variable: Some("ANTHROPIC_API_KEY"),
                 route: "/v1/messages",
             },
-            Self::OpenAi => Facts {
+            Self::OpenAi => VendorDefaults {
                 scheme: "openai",
                 base_url: "https://api.openai.com/v1",
                 base_url_variable: "OPENAI_BASE_URL",
                 key_variable: Some("OPENAI_API_KEY"),
                 route: "/chat/completions",
             },
-            Self::OpenRouter => Facts {
+            Self::OpenRouter => VendorDefaults {
                 scheme: "openrouter",
                 base_url: "https://openrouter.ai/api/v1",
                 base_url_variable: "OPENROUTER_BASE_URL",
                 key_variable: Some("OPENROUTER_API_KEY"),
                 route: "/chat/completions",
             },
-            Self::Gemini => Facts {
+            Self::Gemini => VendorDefaults {
                 scheme: "gemini",
                 base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
                 base_url_variable: "GEMINI_BASE_URL",
                 key_variable: Some("GEMINI_API_KEY"),
                 route: "/chat/completions",
             },
-            Self::Ollama => Facts {
+            Self::Ollama => VendorDefaults {
                 scheme: "ollama",
                 base_url: "http://localhost:11434",
                 base_url_variable: "OLLAMA_HOST",

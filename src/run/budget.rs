@@ -1,6 +1,8 @@
 //! The caps on a book's cost and tokens. A call is made only if its worst case fits under them.
 
 use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::Models;
@@ -75,26 +77,22 @@ pub(super) struct Budget {
 struct Account {
     spent: Tally,
     /// The worst cases of the calls that are out.
-    held: Vec<Tally>,
+    reserved: Vec<Tally>,
 }
 
-impl Account {
-    fn at_worst(&self) -> Tally {
-        self.held.iter().copied().fold(self.spent, Tally::plus)
-    }
-}
-
-/// Room kept for one call, until this is dropped.
-pub(super) struct Hold<'a> {
+/// Room kept under the caps for one call, until this is dropped.
+pub(super) struct Reservation<'a> {
     budget: &'a Budget,
     worst: Tally,
+    /// False once a renewal has failed.
+    is_held: AtomicBool,
 }
 
 impl Budget {
     pub fn new(caps: Caps, spent: Tally) -> Self {
         let account = Mutex::new(Account {
             spent,
-            held: Vec::new(),
+            reserved: Vec::new(),
         });
         Self {
             caps,
@@ -107,48 +105,72 @@ impl Budget {
         locked(&self.account).spent
     }
 
+    /// Reserves the worst case of about the largest of `output_caps` that the book can afford.
+    pub fn reserve_largest(
+        &self,
+        output_caps: RangeInclusive<u64>,
+        worst_case: impl Fn(u64) -> Tally,
+    ) -> Result<(u64, Reservation<'_>), Shortfall> {
+        let (least, mut cap) = output_caps.into_inner();
+        while let Err(shortfall) = self.reserve(worst_case(cap)) {
+            if cap <= least {
+                return Err(shortfall);
+            }
+            cap = (cap - cap.div_ceil(16)).max(least);
+        }
+        let reservation = Reservation {
+            budget: self,
+            worst: worst_case(cap),
+            is_held: true.into(),
+        };
+        Ok((cap, reservation))
+    }
+
     /// Waits for calls that are out, if only their worst cases stand in the way.
-    pub fn hold(&self, worst: Tally) -> Result<Hold<'_>, Shortfall> {
+    fn reserve(&self, worst: Tally) -> Result<(), Shortfall> {
         let mut account = locked(&self.account);
         loop {
-            match self.caps.shortfall(account.at_worst().plus(worst)) {
+            let at_worst = (account.reserved.iter().copied()).fold(account.spent, Tally::plus);
+            match self.caps.shortfall(at_worst.plus(worst)) {
                 None => break,
-                Some(shortfall) if account.held.is_empty() => return Err(shortfall),
+                Some(shortfall) if account.reserved.is_empty() => return Err(shortfall),
                 Some(_) => {
-                    account = self
-                        .released
-                        .wait(account)
-                        .unwrap_or_else(PoisonError::into_inner)
+                    account = (self.released.wait(account)).unwrap_or_else(PoisonError::into_inner);
                 }
             }
         }
-        account.held.push(worst);
-        Ok(Hold {
-            budget: self,
-            worst,
-        })
+        account.reserved.push(worst);
+        Ok(())
     }
 }
 
-impl Hold<'_> {
+impl Reservation<'_> {
     pub fn pay(&self, actual: Tally) {
         let mut account = locked(&self.budget.account);
         account.spent = account.spent.plus(actual);
     }
 
-    /// Whether the room that is kept is still under the caps, after all that has been paid.
-    pub fn still_fits(&self) -> bool {
-        let total = locked(&self.budget.account).at_worst();
-        self.budget.caps.shortfall(total).is_none()
+    /// Keeps the same room for a retry, if it still fits after all that has been paid.
+    pub fn renew(&self) -> Result<(), Shortfall> {
+        self.release();
+        self.budget.reserve(self.worst)?;
+        self.is_held.store(true, Relaxed);
+        Ok(())
+    }
+
+    fn release(&self) {
+        if self.is_held.swap(false, Relaxed) {
+            let reserved = &mut locked(&self.budget.account).reserved;
+            if let Some(index) = reserved.iter().position(|each| *each == self.worst) {
+                reserved.swap_remove(index);
+            }
+            self.budget.released.notify_all();
+        }
     }
 }
 
-impl Drop for Hold<'_> {
+impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        let held = &mut locked(&self.budget.account).held;
-        if let Some(index) = held.iter().position(|each| *each == self.worst) {
-            held.swap_remove(index);
-        }
-        self.budget.released.notify_all();
+        self.release();
     }
 }

@@ -124,7 +124,7 @@ const WORST_CASE: Scenario = Scenario {
     fewest_chapters: 8.0,
     left_in_hand: 1.0,
     scene_words: 600.0,
-    tokens_a_word: 1.6,
+    tokens_a_word: 1.9,
     frozen_block: 8_000.0,
     cache_hits: 0.0,
     instructions: 1_500.0,

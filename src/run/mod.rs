@@ -14,19 +14,21 @@ mod resolutions;
 pub mod spend;
 #[cfg(test)]
 mod tests;
+mod token_counts;
+mod windows;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub use self::budget::{Caps, Shortfall};
 use self::calls::Answer;
-use self::fetch::{Fetcher, Halt};
+use self::fetch::{Fetcher, NoAnswer};
 pub use self::models::{Choices, Models};
 use self::spend::Tally;
 use crate::book::{Book, Project};
 use crate::error::{Error, Result};
 use crate::planner::{self, ReplyStatus};
-use crate::provider::Failure;
+use crate::provider::{Failure, Fallback, Model};
 use crate::task::{self, Decision, Job, Task};
 
 /// How often one task may go stale in a row before the planner is taken to be at fault.
@@ -56,6 +58,9 @@ pub enum Event<'a> {
     /// A call is over, whatever came of it.
     Returned(&'a Task),
     Continuing(&'a Task),
+    /// A reply reached the output cap with nothing that can be used.
+    OutOfRoom(&'a Task),
+    FellBack(&'a Task, &'a Fallback),
     /// The engine has judged a reply; the tally is the whole book's.
     Submitted(&'a Task, &'a ReplyStatus, Tally),
     Did(&'a str),
@@ -70,7 +75,7 @@ pub struct Report {
 
 #[derive(Debug)]
 pub enum Stop {
-    /// A job other than the book's own ends so even when it leaves decisions.
+    /// Any job but the book's own counts as finished even when it leaves decisions.
     Finished,
     Decisions(Vec<Decision>),
     /// The task is the one that comes next.
@@ -85,62 +90,113 @@ pub enum Pause {
     Interrupted,
 }
 
+/// What a job needs next.
+struct Plan {
+    tasks: Vec<Task>,
+    decisions: Vec<Decision>,
+    /// Each prompt fits its model's window, as that model counts tokens.
+    fits: bool,
+}
+
 /// What one run remembers between its turns.
 #[derive(Default)]
-struct Memory {
+struct RunState {
     tasks_run: usize,
-    /// Calls made early that failed. Each is heard of when its task's turn comes.
-    halts: BTreeMap<String, Halt>,
+    /// Calls made ahead of their turn that failed. Each is reported when its turn comes.
+    early_failures: BTreeMap<String, NoAnswer>,
     /// Recorded replies that were sent back, and would be again.
-    spoiled: BTreeSet<String>,
-    /// The latest attempt at a task, and how often it has come straight round again.
+    rejected_replays: BTreeSet<String>,
+    /// The latest attempt at a task, and how many times in a row it has been planned again.
     attempt: String,
     repeats: usize,
+    /// The book holds smaller windows than the models', for the turn in hand.
+    narrowed: bool,
 }
 
 impl Run<'_> {
     /// Opens `job` and works until it ends or must stop.
     pub fn drive(&self, job: Job) -> Result<Report> {
         let _claim = self.project.claim_run()?;
-        let windows = self.models.windows();
+        let mut state = RunState::default();
+        let stop = self.work(&job, &mut state);
+        // A decision names a task as it was planned, so its windows must stand.
+        let restored = match stop {
+            Ok(Stop::Decisions(_)) => Ok(()),
+            _ => self.end_turn(&mut state),
+        };
+        let (stop, tasks_run) = (stop?, state.tasks_run);
+        restored.map(|()| Report { stop, tasks_run })
+    }
+
+    fn work(&self, job: &Job, state: &mut RunState) -> Result<Stop> {
+        let windows = self.models.windows(|model| model.window);
         let mut ended = self.settle(|book| task::open(book, job.clone(), windows))?;
         let fetcher = Fetcher::new(self)?;
-        let mut memory = Memory::default();
-        let stop = loop {
-            let ahead = self.project.read(|book| match ended {
-                true => Ok(Some((Vec::new(), planner::decisions_of(book, &job)?))),
-                false => planner::next(book).map(|standing| {
-                    (standing.job == job).then_some((standing.tasks, standing.decisions))
-                }),
-            })?;
-            // Another command has finished or closed this job. The book's own is not ours to do.
-            let Some((tasks, decisions)) = ahead else {
-                ended = self.settle(|book| task::require_open(book, &job))?;
+        let mut pause = None;
+        loop {
+            // Another command has finished or closed this job, and the book's own was not asked for.
+            let Some(Plan {
+                tasks,
+                decisions,
+                fits,
+            }) = self.plan(job, ended)?
+            else {
+                ended = self.settle(|book| task::require_open(book, job))?;
                 continue;
             };
             let Some(task) = tasks.first() else {
-                match self.replay_resolution(&job, &decisions)? {
+                match self.replay_resolution(job, &decisions)? {
                     Some(now_ended) => ended = now_ended,
-                    None if ended || decisions.is_empty() => break Stop::Finished,
-                    None => break Stop::Decisions(decisions),
+                    None if ended || decisions.is_empty() => return Ok(Stop::Finished),
+                    None => return Ok(Stop::Decisions(decisions)),
                 }
                 continue;
             };
-            memory.check_progress(task)?;
+            if let Some(pause) = pause {
+                return Ok(Stop::Paused(pause, Box::new(task.clone())));
+            } else if !fits && !state.narrowed && self.narrow_windows()? {
+                state.narrowed = true;
+                continue;
+            }
+            state.check_progress(task)?;
             if task.role.is_none() {
                 ended = self.settle(|_| Ok(()))?;
                 continue;
             }
-            match self.answer(task, &tasks, &fetcher, &mut memory) {
-                Ok(answer) => ended = self.submit(task, &answer, &fetcher, &mut memory)?,
-                Err(Halt::Pause(pause)) => break Stop::Paused(pause, Box::new(task.clone())),
-                Err(Halt::Error(error)) => return Err(error),
+            match self.answer(task, &tasks, &fetcher, state) {
+                Ok(answer) => ended = self.submit(task, &answer, &fetcher, state)?,
+                // The task is planned again, so that it is the one that `next` would give.
+                Err(NoAnswer::Pause(why)) => pause = Some(why),
+                Err(NoAnswer::Error(error)) => return Err(error),
             }
-        };
-        Ok(Report {
-            stop,
-            tasks_run: memory.tasks_run,
+            self.end_turn(state)?;
+        }
+    }
+
+    /// `None` if the job is no longer the open one.
+    fn plan(&self, job: &Job, ended: bool) -> Result<Option<Plan>> {
+        self.project.read(|book| {
+            let (tasks, decisions) = match ended {
+                true => (Vec::new(), planner::decisions_of(book, job)?),
+                false => match planner::next(book)? {
+                    next if next.job == *job => (next.tasks, next.decisions),
+                    _ => return Ok(None),
+                },
+            };
+            let fits = tasks.iter().all(|task| self.fits_window(book, task));
+            Ok(Some(Plan {
+                tasks,
+                decisions,
+                fits,
+            }))
         })
+    }
+
+    fn end_turn(&self, state: &mut RunState) -> Result<()> {
+        match std::mem::take(&mut state.narrowed) {
+            true => self.restore_windows(),
+            false => Ok(()),
+        }
     }
 
     /// Makes a change, does the mechanical steps that follow, and says whether the job ended.
@@ -187,25 +243,25 @@ impl Run<'_> {
         task: &Task,
         tasks: &[Task],
         fetcher: &Fetcher,
-        memory: &mut Memory,
-    ) -> Result<Answer, Halt> {
+        state: &mut RunState,
+    ) -> Result<Answer, NoAnswer> {
         let room = self
             .max_tasks
-            .map_or(usize::MAX, |most| most.saturating_sub(memory.tasks_run));
+            .map_or(usize::MAX, |most| most.saturating_sub(state.tasks_run));
         if self.observer.wants_to_stop() {
-            return Err(Halt::Pause(Pause::Interrupted));
+            return Err(NoAnswer::Pause(Pause::Interrupted));
         } else if room == 0 {
-            return Err(Halt::Pause(Pause::MaxTasks));
-        } else if memory.spoiled.contains(&task.id) {
-            return Err(Halt::Pause(Pause::HandOff));
-        } else if let Some(halt) = memory.halts.remove(&task.id) {
-            return Err(halt);
+            return Err(NoAnswer::Pause(Pause::MaxTasks));
+        } else if state.rejected_replays.contains(&task.id) {
+            return Err(NoAnswer::Pause(Pause::HandOff));
+        } else if let Some(why) = state.early_failures.remove(&task.id) {
+            return Err(why);
         }
         let may_go_early =
-            |other: &&Task| self.pays_for(other) && !memory.halts.contains_key(&other.id);
+            |other: &&Task| self.pays_for(other) && !state.early_failures.contains_key(&other.id);
         let behind = tasks.iter().take(room.min(self.jobs)).skip(1);
         let early: Vec<&Task> = behind.filter(may_go_early).collect();
-        if early.is_empty() || !self.pays_for(task) || fetcher.has_answer(task)? {
+        if early.is_empty() || !self.pays_for(task) || fetcher.stored_answer(task)?.is_some() {
             return fetcher.answer(task);
         }
         std::thread::scope(|scope| {
@@ -217,18 +273,21 @@ impl Run<'_> {
                 let outcome = call
                     .join()
                     .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                memory
-                    .halts
-                    .extend(outcome.err().map(|halt| (other.id.clone(), halt)));
+                state
+                    .early_failures
+                    .extend(outcome.err().map(|why| (other.id.clone(), why)));
             }
             answer
         })
     }
 
     fn pays_for(&self, task: &Task) -> bool {
-        self.models
-            .model_for(task)
-            .is_some_and(|model| model.recording.is_none())
+        self.paid_model(task).is_some()
+    }
+
+    /// The task's model, unless that is a recording.
+    fn paid_model(&self, task: &Task) -> Option<&Model> {
+        (self.models.model_for(task)).filter(|model| model.recording.is_none())
     }
 
     /// Says whether the reply ended the job.
@@ -237,7 +296,7 @@ impl Run<'_> {
         task: &Task,
         answer: &Answer,
         fetcher: &Fetcher,
-        memory: &mut Memory,
+        state: &mut RunState,
     ) -> Result<bool> {
         let submitted = self.project.change(|book| match answer {
             Answer::Whole(reply) => planner::submit(book, &task.id, reply),
@@ -245,9 +304,9 @@ impl Run<'_> {
                 planner::send_back(book, &task.id, text, problem)
             }
         })?;
-        memory.tasks_run += 1;
+        state.tasks_run += 1;
         if matches!(submitted.status, ReplyStatus::Rejected { .. }) && !self.pays_for(task) {
-            memory.spoiled.insert(task.id.clone());
+            state.rejected_replays.insert(task.id.clone());
         }
         self.observer
             .notice(Event::Submitted(task, &submitted.status, fetcher.spent()));
@@ -256,10 +315,10 @@ impl Run<'_> {
     }
 }
 
-impl Memory {
+impl RunState {
     /// A stored reply costs nothing to submit again, so no budget would end such a loop.
     fn check_progress(&mut self, task: &Task) -> Result<()> {
-        let attempt = calls::path(task);
+        let attempt = calls::path(task, task.attempt);
         self.repeats = if self.attempt == attempt {
             self.repeats + 1
         } else {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::book::{Config, Role};
 use crate::error::{Error, ErrorKind, Result};
-use crate::provider::{Catalogue, Model, Spec, Terms};
+use crate::provider::{Model, Overrides, ProviderConfig, Spec};
 use crate::task::{Task, Windows};
 
 /// What the user asked for.
@@ -14,15 +14,15 @@ use crate::task::{Task, Windows};
 pub struct Choices {
     pub provider: Option<Spec>,
     pub by_role: BTreeMap<Role, Spec>,
-    /// They describe `provider`, and any other that has no entry of its own.
-    pub terms: Terms,
+    /// They apply to `provider`, and to any other that has no entry of its own.
+    pub overrides: Overrides,
 }
 
 impl Choices {
-    fn terms_of(&self, spec: &Spec) -> Terms {
+    fn overrides_for(&self, spec: &Spec) -> Overrides {
         match spec {
-            Spec::Named(_) if Some(spec) != self.provider.as_ref() => Terms::default(),
-            _ => self.terms,
+            Spec::Named(_) if Some(spec) != self.provider.as_ref() => Overrides::default(),
+            _ => self.overrides,
         }
     }
 }
@@ -37,7 +37,11 @@ pub struct Models {
 
 impl Models {
     /// A role's own flag comes first, then the book's name for it, then the general provider.
-    pub fn choose(catalogue: &Catalogue, choices: &Choices, config: &Config) -> Result<Self> {
+    pub fn choose(
+        provider_config: &ProviderConfig,
+        choices: &Choices,
+        config: &Config,
+    ) -> Result<Self> {
         // Someone who asks for no model must not be billed because of the book's settings.
         let free = matches!(choices.provider, Some(Spec::None | Spec::Replay(_)));
         let mut built: Vec<(Spec, Option<Arc<Model>>)> = Vec::new();
@@ -54,11 +58,16 @@ impl Models {
             let model = match built.iter().find(|(known, _)| *known == spec) {
                 Some((_, model)) => model.clone(),
                 None => {
-                    let terms = choices.terms_of(&spec);
-                    let model = catalogue.model(&spec, terms).map_err(|error| match named {
-                        Some(_) if error.kind() == ErrorKind::Usage => named_by_book(role, &error),
-                        _ => error,
-                    })?;
+                    let overrides = choices.overrides_for(&spec);
+                    let model =
+                        provider_config
+                            .model(&spec, overrides)
+                            .map_err(|error| match named {
+                                Some(_) if error.kind() == ErrorKind::Usage => {
+                                    named_by_book(role, &error)
+                                }
+                                _ => error,
+                            })?;
                     let model = model.map(Arc::new);
                     built.push((spec, model.clone()));
                     model
@@ -68,7 +77,7 @@ impl Models {
         }
         Ok(Self {
             by_role: models,
-            window: choices.terms.window,
+            window: choices.overrides.window,
         })
     }
 
@@ -97,14 +106,15 @@ impl Models {
             .find_map(|model| model.recording.as_deref())
     }
 
-    /// `None` when nothing was said, so that the book's last windows stand.
-    pub(super) fn windows(&self) -> Option<Windows> {
+    /// Each role's window, with a model's taken from `window_of`. `None` when nothing was said, so
+    /// that the book's last windows stand.
+    pub(super) fn windows(&self, window_of: impl Fn(&Model) -> u64) -> Option<Windows> {
         let real = |role| {
             self.by_role
                 .get(&role)
                 .filter(|model| model.recording.is_none())
         };
-        let window = |role| real(role).map(|model| model.window).or(self.window);
+        let window = |role| real(role).map(|model| window_of(model)).or(self.window);
         let mut by_role: BTreeMap<Role, usize> = Role::all()
             .filter_map(|role| Some((role, window(role)? as usize)))
             .collect();
@@ -118,7 +128,7 @@ impl Models {
     }
 }
 
-/// Never parsed as a spec: whatever a book writes, it is only looked up.
+/// A book's text is only looked up, and never parsed as a spec, which could name a program.
 fn by_name(name: &str) -> Spec {
     match name {
         "none" => Spec::None,

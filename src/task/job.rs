@@ -119,14 +119,17 @@ struct Ended {
 
 /// Makes `job` the one that `next` and `submit` continue. Without `windows`, the last ones stand.
 pub fn open(book: &mut Book, job: Job, windows: Option<Windows>) -> Result<()> {
-    amend(book, |agenda| {
-        if let Some(windows) = windows {
-            agenda.windows = windows;
-        }
-        match job {
-            Job::Book(options) => (agenda.book, agenda.aside) = (options, None),
-            other => agenda.aside = Some(other),
-        }
+    set_windows(book, windows)?;
+    amend(book, |agenda| match job {
+        Job::Book(options) => (agenda.book, agenda.aside) = (options, None),
+        other => agenda.aside = Some(other),
+    })
+}
+
+/// With `None`, the last ones stand.
+pub fn set_windows(book: &mut Book, windows: Option<Windows>) -> Result<()> {
+    windows.map_or(Ok(()), |windows| {
+        amend(book, |agenda| agenda.windows = windows)
     })
 }
 

@@ -1,6 +1,6 @@
 //! `novel run` and `novel doctor`, against stub servers and small programs.
 
-#[path = "../../src/provider/http/stub.rs"]
+#[path = "../../src/provider/http/stub/mod.rs"]
 mod stub;
 
 use serde_json::json;
@@ -147,6 +147,43 @@ fn no_key_reaches_a_file_or_a_message() {
         }
         assert_eq!(stub.received()[0].head.contains(KEY), wire != Wire::Ollama);
     }
+}
+
+#[test]
+fn a_fallback_is_in_the_progress_the_messages_and_the_record() {
+    let (scratch, wire) = (Scratch::new(), Wire::Anthropic);
+    let rejection = wire.error("invalid_request_error", "The grammar is too large.");
+    let stub = Stub::start([Response::new(400, rejection), wire.says("{}", Stop::Normal)]);
+    let ran = Ran::of(
+        against(&scratch, wire, &stub, &format!("{START} --max-tasks 1")),
+        "",
+    );
+    ran.expect(1);
+    let said = "asked without the reply's schema (HTTP 400: The grammar is too large.)";
+    assert!(ran.stdout.contains(said), "{ran:?}");
+    assert!(
+        ran.stderr
+            .lines()
+            .any(|line| line.starts_with('!') && line.contains(said)),
+        "{ran:?}"
+    );
+    let mut records = std::fs::read_dir(scratch.path("working/.novel/calls")).unwrap();
+    let record = std::fs::read_to_string(records.next().unwrap().unwrap().path()).unwrap();
+    assert!(record.contains("no-schema"), "{record}");
+}
+
+#[test]
+fn a_refusal_is_shown_with_its_reason() {
+    let (scratch, wire) = (Scratch::new(), Wire::OpenAi);
+    let refusal =
+        json!({ "choices": [{ "delta": { "refusal": "Not that." }, "finish_reason": "stop" }] });
+    let stub = Stub::start([Response::new(200, wire.frame(&refusal))]);
+    let error = &Ran::of(against(&scratch, wire, &stub, START), "").expect(3)["error"];
+    assert_eq!(error["kind"], "model-refused");
+    assert!(
+        error["message"].to_string().contains("refused: Not that."),
+        "{error}"
+    );
 }
 
 #[test]

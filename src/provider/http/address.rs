@@ -14,26 +14,27 @@ pub struct Address {
     /// Scheme, host and port, for messages.
     pub server: String,
     pub host: String,
+    pub port: u16,
     /// This is the vendor's own hosted service.
     pub official: bool,
     pub loopback: bool,
 }
 
 impl Address {
-    /// The error completes a sentence whose subject is the setting, and never repeats its value.
+    /// The error is meant to follow the setting's name. It leaves out the URL, which may hold a key.
     pub fn new(vendor: Vendor, base: Option<&str>) -> Result<Self, &'static str> {
         const NOT_A_URL: &str = "is not an http:// or https:// URL";
-        let facts = vendor.facts();
-        let base = match base.unwrap_or(facts.base_url).trim() {
+        let defaults = vendor.defaults();
+        let base = match base.unwrap_or(defaults.base_url).trim() {
             bare if vendor == Vendor::Ollama && !bare.contains("://") => ollama_url(bare),
             base => base.to_owned(),
         };
         let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
-        let mut base = base.trim_end_matches('/').trim_end_matches(facts.route);
+        let mut base = base.trim_end_matches('/').trim_end_matches(defaults.route);
         if matches!(vendor, Vendor::Anthropic | Vendor::Ollama) {
             base = base.trim_end_matches("/v1");
         }
-        let url = format!("{base}{}{query}", facts.route);
+        let url = format!("{base}{}{query}", defaults.route);
 
         let uri: Uri = url.parse().map_err(|_| NOT_A_URL)?;
         let scheme = (uri.scheme_str()).filter(|scheme| matches!(*scheme, "http" | "https"));
@@ -50,10 +51,15 @@ impl Address {
         Ok(Self {
             server: format!("{scheme}://{host}{port}"),
             host: host.to_lowercase(),
-            official: base == facts.base_url && !loopback,
+            port: (uri.port_u16()).unwrap_or(if scheme == "https" { 443 } else { 80 }),
+            official: base == defaults.base_url && !loopback,
             loopback,
             url,
         })
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.server.starts_with("https:")
     }
 }
 

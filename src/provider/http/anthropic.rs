@@ -2,15 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::{Arriving, Endpoint, cached_blocks, count, text_of};
+use super::endpoint::{Dialect, Endpoint};
+use super::partial::{PartialReply, count, text_of};
 use crate::provider::{Ending, Request};
 
-pub fn body(endpoint: &Endpoint, request: &Request, schema: Option<&Value>) -> Value {
+pub fn body(
+    endpoint: &Endpoint,
+    request: &Request,
+    schema: Option<&Value>,
+    dialect: Dialect,
+) -> Value {
     let mut body = json!({
         "model": endpoint.model,
         "max_tokens": request.max_output_tokens,
         "stream": true,
-        "messages": [{ "role": "user", "content": cached_blocks(request) }],
+        "messages": [{ "role": "user", "content": dialect.cache_marks.content(request) }],
     });
     if let Some(schema) = schema {
         body["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });
@@ -18,29 +24,29 @@ pub fn body(endpoint: &Endpoint, request: &Request, schema: Option<&Value>) -> V
     body
 }
 
-pub fn absorb(reply: &mut Arriving, event: &Value) {
+pub fn read_event(reply: &mut PartialReply, event: &Value) {
     match event["type"].as_str().unwrap_or_default() {
-        "message_start" => tally(reply, &event["message"]["usage"]),
+        "message_start" => read_usage(reply, &event["message"]["usage"]),
         "content_block_start" => reply.text += &text_of(&event["content_block"]),
         "content_block_delta" if event["delta"]["type"] == "text_delta" => {
             reply.text += &text_of(&event["delta"]["text"]);
         }
-        "content_block_delta" => reply.note_reasoning(&event["delta"]["thinking"]),
+        "content_block_delta" => reply.add_reasoning(&event["delta"]["thinking"]),
         "message_delta" => {
-            stop(reply, &event["delta"]);
-            tally(reply, &event["usage"]);
+            read_stop(reply, &event["delta"]);
+            read_usage(reply, &event["usage"]);
         }
         "message_stop" => reply.closed = true,
         "message" => {
             reply.text += &text_of(&event["content"]);
-            stop(reply, event);
-            tally(reply, &event["usage"]);
+            read_stop(reply, event);
+            read_usage(reply, &event["usage"]);
         }
         _ => {}
     }
 }
 
-fn stop(reply: &mut Arriving, holder: &Value) {
+fn read_stop(reply: &mut PartialReply, holder: &Value) {
     let ending = holder["stop_reason"].as_str().map(|reason| match reason {
         "end_turn" | "stop_sequence" => Ending::Complete,
         "max_tokens" => Ending::Truncated,
@@ -49,10 +55,13 @@ fn stop(reply: &mut Arriving, holder: &Value) {
         _ => Ending::Broken,
     });
     reply.ending = ending.or(reply.ending);
+    let details = &holder["stop_details"];
+    let stated = ["category", "explanation"].map(|key| details[key].as_str());
+    reply.reason += &Vec::from_iter(stated.into_iter().flatten()).join(": ");
 }
 
 /// The counts are running totals, any may be absent, and `input_tokens` leaves out the cache.
-fn tally(reply: &mut Arriving, counts: &Value) {
+fn read_usage(reply: &mut PartialReply, counts: &Value) {
     if !counts.is_object() {
         return;
     }

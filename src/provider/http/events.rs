@@ -3,8 +3,8 @@
 
 use serde_json::Value;
 
+use super::error::HttpError;
 use super::transport::{Lines, MAX_EVENT_BYTES};
-use super::trouble::Trouble;
 use crate::provider::{Caller, Failure, Fault};
 
 pub struct Events {
@@ -12,7 +12,7 @@ pub struct Events {
     /// An event that spans lines.
     partial: String,
     /// The first line that belongs to no stream format.
-    foreign: Option<String>,
+    unrecognised: Option<String>,
 }
 
 impl Events {
@@ -20,11 +20,11 @@ impl Events {
         Self {
             lines,
             partial: String::new(),
-            foreign: None,
+            unrecognised: None,
         }
     }
 
-    pub fn next(&mut self, caller: &dyn Caller) -> Result<Option<Value>, Trouble> {
+    pub fn next(&mut self, caller: &dyn Caller) -> Result<Option<Value>, HttpError> {
         while let Some(line) = self.lines.next(caller)? {
             let line = line.trim_start_matches('\u{FEFF}').trim();
             let data = line.strip_prefix("data:").map(str::trim_start);
@@ -41,8 +41,8 @@ impl Events {
                     Ok(event) => return Ok(Some(event)),
                     Err(_) => self.partial.push_str(json),
                 },
-                other if data.is_none() && self.foreign.is_none() => {
-                    self.foreign = Some(other.to_owned())
+                other if data.is_none() && self.unrecognised.is_none() => {
+                    self.unrecognised = Some(other.to_owned())
                 }
                 _ => {}
             }
@@ -64,8 +64,8 @@ impl Events {
     }
 
     /// Explains a response that ended with neither text nor a stop reason.
-    pub fn why_no_reply(&self) -> Trouble {
-        match &self.foreign {
+    pub fn why_no_reply(&self) -> HttpError {
+        match &self.unrecognised {
             Some(line) => {
                 Fault::Rejected.because(format!("this is not the expected API; it sent: {line}"))
             }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Arriving, Endpoint, count, text_of};
+use super::endpoint::Endpoint;
+use super::partial::{PartialReply, count, text_of};
 use crate::provider::{Ending, Request, Usage};
 
 pub fn body(endpoint: &Endpoint, request: &Request, schema: Option<&Value>) -> Value {
@@ -20,9 +21,9 @@ pub fn body(endpoint: &Endpoint, request: &Request, schema: Option<&Value>) -> V
     body
 }
 
-pub fn absorb(reply: &mut Arriving, event: &Value) {
+pub fn read_event(reply: &mut PartialReply, event: &Value) {
     reply.text += &text_of(&event["message"]["content"]);
-    reply.note_reasoning(&event["message"]["thinking"]);
+    reply.add_reasoning(&event["message"]["thinking"]);
     if event["done"] == true {
         reply.closed = true;
         reply.ending = Some(match event["done_reason"].as_str() {

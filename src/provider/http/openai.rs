@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Arriving, Endpoint, cached_blocks, count, text_of};
+use super::cache::CacheMarks;
+use super::endpoint::{Dialect, Endpoint};
+use super::partial::{PartialReply, count, text_of};
 use crate::provider::spec::Vendor;
 use crate::provider::{Ending, Money, Request, Usage};
 use crate::text::Fingerprint;
@@ -11,37 +13,33 @@ pub fn body(
     endpoint: &Endpoint,
     request: &Request,
     schema: Option<&Value>,
-    rename_cap: bool,
+    dialect: Dialect,
 ) -> Value {
-    let openai_itself = endpoint.vendor == Vendor::OpenAi && endpoint.address.official;
-    let routed = endpoint.vendor == Vendor::OpenRouter;
-    // Most models cache a repeated prefix unasked; Anthropic's need it marked.
-    let content = match routed && endpoint.model.starts_with("anthropic/") {
-        true => cached_blocks(request),
-        false => request.prompt().into(),
-    };
     let mut body = json!({
         "model": endpoint.model,
         "stream": true,
         "stream_options": { "include_usage": true },
-        "messages": [{ "role": "user", "content": content }],
+        "messages": [{ "role": "user", "content": dialect.cache_marks.content(request) }],
     });
-    // OpenAI rejects the old name, while some compatible servers silently ignore the new one.
-    let cap = if openai_itself || rename_cap {
-        "max_completion_tokens"
-    } else {
-        "max_tokens"
+    let cap = match dialect.new_cap_name {
+        true => "max_completion_tokens",
+        false => "max_tokens",
     };
     body[cap] = request.max_output_tokens.into();
     if let Some(schema) = schema {
         let format = json!({ "name": "reply", "strict": true, "schema": schema });
         body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
     }
-    if openai_itself && !request.prefix.is_empty() {
+    let has_breakpoints = dialect.cache_marks == CacheMarks::OpenAi;
+    if has_breakpoints {
+        // Otherwise the whole prompt is written to the cache too, at a premium, and never read.
+        body["prompt_cache_options"] = json!({ "mode": "explicit" });
+    }
+    if (has_breakpoints || endpoint.is_openai_itself()) && !request.prefix.is_empty() {
         body["prompt_cache_key"] = json!(Fingerprint::of(&request.prefix));
     }
-    if routed {
-        // Otherwise the middle of a long prompt may be dropped without a word.
+    if endpoint.vendor == Vendor::OpenRouter {
+        // Otherwise the middle of a long prompt may be dropped silently.
         body["plugins"] = json!([{ "id": "context-compression", "enabled": false }]);
         if schema.is_some() {
             body["provider"] = json!({ "require_parameters": true });
@@ -50,33 +48,42 @@ pub fn body(
     body
 }
 
-pub fn absorb(reply: &mut Arriving, event: &Value) {
+pub fn read_event(reply: &mut PartialReply, event: &Value) {
     let choice = &event["choices"][0];
     let message = choice.get("delta").unwrap_or(&choice["message"]);
     reply.text += &text_of(&message["content"]);
     let reasoning = message.get("reasoning").filter(|piece| piece.is_string());
-    reply.note_reasoning(reasoning.unwrap_or(&message["reasoning_content"]));
+    reply.add_reasoning(reasoning.unwrap_or(&message["reasoning_content"]));
     if let Some(refusal) = message["refusal"].as_str().filter(|text| !text.is_empty()) {
-        reply.text += refusal;
+        reply.reason += refusal;
         reply.ending = Some(Ending::Refused);
     }
-    if let Some(reason) = choice["finish_reason"]
-        .as_str()
-        .filter(|text| !text.is_empty())
-    {
-        reply
-            .ending
-            .get_or_insert(match reason.to_lowercase().as_str() {
-                "stop" | "eos" | "eos_token" | "end_turn" => Ending::Complete,
-                "length" | "max_tokens" => Ending::Truncated,
-                reason if reason.starts_with("content_filter") => Ending::Filtered,
-                _ => Ending::Broken,
-            });
+    if reply.ending.is_none() {
+        read_stop(reply, choice);
     }
-    tally(reply, &event["usage"]);
+    read_usage(reply, &event["usage"]);
 }
 
-pub fn tally(reply: &mut Arriving, counts: &Value) {
+fn read_stop(reply: &mut PartialReply, choice: &Value) {
+    let reason = choice["finish_reason"].as_str().unwrap_or_default();
+    // OpenRouter adds the upstream vendor's own word, and Gemini a suffix.
+    let detail = (choice["native_finish_reason"].as_str())
+        .or(reason.split_once(':').map(|(_, suffix)| suffix.trim()));
+    let ending = match reason.to_lowercase().as_str() {
+        "" => return,
+        _ if detail == Some("refusal") => Ending::Refused,
+        "stop" | "eos" | "eos_token" | "end_turn" => Ending::Complete,
+        "length" | "max_tokens" => Ending::Truncated,
+        reason if reason.starts_with("content_filter") => Ending::Filtered,
+        _ => Ending::Broken,
+    };
+    if ending == Ending::Filtered {
+        reply.reason += detail.unwrap_or_default();
+    }
+    reply.ending = Some(ending);
+}
+
+pub fn read_usage(reply: &mut PartialReply, counts: &Value) {
     if counts.is_object() {
         let details = &counts["prompt_tokens_details"];
         let input_tokens = count(&counts["prompt_tokens"]);

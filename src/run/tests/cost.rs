@@ -3,70 +3,67 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::prompt::tokens;
 use crate::provider::{Money, Usage};
 use crate::run::Shortfall;
 use crate::run::estimate::{Estimator, Remaining};
 
 #[test]
 fn a_cap_holds_even_when_every_reply_uses_all_it_may_and_across_restarts() {
-    let greedy = staff_of(|request| {
-        let usage = Some(Usage::uncached(
-            tokens(&request.prompt()) as u64,
-            request.max_output_tokens,
-        ));
+    let greedy = answered_by(|request| {
+        let input = request.prompt().len() as u64 * 2 / 5;
+        let usage = Some(Usage::uncached(input, request.max_output_tokens));
         Ok(Reply {
             usage,
             ..scripted(&Script::default(), request)
         })
     });
-    let mut bench = Bench {
+    let mut book = TestBook {
         jobs: 4,
-        ..Bench::new(2_400)
+        ..TestBook::new(2_400)
     };
-    for dollars in [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0] {
-        bench.caps.cost = Some(Money::from(dollars));
+    for dollars in [0.0, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0] {
+        book.caps.cost = Some(Money::from(dollars));
         assert!(matches!(
-            bench.pause(&greedy),
+            book.pause(&greedy),
             Pause::Cap(Shortfall::Cost { .. })
         ));
-        let spent = bench.spent();
+        let spent = book.spent();
         assert!(
-            (dollars - 0.25..=dollars).contains(&spent.cost.into()),
+            (dollars - 1.1..=dollars).contains(&spent.cost.into()),
             "{spent:?}"
         );
-        bench.pause(&greedy);
-        assert_eq!(bench.spent(), spent);
+        book.pause(&greedy);
+        assert_eq!(book.spent(), spent);
     }
-    let cap = bench.spent().usage.total() + 50_000;
-    bench.caps = Caps {
+    let cap = book.spent().usage.total() + 250_000;
+    book.caps = Caps {
         cost: None,
         tokens: Some(cap),
     };
     assert!(matches!(
-        bench.pause(&greedy),
+        book.pause(&greedy),
         Pause::Cap(Shortfall::Tokens { .. })
     ));
-    assert!((cap - 30_000..=cap).contains(&bench.spent().usage.total()));
+    assert!((cap - 110_000..=cap).contains(&book.spent().usage.total()));
 }
 
 #[test]
 fn the_ledger_splits_the_bill_by_role_and_chapter() {
-    let bench = Bench {
+    let book = TestBook {
         max_tasks: Some(1),
-        ..Bench::at("scene")
+        ..TestBook::at("scene")
     };
     let usage = Usage {
         cached_tokens: 600,
         ..Usage::uncached(1_000, 500)
     };
-    bench.pause(&staff_of(move |request| {
+    book.pause(&answered_by(move |request| {
         Ok(Reply {
             usage: Some(usage),
             ..scripted(&Script::default(), request)
         })
     }));
-    let spend = bench.project().read(spend::of).unwrap();
+    let spend = book.project().read(spend::of).unwrap();
     let tally = Tally {
         calls: 1,
         usage,
@@ -79,16 +76,16 @@ fn the_ledger_splits_the_bill_by_role_and_chapter() {
 }
 
 /// Finishes the book as far as the script can, and checks the bill against the forecast.
-fn assert_within_estimate(bench: &Bench, models: &Models) {
-    let remaining = bench.project().read(Remaining::of).unwrap();
+fn assert_within_estimate(book: &TestBook, models: &Models) {
+    let remaining = book.project().read(Remaining::of).unwrap();
     let range = Estimator {
         models,
         price: None,
         gated: true,
     }
     .range(&remaining);
-    let [low, high] = range.map(|end| end.into_values().fold(bench.spent(), Tally::plus));
-    bench.run(models).unwrap();
+    let [low, high] = range.map(|end| end.into_values().fold(book.spent(), Tally::plus));
+    book.run(models).unwrap();
     let measures = |tally: Tally| {
         let millionths = (f64::from(tally.cost) * 1e6) as u64;
         [
@@ -98,7 +95,7 @@ fn assert_within_estimate(bench: &Bench, models: &Models) {
             millionths,
         ]
     };
-    let [low, real, high] = [low, bench.spent(), high].map(measures);
+    let [low, real, high] = [low, book.spent(), high].map(measures);
     println!(
         "calls, tokens in, tokens out, millionths of a dollar: {low:?} <= {real:?} <= {high:?}"
     );
@@ -107,13 +104,13 @@ fn assert_within_estimate(bench: &Bench, models: &Models) {
 
 #[test]
 fn a_novel_stays_within_its_estimate_and_most_of_its_drafting_prompts_can_be_cached() {
-    let bench = Bench::new(80_000);
+    let book = TestBook::new(80_000);
     let (models, requests) = logged(Script {
         chapters: Some(25),
         ..Script::default()
     });
-    assert_within_estimate(&bench, &models);
-    assert_eq!(bench.files(|path| path.ends_with("/done.flag")).len(), 25);
+    assert_within_estimate(&book, &models);
+    assert_eq!(book.files(|path| path.ends_with("/done.flag")).len(), 25);
 
     let (mut bytes, mut repeated, mut marked) = (0, 0, 0);
     let (mut previous, mut cached) = (String::new(), BTreeSet::new());
@@ -153,7 +150,7 @@ fn short_rough_and_half_written_books_stay_within_their_estimates() {
             ..Script::default()
         })
         .0;
-        assert_within_estimate(&Bench::new(2_400), &models);
-        assert_within_estimate(&Bench::at("evaluate"), &models);
+        assert_within_estimate(&TestBook::new(2_400), &models);
+        assert_within_estimate(&TestBook::at("evaluate"), &models);
     }
 }

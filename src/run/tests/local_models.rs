@@ -4,19 +4,6 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::provider::{Catalogue, Environment, Terms};
-
-struct Impatient;
-
-impl Caller for Impatient {
-    fn wants_to_stop(&self) -> bool {
-        false
-    }
-
-    fn back_off(&self, cause: &Failure, _: Duration) {
-        panic!("the server failed: {}", cause.message);
-    }
-}
 
 #[test]
 #[ignore = "needs running servers: NOVEL_TEST_OLLAMA and NOVEL_TEST_LLAMA_CPP"]
@@ -30,14 +17,14 @@ fn real_local_servers_speak_the_protocol_and_a_run_stops_cleanly() {
         ("OPENAI_BASE_URL", &compatible),
         ("ANTHROPIC_BASE_URL", &llama),
     ]);
-    let catalogue = Catalogue::load(environment).unwrap();
+    let provider_config = ProviderConfig::load(environment).unwrap();
     let model = |spec: &str, window| {
-        let terms = Terms {
+        let overrides = Overrides {
             window: Some(window),
             price: None,
         };
-        catalogue
-            .model(&spec.parse().unwrap(), terms)
+        provider_config
+            .model(&spec.parse().unwrap(), overrides)
             .unwrap()
             .unwrap()
     };
@@ -49,12 +36,12 @@ fn real_local_servers_speak_the_protocol_and_a_run_stops_cleanly() {
             max_output_tokens,
             ..Request::default()
         };
-        model.provider.complete(&request, &Impatient)
+        model.provider.complete(&request, &NoRetries)
     };
 
     for spec in ["ollama:smollm2", "openai:smollm2", "anthropic:smollm2"] {
         let model = model(spec, 4_096);
-        model.probe(&Impatient).unwrap();
+        model.probe(&NoRetries).unwrap();
 
         let cut = ask(&model, "Tell a long story about a ferry.", 4, None).unwrap();
         assert_eq!(
@@ -87,30 +74,30 @@ fn real_local_servers_speak_the_protocol_and_a_run_stops_cleanly() {
     }
     assert_eq!(
         model("ollama:absent", 4_096)
-            .probe(&Impatient)
+            .probe(&NoRetries)
             .unwrap_err()
             .fault,
         Fault::UnknownModel
     );
 
     for spec in ["ollama:smollm2", "openai:smollm2"] {
-        let bench = Bench::new(2_400);
-        let before = bench.book();
+        let book = TestBook::new(2_400);
+        let before = book.visible_files();
         let models = everyone(Model {
             max_output_tokens: Some(12),
             ..model(spec, 4_096)
         });
-        let stop = bench.run(&models).unwrap().stop;
-        assert!(matches!(stop, Stop::Decisions(_)), "{spec}: {stop:?}");
-        assert_same(&bench.book(), &before);
-        let spent = bench.spent();
+        let error = book.run(&models).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Truncated, "{spec}");
+        assert_same(&book.visible_files(), &before);
+        let spent = book.spent();
         assert!(
-            spent.calls >= 3 && spent.estimated_calls == 0,
+            spent.calls == 2 && spent.estimated_calls == 0,
             "{spec}: {spent:?}"
         );
         assert_eq!(
-            bench.files(|path| path.starts_with(".novel/calls/")).len(),
-            3
+            book.files(|path| path.starts_with(".novel/calls/")).len(),
+            2
         );
     }
 }

@@ -2,8 +2,11 @@
 
 mod cost;
 mod local_models;
+mod output_caps;
 mod recovery;
 mod replies;
+mod schemas;
+mod token_counts;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,7 +18,11 @@ use super::{Caps, Event, Models, Observer, Pause, Report, Run, Stop};
 use crate::book::{NewBook, Project, Role};
 use crate::error::{ErrorKind, Result};
 use crate::planner;
-use crate::provider::{Caller, Ending, Failure, Fault, Model, Provider, Reply, Request};
+use crate::provider::stub::{Response, Stop as End, Stub, Wire};
+use crate::provider::{
+    Caller, Ending, Environment, Failure, Fault, Model, Overrides, Provider, ProviderConfig, Reply,
+    Request,
+};
 use crate::storage::{FixedClock, MemDisk};
 use crate::task::{BookOptions, Job, Task};
 use crate::testing::{Asked, Script};
@@ -23,9 +30,9 @@ use crate::testing::{Asked, Script};
 type Files = BTreeMap<String, Vec<u8>>;
 
 /// A provider made of a closure.
-struct Stand<F>(F);
+struct FnProvider<F>(F);
 
-impl<F: Fn(&Request) -> Result<Reply, Failure> + Send + Sync> Provider for Stand<F> {
+impl<F: Fn(&Request) -> Result<Reply, Failure> + Send + Sync> Provider for FnProvider<F> {
     fn complete(&self, request: &Request, _: &dyn Caller) -> Result<Reply, Failure> {
         self.0(request)
     }
@@ -55,32 +62,61 @@ fn everyone(model: Model) -> Models {
     }
 }
 
-fn staff_of(answer: impl Fn(&Request) -> Result<Reply, Failure> + Send + Sync + 'static) -> Models {
+fn answered_by(
+    answer: impl Fn(&Request) -> Result<Reply, Failure> + Send + Sync + 'static,
+) -> Models {
     let price = Some("2,10".parse().unwrap());
     everyone(Model {
         price,
-        ..Model::new("stand-in", Stand(answer))
+        ..Model::new("stand-in", FnProvider(answer))
     })
+}
+
+/// Every role is given `spec`, which `variable` points at a stub.
+fn served_by(stub: &Stub, (spec, variable): (&str, &str)) -> Models {
+    let config = ProviderConfig::load(Environment::of(&[(variable, &stub.url)])).unwrap();
+    let overrides = Overrides {
+        window: Some(100_000),
+        price: None,
+    };
+    everyone(
+        config
+            .model(&spec.parse().unwrap(), overrides)
+            .unwrap()
+            .unwrap(),
+    )
 }
 
 /// The scripted model, and every request that it is sent.
 fn logged(script: Script) -> (Models, Arc<Mutex<Vec<Request>>>) {
     let requests = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&requests);
-    let models = staff_of(move |request| {
+    let models = answered_by(move |request| {
         log.lock().unwrap().push(request.clone());
         Ok(scripted(&script, request))
     });
     (models, requests)
 }
 
+struct NoRetries;
+
+impl Caller for NoRetries {
+    fn wants_to_stop(&self) -> bool {
+        false
+    }
+
+    fn back_off(&self, cause: &Failure, _: Duration) {
+        panic!("the server failed: {}", cause.message);
+    }
+}
+
 #[derive(Default)]
-struct Quiet {
+struct TestObserver {
     stop: Arc<AtomicBool>,
     while_asleep: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
-impl Observer for Quiet {
+impl Observer for TestObserver {
     fn notice(&self, _: Event) {}
 
     fn wants_to_stop(&self) -> bool {
@@ -92,24 +128,24 @@ impl Observer for Quiet {
     }
 }
 
-struct Bench {
+struct TestBook {
     disk: MemDisk,
-    observer: Quiet,
+    observer: TestObserver,
     caps: Caps,
     max_tasks: Option<usize>,
     jobs: usize,
 }
 
-impl Bench {
+impl TestBook {
     fn new(target_words: usize) -> Self {
-        let bench = Self::holding(&Files::new());
+        let book = Self::holding(&Files::new());
         let premise = Some("A ferry pilot hides a debt from her crew.".to_owned());
         let new = NewBook {
             premise,
             ..NewBook::new("Slack Water", target_words)
         };
-        bench.project().create(new, |_| Ok(())).unwrap();
-        bench
+        book.project().create(new, |_| Ok(())).unwrap();
+        book
     }
 
     fn holding(files: &Files) -> Self {
@@ -117,7 +153,7 @@ impl Bench {
         files.iter().for_each(|(path, bytes)| disk.put(path, bytes));
         Self {
             disk,
-            observer: Quiet::default(),
+            observer: TestObserver::default(),
             caps: Caps::default(),
             max_tasks: None,
             jobs: 1,
@@ -126,9 +162,9 @@ impl Bench {
 
     /// A short book whose next task is its first of this kind.
     fn at(kind: &str) -> Self {
-        let bench = Self::new(2_400);
-        Script::default().until(&bench.project(), |task| task.kind == kind);
-        bench
+        let book = Self::new(2_400);
+        Script::default().until(&book.project(), |task| task.kind == kind);
+        book
     }
 
     /// Remembers nothing of the last, like a new process.
@@ -137,6 +173,10 @@ impl Bench {
     }
 
     fn run(&self, models: &Models) -> Result<Report> {
+        self.drive(models, Job::Book(BookOptions::default()))
+    }
+
+    fn drive(&self, models: &Models, job: Job) -> Result<Report> {
         let Self {
             caps,
             max_tasks,
@@ -151,7 +191,7 @@ impl Bench {
             jobs,
             observer: &self.observer,
         };
-        run.drive(Job::Book(BookOptions::default()))
+        run.drive(job)
     }
 
     #[track_caller]
@@ -185,7 +225,7 @@ impl Bench {
     }
 
     /// What an author would call the book.
-    fn book(&self) -> Files {
+    fn visible_files(&self) -> Files {
         self.files(|path| !path.starts_with(".novel/") && path != "log.md")
     }
 

@@ -6,29 +6,33 @@ use std::sync::{Condvar, LazyLock};
 
 use super::*;
 use crate::planner::decisions::resolve;
-use crate::provider::{Catalogue, Environment, Spec, Terms};
+use crate::provider::Spec;
 use crate::task::Resolution;
 
 const SHORT: usize = 2_400;
 
-static UNBROKEN: LazyLock<Bench> = LazyLock::new(|| {
-    let bench = Bench::new(SHORT);
-    bench.finish(&logged(Script::default()).0);
-    bench
+static UNBROKEN: LazyLock<TestBook> = LazyLock::new(|| {
+    let book = TestBook::new(SHORT);
+    book.finish(&logged(Script::default()).0);
+    book
 });
 
 #[test]
 fn a_run_makes_the_book_that_next_and_submit_make() {
-    let by_hand = Bench::new(SHORT);
+    let by_hand = TestBook::new(SHORT);
     Script::default().finish(&by_hand.project());
-    assert_same(&by_hand.book(), &UNBROKEN.book());
-    assert!(UNBROKEN.book().contains_key("manuscript/compiled.md"));
+    assert_same(&by_hand.visible_files(), &UNBROKEN.visible_files());
+    assert!(
+        UNBROKEN
+            .visible_files()
+            .contains_key("manuscript/compiled.md")
+    );
 }
 
 /// Fails the test if it is asked for a reply that the disk already holds.
 fn never_paid_twice(disk: &MemDisk) -> Models {
     let disk = disk.clone();
-    staff_of(move |request| {
+    answered_by(move |request| {
         let id = id_of(request);
         let stored = format!(
             ".novel/calls/{}@{}",
@@ -45,10 +49,10 @@ fn never_paid_twice(disk: &MemDisk) -> Models {
 
 #[test]
 fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
-    let start = Bench::at("scene").disk.files();
-    let one_task = || Bench {
+    let start = TestBook::at("scene").disk.files();
+    let one_task = || TestBook {
         max_tasks: Some(1),
-        ..Bench::holding(&start)
+        ..TestBook::holding(&start)
     };
     let whole = one_task();
     let scene = whole.next().id;
@@ -57,18 +61,18 @@ fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
 
     let mut reused = 0;
     for spared in 0..whole.disk.calls() - before {
-        let bench = one_task();
-        bench.disk.fail_after(spared);
-        let _ = bench.run(&never_paid_twice(&bench.disk));
-        bench.disk.crash();
-        if bench.next().id == scene {
-            reused += bench.spent().calls;
-            bench.pause(&never_paid_twice(&bench.disk));
+        let book = one_task();
+        book.disk.fail_after(spared);
+        let _ = book.run(&never_paid_twice(&book.disk));
+        book.disk.crash();
+        if book.next().id == scene {
+            reused += book.spent().calls;
+            book.pause(&never_paid_twice(&book.disk));
         }
         // The next writer finishes a commit that was cut short.
-        bench.project().change(|_| Ok(())).unwrap();
-        assert_same(&bench.book(), &whole.book());
-        assert_eq!(bench.spent(), whole.spent(), "after {spared} disk calls");
+        book.project().change(|_| Ok(())).unwrap();
+        assert_same(&book.visible_files(), &whole.visible_files());
+        assert_eq!(book.spent(), whole.spent(), "after {spared} disk calls");
     }
     assert!(
         reused > 0,
@@ -78,38 +82,34 @@ fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
 
 #[test]
 fn a_run_that_keeps_losing_power_ends_with_the_same_book_and_bill() {
-    let bench = Bench::new(SHORT);
-    let models = never_paid_twice(&bench.disk);
+    let book = TestBook::new(SHORT);
+    let models = never_paid_twice(&book.disk);
     let mut crashes = 0;
     loop {
-        bench
-            .disk
+        book.disk
             .fail_after(150 + crashes * 137 % 750 + crashes * 10);
-        let outcome = bench.run(&models);
-        bench.disk.crash();
+        let outcome = book.run(&models);
+        book.disk.crash();
         match outcome {
             Ok(_) => break,
             Err(error) => assert_eq!(error.kind(), ErrorKind::Io, "{error}"),
         }
         crashes += 1;
     }
-    bench.finish(&models);
+    book.finish(&models);
     assert!(crashes > 10, "only {crashes} crashes");
-    assert_same(&bench.book(), &UNBROKEN.book());
-    assert_eq!(bench.spent(), UNBROKEN.spent());
+    assert_same(&book.visible_files(), &UNBROKEN.visible_files());
+    assert_eq!(book.spent(), UNBROKEN.spent());
 }
 
 #[test]
 fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book() {
-    let bench = Bench {
+    let book = TestBook {
         jobs: 3,
-        ..Bench::new(SHORT)
+        ..TestBook::new(SHORT)
     };
-    let (seen, stop) = (
-        Mutex::new(BTreeSet::new()),
-        Arc::clone(&bench.observer.stop),
-    );
-    let models = staff_of(move |request| {
+    let (seen, stop) = (Mutex::new(BTreeSet::new()), Arc::clone(&book.observer.stop));
+    let models = answered_by(move |request| {
         let mut seen = seen.lock().unwrap();
         let half = |ending| {
             Ok(Reply {
@@ -128,9 +128,9 @@ fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book(
         }
     });
     let finished = (0..1_000).any(|_| {
-        bench.observer.stop.store(false, Relaxed);
+        book.observer.stop.store(false, Relaxed);
         matches!(
-            bench.run(&models),
+            book.run(&models),
             Ok(Report {
                 stop: Stop::Finished,
                 ..
@@ -138,23 +138,23 @@ fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book(
         )
     });
     assert!(finished);
-    assert_same(&bench.book(), &UNBROKEN.book());
+    assert_same(&book.visible_files(), &UNBROKEN.visible_files());
     assert!(
-        bench.spent().calls > UNBROKEN.spent().calls,
+        book.spent().calls > UNBROKEN.spent().calls,
         "half replies are billed too"
     );
 }
 
 #[test]
 fn parallel_calls_that_return_backwards_change_nothing() {
-    let bench = Bench {
+    let book = TestBook {
         jobs: 64,
-        ..Bench::new(SHORT)
+        ..TestBook::new(SHORT)
     };
-    let (project, overtaken) = (bench.project(), Arc::new(AtomicUsize::new(0)));
+    let (project, overtaken) = (book.project(), Arc::new(AtomicUsize::new(0)));
     let (returned, changed) = (Mutex::new(BTreeSet::new()), Condvar::new());
     let count = Arc::clone(&overtaken);
-    bench.finish(&staff_of(move |request| {
+    book.finish(&answered_by(move |request| {
         let open = std::iter::repeat_with(|| project.read(planner::next))
             .find_map(Result::ok)
             .unwrap()
@@ -173,34 +173,34 @@ fn parallel_calls_that_return_backwards_change_nothing() {
         Ok(scripted(&Script::default(), request))
     }));
     assert!(overtaken.load(Relaxed) > 0, "no calls ran together");
-    assert_same(&bench.book(), &UNBROKEN.book());
-    assert_eq!(bench.spent(), UNBROKEN.spent());
+    assert_same(&book.visible_files(), &UNBROKEN.visible_files());
+    assert_eq!(book.spent(), UNBROKEN.spent());
 }
 
 #[test]
 fn an_edit_made_while_a_call_is_out_survives_and_the_stale_reply_is_kept() {
     const DRAFT: &str = "manuscript/chapter-01/draft.md";
     const EDIT: &str = "\nShe bolted the wheelhouse door.\n";
-    let bench = Bench {
+    let book = TestBook {
         max_tasks: Some(1),
-        ..Bench::at("critique")
+        ..TestBook::at("critique")
     };
-    let (disk, asked) = (bench.disk.clone(), bench.next());
-    bench.pause(&staff_of(move |request| {
+    let (disk, asked) = (book.disk.clone(), book.next());
+    book.pause(&answered_by(move |request| {
         disk.put(DRAFT, [&disk.files()[DRAFT], EDIT.as_bytes()].concat());
         Ok(scripted(&Script::default(), request))
     }));
-    assert!(bench.holds(DRAFT, EDIT));
-    assert!(bench.holds(".novel/unused/", &Script::default().reply(&asked)));
-    assert_ne!(bench.next().id, asked.id);
+    assert!(book.holds(DRAFT, EDIT));
+    assert!(book.holds(".novel/unused/", &Script::default().reply(&asked)));
+    assert_ne!(book.next().id, asked.id);
 }
 
 #[test]
 fn a_second_run_is_refused_while_the_first_holds_the_book() {
-    let bench = Bench::new(SHORT);
-    let _first = bench.project().claim_run().unwrap();
+    let book = TestBook::new(SHORT);
+    let _first = book.project().claim_run().unwrap();
     assert_eq!(
-        bench.run(&Models::default()).unwrap_err().kind(),
+        book.run(&Models::default()).unwrap_err().kind(),
         ErrorKind::Busy
     );
 }
@@ -214,30 +214,30 @@ fn replay_of(files: Files) -> (tempfile::TempDir, Models) {
             std::fs::write(replies.join(name), bytes).unwrap();
         }
     }
-    let catalogue = Catalogue::load(Environment::default()).unwrap();
-    let model = catalogue.model(&Spec::Replay(root.path().into()), Terms::default());
+    let provider_config = ProviderConfig::load(Environment::default()).unwrap();
+    let model = provider_config.model(&Spec::Replay(root.path().into()), Overrides::default());
     (root, everyone(model.unwrap().unwrap()))
 }
 
 #[test]
 fn a_replay_is_free_and_hands_off_what_it_lacks_or_has_wrong() {
-    let scene = Bench::at("scene").next();
+    let scene = TestBook::at("scene").next();
     let recorded = format!(".novel/replies/{}.txt", scene.recording);
-    let bench = Bench::new(SHORT);
+    let book = TestBook::new(SHORT);
     let mut damaged = UNBROKEN.files(|path| path != recorded);
     for _ in ["missing", "empty"] {
-        assert_eq!(bench.pause(&replay_of(damaged.clone()).1), Pause::HandOff);
-        assert_eq!(bench.next().id, scene.id);
+        assert_eq!(book.pause(&replay_of(damaged.clone()).1), Pause::HandOff);
+        assert_eq!(book.next().id, scene.id);
         damaged.insert(recorded.clone(), Vec::new());
     }
-    bench.finish(&replay_of(UNBROKEN.disk.files()).1);
-    assert_same(&bench.book(), &UNBROKEN.book());
-    assert_eq!(bench.spent(), Tally::default());
+    book.finish(&replay_of(UNBROKEN.disk.files()).1);
+    assert_same(&book.visible_files(), &UNBROKEN.visible_files());
+    assert_eq!(book.spent(), Tally::default());
 }
 
 #[test]
 fn a_replay_repeats_the_decisions_that_a_person_made() {
-    let first = Bench::new(SHORT);
+    let first = TestBook::new(SHORT);
     let models = logged(Script {
         never_satisfied: true,
         ..Script::default()
@@ -259,7 +259,7 @@ fn a_replay_repeats_the_decisions_that_a_person_made() {
         assert!(resolutions < 50, "{open:?}");
     }
     assert!(resolutions > 0);
-    let second = Bench::new(SHORT);
+    let second = TestBook::new(SHORT);
     second.finish(&replay_of(first.disk.files()).1);
-    assert_same(&second.book(), &first.book());
+    assert_same(&second.visible_files(), &first.visible_files());
 }

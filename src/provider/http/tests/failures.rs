@@ -97,9 +97,9 @@ fn what_will_not_pass_with_time_is_classified_and_not_retried() {
             Fault::UnknownModel,
         ),
     ] {
-        let rig = Rig::new(wire, [response.clone()]);
-        assert_eq!(rig.call().unwrap_err().fault, fault, "{}", response.body);
-        assert_eq!(rig.stub.received().len(), 1, "{}", response.body);
+        let client = Client::new(wire, [response.clone()]);
+        assert_eq!(client.call().unwrap_err().fault, fault, "{}", response.body);
+        assert_eq!(client.stub.received().len(), 1, "{}", response.body);
     }
 }
 
@@ -107,7 +107,7 @@ fn what_will_not_pass_with_time_is_classified_and_not_retried() {
 fn retry_after_is_obeyed_in_each_of_its_forms() {
     for wire in Wire::ALL {
         let limited = |header| with_header(fails(wire, 429, "rate_limit_error", "Slow"), header);
-        let rig = Rig::new(
+        let client = Client::new(
             wire,
             [
                 limited("Retry-After: 7.5"),
@@ -118,14 +118,52 @@ fn retry_after_is_obeyed_in_each_of_its_forms() {
                 wire.says(TEXT, Stop::Normal),
             ],
         );
-        assert_eq!(rig.call().unwrap().text, TEXT);
-        assert_eq!(rig.waits(), [7500, 250, 40_000].map(Duration::from_millis));
+        assert_eq!(client.call().unwrap().text, TEXT);
+        assert_eq!(
+            client.waits(),
+            [7500, 250, 40_000].map(Duration::from_millis)
+        );
 
         for far_off in ["Retry-After: 86400", "Retry-After: 1e300"] {
-            let rig = Rig::new(wire, [limited(far_off)]);
-            assert_eq!(rig.call().unwrap_err().fault, Fault::RateLimited);
-            assert_eq!(rig.waits(), []);
+            let client = Client::new(wire, [limited(far_off)]);
+            assert_eq!(client.call().unwrap_err().fault, Fault::RateLimited);
+            assert_eq!(client.waits(), []);
         }
+    }
+}
+
+#[test]
+fn a_429_is_final_only_when_it_means_that_the_money_is_gone() {
+    let gemini = |message: &str| {
+        let details = json!([{ "links": [] }, { "retryDelay": "38.5s" }]);
+        json!([{ "error": { "status": "RESOURCE_EXHAUSTED", "message": message, "details": details } }])
+    };
+    let routed = |upstream: Value| {
+        json!({ "error": { "message": "Provider returned error", "metadata": {
+            "raw": upstream.to_string(), "previous_errors": [{ "raw": "insufficient_quota" }] } } })
+    };
+    for error in [
+        gemini("The project is over its monthly spending cap."),
+        gemini("Prepayment credits are depleted."),
+        gemini("Quota exceeded, limit: 0, model: stub"),
+        routed(gemini("Prepayment credits are depleted.")),
+        Wire::OpenAi.error("exceeded_current_quota_error", "Suspended."),
+        Wire::OpenAi.error("1113", "Insufficient balance."),
+    ] {
+        let client = Client::new(Wire::OpenAi, [Response::new(429, &error)]);
+        assert_eq!(client.call().unwrap_err().fault, Fault::NoCredit, "{error}");
+        assert_eq!(client.waits(), []);
+    }
+    let for_a_minute =
+        gemini("Over your current quota; see your plan and billing. limit: 10, model: stub");
+    for error in [routed(for_a_minute.clone()), for_a_minute] {
+        let responses = [
+            Response::new(429, error),
+            Wire::OpenAi.says(TEXT, Stop::Normal),
+        ];
+        let client = Client::new(Wire::OpenAi, responses);
+        assert_eq!(client.call().unwrap().text, TEXT);
+        assert_eq!(client.waits(), [Duration::from_millis(38_500)]);
     }
 }
 
@@ -133,7 +171,7 @@ fn retry_after_is_obeyed_in_each_of_its_forms() {
 fn retries_back_off_and_end() {
     for wire in Wire::ALL {
         let mid_stream = followed_by(wire, "", &[wire.error("overloaded_error", "Overloaded")]);
-        let rig = Rig::new(
+        let client = Client::new(
             wire,
             [
                 mid_stream,
@@ -141,9 +179,13 @@ fn retries_back_off_and_end() {
                 Response::new(500, "<h1>Oops</h1>"),
             ],
         );
-        assert_eq!(rig.call().unwrap_err().fault, Fault::Unavailable);
-        assert_eq!(rig.stub.received().len(), 6);
-        assert!(rig.waits().is_sorted_by(|shorter, longer| shorter < longer));
+        assert_eq!(client.call().unwrap_err().fault, Fault::Unavailable);
+        assert_eq!(client.stub.received().len(), 6);
+        assert!(
+            client
+                .waits()
+                .is_sorted_by(|shorter, longer| shorter < longer)
+        );
     }
 }
 
@@ -151,9 +193,9 @@ fn retries_back_off_and_end() {
 fn a_cost_that_comes_with_an_error_is_charged() {
     let last = json!({ "error": { "code": 402, "message": "Pay" },
         "usage": { "prompt_tokens": 700, "completion_tokens": 30, "cost": 0.0125 } });
-    let rig = Rig::new(Wire::OpenAi, [Response::new(200, last)]);
-    assert_eq!(rig.call().unwrap_err().fault, Fault::NoCredit);
-    let charged = rig.caller.charged.lock().unwrap();
+    let client = Client::new(Wire::OpenAi, [Response::new(200, last)]);
+    assert_eq!(client.call().unwrap_err().fault, Fault::NoCredit);
+    let charged = client.caller.charged.lock().unwrap();
     assert_eq!(
         Vec::from_iter(charged.iter().map(|reply| (reply.usage, reply.cost))),
         [(Some(Usage::uncached(700, 30)), Some(Money::from(0.0125)))]
@@ -163,24 +205,24 @@ fn a_cost_that_comes_with_an_error_is_charged() {
 #[test]
 fn a_silent_server_times_out_and_what_it_had_sent_is_kept() {
     for wire in Wire::ALL {
-        let rig = |text| {
-            Rig::configured(
+        let client = |text| {
+            Client::with_settings(
                 wire.spec_and_variable().0,
                 "timeout_seconds = 0.3",
                 [hanging(wire.says(text, Stop::Never))],
             )
         };
-        assert_eq!(rig("").call().unwrap_err().fault, Fault::Stalled);
-        assert_eq!(rig(TEXT).call().unwrap().ending, Ending::Broken);
+        assert_eq!(client("").call().unwrap_err().fault, Fault::Stalled);
+        assert_eq!(client(TEXT).call().unwrap().ending, Ending::Broken);
     }
 }
 
 #[test]
 fn a_caller_can_leave_in_the_middle_of_a_stream() {
     for wire in Wire::ALL {
-        let mut rig = Rig::new(wire, [hanging(wire.says(TEXT, Stop::Never))]);
-        rig.caller.stops_at_first_text = true;
-        assert_eq!(rig.call().unwrap().ending, Ending::Interrupted);
+        let mut client = Client::new(wire, [hanging(wire.says(TEXT, Stop::Never))]);
+        client.caller.stops_at_first_text = true;
+        assert_eq!(client.call().unwrap().ending, Ending::Interrupted);
     }
 }
 
@@ -191,7 +233,7 @@ fn a_reply_over_the_cap_is_refused() {
         let mut response = wire.says("@@@@@", Stop::Normal);
         response.body = response.body.replacen("@@", &text, 1);
         assert_eq!(
-            Rig::new(wire, [response]).call().unwrap_err().fault,
+            Client::new(wire, [response]).call().unwrap_err().fault,
             Fault::TooLarge
         );
     }
@@ -201,7 +243,7 @@ fn a_reply_over_the_cap_is_refused() {
 fn a_key_that_the_server_repeats_is_hidden() {
     for wire in Wire::ALL {
         let echo = format!("Bad key {KEY}.");
-        let rig = Rig::new(
+        let client = Client::new(
             wire,
             [
                 fails(wire, 500, "x", &echo),
@@ -210,10 +252,10 @@ fn a_key_that_the_server_repeats_is_hidden() {
             ],
         );
         assert_eq!(
-            rig.call().unwrap_err().message,
+            client.call().unwrap_err().message,
             "HTTP 401: Bad key [redacted]."
         );
-        assert_eq!(rig.call().unwrap().text, "Bad key [redacted].");
+        assert_eq!(client.call().unwrap().text, "Bad key [redacted].");
     }
 }
 
@@ -225,7 +267,10 @@ fn a_redirect_is_not_followed() {
         &format!("location: {}", elsewhere.url),
     );
     assert_eq!(
-        Rig::new(Wire::Anthropic, [moved]).call().unwrap_err().fault,
+        Client::new(Wire::Anthropic, [moved])
+            .call()
+            .unwrap_err()
+            .fault,
         Fault::Rejected
     );
     assert!(elsewhere.received().is_empty());
@@ -234,7 +279,7 @@ fn a_redirect_is_not_followed() {
 #[test]
 fn a_rejected_cap_name_or_schema_is_changed_at_once() {
     let wire = Wire::OpenAi;
-    let rig = Rig::new(
+    let client = Client::new(
         wire,
         [
             fails(
@@ -253,17 +298,17 @@ fn a_rejected_cap_name_or_schema_is_changed_at_once() {
         ],
     )
     .with_schema();
-    assert_eq!(rig.call().unwrap().text, "{}");
-    assert_eq!(rig.sent(0)["max_tokens"], 900);
-    assert_eq!(rig.sent(2)["max_completion_tokens"], 900);
+    assert_eq!(client.call().unwrap().text, "{}");
+    assert_eq!(client.sent(0)["max_tokens"], 900);
+    assert_eq!(client.sent(2)["max_completion_tokens"], 900);
     assert_eq!(
         [
-            rig.sent(2).get("max_tokens"),
-            rig.sent(2).get("response_format")
+            client.sent(2).get("max_tokens"),
+            client.sent(2).get("response_format")
         ],
         [None, None]
     );
-    assert_eq!(rig.waits(), []);
+    assert_eq!(client.waits(), []);
 }
 
 #[test]
@@ -271,10 +316,10 @@ fn a_server_that_cuts_the_prompt_in_silence_is_caught() {
     for wire in [Wire::Anthropic, Wire::OpenAi] {
         let mut cut = wire.says(TEXT, Stop::Normal);
         cut.body = cut.body.replace(":700", ":512").replace(":300", ":112");
-        let mut rig = Rig::new(wire, [cut]);
-        rig.request.rest = "word ".repeat(450);
-        assert_eq!(rig.call().unwrap().ending, Ending::Complete);
-        rig.request.rest = "word ".repeat(4000);
-        assert_eq!(rig.call().unwrap().ending, Ending::PromptCut);
+        let mut client = Client::new(wire, [cut]);
+        client.request.rest = "word ".repeat(450);
+        assert_eq!(client.call().unwrap().ending, Ending::Complete);
+        client.request.rest = "word ".repeat(4000);
+        assert_eq!(client.call().unwrap().ending, Ending::PromptCut);
     }
 }

@@ -1,6 +1,9 @@
 //! Each wire format against a stub server on loopback.
 
+mod authority;
 mod failures;
+mod fallbacks;
+mod network;
 mod replies;
 
 use std::sync::Mutex;
@@ -17,14 +20,14 @@ const TEXT: &str = "The ferry left at noon — 潮水 rising.\n\nNobody waved.";
 
 /// Notes each wait instead of sleeping.
 #[derive(Default)]
-struct Patient {
+struct RecordingCaller {
     waits: Mutex<Vec<Duration>>,
     charged: Mutex<Vec<Reply>>,
     stops_at_first_text: bool,
     has_text: AtomicBool,
 }
 
-impl Caller for Patient {
+impl Caller for RecordingCaller {
     fn wants_to_stop(&self) -> bool {
         self.stops_at_first_text && self.has_text.load(Relaxed)
     }
@@ -44,41 +47,49 @@ impl Caller for Patient {
     }
 }
 
-struct Rig {
+/// A named provider that points at a stub, and a request for it.
+struct Client {
     stub: Stub,
     model: Model,
-    caller: Patient,
+    caller: RecordingCaller,
     request: Request,
 }
 
-impl Rig {
+impl Client {
     fn new(wire: Wire, responses: impl IntoIterator<Item = Response>) -> Self {
-        Self::configured(wire.spec_and_variable().0, "", responses)
+        Self::with_settings(wire.spec_and_variable().0, "", responses)
     }
 
-    fn configured(
+    fn with_settings(
         spec: &str,
         settings: &str,
         responses: impl IntoIterator<Item = Response>,
     ) -> Self {
-        let stub = Stub::start(responses);
+        Self::of(Stub::start(responses), spec, settings, &[]).unwrap()
+    }
+
+    fn of(
+        stub: Stub,
+        spec: &str,
+        settings: &str,
+        variables: &[(&str, &str)],
+    ) -> crate::error::Result<Self> {
         let config = tempfile::NamedTempFile::new().unwrap();
         let entry = format!(
             "spec = '{spec}'\nbase_url = '{}'\nkey_variable = 'MINE'",
             stub.url
         );
         std::fs::write(&config, format!("[providers.it]\n{entry}\n{settings}")).unwrap();
-        let environment = Environment::of(&[
+        let own = [
             ("NOVEL_CONFIG", config.path().to_str().unwrap()),
             ("MINE", KEY),
-        ]);
-        let model = Catalogue::load(environment)
-            .unwrap()
-            .model(&Spec::Named("it".into()), Terms::default());
-        Self {
+        ];
+        let providers = ProviderConfig::load(Environment::of(&[&own, variables].concat()))?;
+        let model = providers.model(&Spec::Named("it".into()), Overrides::default())?;
+        Ok(Self {
             stub,
-            model: model.unwrap().unwrap(),
-            caller: Patient::default(),
+            model: model.unwrap(),
+            caller: RecordingCaller::default(),
             request: Request {
                 prefix: "Frozen. ".into(),
                 context: "Plan. ".into(),
@@ -86,7 +97,7 @@ impl Rig {
                 max_output_tokens: 900,
                 ..Request::default()
             },
-        }
+        })
     }
 
     fn with_schema(mut self) -> Self {

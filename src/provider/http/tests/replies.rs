@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_stream_is_assembled_without_its_reasoning_and_with_its_counts() {
     for wire in Wire::ALL {
-        let reply = Rig::new(wire, [wire.says(TEXT, Stop::Normal)])
+        let reply = Client::new(wire, [wire.says(TEXT, Stop::Normal)])
             .call()
             .unwrap();
         assert_eq!(
@@ -25,9 +25,10 @@ fn a_stream_is_assembled_without_its_reasoning_and_with_its_counts() {
 
 #[test]
 fn anthropic_is_sent_a_marked_prefix_and_a_schema_without_bounds() {
-    let rig = Rig::new(Wire::Anthropic, [Wire::Anthropic.says("{}", Stop::Normal)]).with_schema();
-    rig.call().unwrap();
-    let head = &rig.stub.received()[0].head;
+    let client =
+        Client::new(Wire::Anthropic, [Wire::Anthropic.says("{}", Stop::Normal)]).with_schema();
+    client.call().unwrap();
+    let head = &client.stub.received()[0].head;
     for part in [
         "post /v1/messages ",
         &format!("x-api-key: {KEY}"),
@@ -38,7 +39,7 @@ fn anthropic_is_sent_a_marked_prefix_and_a_schema_without_bounds() {
     let schema = json!({ "type": "object", "required": ["n"], "additionalProperties": false,
         "properties": { "n": { "type": "integer", "description": "(maximum: 5)" } } });
     assert_eq!(
-        rig.sent(0),
+        client.sent(0),
         json!({ "model": "stub", "max_tokens": 900, "stream": true,
             "output_config": { "format": { "type": "json_schema", "schema": schema } },
             "messages": [{ "role": "user", "content": [
@@ -51,14 +52,14 @@ fn anthropic_is_sent_a_marked_prefix_and_a_schema_without_bounds() {
 #[test]
 fn ollama_is_told_its_window_and_not_to_cut_whatever_the_config_adds() {
     let settings = "window = 4096\nrequest = { truncate = true, options = { temperature = 0.5, num_ctx = 9 } }";
-    let rig = Rig::configured(
+    let client = Client::with_settings(
         "ollama:stub",
         settings,
         [Wire::Ollama.says("{}", Stop::Normal)],
     )
     .with_schema();
-    rig.call().unwrap();
-    let sent = rig.sent(0);
+    client.call().unwrap();
+    let sent = client.sent(0);
     assert_eq!([&sent["truncate"], &sent["shift"]], [false, false]);
     assert_eq!(
         sent["options"],
@@ -70,19 +71,19 @@ fn ollama_is_told_its_window_and_not_to_cut_whatever_the_config_adds() {
 #[test]
 fn openrouter_is_told_not_to_compress_and_its_own_cost_is_taken() {
     let last = json!({ "choices": [{ "finish_reason": "stop" }], "usage": { "cost": 0.0125 } });
-    let rig = Rig::configured(
+    let client = Client::with_settings(
         "openrouter:anthropic/stub",
         "",
         [followed_by(Wire::OpenAi, "{}", &[last])],
     )
     .with_schema();
-    assert_eq!(rig.call().unwrap().cost, Some(Money::from(0.0125)));
+    assert_eq!(client.call().unwrap().cost, Some(Money::from(0.0125)));
     assert!(
-        rig.stub.received()[0]
+        client.stub.received()[0]
             .head
             .contains(&format!("authorization: bearer {KEY}"))
     );
-    let sent = rig.sent(0);
+    let sent = client.sent(0);
     assert_eq!(sent["plugins"][0]["enabled"], false);
     assert_eq!(sent["response_format"]["json_schema"]["strict"], true);
     assert_eq!(
@@ -114,7 +115,7 @@ fn only_a_normal_stop_reason_makes_a_reply_complete() {
             ),
             (torn, Ending::Broken),
         ] {
-            let reply = Rig::new(wire, [response]).call().unwrap();
+            let reply = Client::new(wire, [response]).call().unwrap();
             assert_eq!(
                 (reply.text.as_str(), reply.ending),
                 (TEXT, ending),
@@ -149,7 +150,7 @@ fn refusals_filters_and_a_full_window_are_told_apart() {
         ),
     ] {
         assert_eq!(
-            Rig::new(wire, [followed_by(wire, TEXT, &events)])
+            Client::new(wire, [followed_by(wire, TEXT, &events)])
                 .call()
                 .unwrap()
                 .ending,
@@ -171,7 +172,37 @@ fn a_server_that_does_not_stream_is_understood() {
             "content": [{ "type": "thinking", "thinking": "Hmm." }, { "type": "text", "text": TEXT }] }),
         ),
     ] {
-        let reply = Rig::new(wire, [Response::new(200, format!("{whole:#}"))]).call();
+        let reply = Client::new(wire, [Response::new(200, format!("{whole:#}"))]).call();
         assert_eq!(reply, Ok(Reply::complete(TEXT)));
+    }
+}
+
+#[test]
+fn the_stated_reason_for_a_refusal_or_a_filter_is_kept() {
+    let details = json!({ "type": "refusal", "category": "bio", "explanation": "Not that." });
+    let anthropic = json!({ "type": "message_delta", "delta": { "stop_reason": "refusal", "stop_details": details } });
+    let piece = |text| json!({ "choices": [{ "delta": { "refusal": text } }] });
+    let flagged = json!({ "error": { "code": 403, "message": "Flagged by moderation",
+        "metadata": { "reasons": ["violence"], "flagged_input": "no credits" } } });
+    for (wire, events, reason) in [
+        (Wire::Anthropic, vec![anthropic], "bio: Not that."),
+        (
+            Wire::OpenAi,
+            vec![piece("Not "), piece("that.")],
+            "Not that.",
+        ),
+        (
+            Wire::OpenAi,
+            Wire::OpenAi.ending("content_filter: RECITATION"),
+            "RECITATION",
+        ),
+        (
+            Wire::OpenAi,
+            vec![flagged],
+            "Flagged by moderation: violence",
+        ),
+    ] {
+        let reply = Client::new(wire, [followed_by(wire, TEXT, &events)]).call();
+        assert_eq!(reply.unwrap().reason.as_deref(), Some(reason));
     }
 }

@@ -1,10 +1,8 @@
-//! A server on loopback that speaks each wire format. The command-line tests share this file.
-
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+//! The events and errors of each wire format.
 
 use serde_json::{Value, json};
+
+use super::Response;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wire {
@@ -114,92 +112,4 @@ impl Wire {
             Self::Ollama => json!({ "error": message }),
         }
     }
-}
-
-#[derive(Clone)]
-pub struct Response {
-    pub status: u16,
-    /// Whole lines, each ending in CRLF.
-    pub headers: String,
-    pub body: String,
-    /// After the body, keep the connection open and silent until the client leaves.
-    pub hangs: bool,
-}
-
-impl Response {
-    pub fn new(status: u16, body: impl ToString) -> Self {
-        Self {
-            status,
-            headers: String::new(),
-            body: body.to_string(),
-            hangs: false,
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct Received {
-    /// The request line and the headers, in lower case.
-    pub head: String,
-    pub body: Value,
-}
-
-pub struct Stub {
-    pub url: String,
-    received: Arc<Mutex<Vec<Received>>>,
-}
-
-impl Stub {
-    /// Gives the responses in turn, and the last one for ever.
-    pub fn start(responses: impl IntoIterator<Item = Response>) -> Self {
-        let responses: Vec<Response> = responses.into_iter().collect();
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let received = Arc::new(Mutex::new(Vec::new()));
-        let log = Arc::clone(&received);
-        std::thread::spawn(move || {
-            for (turn, stream) in listener.incoming().flatten().enumerate() {
-                let response = responses[turn.min(responses.len() - 1)].clone();
-                let log = Arc::clone(&log);
-                std::thread::spawn(move || serve(stream, &response, &log));
-            }
-        });
-        Self { url, received }
-    }
-
-    pub fn received(&self) -> Vec<Received> {
-        self.received.lock().unwrap().clone()
-    }
-}
-
-fn serve(
-    mut stream: TcpStream,
-    response: &Response,
-    log: &Mutex<Vec<Received>>,
-) -> std::io::Result<()> {
-    let mut reader = BufReader::new(stream.try_clone()?);
-    let mut head = String::new();
-    while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head)? > 0 {}
-    let head = head.to_lowercase();
-    let length = head
-        .lines()
-        .find_map(|line| line.strip_prefix("content-length: "));
-    let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
-    reader.read_exact(&mut body)?;
-    let body = serde_json::from_slice(&body).unwrap_or_default();
-    log.lock().unwrap().push(Received { head, body });
-
-    let Response {
-        status,
-        headers,
-        body,
-        hangs,
-    } = response;
-    stream.write_all(
-        format!("HTTP/1.1 {status} Stub\r\nconnection: close\r\n{headers}\r\n{body}").as_bytes(),
-    )?;
-    if *hangs {
-        reader.read_to_end(&mut Vec::new())?;
-    }
-    Ok(())
 }

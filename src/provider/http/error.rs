@@ -1,5 +1,5 @@
-//! Classifies an error by its body first and its status second, since one status covers both
-//! what passes with time and what never will.
+//! Classifies a server's error by its body first and its status second: a 429, for one, may be a
+//! rate limit or an empty account.
 
 use std::time::Duration;
 
@@ -12,18 +12,18 @@ use crate::provider::{Failure, Fault};
 
 /// A failed attempt, before its message is cleared of keys.
 #[derive(Debug)]
-pub struct Trouble {
+pub struct HttpError {
     pub fault: Fault,
     pub message: String,
-    /// The server said so, as opposed to the connection failing.
+    /// The server reported it; otherwise the connection failed.
     pub from_server: bool,
     pub retry_after: Option<Duration>,
-    /// The server's own word on whether to try again.
+    /// Whether the server advised trying again.
     pub should_retry: Option<bool>,
 }
 
 /// Phrases in an error's codes or message, in order of precedence.
-const SIGNS: &[(Fault, &[&str])] = &[
+const PHRASES: &[(Fault, &[&str])] = &[
     (Fault::RateLimited, &["in_flight_budget"]),
     (
         Fault::NoCredit,
@@ -37,8 +37,22 @@ const SIGNS: &[(Fault, &[&str])] = &[
             "spend limit",
             "usage_limit",
             "usage limits",
+            "spending cap",
+            "spending limit",
+            "hard_limit",
+            "billing_not_active",
+            "exceeded_current_quota",
+            "token_limit_exceeded",
+            "insufficient balance",
+            "insufficient_balance",
+            "insufficient credit",
+            "insufficient funds",
+            "credits are depleted",
+            "out of credit",
+            "no credits",
             "perday",
             "daily quota",
+            "limit: 0,",
         ],
     ),
     (
@@ -64,6 +78,7 @@ const SIGNS: &[(Fault, &[&str])] = &[
             "moderation",
         ],
     ),
+    (Fault::Truncated, &["max_tokens_exceeded"]),
     (Fault::Refused, &["\"refusal\""]),
     (
         Fault::Auth,
@@ -87,7 +102,7 @@ const SIGNS: &[(Fault, &[&str])] = &[
     (Fault::Rejected, &["invalid_request_error"]),
 ];
 
-impl From<Failure> for Trouble {
+impl From<Failure> for HttpError {
     fn from(failure: Failure) -> Self {
         Self {
             fault: failure.fault,
@@ -99,13 +114,13 @@ impl From<Failure> for Trouble {
     }
 }
 
-impl Trouble {
+impl HttpError {
     pub fn in_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_else(|_| body.into());
-        let mut trouble = Self::classify(Some(status), error_within(&json).unwrap_or(&json));
-        trouble.message = match status {
+        let mut error = Self::classify(Some(status), error_within(&json).unwrap_or(&json));
+        error.message = match status {
             300..400 => format!("HTTP {status}: redirects are not followed; correct the base URL"),
-            _ => format!("HTTP {status}: {}", trouble.message),
+            _ => format!("HTTP {status}: {}", error.message),
         };
         let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
         let date = |name| DateTimeParser::new().parse_timestamp(header(name)?).ok();
@@ -117,10 +132,10 @@ impl Trouble {
         let seconds = (number("retry-after-ms").map(|milliseconds| milliseconds / 1000.0))
             .or_else(|| number("retry-after"))
             .or_else(until_date);
-        trouble.retry_after = seconds.map(duration).or(trouble.retry_after);
+        error.retry_after = seconds.map(duration).or(error.retry_after);
         let advice = header("x-should-retry").and_then(|word| word.parse().ok());
-        trouble.should_retry = advice.or(trouble.should_retry);
-        trouble
+        error.should_retry = advice.or(error.should_retry);
+        error
     }
 
     /// An error that arrives after a status of 200.
@@ -134,11 +149,10 @@ impl Trouble {
     }
 
     fn classify(status: Option<u16>, error: &Value) -> Self {
-        let message = (error.as_str().or(error["message"].as_str()))
-            .map_or_else(|| error.to_string(), str::to_owned);
-        let everything = error.to_string().to_lowercase();
-        let by_body = (SIGNS.iter())
-            .find(|(_, signs)| signs.iter().any(|sign| everything.contains(sign)))
+        let upstream = upstream_error(error);
+        let everything = format!("{} {upstream}", without_asides(error)).to_lowercase();
+        let by_body = (PHRASES.iter())
+            .find(|(_, phrases)| phrases.iter().any(|phrase| everything.contains(phrase)))
             .map(|(fault, _)| *fault);
         let by_status = match status {
             Some(401 | 403) => Fault::Auth,
@@ -155,32 +169,11 @@ impl Trouble {
                 Some(Fault::Rejected) if status.is_some() => by_status,
                 by_body => by_body.unwrap_or(by_status),
             },
-            message,
+            message: describe(error, &upstream),
             from_server: true,
-            retry_after: error["availability"]["retry_after"].as_f64().map(duration),
+            retry_after: stated_wait(error).or_else(|| stated_wait(&upstream)),
             should_retry: error["availability"]["retryable"].as_bool(),
         }
-    }
-
-    pub fn wants_other_cap_name(&self) -> bool {
-        self.fault == Fault::Rejected && self.message.contains("max_completion_tokens")
-    }
-
-    pub fn blames_schema(&self) -> bool {
-        let message = self.message.to_lowercase();
-        let signs = [
-            "schema",
-            "response_format",
-            "output_config",
-            "structured output",
-            "grammar",
-            "requested parameters",
-        ];
-        matches!(
-            self.fault,
-            Fault::Rejected | Fault::Unavailable | Fault::UnknownModel
-        ) && self.from_server
-            && signs.iter().any(|sign| message.contains(sign))
     }
 }
 
@@ -188,6 +181,51 @@ impl Trouble {
 fn error_within(json: &Value) -> Option<&Value> {
     let error = json.get(0).unwrap_or(json).get("error")?;
     (!error.is_null()).then_some(error)
+}
+
+/// The error of the vendor behind OpenRouter, which passes it on as text; otherwise null.
+fn upstream_error(error: &Value) -> Value {
+    let raw = &error["metadata"]["raw"];
+    let parsed = raw
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok());
+    let json = parsed.as_ref().unwrap_or(raw);
+    error_within(json).unwrap_or(json).clone()
+}
+
+/// OpenRouter also quotes the prompt and its earlier tries, which say nothing of this error's kind.
+fn without_asides(error: &Value) -> Value {
+    let mut error = error.clone();
+    if let Some(metadata) = error.get_mut("metadata").and_then(Value::as_object_mut) {
+        metadata.retain(|key, _| !matches!(key.as_str(), "flagged_input" | "previous_errors"));
+    }
+    error
+}
+
+fn describe(error: &Value, upstream: &Value) -> String {
+    let message = |error: &Value| {
+        (error.as_str().or(error["message"].as_str())).map_or(error.to_string(), str::to_owned)
+    };
+    let reasons = error["metadata"]["reasons"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    let causes = [error, upstream].into_iter().chain(reasons);
+    Vec::from_iter(causes.filter(|cause| !cause.is_null()).map(message)).join(": ")
+}
+
+/// OpenRouter gives seconds as a number, and Gemini as text such as `38s`.
+fn stated_wait(error: &Value) -> Option<Duration> {
+    let mut details = error["details"].as_array().into_iter().flatten();
+    let delay = |detail: &Value| {
+        detail["retryDelay"]
+            .as_str()?
+            .strip_suffix('s')?
+            .parse()
+            .ok()
+    };
+    let seconds = error["availability"]["retry_after"].as_f64();
+    seconds.or_else(|| details.find_map(delay)).map(duration)
 }
 
 fn duration(seconds: f64) -> Duration {
