@@ -137,6 +137,8 @@ pub enum Command {
     StateReconcile,
     #[strum(to_string = "state reconcile --encoding {0}")]
     StateReconcileEncoding(Word),
+    #[strum(to_string = "state reconcile --record {0}")]
+    StateReconcileRecord(Word),
     #[strum(to_string = "state recount")]
     StateRecount,
     #[strum(to_string = "state set-chapters --chapters JSON")]

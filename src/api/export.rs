@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::book::{Book, Project, chapter_list, chapters_where, compiled, layout};
+use crate::book::{Book, Project, chapter_list, chapters_where, compiled, conflicts, layout};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{Cap, Files, Output};
@@ -99,6 +99,7 @@ impl Project {
 
 fn edition(book: &Book) -> Result<Edition> {
     compiled::require_manifest(book)?;
+    conflicts::refuse_markers(book)?;
     let (novel, config) = (&book.state().novel, book.config());
     let created = novel.created_at.parse().unwrap_or_default();
     let mut edition = Edition::new(

@@ -12,6 +12,7 @@ pub mod gate;
 pub mod import;
 pub mod lint;
 pub mod qa;
+pub(crate) mod reconcile;
 pub mod report;
 pub mod run;
 pub mod skill;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::book::conflicts::SyncCopy;
 use crate::book::length::{self, ChapterLength};
 use crate::book::state::{Knitting, Phase};
 use crate::book::{Book, Length, Project, Role, layout};
@@ -28,6 +29,7 @@ pub struct Status {
     pub due: Vec<Knitting>,
     pub next: Option<NextTask>,
     pub decisions: Vec<Decision>,
+    pub conflict_copies: Vec<SyncCopy>,
     pub spend: Arc<Spend>,
     /// Why the planner cannot say what comes next. The rest is still worth having.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +103,7 @@ fn status(book: &Book) -> Result<Status> {
             summary: task.summary,
         }),
         decisions,
+        conflict_copies: book.sync_copies()?,
         spend: spend::of(book)?,
         obstacle,
     })

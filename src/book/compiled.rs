@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::length::recount;
-use super::{Author, Book, Project, layout};
+use super::{Author, Book, Project, conflicts, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::text::{self, grouped};
@@ -38,6 +38,7 @@ pub struct CompileCheck {
 impl Project {
     pub(crate) fn compile(&self) -> Result<Compilation> {
         self.change(|book| {
+            conflicts::refuse_markers(book)?;
             let was_current = compiled(book)? == Compiled::Current;
             let (bytes, compiled) = (compile(book)?, layout::shown(layout::COMPILED));
             let summary = format!(

@@ -31,7 +31,7 @@ pub struct Config {
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         let mut config: Self = toml::from_str(text).map_err(|cause| {
-            let error = Error::state(cause.message().trim(), "Correct or remove that line.");
+            let error = Error::state(cause.message().trim(), hint_for(text, cause.span()));
             error.at(SHOWN).on_span(text, cause.span())
         })?;
         for setting in [
@@ -87,6 +87,25 @@ impl Config {
     }
 }
 
+/// A word processor or a web page adds characters that look right and are not TOML.
+fn hint_for(text: &str, span: Option<std::ops::Range<usize>>) -> &'static str {
+    let before = span
+        .and_then(|span| text.get(..span.start))
+        .unwrap_or_default();
+    match text
+        .lines()
+        .nth(before.matches('\n').count())
+        .unwrap_or_default()
+    {
+        line if line.starts_with("```") => "Remove the lines of ``` around the settings.",
+        line if line.contains('\u{a0}') => "That line has a no-break space; type a plain one.",
+        line if line.contains(['“', '‘']) => {
+            "Correct that line. A value needs straight quote marks."
+        }
+        _ => "Correct or remove that line.",
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -125,6 +144,17 @@ mod tests {
         ] {
             let error = Config::parse(text).unwrap_err();
             assert!(error.located().starts_with(SHOWN), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_pasting_adds_is_named() {
+        for (text, cause) in [
+            ("```toml\ngenre = 'crime'\n```", "```"),
+            ("genre = 'crime'\nauthor =\u{a0}'R. Vale'", "no-break space"),
+            ("author = “R. Vale”", "straight quote"),
+        ] {
+            assert!(Config::parse(text).unwrap_err().hint().contains(cause));
         }
     }
 

@@ -42,7 +42,7 @@ fn text_files(files: &Snapshot) -> Result<Vec<String>> {
         let texts = files.walk(name)?.into_iter().filter(|(path, kind)| {
             matches!(kind, EntryKind::File { .. })
                 && !path.contains("/.")
-                && ends_in(path.as_ref(), &["md", "markdown", "txt", "toml"])
+                && ends_in(path.as_ref(), &layout::TEXT_ENDINGS)
         });
         paths.extend(texts.map(|(path, _)| path));
     }

@@ -42,6 +42,11 @@ struct Entry {
     at: Timestamp,
     before: Option<Fingerprint>,
     after: Option<Fingerprint>,
+    /// The same two with LF line ends, where that makes a difference.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    before_lf: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    after_lf: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     moved_from: Option<String>,
 }
@@ -56,6 +61,9 @@ pub struct Version {
     pub at: Option<Timestamp>,
     /// `None` where the file was removed.
     pub hash: Option<Fingerprint>,
+    /// The hash with LF line ends. Git changes line ends on checkout, which is nobody's edit.
+    #[serde(skip)]
+    hash_lf: Option<Fingerprint>,
     pub moved_from: Option<String>,
 }
 
@@ -65,6 +73,14 @@ pub fn is_versioned(path: &str) -> bool {
 
 fn object(hash: Fingerprint) -> String {
     format!(".novel/history/objects/{hash}")
+}
+
+/// `None` unless the bytes are UTF-8 with CRLF in them.
+fn hash_with_lf(bytes: &[u8]) -> Option<Fingerprint> {
+    let text = str::from_utf8(bytes)
+        .ok()
+        .filter(|text| text.contains("\r\n"))?;
+    Some(Fingerprint::of(&text.replace("\r\n", "\n")))
 }
 
 /// Stages the history of `changes`, so that it commits with them.
@@ -93,6 +109,8 @@ pub(super) fn record(
             }
         }
         let Origin { who, moved_from } = origins.get(path).cloned().unwrap_or_default();
+        let [before_lf, after_lf] =
+            [before, after].map(|blob| hash_with_lf(blob.as_ref()?.bytes()));
         let [before, after] = [before, after].map(|blob| blob.as_ref().map(|blob| blob.hash()));
         let entry = Entry {
             path: path.clone(),
@@ -100,6 +118,8 @@ pub(super) fn record(
             at,
             before,
             after,
+            before_lf,
+            after_lf,
             moved_from,
         };
         let line = serde_json::to_string(&entry).map_err(|cause| Error::bug(cause.to_string()))?;
@@ -122,12 +142,13 @@ fn recorded(book: &Book, only: Option<&str>) -> Result<BTreeMap<String, Vec<Vers
         .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
     for entry in entries.filter(|entry| layout::is_inside(&entry.path)) {
         let versions = files.entry(entry.path).or_default();
-        add_outside_edit(versions, entry.before, Some(entry.at));
+        add_outside_edit(versions, entry.before, entry.before_lf, Some(entry.at));
         versions.push(Version {
             version: versions.len() + 1,
             who: entry.who,
             at: Some(entry.at),
             hash: entry.after,
+            hash_lf: entry.after_lf.or(entry.after),
             moved_from: entry.moved_from,
         });
     }
@@ -142,9 +163,10 @@ pub fn versions(book: &Book, path: &str) -> Result<Vec<Version>> {
 }
 
 /// The versions of a file that has a staged change, ending with the one that was `found` on disk.
-pub(super) fn versions_up_to(book: &Book, path: &str, found: Fingerprint) -> Result<Vec<Version>> {
+pub(super) fn versions_up_to(book: &Book, path: &str, found: &Blob) -> Result<Vec<Version>> {
     let mut versions = recorded(book, Some(path))?.remove(path).unwrap_or_default();
-    add_outside_edit(&mut versions, Some(found), None);
+    let found_lf = hash_with_lf(found.bytes());
+    add_outside_edit(&mut versions, Some(found.hash()), found_lf, None);
     Ok(versions)
 }
 
@@ -159,8 +181,14 @@ pub fn all_versions(book: &Book) -> Result<BTreeMap<String, Vec<Version>>> {
 
 fn add_present(book: &Book, path: &str, versions: &mut Vec<Version>) -> Result<()> {
     if is_versioned(path) && !book.is_dir(path) {
-        let present = book.bytes(path)?.map(|bytes| Fingerprint::of_bytes(&bytes));
-        add_outside_edit(versions, present, None);
+        let present = book.bytes(path)?;
+        let hash = present.as_deref().map(Fingerprint::of_bytes);
+        add_outside_edit(
+            versions,
+            hash,
+            present.as_deref().and_then(hash_with_lf),
+            None,
+        );
     }
     Ok(())
 }
@@ -169,15 +197,18 @@ fn add_present(book: &Book, path: &str, versions: &mut Vec<Version>) -> Result<(
 fn add_outside_edit(
     versions: &mut Vec<Version>,
     found: Option<Fingerprint>,
+    found_lf: Option<Fingerprint>,
     at: Option<Timestamp>,
 ) {
-    if versions.last().and_then(|last| last.hash) != found {
+    let (last, hash_lf) = (versions.last(), found_lf.or(found));
+    if last.and_then(|last| last.hash) != found && last.and_then(|last| last.hash_lf) != hash_lf {
         let version = versions.len() + 1;
         versions.push(Version {
             version,
             who: Author::Person,
             at,
             hash: found,
+            hash_lf,
             moved_from: None,
         });
     }

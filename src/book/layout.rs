@@ -35,6 +35,9 @@ pub const BACK_MATTER: &str = "manuscript/back-matter.md";
 pub const SET_ASIDE: &str = "manuscript/set-aside.md";
 pub const FANGIRL_RUNNING: &str = "fangirl-running.md";
 
+pub const TEXT_ENDINGS: [&str; 4] = ["md", "markdown", "txt", "toml"];
+pub const SPARES: &str = ".novel/history/records";
+
 /// The files of a chapter's folder, for [`chapter_file`].
 pub const DRAFT: &str = "draft.md";
 pub const SCENES: &str = "scenes.md";
@@ -90,6 +93,23 @@ pub fn is_inside(path: &str) -> bool {
 pub fn is_machinery(path: &str) -> bool {
     path.starts_with(".novel/")
 }
+
+/// The folders of `.novel/` whose records have no spare copies. They are many, and no lock, cap or
+/// verdict rests on one.
+pub const WITHOUT_SPARES: [&str; 5] = ["calls", "tasks", "replies", "unused", "history"];
+
+/// Where the spare copy of a record is kept.
+pub fn spare(path: &str) -> Option<String> {
+    let name = path.strip_prefix(".novel/")?;
+    let has_spare = name.ends_with(".json") && !WITHOUT_SPARES.contains(&name.split('/').next()?);
+    has_spare.then(|| format!("{SPARES}/{name}"))
+}
+
+/// The limit for the commands that look at a file's versions, and so can mend an oversized one.
+pub const HISTORY_LIMIT: Limit = Limit {
+    mebibytes: 1024,
+    of: "a version of a file",
+};
 
 pub fn limit_of(path: &str) -> Limit {
     let (mebibytes, of) = match path {

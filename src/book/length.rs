@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -9,6 +10,13 @@ use super::state::{ChapterId, Knitting, chapter_key};
 use super::{Book, Project, Unmet, waivers};
 use crate::command::Command;
 use crate::error::Result;
+use crate::files::{Cap, Files};
+use crate::text;
+
+const MANUSCRIPT: Cap = Cap {
+    mebibytes: 256,
+    of: "a manuscript",
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Length {
@@ -62,6 +70,17 @@ pub struct WordCount {
     pub length: Length,
 }
 
+/// The result of `novel wordcount FILE`.
+#[derive(Serialize)]
+pub struct FileCount {
+    pub path: String,
+    pub words: usize,
+    /// The file against the book's target, if there is a book.
+    pub cumulative: Option<Cumulative>,
+    #[serde(skip)]
+    pub length: Option<Length>,
+}
+
 #[derive(Serialize)]
 pub struct Cumulative {
     current: usize,
@@ -91,6 +110,22 @@ impl From<Length> for Cumulative {
 }
 
 impl Project {
+    /// A path that leads nowhere is looked for in `working/` and its `manuscript/` too.
+    pub(crate) fn count_file(&self, files: &Files, path: &Path) -> Result<FileCount> {
+        let places = ["", "working", "working/manuscript"].map(|dir| Path::new(dir).join(path));
+        let found = places.iter().find(|place| files.locate(place).exists());
+        let path = found.map_or(path, |place| place);
+        let words = text::count_words(&files.text(path, MANUSCRIPT)?);
+        let target = (self.exists()).then(|| self.read(|book| Ok(book.state().target())));
+        let length = target.transpose()?.map(|target| Length { words, target });
+        Ok(FileCount {
+            path: path.display().to_string(),
+            words,
+            cumulative: length.map(Cumulative::from),
+            length,
+        })
+    }
+
     pub(crate) fn word_count(&self) -> Result<WordCount> {
         self.read(|book| {
             let (chapters, length) = (book.chapter_lengths()?, length(book)?);

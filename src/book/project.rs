@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::{Book, NewBook, convert, history, is_placeholder, layout};
+use super::{Book, NewBook, convert, history, is_placeholder, layout, records};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Files;
@@ -20,6 +20,7 @@ pub struct Project {
     workspace: Arc<Workspace>,
     clock: Arc<dyn Clock>,
     root: Option<PathBuf>,
+    is_lenient: bool,
     notices: Arc<Mutex<Vec<String>>>,
 }
 
@@ -38,7 +39,17 @@ impl Project {
             workspace: Workspace::new(disk, layout::limit_of),
             clock: Arc::new(clock),
             root: None,
+            is_lenient: false,
             notices: Arc::default(),
+        }
+    }
+
+    /// The same project, whose book opens in spite of an oversized file or a broken
+    /// `config.toml`, so that the history can mend them.
+    pub(super) fn lenient(&self) -> Self {
+        Self {
+            is_lenient: true,
+            ..self.clone()
         }
     }
 
@@ -152,6 +163,9 @@ impl Project {
         let outcome = outcome?;
         let replaced = super::replaced::notices(&book)?;
         replaced.iter().for_each(|notice| book.log(notice));
+        if book.has_changes() {
+            records::make_first_spares(&mut book)?;
+        }
         self.report(transaction.commit(&book.into_commit()?)?);
         storage::locked(&self.notices).extend(replaced);
         Ok(outcome)
@@ -174,7 +188,7 @@ impl Project {
         notices
     }
 
-    fn load(&self, files: Snapshot) -> Result<Book> {
+    fn load(&self, mut files: Snapshot) -> Result<Book> {
         if files.file(layout::STATE)?.is_none() {
             self.check_not_inside_a_book()?;
             return Err(Error::new(
@@ -185,6 +199,10 @@ impl Project {
                     Command::StateInit
                 ),
             ));
+        }
+        if self.is_lenient {
+            files.limit_of = |_| layout::HISTORY_LIMIT;
+            return Book::load_state(files, self.clock.now());
         }
         Book::load(files, self.clock.now())
     }

@@ -35,7 +35,7 @@ fn spoiled_version(book: &Book, change: &Change) -> Result<Option<usize>> {
     if !history::is_versioned(&change.path) || after.starts_with(before.bytes()) {
         return Ok(None);
     }
-    let versions = history::versions_up_to(book, &change.path, before.hash())?;
+    let versions = history::versions_up_to(book, &change.path, before)?;
     let Some(theirs) = versions.iter().rfind(|v| v.who == Author::Person) else {
         return Ok(None);
     };

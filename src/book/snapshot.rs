@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::config::Config;
 use super::history::{self, Author, Origin};
@@ -16,8 +14,9 @@ use crate::error::{Error, Result};
 use crate::storage::{Blob, Bytes, Change, EntryKind, Snapshot, locked};
 use crate::text;
 
-/// What git should leave out, and what it must not convert.
-const GIT_FILES: [(&str, &str); 2] = [
+/// What git should leave out, must not convert, and can merge by keeping the lines of both sides.
+const GIT_FILES: [(&str, &str); 3] = [
+    (".gitattributes", "/log.md merge=union\n"),
     (
         ".novel/.gitignore",
         "/lock\n/run.lock\n/run.holder\n/journal\n/incoming\n/calls/\n",
@@ -49,14 +48,21 @@ struct Decoded(Arc<str>);
 
 impl Book {
     pub(super) fn load(files: Snapshot, now: Timestamp) -> Result<Self> {
+        let mut book = Self::load_state(files, now)?;
+        let config = book.parsed(layout::CONFIG, |text| Config::parse(text))?;
+        book.config = config.unwrap_or_default();
+        Ok(book)
+    }
+
+    /// With default settings, whatever `config.toml` holds.
+    pub(super) fn load_state(files: Snapshot, now: Timestamp) -> Result<Self> {
         let stored = parsed(&files, layout::STATE, |text| StateFile::parse(text))?;
         let stored = stored.ok_or_else(|| Error::bug("a book was loaded with no state"))?;
-        let config = parsed(&files, layout::CONFIG, |text| Config::parse(text))?;
         Ok(Self {
             files,
             state: stored.state().clone(),
             stored,
-            config: config.unwrap_or_default(),
+            config: Arc::default(),
             now,
             author: Author::Tool,
             origins: BTreeMap::new(),
@@ -118,8 +124,8 @@ impl Book {
         locked(&self.lookup_error).take().map_or(Ok(()), Err)
     }
 
-    /// The names in a folder, sorted; none if it is missing.
-    pub fn list(&self, dir: &str) -> Result<Vec<String>> {
+    /// Every name in a folder, sorted; none if it is missing.
+    pub(super) fn list_all(&self, dir: &str) -> Result<Vec<String>> {
         self.files.list(dir)
     }
 
@@ -159,39 +165,14 @@ impl Book {
         parsed(&self.files, path, parse)
     }
 
-    /// A JSON record; the default when it is missing.
-    pub fn record<T: DeserializeOwned + Default + Any + Send + Sync>(
+    /// Like [`Self::parsed`], from the file's bytes.
+    pub(super) fn derived<T: Any + Send + Sync>(
         &self,
         path: &str,
-    ) -> Result<Arc<T>> {
-        let record = self.parsed(path, |text| {
-            serde_json::from_str(text).map_err(|cause| {
-                let hint =
-                    "Bring it back from version control, or remove it to have its work redone.";
-                let message = format!("this record is damaged: {cause}");
-                Error::state(message, hint)
-                    .at(shown(path))
-                    .on_line(cause.line())
-            })
-        })?;
-        Ok(record.unwrap_or_default())
-    }
-
-    pub fn write_record<T: Serialize + ?Sized>(&mut self, path: &str, record: &T) -> Result<()> {
-        let json =
-            serde_json::to_string_pretty(record).map_err(|cause| Error::bug(cause.to_string()))?;
-        self.write(path, json + "\n")
-    }
-
-    /// Changes a record, or its default when it is missing, and stages the result.
-    pub fn amend_record<T, R>(&mut self, path: &str, change: impl FnOnce(&mut T) -> R) -> Result<R>
-    where
-        T: Serialize + DeserializeOwned + Default + Clone + Any + Send + Sync,
-    {
-        let mut record = T::clone(&*self.record::<T>(path)?);
-        let outcome = change(&mut record);
-        self.write_record(path, &record)?;
-        Ok(outcome)
+        parse: impl FnOnce(&[u8]) -> Result<T>,
+    ) -> Result<Option<Arc<T>>> {
+        let blob = self.files.file(path)?;
+        (blob.map(|blob| blob.derive(|| parse(blob.bytes())))).transpose()
     }
 
     /// Names who the history credits with later writes. It starts as the tool.
@@ -244,6 +225,9 @@ impl Book {
         {
             self.config = blob.derive(|| Config::parse(&text))?;
         }
+        if let Some(spare) = layout::spare(path) {
+            self.files.put(&spare, blob.clone())?;
+        }
         self.note_origin(path, moved_from);
         self.files.put(path, blob)
     }
@@ -276,6 +260,9 @@ impl Book {
                     };
                     arriving.push((path.replacen(from, to, 1), blob, path.clone()));
                 }
+                if let Some(spare) = layout::spare(&path) {
+                    leaving.extend(self.files.walk(&spare)?);
+                }
                 self.note_origin(&path, None);
                 leaving.push((path, kind));
             }
@@ -292,6 +279,10 @@ impl Book {
     /// Adds a receipt to `log.md`.
     pub fn log(&mut self, line: impl AsRef<str>) {
         self.receipts.push(text::one_line(line.as_ref()));
+    }
+
+    pub(super) fn has_changes(&self) -> bool {
+        self.state_has_changed() || !self.files.changes().is_empty()
     }
 
     /// Everything to commit: the staged files, the state, their history and a receipt.

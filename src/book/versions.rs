@@ -79,7 +79,7 @@ pub struct Restored {
 }
 
 pub fn files(project: &Project) -> Result<FileList> {
-    let all = project.read(history::all_versions)?.into_iter();
+    let all = project.lenient().read(history::all_versions)?.into_iter();
     let files = all.filter_map(|(path, versions)| {
         versions.last().map(|last| ListedFile {
             path: layout::shown(&path),
@@ -95,7 +95,7 @@ pub fn files(project: &Project) -> Result<FileList> {
 }
 
 pub fn list(project: &Project, file: &str) -> Result<VersionList> {
-    project.read(|book| {
+    project.lenient().read(|book| {
         let file = File::open(project, book, file)?;
         let versions = file.versions.iter().map(|version| {
             let read = version
@@ -120,7 +120,9 @@ pub fn show(
     number: usize,
     encoding: Encoding,
 ) -> Result<VersionText> {
-    project.read(|book| File::open(project, book, file)?.read(book, number, encoding))
+    project
+        .lenient()
+        .read(|book| File::open(project, book, file)?.read(book, number, encoding))
 }
 
 /// `to` is the present version by default, and `from` the one before `to`.
@@ -130,7 +132,7 @@ pub fn compare(
     [from, to]: [Option<usize>; 2],
     encoding: Encoding,
 ) -> Result<Comparison> {
-    project.read(|book| {
+    project.lenient().read(|book| {
         let file = File::open(project, book, file)?;
         let to = to.unwrap_or(file.versions.len());
         let new = file.read(book, to, encoding)?;
@@ -155,7 +157,7 @@ pub fn compare(
 
 /// Makes a version the present one, as a person's edit.
 pub fn restore(project: &Project, file: &str, number: usize) -> Result<Restored> {
-    project.change(|book| {
+    project.lenient().change(|book| {
         let file = File::open(project, book, file)?;
         let (path, changed) = (layout::shown(&file.path), file.restore(book, number)?);
         let mut unlisted = manifest::unlisted_folders(book)?;

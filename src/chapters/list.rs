@@ -158,6 +158,8 @@ impl ChapterList {
     /// Returns the number that readers will see on each chapter.
     pub fn apply(mut self, book: &mut Book) -> Result<Vec<u32>> {
         state::check_chapter_count(self.slots.len())?;
+        // Otherwise a spare copy would be left at its chapter's old number.
+        crate::book::records::restore_deleted(book)?;
         let printed = self.name_chapters();
         let before = book.state().chapters.clone();
         let entries = self.slots.iter().map(|slot| slot.entry.clone());

@@ -17,4 +17,5 @@ mod tests;
 
 pub use self::cut::{merge, split};
 pub use self::edit::{NewChapter, add, relocate, remove, retitle, rewrite, set_locked};
+pub use self::refresh::reopen;
 pub use self::report::{ChapterChange, change, impact};

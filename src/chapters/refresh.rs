@@ -18,27 +18,28 @@ pub fn refresh(book: &mut Book, changed: Changed) -> Result<()> {
         Compiled::Stale => compiled::compile(book)?,
         _ => length::recount(book)?,
     };
-    let unfinished = book
-        .state()
-        .numbers()
-        .find(|number| !book.is_flagged(*number));
     let state = book.state_mut();
     let critic = &mut state.drafting.critic;
     critic.consecutive_clean = critic.consecutive_clean.min(state.word_counts.drafted());
-    if changed == Changed::Story && state.phase.current > Phase::Drafting {
-        state.gates.r#final.final_pass_complete = false;
-        state.enter(if unfinished.is_some() {
-            Phase::Drafting
-        } else {
-            Phase::FinalPass
-        });
-        if let Some(number) = unfinished {
-            state.set_cursor(number, 0, 0);
-        }
-        book.log(format!(
-            "Reopened the book at {}.",
-            book.state().phase.current
-        ));
+    match changed {
+        Changed::Story => reopen(book),
+        Changed::Names => Ok(()),
     }
+}
+
+/// Sends a book that is past drafting back to its first unfinished chapter, or to its final pass.
+pub fn reopen(book: &mut Book) -> Result<()> {
+    if book.state().phase.current <= Phase::Drafting {
+        return Ok(());
+    }
+    let unfinished = book.state().numbers().find(|n| !book.is_flagged(*n));
+    let phase = unfinished.map_or(Phase::FinalPass, |_| Phase::Drafting);
+    let state = book.state_mut();
+    state.gates.r#final.final_pass_complete = false;
+    state.enter(phase);
+    if let Some(number) = unfinished {
+        state.set_cursor(number, 0, 0);
+    }
+    book.log(format!("Reopened the book at {phase}."));
     Ok(())
 }

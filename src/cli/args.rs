@@ -58,7 +58,7 @@ pub enum Verb {
     /// Say whether the book is finished, and if not, why not
     Done(super::done::Args),
     /// Count the words of each chapter against its target
-    Wordcount,
+    Wordcount(super::wordcount::Args),
     /// Bring in your own draft: DOCX, EPUB, Markdown or text
     Import(super::import::Args),
     /// Add, move, split, merge, remove, retitle, rewrite or lock a chapter

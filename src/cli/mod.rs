@@ -104,7 +104,7 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Status => status::run(session),
         Verb::Done(args) => done::run(&args, session),
         Verb::Report(args) => report::run(&args, session),
-        Verb::Wordcount => wordcount::run(session),
+        Verb::Wordcount(args) => wordcount::run(&args, session),
         Verb::Compare(args) => compare::run(&args, session),
         Verb::Compile(args) => compile::run(&args, session),
         Verb::Import(args) => import::run(&args, session),

@@ -22,6 +22,7 @@ pub fn run(session: &Session) -> Result<Outcome> {
                 .as_ref()
                 .map(|task| format!("Next: {}.", task.summary)),
         )
+        .messages(status.conflict_copies.iter().map(ToString::to_string))
         .messages(status.obstacle.as_ref().map(Error::located))
         .view(move |page| status.show(page)))
 }
@@ -51,6 +52,9 @@ impl Status {
                 "The knitting circle's reading at {}% is due, after the chapter in hand.",
                 gate.percent()
             )));
+        }
+        for copy in &self.conflict_copies {
+            page.paragraph(0, Tone::Warn.on(copy.to_string()));
         }
         if let Some(error) = &self.obstacle {
             page.spans([Tone::Bad.on("Work cannot go on: "), error.located().into()]);

@@ -1,14 +1,38 @@
 //! `novel wordcount`, and the view of a book's length that `status` shares.
 
+use std::path::{Path, PathBuf};
+
+use super::input::EncodingArg;
 use super::outcome::Outcome;
 use super::page::{Page, Span, Tone, bar};
 use super::session::Session;
 use crate::book::Length;
 use crate::book::length::ChapterLength;
 use crate::error::Result;
-use crate::text::{grouped, shortened};
+use crate::text::{self, grouped, shortened};
 
-pub fn run(session: &Session) -> Result<Outcome> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Count this text file, such as compiled.md, instead of the drafts; - is standard input
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingArg,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    match &args.file {
+        Some(path) => count_file(path, args, session),
+        None => count_drafts(session),
+    }
+}
+
+fn count_file(path: &Path, args: &Args, session: &Session) -> Result<Outcome> {
+    let count = (session.project()).count_file(&args.encoding.files(session), path)?;
+    let words = (count.length).map_or(text::counted(count.words as u64, "word"), total);
+    Ok(Outcome::success(&count).message(format!("{} has {words}.", count.path)))
+}
+
+fn count_drafts(session: &Session) -> Result<Outcome> {
     let count = session.project().word_count()?;
     let outcome = Outcome::success(&count).message(format!("{}.", total(count.length)));
     Ok(outcome.view(move |page| {

@@ -2,7 +2,7 @@
 
 use super::{chapter, final_pass};
 use crate::book::state::Phase;
-use crate::book::{self, Book, Compiled, Unmet, compiled, length, manifest};
+use crate::book::{self, Book, Compiled, Unmet, compiled, conflicts, length, manifest};
 use crate::command::Command;
 use crate::error::Result;
 use crate::progress;
@@ -21,6 +21,10 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     let phase = book.state().phase.current;
     if phase < Phase::Drafting {
         return planning::work(book)?.then(|| advance(book));
+    }
+    // No model is to read, judge or edit an unresolved merge.
+    if !conflicts::merge_conflicts(book)?.is_empty() {
+        return coherent(book);
     }
     let drafted = planning::derive(book)?.then(|| chapters(book, options))?;
     match phase {

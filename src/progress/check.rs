@@ -8,7 +8,7 @@ use self::Invariant::*;
 use crate::book::compiled::compiled;
 use crate::book::manifest::{misnumbering, next_folder_exists, unlisted_folders};
 use crate::book::state::{Knitting, Phase, chapter_key};
-use crate::book::{Book, Compiled, chapter_list, chapters_where, layout, waivers};
+use crate::book::{Book, Compiled, chapter_list, chapters_where, conflicts, layout, waivers};
 use crate::command::{Command, GateFlags};
 use crate::error::{Error, Result};
 use crate::stages::readers::knitting_gates::every_chapter_is_settled;
@@ -32,6 +32,7 @@ pub enum Invariant {
     WordCountsMatchDrafts,
     LogPresent,
     WordCountsCoverDrafts,
+    NoConflictMarkers,
 }
 
 displayed_as_stored!(Invariant);
@@ -75,6 +76,7 @@ pub fn check(book: &Book) -> Result<Vec<Violation>> {
         folder_violations,
         plans_and_flags,
         derived_files,
+        merge_conflicts,
     ];
     let found: Result<Vec<_>> = checks.iter().map(|check| check(book)).collect();
     Ok(found?.concat())
@@ -262,4 +264,11 @@ fn derived_files(book: &Book) -> Result<Vec<Violation>> {
         add(WordCountsCoverDrafts, reason);
     }
     Ok(found)
+}
+
+fn merge_conflicts(book: &Book) -> Result<Vec<Violation>> {
+    let found = conflicts::merge_conflicts(book)?.into_iter();
+    Ok(found
+        .map(|at| Violation::new(NoConflictMarkers, at.to_string(), conflicts::MARKERS_HINT))
+        .collect())
 }

@@ -279,7 +279,13 @@ pub(super) fn unflagged(book: &Book) -> Result<Vec<Unmet>> {
             Command::StateCheck,
         ),
     ];
-    Ok(unmet.into_iter().flatten().collect())
+    let conflicts = crate::book::conflicts::merge_conflicts(book)?
+        .into_iter()
+        .map(|conflict| Unmet {
+            path: Some(conflict.path.clone()),
+            ..Unmet::new(conflict.to_string(), Command::StateCheck)
+        });
+    Ok(unmet.into_iter().flatten().chain(conflicts).collect())
 }
 
 fn uncompiled(book: &Book) -> Result<Vec<Unmet>> {

@@ -74,7 +74,7 @@ pub fn complete_final_pass(book: &mut Book, force: Option<&str>) -> Result<()> {
     let early = early.then(|| {
         Unmet::new(
             format!("the book is still in the {phase} phase"),
-            Command::Next,
+            Command::StateAdvance,
         )
     });
     let length = out_of_band(book)?.pop();

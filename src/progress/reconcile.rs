@@ -34,8 +34,6 @@ pub struct Reconciliation {
     pub detail: String,
     /// Every repair that was made.
     pub repairs: Vec<Action>,
-    /// The files that were converted to UTF-8.
-    pub converted: Vec<String>,
     #[serde(flatten)]
     pub counts: Option<Counts>,
     /// What only a person can put right.
@@ -115,7 +113,6 @@ pub fn reconcile(book: &mut Book) -> Result<Reconciliation> {
         },
         counts: repairs.contains(&Action::Recount).then(|| Counts::of(book)),
         repairs,
-        converted: Vec::new(),
         refused,
     })
 }

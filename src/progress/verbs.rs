@@ -8,12 +8,13 @@ use serde::Serialize;
 use super::Advanced;
 use super::check::{self, Invariant, Violation, require_coherent};
 use super::reconcile::{self, Counts, Reconciliation};
+use crate::book::conflicts::SyncCopy;
 use crate::book::state::{Chapter, Fangirl, FinalGate, Knitting, checked_target};
 use crate::book::{Book, NewBook, Project, length, manifest};
 use crate::command::{Command, GateFlags};
 use crate::error::{Error, Result};
 use crate::stages::readers::knitting_gates;
-use crate::text::{Encoding, grouped};
+use crate::text::grouped;
 
 /// What a verb did: as data, and in sentences.
 pub struct Changed {
@@ -75,6 +76,7 @@ pub struct StateCheck {
     pub violations: Vec<Invariant>,
     pub due: Vec<Knitting>,
     pub details: Vec<Violation>,
+    pub conflict_copies: Vec<SyncCopy>,
     /// What `reconcile` would do about the violations.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reconciliation: Option<Reconciliation>,
@@ -117,24 +119,9 @@ pub fn check(project: &Project) -> Result<StateCheck> {
         Ok(StateCheck {
             violations: check::invariants(&details),
             due: knitting_gates::due_gates(book)?,
+            conflict_copies: book.sync_copies()?,
             reconciliation: preview.transpose()?,
             details,
-        })
-    })
-}
-
-/// With an encoding, the same commit converts the files that are not UTF-8.
-pub fn reconcile(project: &Project, encoding: Option<Encoding>) -> Result<Reconciliation> {
-    let Some(encoding) = encoding else {
-        return project.change(reconcile::reconcile);
-    };
-    project.convert(encoding, |book, converted| {
-        if !converted.is_empty() {
-            book.log(format!("Converted to UTF-8: {}.", converted.join(", ")));
-        }
-        Ok(Reconciliation {
-            converted,
-            ..reconcile::reconcile(book)?
         })
     })
 }

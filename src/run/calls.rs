@@ -158,6 +158,10 @@ impl Call {
 }
 
 impl Calls {
+    pub fn tally(&self) -> Tally {
+        (self.calls.iter().map(Call::tally)).fold(Tally::default(), Tally::plus)
+    }
+
     /// The highest cap that `model` has used up.
     pub fn highest_cap_reached(&self, task: &Task, model: &Model) -> u64 {
         highest_cap(
@@ -247,9 +251,9 @@ pub fn load_previous_attempt(book: &Book, task: &Task) -> Result<Calls> {
 
 /// Stages a call together with its cost, so that the ledger and the record cannot disagree.
 pub fn store(book: &mut Book, task: &Task, call: &Call) -> Result<()> {
+    spend::add(book, task, call.tally())?;
     book.amend_record(&path(task, task.attempt), |calls: &mut Calls| {
         calls.task = task.id.clone();
         calls.calls.push(call.clone());
-    })?;
-    spend::add(book, task, call.tally())
+    })
 }

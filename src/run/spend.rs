@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::calls::Calls;
 use crate::book::state::chapter_key;
-use crate::book::{Book, Role};
-use crate::error::Result;
+use crate::book::{Book, Role, layout};
+use crate::error::{Error, Result};
 use crate::provider::{Money, Usage};
 use crate::task::Task;
 
@@ -65,8 +66,31 @@ impl Spend {
     }
 }
 
+/// If the ledger has been deleted, the total is that of the stored calls.
 pub fn of(book: &Book) -> Result<Arc<Spend>> {
-    book.record(LEDGER)
+    match book.has_record(LEDGER) {
+        true => book.record(LEDGER),
+        false => from_calls(book).map(Arc::new),
+    }
+}
+
+fn from_calls(book: &Book) -> Result<Spend> {
+    let mut spend = Spend::default();
+    for path in book.files_under(".novel/calls", ".json")? {
+        spend.total = spend.total.plus(book.record::<Calls>(&path)?.tally());
+    }
+    Ok(spend)
+}
+
+/// Replaces a lost ledger. With no stored calls that would reset the caps, and is refused.
+pub fn rebuild(book: &mut Book) -> Result<()> {
+    let spend = from_calls(book)?;
+    if spend.total.calls == 0 {
+        let message = "this record is damaged, and no stored calls show what has been spent";
+        let hint = r#"Bring it back from version control, or write in it the dollars spent so far, as in {"total": {"cost": 12.5}}."#;
+        return Err(Error::state(message, hint).at(layout::shown(LEDGER)));
+    }
+    book.write_record(LEDGER, &spend)
 }
 
 /// Files each chapter's tally under the number that `new` gives it, if any.
@@ -84,17 +108,16 @@ pub fn renumber(book: &mut Book, new: impl Fn(u32) -> Option<u32>) -> Result<()>
     })
 }
 
+/// Must come before the call is stored, or a missing ledger would count it twice.
 pub(super) fn add(book: &mut Book, task: &Task, tally: Tally) -> Result<()> {
-    book.amend_record(LEDGER, |spend: &mut Spend| {
-        let role = task.role.map(|role| spend.by_role.entry(role).or_default());
-        let chapter = task
-            .chapter
-            .map(|number| spend.by_chapter.entry(chapter_key(number)).or_default());
-        for sum in [Some(&mut spend.total), role, chapter]
-            .into_iter()
-            .flatten()
-        {
-            *sum = sum.plus(tally);
-        }
-    })
+    let mut spend = Spend::clone(&*of(book)?);
+    let role = task.role.map(|role| spend.by_role.entry(role).or_default());
+    let chapter = (task.chapter).map(|n| spend.by_chapter.entry(chapter_key(n)).or_default());
+    for sum in [Some(&mut spend.total), role, chapter]
+        .into_iter()
+        .flatten()
+    {
+        *sum = sum.plus(tally);
+    }
+    book.write_record(LEDGER, &spend)
 }

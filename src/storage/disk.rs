@@ -50,7 +50,7 @@ pub trait Disk: Send + Sync {
     fn remove_file(&self, path: &str) -> io::Result<()>;
     /// Succeeds if the folder is already there.
     fn make_dir(&self, path: &str) -> io::Result<()>;
-    /// Does nothing unless the folder is there and empty.
+    /// Does nothing unless the folder is there and empty, an editor's locks apart.
     fn remove_dir(&self, path: &str) -> io::Result<()>;
     fn sync_file(&self, path: &str) -> io::Result<()>;
     /// Succeeds if the folder is gone.

@@ -48,3 +48,8 @@ pub fn join(dir: &str, name: &str) -> String {
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(end, _)| &path[..end])
 }
+
+/// Emacs marks a file that it is editing with a link of such a name, which is no part of the book.
+pub fn is_editor_lock(name: &str) -> bool {
+    name.starts_with(".#")
+}

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::blocked;
 use super::disk::{Bytes, Disk, EntryKind, Guard, Lock, not_plain};
-use super::path::{MACHINERY, folders_above};
+use super::path::{MACHINERY, folders_above, is_editor_lock, join};
 
 pub struct RealDisk {
     root: PathBuf,
@@ -145,6 +145,10 @@ impl Disk for RealDisk {
     }
 
     fn remove_dir(&self, path: &str) -> io::Result<()> {
+        let names = self.list(path)?;
+        if names.iter().all(|name| is_editor_lock(name)) {
+            (names.iter()).try_for_each(|name| self.remove_file(&join(path, name)))?;
+        }
         match unless_missing(fs::remove_dir(self.resolve(path)?)) {
             Err(error) if error.kind() != ErrorKind::DirectoryNotEmpty => Err(error),
             _ => Ok(()),

@@ -8,7 +8,7 @@ use super::disk::{Bytes, EntryKind, failed, not_plain};
 use super::journal::{Action, Journal, Step};
 use super::mutex::locked;
 use super::path::{self, folders_above, parent};
-use super::workspace::Workspace;
+use super::workspace::{Limit, Workspace};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::Fingerprint;
 
@@ -81,11 +81,13 @@ pub struct Snapshot {
     /// Each file as first read, which is what a commit may replace.
     seen: Arc<Mutex<BTreeMap<String, Option<Arc<Blob>>>>>,
     staged: BTreeMap<String, Staged>,
+    pub limit_of: fn(&str) -> Limit,
 }
 
 impl Snapshot {
     pub(super) fn new(workspace: Arc<Workspace>) -> Self {
         Self {
+            limit_of: workspace.limit_of,
             workspace,
             seen: Arc::default(),
             staged: BTreeMap::new(),
@@ -111,7 +113,7 @@ impl Snapshot {
             return Ok(seen.clone());
         }
         path::validate(path)?;
-        let found = self.workspace.load(path)?;
+        let found = self.workspace.load(path, (self.limit_of)(path))?;
         Ok(locked(&self.seen)
             .entry(path.to_owned())
             .or_insert(found)
@@ -140,6 +142,7 @@ impl Snapshot {
         }
         let on_disk = self.workspace.disk.list(dir).map_err(failed(dir))?;
         let mut names = BTreeSet::from_iter(on_disk);
+        names.retain(|name| !path::is_editor_lock(name));
         let prefix = path::join(dir, "");
         for (path, staged) in self.staged.range(prefix.clone()..) {
             match (path.strip_prefix(&prefix), staged) {
@@ -153,7 +156,7 @@ impl Snapshot {
     }
 
     pub fn put(&mut self, path: &str, blob: Arc<Blob>) -> Result<()> {
-        let limit = (self.workspace.limit_of)(path);
+        let limit = (self.limit_of)(path);
         if blob.bytes.len() as u64 > limit.bytes() {
             return Err(limit.exceeded(path));
         }
@@ -306,7 +309,11 @@ impl Snapshot {
             after,
         } in self.changes()
         {
-            if self.workspace.read_bytes(&path)?.as_ref() != before.as_ref().map(|blob| &blob.bytes)
+            if self
+                .workspace
+                .read_bytes(&path, (self.limit_of)(&path))?
+                .as_ref()
+                != before.as_ref().map(|blob| &blob.bytes)
             {
                 let message = "this file changed while novel was working, so nothing was written";
                 let hint = "The edit is safe. Repeat the command.";

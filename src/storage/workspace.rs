@@ -29,7 +29,10 @@ impl Limit {
 
     pub(super) fn exceeded(self, path: &str) -> Error {
         let message = format!("over the limit of {} MiB for {}", self.mebibytes, self.of);
-        let hint = "Check that the file holds what it should, and shorten or split it.";
+        let hint = format!(
+            "Shorten or split it, or bring back an earlier version; `{}` lists them.",
+            Command::History
+        );
         Error::new(ErrorKind::Limit, message, hint).at(path::shown(path))
     }
 }
@@ -128,8 +131,7 @@ impl Workspace {
         }
     }
 
-    pub(super) fn read_bytes(&self, path: &str) -> Result<Option<Bytes>> {
-        let limit = (self.limit_of)(path);
+    pub(super) fn read_bytes(&self, path: &str, limit: Limit) -> Result<Option<Bytes>> {
         self.disk
             .read(path, limit.bytes())
             .map_err(|cause| match cause.kind() {
@@ -138,8 +140,8 @@ impl Workspace {
             })
     }
 
-    pub(super) fn load(&self, path: &str) -> Result<Option<Arc<Blob>>> {
-        let Some(bytes) = self.read_bytes(path)? else {
+    pub(super) fn load(&self, path: &str, limit: Limit) -> Result<Option<Arc<Blob>>> {
+        let Some(bytes) = self.read_bytes(path, limit)? else {
             return Ok(None);
         };
         let mut memo = locked(&self.memo);

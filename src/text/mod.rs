@@ -4,6 +4,7 @@
 //! span is a byte range of the text that was passed in, and every function takes linear time.
 
 mod blocks;
+mod conflict_copies;
 mod decode;
 mod fingerprint;
 mod headings;
@@ -18,6 +19,7 @@ mod wording;
 mod words;
 
 pub use blocks::{Block, BlockKind, blocks};
+pub use conflict_copies::conflict_copy;
 pub use decode::{DecodeError, Encoding, decode, is_utf8, without_controls};
 pub use fingerprint::Fingerprint;
 pub use headings::{heading, loose_heading, underline_level};

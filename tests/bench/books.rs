@@ -10,8 +10,10 @@ use crate::model::write_until;
 use crate::prose::{Dice, passage};
 
 const CHAPTER_WORDS: usize = 4_000;
+/// A million words then make as many chapters as a book may have.
+const SHORT_CHAPTER_WORDS: usize = 500;
 
-/// Three books of one length.
+/// Four books of one length.
 pub struct Books {
     /// Written from a premise to `done --strict`, with every note and record.
     pub finished: PathBuf,
@@ -19,6 +21,9 @@ pub struct Books {
     pub halfway: PathBuf,
     /// An author's draft, just imported.
     pub imported: PathBuf,
+    /// An imported draft in very short chapters, to be rearranged.
+    pub episodic: PathBuf,
+    pub episodes: usize,
     /// For the folders of imports. `book.md` and `book.docx` lie beside it.
     pub scratch: PathBuf,
     chapters: usize,
@@ -32,6 +37,8 @@ impl Books {
             finished: home.join("finished"),
             halfway: home.join("halfway"),
             imported: home.join("imported"),
+            episodic: home.join("episodic"),
+            episodes: (words / SHORT_CHAPTER_WORDS).min(2_000),
             scratch: home.join("scratch"),
             chapters: words / CHAPTER_WORDS,
         };
@@ -55,6 +62,7 @@ impl Books {
             "compile --format docx --output ../book.docx",
         )
         .run()?;
+        books.import_episodes(&home)?;
         books.write(words)?;
         empty(&books.scratch)?;
         Ok(books)
@@ -64,6 +72,24 @@ impl Books {
     pub fn drafts(&self) -> Vec<String> {
         let path = |number| format!("working/manuscript/chapter-{number:02}/draft.md");
         (1..=self.chapters).map(path).collect()
+    }
+
+    fn import_episodes(&self, home: &Path) -> Result<()> {
+        let mut dice = Dice::from("episodic");
+        let episode = |n| {
+            format!(
+                "# Chapter {n}\n\n{}\n\n",
+                passage(&mut dice, SHORT_CHAPTER_WORDS)
+            )
+        };
+        fs_err::write(
+            home.join("episodes.md"),
+            String::from_iter((1..=self.episodes).map(episode)),
+        )?;
+        empty(&self.episodic)?;
+        Case::novel(&self.episodic, "import ../episodes.md")
+            .run()
+            .map(drop)
     }
 
     fn write(&self, words: usize) -> Result<()> {

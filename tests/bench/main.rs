@@ -109,6 +109,11 @@ fn cases(books: &Books) -> Vec<Case> {
         import("book.docx"),
         export("epub"),
         export("docx"),
+        Case::novel(
+            &books.episodic,
+            &format!("chapter move 1 {}", books.episodes),
+        )
+        .named("`chapter move`, first to last"),
     ];
     baseline.into_iter().chain(cases).collect()
 }

@@ -160,7 +160,7 @@ fn a_broken_setting_is_mended_by_the_command_that_its_error_names() {
 }
 
 #[test]
-fn a_damaged_record_is_named_and_removing_it_has_the_chapter_judged_again() {
+fn a_damaged_record_is_named_by_every_command_that_reads_it() {
     const RECORD: &str = "working/.novel/chapters/chapter-01/gate.json";
     let book = book();
     answer(&book, "gate 1", evaluation("one whole cup", 7.5), 0);
@@ -173,7 +173,7 @@ fn a_damaged_record_is_named_and_removing_it_has_the_chapter_judged_again() {
         for line in readers.split(',') {
             let error = book.run(line).expect(3)["error"].to_string();
             assert!(
-                [RECORD, "is damaged", "remove it"]
+                [RECORD, "is damaged", "reconcile --record"]
                     .iter()
                     .all(|said| error.contains(said)),
                 "{line}: {error}"
@@ -181,8 +181,9 @@ fn a_damaged_record_is_named_and_removing_it_has_the_chapter_judged_again() {
         }
         assert_eq!(book.read(RECORD), damaged);
     }
-    std::fs::remove_file(book.path(RECORD)).unwrap();
-    assert_eq!(book.run("gate 1").expect(1)["task"]["kind"], "evaluate");
+    book.run(&format!("state reconcile --record {RECORD}"))
+        .expect(0);
+    assert_eq!(book.read(RECORD), sound);
 }
 
 #[test]

@@ -115,3 +115,25 @@ fn reconcile_converts_what_is_not_utf8_and_keeps_the_old_bytes() {
     book.run("state reconcile --encoding macintosh").expect(0);
     assert!(book.read(&draft).contains("naÔve"));
 }
+
+#[test]
+fn the_views_fit_eighty_columns() {
+    let book = drafting();
+    book.write(
+        &chapter(1, "a-page-of-my-own-with-a-very-long-name.md"),
+        "Mine.\n",
+    );
+    book.run("chapter move 1 2").expect(0);
+    for line in [
+        "history",
+        "history 2",
+        "history diff 2",
+        "history diff 2 2 1",
+    ] {
+        let view = book.run(&format!("{line} --human")).stdout;
+        assert!(
+            view.lines().count() > 3 && view.lines().all(|line| line.chars().count() <= 80),
+            "{view}"
+        );
+    }
+}

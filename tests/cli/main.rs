@@ -1,5 +1,6 @@
 //! The command line, tested as its users run it.
 
+mod accidents;
 mod books;
 mod by_hand;
 mod compare;

@@ -422,3 +422,25 @@ fn status_shows_each_chapter_and_what_is_due() {
             .contains("drafting (phase 9 of 10)")
     );
 }
+
+#[test]
+fn wordcount_takes_a_file_with_or_without_a_book() {
+    let count = untouched(&finished(), "wordcount compiled.md", 0);
+    assert_eq!(
+        [&count["path"], &count["cumulative"]["current"]],
+        [&json!(COMPILED), &json!(1000)]
+    );
+    let loose = Scratch::new();
+    loose.write("tale.md", "# Ice\n\nIt held. <!-- did it? -->\n");
+    assert_eq!(untouched(&loose, "wordcount tale.md", 0)["words"], 2);
+}
+
+#[test]
+fn a_final_pass_that_comes_too_early_names_the_way_on() {
+    let hint = untouched(&drafting(), "state complete-final-pass", 3)["error"]["hint"].take();
+    assert!(
+        hint.as_str()
+            .unwrap()
+            .contains("`novel state advance-phase`")
+    );
+}

@@ -11,10 +11,13 @@ use super::page::{Span, Tone};
 use super::session::Session;
 use crate::book::Author;
 use crate::book::history::Version;
-use crate::book::versions::{self, FileList, ListedVersion, Restored, VersionList};
+use crate::book::versions::{self, FileList, ListedFile, ListedVersion, Restored, VersionList};
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::text::grouped;
+use crate::text::{grouped, shortened};
+
+/// What is left of 80 columns beside the widest role and a date.
+const NAME_COLUMNS: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -102,21 +105,41 @@ fn list_files(list: FileList) -> Outcome {
     if list.files.is_empty() {
         return outcome.message("novel has not written or replaced any text here yet.");
     }
-    outcome.view(|page| {
-        let rows = list.files.into_iter().map(|file| {
-            vec![
-                file.path.into(),
-                file.versions.to_string().into(),
-                who(file.who),
-                when(file.at),
-                Tone::Warn.on(if file.removed { "removed" } else { "" }),
-            ]
-        });
-        page.table(&["file", ">versions", "last by", "when (UTC)", ""], rows);
+    outcome.view(move |page| {
+        let mut files = Vec::from_iter(
+            list.files
+                .iter()
+                .map(|file| (file.path.rsplit_once('/').unwrap_or_default(), file)),
+        );
+        files.sort_by_key(|(path, _)| *path);
+        let mut rows = Vec::new();
+        for folder in files.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
+            let ((name, _), _) = folder[0];
+            rows.push(vec![
+                Tone::Strong.on(shortened(&format!("{name}/"), NAME_COLUMNS)),
+            ]);
+            rows.extend(folder.iter().map(|((_, name), file)| file_row(name, file)));
+        }
+        page.table(&["file", ">versions", "last by", "on (UTC)"], rows);
         page.gap();
         page.line("For the versions of one file, or of a chapter's draft by its number:");
         page.command(&Command::HistoryOf("FILE".into()));
     })
+}
+
+fn file_row(name: &str, file: &ListedFile) -> Vec<Span> {
+    let day = match file.at {
+        _ if file.removed => Tone::Warn.on("removed"),
+        Some(at) => Tone::Faint.on(at.strftime("%Y-%m-%d").to_string()),
+        None => Tone::Faint.on("unknown"),
+    };
+    let name = format!("  {}", shortened(name, NAME_COLUMNS));
+    vec![
+        name.into(),
+        file.versions.to_string().into(),
+        who(file.who),
+        day,
+    ]
 }
 
 fn list_versions(list: VersionList) -> Outcome {
@@ -180,7 +203,10 @@ fn when(at: Option<Timestamp>) -> Span {
 fn remark(version: &Version) -> Span {
     match (&version.hash, &version.moved_from) {
         (None, _) => Tone::Warn.on("removed"),
-        (_, Some(from)) => Tone::Faint.on(format!("moved from {from}")),
+        (_, Some(from)) => {
+            let folder = from.split('/').find(|name| name.starts_with("chapter-"));
+            Tone::Faint.on(folder.map_or("moved".to_owned(), |name| format!("from {name}")))
+        }
         _ => "".into(),
     }
 }

@@ -7,7 +7,6 @@ mod init;
 
 use clap::Subcommand;
 
-use super::input::EncodingArg;
 use super::outcome::Outcome;
 use super::session::Session;
 use crate::error::Result;
@@ -27,7 +26,7 @@ enum Verb {
     /// Check the state against itself and the files
     Check,
     /// Repair whatever can be derived from the files; with --encoding, convert them to UTF-8
-    Reconcile(EncodingArg),
+    Reconcile(check::Args),
     /// Record the words of each draft
     Recount,
     /// Move to the next phase, once this one's exit rules hold
@@ -79,7 +78,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let changed = match &args.verb {
         Verb::Init(args) => return init::run(args, session),
         Verb::Check => return check::check(project),
-        Verb::Reconcile(args) => return check::reconcile(project, args.encoding),
+        Verb::Reconcile(args) => return check::reconcile(args, project),
         Verb::AdvancePhase(force) => return gates::advance_phase(force, project),
         Verb::SetChapters(args) => return chapters::run(args, session),
         Verb::Recount => verbs::recount(project),

@@ -8,7 +8,7 @@ use super::history::{
     Acceptance, Cycle, Escalation, GateRound, GateStatus, History, RevisionRoute,
 };
 use super::policy::Policy;
-use crate::book::{Book, layout};
+use crate::book::{Book, records};
 use crate::error::{Error, Result};
 use crate::stages::revision::edit_log::EditLog;
 use crate::text::Fingerprint;
@@ -81,10 +81,6 @@ impl GateState {
 
     /// The error for a record that lacks what its own status implies.
     pub(super) fn damaged(&self) -> Error {
-        let chapter = self.chapter;
-        let message = format!("the gate's record of chapter {chapter} contradicts itself");
-        let hint =
-            "Bring it back from version control, or remove it to have the chapter judged again.";
-        Error::state(message, hint).at(layout::shown(&History::path(chapter)))
+        records::damaged(&History::path(self.chapter), "it contradicts itself")
     }
 }
