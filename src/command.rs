@@ -17,6 +17,8 @@ pub enum Command {
     ChapterImpact(u32),
     #[strum(to_string = "chapter merge {0} {1}")]
     ChapterMerge(u32, u32),
+    #[strum(to_string = "chapter remove {0}")]
+    ChapterRemove(u32),
     #[strum(to_string = "chapter rewrite {0} --note TEXT")]
     ChapterRewrite(u32),
     #[strum(to_string = "chapter split {0} --at TEXT")]

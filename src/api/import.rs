@@ -6,13 +6,16 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::book::{Book, NewBook, Project, chapter_list};
-use crate::chapters::import::{self, Imported, Wishes};
+use crate::chapters::import::{self, ImportOverrides, Imported};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::files::Files;
-use crate::formats::read::source::{self, Source};
-use crate::formats::{self, Conversion, Conversions, Method};
+use crate::formats::read::source::{self, ImportSource};
+use crate::formats::{self, Conversion, Conversions, SplitMethod};
 use crate::text::{Encoding, counted, grouped};
+
+/// The result lists every piece of text that is not a chapter, and the notes name this many.
+const MOST_KEPT_NAMED: usize = 20;
 
 /// How to import. Whatever is `None` is taken from the manuscript.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +38,7 @@ pub struct ImportOptions {
 #[derive(Debug, Serialize)]
 pub struct ImportReport {
     pub(crate) dry_run: bool,
-    split_by: Method,
+    split_by: SplitMethod,
     #[serde(flatten)]
     pub(crate) imported: Imported,
     converted: Conversions,
@@ -53,11 +56,15 @@ impl Project {
             encoding: options.encoding,
             ..self.files()
         };
-        let Source { document, skipped } = source::read(&files, path)?;
+        let ImportSource {
+            document,
+            skipped,
+            warnings,
+        } = source::read(&files, path)?;
         let manuscript = formats::split(document, options.split.as_ref());
         let refuse =
             |message, hint| Err(Error::input(message, hint).at(path.display().to_string()));
-        if manuscript.method == Method::Nothing && options.split.is_some() {
+        if manuscript.method == SplitMethod::Nothing && options.split.is_some() {
             return refuse(
                 "--split matches no paragraph",
                 "Try another pattern with --dry-run, or leave --split out.",
@@ -70,23 +77,24 @@ impl Project {
             );
         }
 
-        let wishes = Wishes {
+        let overrides = ImportOverrides {
             title: options.title.clone(),
             target: options.target,
             author: options.author.clone(),
             language: options.language.clone(),
             genre: options.genre.clone(),
         };
-        let bring_in = |book: &mut Book| import::import(book, &manuscript, &wishes);
+        let bring_in = |book: &mut Book| import::import(book, &manuscript, &overrides);
         let title = options.title.clone().or(manuscript.title.clone());
         let mut new = NewBook::default();
         new.title = (title.or_else(|| title_from(&files.locate(path)))).unwrap_or(new.title);
-        let imported = match (self.is_taken(), options.dry_run) {
+        let mut imported = match (self.is_taken(), options.dry_run) {
             (true, false) => self.change(bring_in),
             (true, true) => self.read(|book| bring_in(&mut book.clone())),
             (false, false) => self.create(new, bring_in),
             (false, true) => self.preview(new, bring_in),
         }?;
+        imported.warnings.extend(warnings);
         Ok(ImportReport {
             dry_run: options.dry_run,
             split_by: manuscript.method,
@@ -117,8 +125,13 @@ impl ImportReport {
 
     /// What the author should check, such as text that was not taken for a chapter.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if self.split_by == Method::Nothing {
+        [self.details(), self.imported.warnings.clone()].concat()
+    }
+
+    /// The notes that are not warnings.
+    pub(crate) fn details(&self) -> Vec<String> {
+        let mut notes = vec![self.imported.word_counts.summary()];
+        if self.split_by == SplitMethod::Nothing {
             notes.push(format!(
                 "No chapter headings were found. To cut it, use --split REGEX or `{}`.",
                 Command::ChapterSplit(1)
@@ -127,7 +140,8 @@ impl ImportReport {
         notes.extend(self.numbering_gaps.iter().take(5).map(|(from, to)| {
             format!("The headings go from {from} to {to}; check that no chapter was missed.")
         }));
-        notes.extend(self.imported.kept.iter().map(|kept| {
+        let kept = &self.imported.kept;
+        notes.extend(kept.iter().take(MOST_KEPT_NAMED).map(|kept| {
             format!(
                 "Not a chapter, and kept in {}: {} ({}).",
                 kept.path,
@@ -135,6 +149,10 @@ impl ImportReport {
                 counted(kept.words as u64, "word")
             )
         }));
+        if kept.len() > MOST_KEPT_NAMED {
+            let more = counted((kept.len() - MOST_KEPT_NAMED) as u64, "more piece");
+            notes.push(format!("Also kept in those files: {more}."));
+        }
         let converted = self.converted.0.iter();
         notes.extend(converted.map(|(kind, count)| conversion_note(*kind, *count as u64)));
         if !self.skipped.is_empty() {
@@ -162,6 +180,10 @@ fn conversion_note(conversion: Conversion, count: u64) -> String {
         Conversion::Footnotes => format!("Kept {}.", counted(count, "footnote")),
         Conversion::Tables => format!("Read {} cell by cell.", counted(count, "table")),
         Conversion::TextBoxes => "Moved the words of text boxes into the text.".to_owned(),
+        Conversion::StruckOut => format!(
+            "Kept {} as private notes.",
+            counted(count, "struck-out passage")
+        ),
         Conversion::Pictures => format!("Left out {}.", counted(count, "picture")),
     }
 }

@@ -1,24 +1,26 @@
 //! Brings a manuscript's chapters into a book, after any that it has.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
 use super::list::{ChapterList, Slot};
 use super::refresh::{Changed, refresh};
+use super::repeats::{self, Repeat};
 use crate::book::state::{self, Phase};
 use crate::book::{Author, Book, ChapterMeta, DEFAULT_TARGET, Length, layout};
+use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::heading::Heading;
-use crate::formats::{self, Manuscript, Place, inline};
-use crate::text::{self, Fingerprint};
+use crate::formats::{self, Destination, Manuscript, inline};
+use crate::text::{self, counted, grouped};
 
+/// More of the words than this outside the chapters earns a warning.
+const MOST_OUTSIDE_PERCENT: usize = 5;
 const OPENING_WORDS: usize = 7;
 const OPENING_CHARACTERS: usize = 48;
 
-/// What the person asked for, over whatever the manuscript or the book says.
+/// Settings that replace what the manuscript or the book says.
 #[derive(Default)]
-pub struct Wishes {
+pub struct ImportOverrides {
     pub title: Option<String>,
     pub target: Option<usize>,
     pub author: Option<String>,
@@ -32,14 +34,71 @@ pub struct Imported {
     pub author: Option<String>,
     pub words: usize,
     pub target_word_count: usize,
-    pub chapters: Vec<Arrival>,
+    pub chapters: Vec<ImportedChapter>,
     /// The book's chapters that have no prose yet.
     pub to_draft: Vec<u32>,
-    pub kept: Vec<Kept>,
+    pub kept: Vec<KeptText>,
+    pub word_counts: WordCounts,
+    /// What the author should check, as sentences.
+    pub warnings: Vec<String>,
+}
+
+/// Where the manuscript's words went. The first four add up to the last.
+#[derive(Debug, Serialize)]
+pub struct WordCounts {
+    pub chapters: usize,
+    pub front_matter: usize,
+    pub back_matter: usize,
+    pub set_aside: usize,
+    pub total: usize,
+}
+
+impl WordCounts {
+    fn new(chapters: usize, kept: &[KeptText]) -> Self {
+        let words_in = |destination| {
+            let there = kept.iter().filter(|text| text.destination == destination);
+            there.map(|text| text.words).sum()
+        };
+        Self {
+            chapters,
+            front_matter: words_in(Destination::FrontMatter),
+            back_matter: words_in(Destination::BackMatter),
+            set_aside: words_in(Destination::SetAside),
+            total: chapters + kept.iter().map(|text| text.words).sum::<usize>(),
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        let [total, chapters, front, back, aside] = [
+            self.total,
+            self.chapters,
+            self.front_matter,
+            self.back_matter,
+            self.set_aside,
+        ]
+        .map(|words| grouped(words as u64));
+        format!(
+            "Words found: {total}. In chapters: {chapters}; in front matter: {front}; in back matter: \
+             {back}; set aside: {aside}."
+        )
+    }
+
+    fn warning(&self) -> Option<String> {
+        let outside = self.total - self.chapters;
+        (outside * 100 > self.total * MOST_OUTSIDE_PERCENT).then(|| {
+            format!(
+                "{} of the manuscript's {} ({}%) are outside the chapters, and will not be counted \
+                 or judged. If any of them are story, say where chapters start with --split REGEX.",
+                grouped(outside as u64),
+                counted(self.total as u64, "word"),
+                (outside * 100).div_ceil(self.total),
+            )
+        })
+    }
 }
 
 #[derive(Debug, Serialize)]
-pub struct Arrival {
+pub struct ImportedChapter {
     pub number: u32,
     pub title: String,
     pub heading: String,
@@ -51,24 +110,30 @@ pub struct Arrival {
 
 /// Text that is not a chapter, and where it went.
 #[derive(Debug, Serialize)]
-pub struct Kept {
+pub struct KeptText {
     pub name: String,
     pub path: String,
     pub words: usize,
+    #[serde(skip)]
+    destination: Destination,
 }
 
-pub fn import(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Result<Imported> {
+pub fn import(
+    book: &mut Book,
+    manuscript: &Manuscript,
+    overrides: &ImportOverrides,
+) -> Result<Imported> {
     state::check_chapter_count(book.state().chapters.len() + manuscript.chapters.len())?;
-    refuse_repeats(book, manuscript)?;
+    let repeats = repeats::check(book, manuscript)?;
     book.set_author(Author::Person);
-    describe(book, manuscript, wishes)?;
+    describe(book, manuscript, overrides)?;
 
     let lengths = manuscript
         .chapters
         .iter()
         .map(|c| text::count_words(&c.body));
     let arriving = Vec::from_iter(manuscript.chapters.iter().zip(lengths));
-    let first = list_chapters(book, &arriving, wishes.target)?;
+    let first = list_chapters(book, &arriving, overrides.target)?;
     let mut chapters = Vec::new();
     for ((chapter, words), number) in arriving.into_iter().zip(first..) {
         chapters.push(write_chapter(book, number, chapter, words)?);
@@ -85,7 +150,11 @@ pub fn import(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Resu
         chapters.len()
     ));
     refresh(book, Changed::Story)?;
+    let word_counts = WordCounts::new(words, &kept);
+    let repeats = repeats.iter().map(|repeat| repeat_warning(repeat, first));
     Ok(Imported {
+        warnings: word_counts.warning().into_iter().chain(repeats).collect(),
+        word_counts,
         title: book.state().novel.title.clone(),
         author: book.config().author.clone(),
         words,
@@ -153,35 +222,18 @@ fn expected_words(book: &Book, slots: &[Slot]) -> Result<usize> {
     slots.iter().map(expected).sum()
 }
 
-/// Running the same import twice must not double the book.
-fn refuse_repeats(book: &Book, manuscript: &Manuscript) -> Result<()> {
-    let mut known = BTreeMap::new();
-    for number in book.state().numbers() {
-        let draft = book.draft(number)?;
-        if draft.has_prose() {
-            known.insert(
-                Fingerprint::of_prose(super::headings::body(&draft.source)),
-                number,
-            );
-        }
-    }
-    let repeated = |chapter: &formats::Chapter| known.get(&Fingerprint::of_prose(&chapter.body));
-    match manuscript
-        .chapters
-        .iter()
-        .filter(|_| !known.is_empty())
-        .find_map(repeated)
-    {
-        None => Ok(()),
-        Some(number) => Err(Error::refused(
-            format!("the book already has some of this text, as chapter {number}"),
-            "Import only the new chapters, or import the whole manuscript in an empty folder.",
-        )),
-    }
+fn repeat_warning(repeat: &Repeat, first: u32) -> String {
+    let number = first + repeat.index as u32;
+    format!(
+        "Chapter {number} is much like chapter {}. If it is another version of it, drop one of \
+         them, as with `{}`.",
+        repeat.chapter,
+        Command::ChapterRemove(number)
+    )
 }
 
-fn describe(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Result<()> {
-    if let Some(title) = &wishes.title {
+fn describe(book: &mut Book, manuscript: &Manuscript, overrides: &ImportOverrides) -> Result<()> {
+    if let Some(title) = &overrides.title {
         book.state_mut().novel.title = super::headings::checked_line(title)?;
     }
     let config = book.config();
@@ -194,9 +246,9 @@ fn describe(book: &mut Book, manuscript: &Manuscript, wishes: &Wishes) -> Result
         .as_ref()
         .filter(|_| config.language.is_none());
     for (key, value) in [
-        ("author", wishes.author.as_ref().or(author)),
-        ("language", wishes.language.as_ref().or(language)),
-        ("genre", wishes.genre.as_ref()),
+        ("author", overrides.author.as_ref().or(author)),
+        ("language", overrides.language.as_ref().or(language)),
+        ("genre", overrides.genre.as_ref()),
     ] {
         value.map_or(Ok(()), |value| book.set_config(key, value))?;
     }
@@ -217,7 +269,7 @@ fn write_chapter(
     number: u32,
     chapter: &formats::Chapter,
     words: usize,
-) -> Result<Arrival> {
+) -> Result<ImportedChapter> {
     let title = book
         .state()
         .chapter(number)
@@ -242,7 +294,7 @@ fn write_chapter(
         ));
     }
     book.write(&layout::draft(number), draft.trim_end().to_owned() + "\n")?;
-    Ok(Arrival {
+    Ok(ImportedChapter {
         number,
         heading: heading.clone(),
         title,
@@ -261,27 +313,28 @@ fn first_words(body: &str) -> String {
     words.join(" ").chars().take(OPENING_CHARACTERS).collect()
 }
 
-fn keep_matter(book: &mut Book, manuscript: &Manuscript) -> Result<Vec<Kept>> {
+fn keep_matter(book: &mut Book, manuscript: &Manuscript) -> Result<Vec<KeptText>> {
     let mut kept = Vec::new();
-    for (place, path) in [
-        (Place::Aside, layout::SET_ASIDE),
-        (Place::Front, layout::FRONT_MATTER),
-        (Place::Back, layout::BACK_MATTER),
+    for (destination, path) in [
+        (Destination::SetAside, layout::SET_ASIDE),
+        (Destination::FrontMatter, layout::FRONT_MATTER),
+        (Destination::BackMatter, layout::BACK_MATTER),
     ] {
         let (mut text, before) = (book.text(path)?.unwrap_or_default().to_string(), kept.len());
         for matter in manuscript
             .matter
             .iter()
-            .filter(|matter| matter.place == place)
+            .filter(|matter| matter.destination == destination)
         {
             text.push_str(if text.is_empty() { "" } else { "\n" });
             text.push_str(&matter.markdown);
             text.push('\n');
             let words = text::count_words(&matter.markdown);
-            kept.push(Kept {
+            kept.push(KeptText {
                 name: matter.name.clone(),
                 path: layout::shown(path),
                 words,
+                destination,
             });
         }
         if kept.len() > before {

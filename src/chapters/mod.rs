@@ -11,6 +11,7 @@ mod outline;
 mod parts;
 mod refresh;
 mod renumbering;
+mod repeats;
 mod report;
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-use super::import::{Imported, Wishes};
+use super::import::{ImportOverrides, Imported};
 use super::*;
 use crate::book::state::{Knitting, Phase};
 use crate::book::waivers::{self, Waiver, WaiverKind};
@@ -19,9 +19,9 @@ fn bring(book: &mut Book, source: &str, target: Option<usize>) -> Result<Importe
     import::import(
         book,
         &manuscript,
-        &Wishes {
+        &ImportOverrides {
             target,
-            ..Wishes::default()
+            ..ImportOverrides::default()
         },
     )
 }

@@ -96,10 +96,13 @@ fn show(page: &mut Page, report: &ImportReport, summary: &str) {
     });
     page.table(&[">#", "Heading", ">Words", "Opens"], rows);
     page.gap();
-    report
-        .notes()
-        .iter()
-        .for_each(|note| page.paragraph(0, note));
+    for note in report.details() {
+        page.paragraph(0, &note);
+    }
+    for warning in &report.imported.warnings {
+        page.gap();
+        page.paragraph(0, Tone::Warn.on(format!("Warning: {warning}")));
+    }
     if !report.dry_run {
         page.gap();
         page.line("Next, find its tells or have it read:");

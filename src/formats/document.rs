@@ -8,6 +8,7 @@ use super::heading::{self, Heading};
 use super::inline::{self, Inline};
 
 pub const SCENE_BREAK: &str = "* * *";
+const PICTURE_LEFT_OUT: &str = "A picture was left out here.";
 
 #[derive(Debug, Default)]
 pub struct Document {
@@ -16,6 +17,24 @@ pub struct Document {
     pub language: Option<String>,
     pub blocks: Vec<Block>,
     pub conversions: Conversions,
+    pub set_aside: Vec<SetAside>,
+}
+
+/// Text that came with the manuscript and is no part of the book. It is kept, and counted.
+#[derive(Debug)]
+pub struct SetAside {
+    /// What it is, as the author is told.
+    pub name: String,
+    pub markdown: String,
+}
+
+impl SetAside {
+    pub fn new(name: impl Into<String>, blocks: &[Block]) -> Self {
+        Self {
+            name: name.into(),
+            markdown: joined(blocks),
+        }
+    }
 }
 
 /// Things in the source that a draft holds in another form, or cannot hold.
@@ -28,6 +47,7 @@ pub enum Conversion {
     Tables,
     TextBoxes,
     Pictures,
+    StruckOut,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -72,6 +92,16 @@ pub enum Opens {
     File(String),
 }
 
+/// What the source itself says a block is part of, as an e-book can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Declared {
+    /// Front or back matter.
+    Matter,
+    /// The main text. Some programs say this of every page.
+    Body,
+    Chapter,
+}
+
 #[derive(Clone, Debug)]
 pub struct Block {
     pub kind: Kind,
@@ -82,6 +112,7 @@ pub struct Block {
     pub opens: Opens,
     /// Centred or wholly bold, as a heading made by hand is.
     pub stands_out: bool,
+    pub declared: Option<Declared>,
 }
 
 impl Block {
@@ -92,6 +123,7 @@ impl Block {
             plain: plain.into(),
             opens: Opens::Nothing,
             stands_out: false,
+            declared: None,
         }
     }
 
@@ -132,6 +164,10 @@ impl Block {
         Self::new(Kind::Note, format!("<!-- {text} -->"), "")
     }
 
+    pub fn picture_left_out(description: &str) -> Self {
+        Self::note(&format!("{PICTURE_LEFT_OUT} {description}"))
+    }
+
     /// A footnote whose paragraphs are run together.
     pub fn footnote(label: &str, paragraphs: &[Block]) -> Self {
         let texts: Vec<&str> = paragraphs.iter().map(|p| p.markdown.as_str()).collect();
@@ -142,9 +178,46 @@ impl Block {
     pub fn is_prose(&self) -> bool {
         matches!(self.kind, Kind::Paragraph | Kind::Quote)
     }
+
+    /// Whether it has words in the run of the text, as notes, pictures and scene breaks do not.
+    pub fn has_text(&self) -> bool {
+        !self.plain.is_empty() && self.kind != Kind::SceneBreak
+    }
+
+    /// Whether it is a picture, or the note in the place of one.
+    pub fn is_picture(&self) -> bool {
+        match self.kind {
+            Kind::Note => self.markdown.contains(PICTURE_LEFT_OUT),
+            Kind::Footnote => false,
+            _ => self.plain.is_empty() && self.markdown.contains("!["),
+        }
+    }
+
+    pub fn is_matter(&self) -> bool {
+        self.declared == Some(Declared::Matter)
+    }
+
+    pub fn is_set_aside(&self) -> bool {
+        matches!(self.kind, Kind::TitlePage | Kind::Contents)
+    }
 }
 
-/// A line break after "Chapter One" parts it from its title, as a colon would.
+/// The blocks as Markdown that can stand under a heading of the first level.
+pub fn joined<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> String {
+    let mut markdown = String::new();
+    for block in blocks {
+        if !markdown.is_empty() {
+            markdown.push_str("\n\n");
+        }
+        if block.markdown.starts_with("# ") {
+            markdown.push('#');
+        }
+        markdown.push_str(&block.markdown);
+    }
+    markdown
+}
+
+/// The heading on one line. A line break between "Chapter One" and its title becomes a colon.
 fn heading_text(inlines: &[Inline]) -> String {
     let lines = inlines
         .split(|inline| *inline == Inline::LineBreak)
@@ -170,9 +243,13 @@ pub fn all_bold(inlines: &[Inline]) -> bool {
 }
 
 /// Whether a paragraph is only a typographer's or a typist's mark for a change of scene.
-fn is_ornament(text: &str) -> bool {
+pub fn is_ornament(text: &str) -> bool {
     let marks = || text.chars().filter(|c| !c.is_whitespace());
-    let alone = |c| "*#~§•·⁂∗＊❦❧☙❖◆◇♦✦✧✱✲✳✻✽★☆●○■□".contains(c);
+    // Symbol fonts keep their ornaments in the private use area.
+    let alone = |c| {
+        "*#~§•·⁂∗＊❦❧☙❖◆◇♦✦✧✱✲✳✻✽✿❀❁❊❋★☆●○■□".contains(c)
+            || matches!(c, '\u{E000}'..='\u{F8FF}' | '\u{1F650}'..='\u{1F67F}')
+    };
     let in_a_row = |c| "-–—_=+".contains(c);
     marks().next().is_some()
         && marks().all(|c| alone(c) || in_a_row(c))

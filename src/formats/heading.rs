@@ -1,10 +1,11 @@
-//! The anatomy of a heading: "Chapter Twelve: The Ford" is a designation, a number and a title.
+//! The parts of a heading: "Chapter Twelve: The Ford" is a designation, a number and a title.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::matter_names::MatterKind;
 use super::numeral::Numeral;
 use super::{inline, prose};
 use crate::text::{self, BlockKind};
@@ -25,38 +26,10 @@ const LABELS: &[&str] = &[
     "entr’acte", "epilogue", "epilog", "épilogue", "epílogo", "epilogo", "coda",
     "пролог", "эпилог", "序章", "楔子", "尾声", "終章",
 ];
-const CONTENTS: [&str; 3] = ["contents", "table of contents", "title page"];
-const MATTER: [&str; 22] = [
-    "acknowledgements",
-    "acknowledgments",
-    "afterword",
-    "author's note",
-    "bibliography",
-    "cast of characters",
-    "colophon",
-    "content warning",
-    "copyright",
-    "dedication",
-    "dramatis personae",
-    "endnotes",
-    "epigraph",
-    "footnotes",
-    "foreword",
-    "glossary",
-    "historical note",
-    "imprint",
-    "introduction",
-    "notes",
-    "preface",
-    "reading group guide",
-];
-const MATTER_OPENINGS: [&str; 6] = [
-    "about the author",
-    "about the publisher",
-    "also by ",
-    "appendix",
-    "by the same author",
-    "praise for ",
+#[rustfmt::skip]
+const CONTENTS: &[&str] = &[
+    "contents", "table of contents", "title page", "table des matières", "sommaire",
+    "inhalt", "inhaltsverzeichnis", "índice", "содержание", "оглавление", "目录", "目次",
 ];
 const LONGEST_TYPED: usize = 120;
 const SEPARATORS: [char; 10] = [':', '.', '-', '–', '—', ')', '|', '·', '：', '、'];
@@ -121,9 +94,7 @@ impl Heading {
             (Form::Label, second())
         } else if CONTENTS.contains(&whole.as_str()) {
             return Self::cut(text, Form::Contents, None, 0);
-        } else if MATTER.contains(&whole.as_str())
-            || MATTER_OPENINGS.iter().any(|o| whole.starts_with(o))
-        {
+        } else if MatterKind::of(text).is_some() {
             return Self::cut(text, Form::Matter, None, 0);
         } else {
             (Form::Number, number_at(0))
@@ -221,6 +192,11 @@ fn han_designation(text: &str) -> Option<(Form, (Numeral, Range<usize>))> {
         _ => Form::Chapter,
     };
     Some((form, (Numeral::read(digits.as_str())?.0, digits.range())))
+}
+
+/// Whether a word in lower case means "chapter".
+pub fn is_chapter_word(word: &str) -> bool {
+    CHAPTER_WORDS.contains(&word)
 }
 
 /// Where a text's opening heading is, and what it says.

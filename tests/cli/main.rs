@@ -12,6 +12,7 @@ mod envelope;
 mod gate;
 mod hand_off;
 mod history;
+mod import;
 mod layers;
 mod library;
 mod manuscript;

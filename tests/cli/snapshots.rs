@@ -10,6 +10,9 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::support::Scratch;
 
+const ANOTHER_CHAPTER: &str =
+    "# Chapter 5\n\nThe band went home by the coast road.\n\n# Acknowledgements\n\nThanks, all.\n";
+
 /// Run in order on the finished demo book, so the commands that change it come last.
 const COMMANDS: &[&str] = &[
     "status",
@@ -40,6 +43,7 @@ const COMMANDS: &[&str] = &[
     "run",
     "run --estimate --target-word-count 60000 --price 2,10",
     "import book.epub --dry-run",
+    "import more.md --dry-run",
     "skill install",
     "compile",
     "state reconcile",
@@ -76,6 +80,7 @@ const COMMANDS: &[&str] = &[
 #[test]
 fn views_of_the_demo_book() {
     let scratch = Scratch::new();
+    scratch.write("more.md", ANOTHER_CHAPTER);
     let time = Regex::new(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|\b[0-9a-f]{6}\.txt").unwrap();
     let mut transcript = String::new();
     for command in ["demo ."].iter().chain(COMMANDS) {
@@ -99,6 +104,7 @@ fn fits(line: &str) -> bool {
 #[test]
 fn result_keys_of_the_demo_book() {
     let scratch = Scratch::new();
+    scratch.write("more.md", ANOTHER_CHAPTER);
     let mut transcript = String::new();
     for command in ["demo ."].iter().chain(COMMANDS) {
         let ran = scratch.run(command);

@@ -1,19 +1,21 @@
 //! EPUB 2 and 3: the package, its reading order and its table of contents.
 
 mod css;
+mod drop_cap;
+mod navigation;
 mod page;
 mod paths;
 
 use std::collections::{HashMap, HashSet};
 
 use self::css::Classes;
+use self::navigation::Navigation;
 use self::page::Pages;
-use self::paths::{Address, PathId, Paths};
+use self::paths::{PathId, Paths};
 use crate::error::Result;
 use crate::formats::archive::{self, Archive};
 use crate::formats::document::Document;
 use crate::formats::xml::{self, Event, Syntax};
-use crate::text::one_line;
 
 pub const CONTAINER: &str = "META-INF/container.xml";
 const ENCRYPTION: &str = "META-INF/encryption.xml";
@@ -31,9 +33,6 @@ struct Item {
     media_type: String,
     is_contents: bool,
 }
-
-/// Where each entry of the table of contents points, and its label.
-type Entries = HashMap<Address, String>;
 
 pub fn read(archive: &mut Archive) -> Result<Document> {
     let package = values(archive, CONTAINER, "full-path")?.into_iter().next();
@@ -60,11 +59,13 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
     for name in manifest.sheets().filter_map(|item| paths.stored(item.path)) {
         classes.add_sheet(&archive.required(name)?);
     }
-    let entries = match manifest.contents() {
-        Some(item) => entries(archive, item.path, &mut paths)?,
-        None => Entries::new(),
-    };
-    let mut pages = Pages::new(classes, entries, paths);
+    let mut navigation = Navigation::default();
+    navigation.read(&package, &xml, &mut paths)?;
+    let contents = manifest.contents().and_then(|item| paths.stored(item.path));
+    if let Some(part) = contents.map(String::from) {
+        navigation.read(&part, &archive.required(&part)?, &mut paths)?;
+    }
+    let mut pages = Pages::new(classes, navigation, paths);
     for item in manifest.pages() {
         pages.read(archive, item)?;
     }
@@ -130,43 +131,4 @@ fn values(archive: &mut Archive, part: &str, attribute: &str) -> Result<Vec<Stri
         }
     })?;
     Ok(values)
-}
-
-/// Reads an EPUB 3 navigation document or an EPUB 2 NCX.
-fn entries(archive: &mut Archive, path: PathId, paths: &mut Paths) -> Result<Entries> {
-    let mut entries = Entries::new();
-    let Some(part) = paths.stored(path).map(String::from) else {
-        return Ok(entries);
-    };
-    let (mut label, mut target, mut in_contents) = (String::new(), None, false);
-    let xml = archive.required(&part)?;
-    xml::walk(&part, &xml, Syntax::Html, |event| {
-        let finished = match event {
-            Event::Open(tag) => {
-                match tag.name() {
-                    "nav" => in_contents = tag.has("type", "toc"),
-                    "navMap" => in_contents = true,
-                    "navLabel" => label.clear(),
-                    "a" => (label, target) = (String::new(), tag.get("href").map(String::from)),
-                    "content" => target = tag.get("src").map(String::from),
-                    _ => {}
-                }
-                None
-            }
-            Event::Text(text) => {
-                label.push_str(text);
-                None
-            }
-            Event::Close("a" | "content") => target.take().filter(|_| in_contents),
-            Event::Close(name) => {
-                in_contents &= !matches!(name, "nav" | "navMap");
-                None
-            }
-        };
-        if let Some(target) = finished {
-            entries.insert(paths.address(path, &target), one_line(&label));
-            label.clear();
-        }
-    })?;
-    Ok(entries)
 }

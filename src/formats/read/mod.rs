@@ -4,7 +4,10 @@ mod docx;
 mod epub;
 mod flow;
 pub mod folder;
+mod longform;
+mod manuskript;
 mod markdown;
+mod order;
 pub mod source;
 
 use self::markdown::Dialect;

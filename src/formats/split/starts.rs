@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::Regex;
 use serde::Serialize;
 
-use crate::formats::document::{Block, Kind, Opens};
+use super::candidates::{self, Candidate};
+use crate::formats::document::{Block, Declared, Kind, Opens};
 use crate::formats::heading::{self, Form, Heading, ends_sentence};
+use crate::formats::matter_names::MatterKind;
 
 const LONGEST_TITLE: usize = 80;
 /// A line that `--split` matches is kept as prose when it is longer than this.
@@ -19,7 +21,7 @@ const LONGEST_PART_OPENING: usize = 8;
 /// The evidence that was used, strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Method {
+pub enum SplitMethod {
     Pattern,
     Files,
     Headings,
@@ -37,10 +39,11 @@ pub struct Start {
     /// The heading as written. It may be empty.
     pub text: String,
     pub heading: Heading,
+    pub declared: Option<Declared>,
 }
 
 impl Start {
-    fn headed(at: usize, blocks: &[Block]) -> Self {
+    pub fn headed(at: usize, blocks: &[Block]) -> Self {
         Self {
             taken: vec![at],
             ..Self::before(at, &blocks[at].plain)
@@ -53,25 +56,19 @@ impl Start {
             taken: Vec::new(),
             text: text.to_owned(),
             heading: Heading::parse(text),
+            declared: None,
         }
     }
 }
 
-/// A block that is styled as a heading (with its level) or reads as one.
-struct Candidate {
-    at: usize,
-    level: Option<u8>,
-    heading: Heading,
-}
-
-pub fn find(blocks: &[Block], pattern: Option<&Regex>) -> (Method, Vec<Start>) {
+pub fn find(blocks: &[Block], pattern: Option<&Regex>) -> (SplitMethod, Vec<Start>) {
     let (method, mut starts) = match pattern {
-        Some(pattern) => (Method::Pattern, matching(blocks, pattern)),
+        Some(pattern) => (SplitMethod::Pattern, matching(blocks, pattern)),
         None => detect(blocks),
     };
     take_titles(blocks, &mut starts, method);
     match starts.is_empty() {
-        true => (Method::Nothing, starts),
+        true => (SplitMethod::Nothing, starts),
         false => (method, starts),
     }
 }
@@ -93,21 +90,17 @@ fn matching(blocks: &[Block], pattern: &Regex) -> Vec<Start> {
         if let Some(title) = found.name("title") {
             start.heading.title = title.as_str().trim().to_owned();
         }
+        // The author says that this is a chapter, even if it is called "Introduction".
+        if MatterKind::of(&start.text) != Some(MatterKind::Reference) {
+            start.declared = Some(Declared::Chapter);
+        }
         Some(start)
     };
     blocks.iter().enumerate().filter_map(start).collect()
 }
 
-fn detect(blocks: &[Block]) -> (Method, Vec<Start>) {
-    let candidate = |(at, block): (usize, &Block)| {
-        let (level, heading) = match block.kind {
-            Kind::Heading(level) => (Some(level), Heading::parse(&block.plain)),
-            Kind::Paragraph => (None, Heading::typed(&block.plain)?),
-            _ => return None,
-        };
-        Some(Candidate { at, level, heading })
-    };
-    let candidates: Vec<Candidate> = blocks.iter().enumerate().filter_map(candidate).collect();
+fn detect(blocks: &[Block]) -> (SplitMethod, Vec<Start>) {
+    let candidates = candidates::find(blocks);
     let level = chapter_level(blocks, &candidates);
     let (method, mut starts) = chapters(blocks, &candidates, level);
     let mut peers = BTreeMap::<Option<u8>, usize>::new();
@@ -132,7 +125,7 @@ fn detect(blocks: &[Block]) -> (Method, Vec<Start>) {
             Form::Label => true,
             Form::Part => own.is_some() || opens_chapters || first.is_none(),
             Form::Matter => outside || own.is_some_and(|own| Some(own) <= level),
-            _ => above && method == Method::Headings,
+            _ => above && method == SplitMethod::Headings,
         };
         if wanted && !starts.contains_key(at) {
             let mut start = Start::headed(*at, blocks);
@@ -144,8 +137,13 @@ fn detect(blocks: &[Block]) -> (Method, Vec<Start>) {
             starts.insert(*at, start);
         }
     }
+    // Inside a chapter, "Day 1" and "Day 2" are only its scenes.
+    let before_chapters = &blocks[..first.unwrap_or(blocks.len())];
+    for at in candidates::series(before_chapters) {
+        starts.entry(at).or_insert(Start::headed(at, blocks));
+    }
     let method = match method {
-        Method::Nothing if !starts.is_empty() => Method::ChapterLines,
+        SplitMethod::Nothing if !starts.is_empty() => SplitMethod::ChapterLines,
         method => method,
     };
     (method, starts.into_values().collect())
@@ -156,24 +154,28 @@ fn chapters(
     blocks: &[Block],
     candidates: &[Candidate],
     level: Option<u8>,
-) -> (Method, BTreeMap<usize, Start>) {
+) -> (SplitMethod, BTreeMap<usize, Start>) {
     if blocks
         .iter()
         .any(|block| matches!(block.opens, Opens::File(_)))
     {
-        return (Method::Files, files(blocks, candidates));
+        return (SplitMethod::Files, files(blocks, candidates));
     }
     let headings = styled_or_numbered(blocks, candidates, level);
-    if let Some((method, places)) = headings.or_else(|| Some((Method::Titles, titles(blocks)?))) {
+    if let Some((method, places)) =
+        headings.or_else(|| Some((SplitMethod::Titles, titles(blocks)?)))
+    {
         let starts = places.into_iter().map(|at| (at, Start::headed(at, blocks)));
         return (method, starts.collect());
     }
-    let pages =
-        (0..blocks.len()).filter(|at| blocks[*at].opens == Opens::Page && blocks[*at].is_prose());
+    let opens_story = |block: &Block| {
+        block.opens == Opens::Page && (block.is_prose() || block.is_picture()) && !block.is_matter()
+    };
+    let pages = (0..blocks.len()).filter(|at| opens_story(&blocks[*at]));
     let pages: BTreeMap<_, _> = pages.map(|at| (at, Start::before(at, ""))).collect();
     match pages.len() {
-        0 | 1 => (Method::Nothing, BTreeMap::new()),
-        _ => (Method::Pages, pages),
+        0 | 1 => (SplitMethod::Nothing, BTreeMap::new()),
+        _ => (SplitMethod::Pages, pages),
     }
 }
 
@@ -182,7 +184,7 @@ fn styled_or_numbered(
     blocks: &[Block],
     candidates: &[Candidate],
     level: Option<u8>,
-) -> Option<(Method, Vec<usize>)> {
+) -> Option<(SplitMethod, Vec<usize>)> {
     let places = |keep: &dyn Fn(&Candidate) -> bool| {
         Vec::from_iter(candidates.iter().filter(|c| keep(c)).map(|c| c.at))
     };
@@ -191,18 +193,30 @@ fn styled_or_numbered(
     let styled = || candidates.iter().filter(|c| is_styled(c));
     let numbers = Vec::from_iter(styled().filter_map(|c| c.heading.chapter_number()));
     let typed = places(&|c| c.level.is_none() && says_chapter(c));
-    if typed.len() > numbers.len() && (typed.len() > 1 || styled().count() < 2) {
-        return Some((Method::ChapterLines, places(&says_chapter)));
+    let (first_styled, last_styled) = (
+        styled().next().map(|c| c.at),
+        styled().next_back().map(|c| c.at),
+    );
+    let typed_leads =
+        typed.len() > 1 || styled().count() < 2 || typed.first().copied() < first_styled;
+    if typed.len() > numbers.len() && typed_leads {
+        return Some((SplitMethod::ChapterLines, places(&says_chapter)));
     }
     let numerals = in_sequence(blocks, candidates);
-    if styled().count() > 1 || (!numbers.is_empty() && numerals.is_empty()) {
+    let numerals_enclose = numbers.is_empty()
+        && numerals.first().copied() < first_styled
+        && numerals.last().copied() > last_styled;
+    if (styled().count() > 1 && !numerals_enclose) || (!numbers.is_empty() && numerals.is_empty()) {
         // A heading that missed its style fills a hole in the numbering.
         let taken = BTreeSet::from_iter(numbers);
         let is_hole = |number| !taken.is_empty() && !taken.contains(&number);
         let missed = |c: &Candidate| says_chapter(c) && c.heading.value().is_some_and(is_hole);
-        return Some((Method::Headings, places(&|c| is_styled(c) || missed(c))));
+        return Some((
+            SplitMethod::Headings,
+            places(&|c| is_styled(c) || missed(c)),
+        ));
     }
-    (!numerals.is_empty()).then_some((Method::Numerals, numerals))
+    (!numerals.is_empty()).then_some((SplitMethod::Numerals, numerals))
 }
 
 /// Bare titles above prose: those that open pages, or else those that stand out.
@@ -211,7 +225,8 @@ fn titles(blocks: &[Block]) -> Option<Vec<usize>> {
         let next = blocks.get(at + 1);
         next.is_some_and(|next| next.is_prose() && ends_sentence(&next.plain))
     };
-    let titles = (0..blocks.len()).filter(|at| is_title(&blocks[*at]) && leads(at));
+    let titles = (0..blocks.len())
+        .filter(|at| is_title(&blocks[*at]) && !blocks[*at].is_matter() && leads(at));
     let opens_page = |at: &usize| *at == 0 || blocks[*at].opens == Opens::Page;
     let shouts =
         |line: &str| line.contains(char::is_uppercase) && !line.contains(char::is_lowercase);
@@ -234,7 +249,7 @@ fn files(blocks: &[Block], candidates: &[Candidate]) -> BTreeMap<usize, Start> {
             (level, unheaded) = (None, Some(at));
         }
         let candidate = candidates.next_if(|candidate| candidate.at == at);
-        match (candidate, unheaded.take_if(|_| block.kind != Kind::Note)) {
+        match (candidate, unheaded.take_if(|_| block.has_text())) {
             (Some(candidate), Some(file)) => {
                 level = candidate.level;
                 starts.insert(
@@ -329,11 +344,12 @@ pub fn is_title(block: &Block) -> bool {
 
 /// Joins "Chapter One" to a title on the next line. An unstyled line counts only if most chapters
 /// have one.
-fn take_titles(blocks: &[Block], starts: &mut Vec<Start>, method: Method) {
+fn take_titles(blocks: &[Block], starts: &mut Vec<Start>, method: SplitMethod) {
     let next_line = |start: &Start| {
         let untitled = start.heading.title.is_empty() && !start.heading.designation.is_empty();
         let after = start.taken.last().filter(|_| untitled)? + 1;
-        let at = (after..blocks.len()).find(|at| blocks[*at].kind != Kind::Note)?;
+        let at = (after..blocks.len())
+            .find(|at| blocks[*at].kind != Kind::Note && !blocks[*at].is_picture())?;
         let plain_title = blocks[at].plain.len() <= LONGEST_MATCHED_HEADING
             && matches!(
                 Heading::parse(&blocks[at].plain).form,
@@ -358,7 +374,7 @@ fn take_titles(blocks: &[Block], starts: &mut Vec<Start>, method: Method) {
         let is_part = start.heading.form == Form::Part;
         let title = next_line(&start).filter(|at| match blocks[*at].kind {
             // Under a part it is the first chapter; among peers it is the first scene.
-            Kind::Heading(_) if *at == end => !is_part && method != Method::Pattern,
+            Kind::Heading(_) if *at == end => !is_part && method != SplitMethod::Pattern,
             kind @ Kind::Heading(_) => {
                 *at < end && !blocks[at + 1..end].iter().any(|b| b.kind == kind)
             }

@@ -4,7 +4,7 @@ use crate::testing::read_file;
 const PROSE: &str = "The kiln had gone cold again, and nobody would say who had let it.";
 
 /// `¶` stands for a paragraph of prose, `§` for a chapter's worth, and `|` for a blank line.
-fn cut(source: &str, pattern: Option<&str>) -> Manuscript {
+pub fn cut(source: &str, pattern: Option<&str>) -> Manuscript {
     let source = source
         .replace('§', &["¶"; 20].join("|"))
         .replace('¶', PROSE)
@@ -25,7 +25,7 @@ fn cut(source: &str, pattern: Option<&str>) -> Manuscript {
     manuscript
 }
 
-fn headings(manuscript: &Manuscript) -> String {
+pub fn headings(manuscript: &Manuscript) -> String {
     let shown = manuscript
         .chapters
         .iter()
@@ -101,7 +101,7 @@ fn sentences_and_lists_do_not_start_chapters() {
         let manuscript = cut(&format!("¶|{line}|¶"), None);
         assert_eq!(
             (manuscript.method, manuscript.chapters.len()),
-            (Method::Nothing, 1),
+            (SplitMethod::Nothing, 1),
             "{line}"
         );
     }
@@ -120,13 +120,13 @@ fn what_is_not_a_chapter_is_kept_and_named() {
     let matter: Vec<_> = manuscript
         .matter
         .iter()
-        .map(|m| (m.place, m.name.as_str()))
+        .map(|m| (m.destination, m.name.as_str()))
         .collect();
     let expected = [
-        (Place::Aside, "Title page"),
-        (Place::Aside, "Table of contents"),
-        (Place::Front, "Untitled text"),
-        (Place::Back, "Acknowledgements"),
+        (Destination::SetAside, "Title page"),
+        (Destination::SetAside, "Table of contents"),
+        (Destination::FrontMatter, "Untitled text"),
+        (Destination::BackMatter, "Acknowledgements"),
     ];
     assert_eq!(matter, expected);
     assert_eq!(manuscript.matter[2].markdown, "For Wen, who swept.");

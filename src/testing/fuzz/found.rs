@@ -108,7 +108,7 @@ fn a_number_padded_without_end_can_be_renumbered() {
     );
     let manuscript = formats::split(read_file(source.as_bytes(), "md").unwrap(), None);
     let moved = new_book(1_000).change(|book| {
-        import::import(book, &manuscript, &import::Wishes::default())?;
+        import::import(book, &manuscript, &import::ImportOverrides::default())?;
         chapters::relocate(book, 1, 2)?;
         book.draft(2)
     });

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::{Trial, fuzz, mutate, pick};
 use crate::book::{NewBook, Project, lint};
-use crate::chapters::import::{Wishes, import};
+use crate::chapters::import::{ImportOverrides, import};
 use crate::error::Result;
 use crate::formats::{self, Division, Edition, Stored, write};
 use crate::markdown::sections::Sections;
@@ -134,7 +134,7 @@ fn bring_in(trial: &mut Trial, what: &str, bytes: &[u8], extension: &str) {
         }
         let project = Project::in_memory();
         project.create(NewBook::default(), |book| {
-            import(book, &manuscript, &Wishes::default())
+            import(book, &manuscript, &ImportOverrides::default())
         })?;
         project.read(|book| {
             assert_eq!(progress::check::check(book).unwrap(), []);

@@ -2,26 +2,31 @@
 
 use std::collections::HashMap;
 
-use super::css::{Classes, Look};
+use super::Item;
+use super::css::{self, Classes, TextStyle};
+use super::drop_cap::DropCap;
+use super::navigation::{Navigation, Semantics};
 use super::paths::{Address, PathId, Paths};
-use super::{Entries, Item};
 use crate::error::Result;
 use crate::formats::archive::{self, Archive};
-use crate::formats::document::{self, Block, Conversion, Conversions, Kind};
-use crate::formats::heading::{Form, Heading};
+use crate::formats::document::{self, Block, Conversion, Conversions, Declared, Kind};
 use crate::formats::inline::{self, Inline, Style};
 use crate::formats::read::flow::Flow;
 use crate::formats::xml::{self, Event, Syntax, Tag};
+use crate::text::one_line;
 
 /// How far a closing tag looks for its element. The bound keeps reading linear.
 const UNCLOSED_TAGS_SEARCHED: usize = 16;
+/// In characters. A longer paragraph in a symbol font is text, such as Greek.
+const LONGEST_ORNAMENT: usize = 9;
 
-/// What holds inside an element.
+/// What applies to the text inside an element.
 #[derive(Clone)]
 struct Scope {
     name: String,
     kind: Kind,
-    look: Look,
+    declared: Option<Declared>,
+    look: TextStyle,
     silent: bool,
     /// The label of the footnote that this element defines.
     defines: Option<String>,
@@ -31,17 +36,19 @@ struct Scope {
 
 pub struct Pages {
     classes: Classes,
-    entries: Entries,
+    navigation: Navigation,
     paths: Paths,
     flow: Flow,
     scopes: Vec<Scope>,
     inlines: Vec<Inline>,
-    /// The entry of the contents that points at the next block.
-    entry: Option<String>,
+    /// Whether any of the inlines is in a font that has letters.
+    has_letters: bool,
+    drop_cap: Option<DropCap>,
+    struck_out: String,
+    /// The pictures that the paragraph holds, which are put after it.
+    pictures: Vec<Block>,
     /// The number that the next words follow, at the start of a list's item.
     item: Option<u32>,
-    /// Each entry's label, with the index in the flow of the block that it points at.
-    listed: Vec<(usize, String)>,
     /// The label given to each footnote that has been cited, by its address.
     footnotes: HashMap<Address, String>,
     footnote: Option<Vec<Block>>,
@@ -49,17 +56,19 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(classes: Classes, entries: Entries, paths: Paths) -> Self {
+    pub fn new(classes: Classes, navigation: Navigation, paths: Paths) -> Self {
         Self {
             classes,
-            entries,
+            navigation,
             paths,
             flow: Flow::default(),
             scopes: Vec::new(),
             inlines: Vec::new(),
-            entry: None,
+            has_letters: false,
+            drop_cap: None,
+            struck_out: String::new(),
+            pictures: Vec::new(),
             item: None,
-            listed: Vec::new(),
             footnotes: HashMap::new(),
             footnote: None,
             conversions: Conversions::default(),
@@ -71,7 +80,7 @@ impl Pages {
         let name = name.ok_or_else(|| archive::missing(&item.href))?;
         let xhtml = archive.required(&name)?;
         self.flow.page_break();
-        self.entry = self.entries.remove(&(item.path, String::new()));
+        self.navigation.turn_to(item.path);
         self.scopes = vec![Scope {
             name: String::new(),
             kind: if item.is_contents {
@@ -79,7 +88,8 @@ impl Pages {
             } else {
                 Kind::Paragraph
             },
-            look: Look::default(),
+            declared: None,
+            look: TextStyle::default(),
             silent: false,
             defines: None,
             next_item: None,
@@ -101,45 +111,18 @@ impl Pages {
         while !self.scopes.is_empty() {
             self.close();
         }
+        if let Some(letter) = self.drop_cap.take().map(DropCap::into_letter) {
+            self.push(Block::new(Kind::Paragraph, &letter, &letter));
+        }
         Ok(())
     }
 
     pub fn finish(mut self) -> (Vec<Block>, Conversions) {
-        self.headings_from_contents();
+        self.navigation.apply(&mut self.flow);
         (
             document::place_footnotes(self.flow.finish()),
             self.conversions,
         )
-    }
-
-    /// Some programs write every heading as a plain paragraph. The contents still point at them.
-    fn headings_from_contents(&mut self) {
-        let is_heading = |block: &Block| matches!(block.kind, Kind::Heading(_));
-        let blocks = self.flow.blocks_mut().collect::<Vec<_>>();
-        if self.listed.len() < 2
-            || blocks.iter().filter(|b| is_heading(b)).count() * 2 > self.listed.len()
-        {
-            return;
-        }
-        let labels: HashMap<usize, String> = self.listed.drain(..).collect();
-        let mut missing = Vec::new();
-        for (index, block) in blocks.into_iter().enumerate() {
-            let Some(label) = labels.get(&index).filter(|_| block.is_prose()) else {
-                continue;
-            };
-            let numbered = Heading::parse(&block.plain).form != Form::Title;
-            let printed = label.to_lowercase().contains(&block.plain.to_lowercase());
-            if printed || (block.plain.len() < 100 && (numbered || block.stands_out)) {
-                let opens = std::mem::take(&mut block.opens);
-                *block = Block {
-                    opens,
-                    ..Block::heading(1, &block.plain)
-                };
-            } else if !label.starts_with("Section ") {
-                missing.push((index, Block::heading(1, label)));
-            }
-        }
-        self.flow.insert(missing);
     }
 
     fn open(&mut self, page: PathId, tag: &Tag) {
@@ -156,27 +139,12 @@ impl Pages {
             next_item: None,
             ..*outer
         };
+        let semantics = Semantics::of(tag);
         self.apply_element(tag, &mut scope);
-        let semantics = [tag.get("type"), tag.get("role")].map(Option::unwrap_or_default);
-        let means = |word: &str| {
-            let mut words = semantics.iter().flat_map(|list| list.split_whitespace());
-            words.any(|item| item.trim_start_matches("doc-") == word)
-        };
-        if name == "nav" || means("toc") {
-            scope.kind = Kind::Contents;
-        } else if means("titlepage") || means("halftitlepage") || means("cover") {
-            scope.kind = Kind::TitlePage;
-        } else if means("footnotes") || means("endnotes") {
-            scope.kind = Kind::Footnote;
-        }
-        scope.silent |=
-            means("pagebreak") || means("backlink") || means("landmarks") || means("page-list");
-        let class = self.classes.look(&tag.get("class").unwrap_or_default());
-        scope.look = Look::parse(&tag.get("style").unwrap_or_default())
-            .over(class)
-            .over(scope.look);
+        scope.apply_semantics(&semantics);
+        scope.apply_style(tag, &self.classes);
 
-        if let Some(target) = tag.get("href").filter(|_| means("noteref")) {
+        if let Some(target) = tag.get("href").filter(|_| semantics.has(&["noteref"])) {
             let next = (self.footnotes.len() + 1).to_string();
             let address = self.paths.address(page, &target);
             let label = self.footnotes.entry(address).or_insert(next);
@@ -185,7 +153,7 @@ impl Pages {
         }
         if let Some(id) = tag.get("id") {
             let address = (page, id.into_owned());
-            self.entry = self.entries.remove(&address).or(self.entry.take());
+            self.navigation.pass(&address);
             if self.footnote.is_none() && is_block(name) {
                 scope.defines = self.footnotes.get(&address).cloned();
                 self.footnote = scope.defines.as_ref().map(|_| Vec::new());
@@ -204,7 +172,12 @@ impl Pages {
             b"head" | b"script" | b"style" | b"svg" | b"rt" | b"rp" => scope.silent = true,
             b"i" | b"em" | b"cite" => scope.look.italic = Some(scope.look.italic != Some(true)),
             b"b" | b"strong" => scope.look.bold = Some(true),
-            b"center" => scope.look.centred = Some(true),
+            b"s" | b"del" | b"strike" => scope.look.struck_out = Some(true),
+            b"font" => {
+                scope.look.symbol_font = tag.get("face").map(|face| css::is_symbol_font(&face))
+            }
+            // The paragraphs of a heading's group are its title.
+            b"center" | b"hgroup" => scope.look.centred = Some(true),
             [b'h', level @ b'1'..=b'6'] if in_text => scope.kind = Kind::Heading(level - b'0'),
             b"blockquote" if in_text => scope.kind = Kind::Quote,
             b"br" => self.inlines.push(Inline::LineBreak),
@@ -219,15 +192,35 @@ impl Pages {
                     .and_then(|list| list.next_item.as_mut());
                 self.item = counter.map(|next| std::mem::replace(next, next.saturating_add(1)));
             }
-            b"img" => self.conversions.count(Conversion::Pictures),
+            b"img" | b"image" => self.picture(tag, scope),
             b"table" => self.conversions.count(Conversion::Tables),
             _ => {}
         }
     }
 
+    /// A picture may stand for a drop cap or a scene break, as its description then says.
+    fn picture(&mut self, tag: &Tag, scope: &Scope) {
+        let description = tag.get("alt").unwrap_or_default();
+        if let Some(letter) = DropCap::new(&description, true).filter(|_| self.is_blank()) {
+            self.drop_cap = Some(letter);
+        } else if document::is_ornament(&description) {
+            self.pictures.push(Block::scene_break());
+        } else if scope.kind != Kind::TitlePage {
+            self.conversions.count(Conversion::Pictures);
+            self.pictures.push(Block::picture_left_out(&description));
+        }
+    }
+
+    /// Whether the paragraph has no words yet.
+    fn is_blank(&self) -> bool {
+        !self.has_letters && self.drop_cap.is_none()
+    }
+
     fn close(&mut self) {
         let name = self.scopes.last().map_or("", |scope| &scope.name);
-        if name == "p" && inline::plain(&self.inlines).is_empty() {
+        let is_empty =
+            self.drop_cap.is_none() && self.struck_out.is_empty() && self.pictures.is_empty();
+        if name == "p" && is_empty && inline::plain(&self.inlines).is_empty() {
             self.flow.blank_line();
         }
         if is_block(name) {
@@ -241,22 +234,46 @@ impl Pages {
     }
 
     fn text(&mut self, text: &str) {
-        let Some(scope) = self.scopes.last().filter(|scope| !scope.silent) else {
+        let Some(look) = self.scopes.last().filter(|s| !s.silent).map(|s| s.look) else {
             return;
         };
-        let style = Style {
-            italic: scope.look.italic == Some(true),
-            bold: scope.look.bold == Some(true),
-        };
         let text = text.replace(['\u{AD}', '\u{2060}', '\u{FEFF}'], "");
-        if let Some(number) = self.item.take_if(|_| !text.trim().is_empty()) {
+        if look.struck_out == Some(true) {
+            return self.struck_out.push_str(&text);
+        }
+        let Some(text) = self.with_drop_cap(text, look) else {
+            return;
+        };
+        let has_words = !text.trim().is_empty();
+        self.has_letters |= has_words && look.symbol_font != Some(true);
+        if let Some(number) = self.item.take_if(|_| has_words) {
             inline::push_text(&mut self.inlines, &format!("{number}. "), Style::default());
         }
+        let style = Style {
+            italic: look.italic == Some(true),
+            bold: look.bold == Some(true),
+        };
         inline::push_text(&mut self.inlines, &text, style);
+    }
+
+    /// Holds a drop cap back until the rest of its word comes, and then returns both.
+    fn with_drop_cap(&mut self, text: String, look: TextStyle) -> Option<String> {
+        let may_drop = look.dropped == Some(true) && self.is_blank();
+        self.drop_cap = match self.drop_cap.take() {
+            Some(mut letter) if text.trim().is_empty() => {
+                letter.skip(&text);
+                Some(letter)
+            }
+            Some(letter) => return Some(letter.join(&text)),
+            None if may_drop => DropCap::new(&text, false),
+            None => None,
+        };
+        self.drop_cap.is_none().then_some(text)
     }
 
     fn end_paragraph(&mut self) {
         let inlines = std::mem::take(&mut self.inlines);
+        let has_letters = std::mem::take(&mut self.has_letters);
         let Some(scope) = self.scopes.last() else {
             return;
         };
@@ -266,19 +283,71 @@ impl Pages {
         };
         if let Some(mut block) = Block::of(kind, &inlines) {
             block.stands_out |= scope.look.centred == Some(true);
-            self.push(block);
+            let is_ornament =
+                !has_letters && (1..=LONGEST_ORNAMENT).contains(&block.plain.chars().count());
+            self.push(if is_ornament {
+                Block::scene_break()
+            } else {
+                block
+            });
+        }
+        let struck_out = one_line(&std::mem::take(&mut self.struck_out));
+        if !struck_out.is_empty() {
+            self.conversions.count(Conversion::StruckOut);
+            self.push(Block::note(&format!("Struck out: {struck_out}")));
+        }
+        for picture in std::mem::take(&mut self.pictures) {
+            self.push(picture);
         }
     }
 
-    fn push(&mut self, block: Block) {
+    fn push(&mut self, mut block: Block) {
+        block.declared = self.scopes.last().and_then(|scope| scope.declared);
         match &mut self.footnote {
             Some(paragraphs) => paragraphs.push(block),
             None => {
-                self.listed
-                    .extend(self.entry.take().map(|label| (self.flow.len(), label)));
+                self.navigation.reach(self.flow.len(), &block);
                 self.flow.push(block);
             }
         }
+    }
+}
+
+impl Scope {
+    fn apply_semantics(&mut self, semantics: &Semantics) {
+        let nav = (self.name == "nav").then_some(Kind::Contents);
+        let notes = semantics
+            .has(&["footnotes", "endnotes", "rearnotes"])
+            .then_some(Kind::Footnote);
+        self.kind = nav
+            .or(semantics.set_aside_as())
+            .or(notes)
+            .unwrap_or(self.kind);
+        self.silent |= semantics.has(&[
+            "pagebreak",
+            "backlink",
+            "se:referrer",
+            "landmarks",
+            "page-list",
+        ]);
+        if is_block(&self.name) {
+            self.declared = semantics.declared(self.declared, self.name == "body");
+        }
+    }
+
+    /// A few names of classes are so usual that they count even without a style sheet.
+    fn apply_style(&mut self, tag: &Tag, classes: &Classes) {
+        let class = tag.get("class").unwrap_or_default();
+        let own = TextStyle::parse(&tag.get("style").unwrap_or_default());
+        self.look = own.over(classes.look(&class)).over(self.look);
+        let name = class.to_lowercase().replace(['-', '_'], "");
+        if ["dropcap", "initial", "lettrine"]
+            .iter()
+            .any(|known| name.contains(known))
+        {
+            self.look.dropped = Some(true);
+        }
+        self.silent |= self.name == "span" && tag.has("class", "pagenum");
     }
 }
 
