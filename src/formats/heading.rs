@@ -76,7 +76,10 @@ impl Heading {
         let listed = |list: &[&str]| list.contains(&lower.as_str());
         let after_first = text[first.len()..].trim_start_matches([' ', '.', '_', '-', '\u{A0}']);
         let number_at = |at: usize| Numeral::read(&text[at..]).map(|(n, len)| (n, at..at + len));
-        let second = || number_at(text.len() - after_first.len());
+        let second_at = text.len() - after_first.len();
+        let second = || number_at(second_at);
+        let named =
+            || Numeral::read_named(after_first).map(|(n, len)| (n, second_at..second_at + len));
         let whole = text
             .trim_end_matches(SEPARATORS)
             .to_lowercase()
@@ -86,8 +89,8 @@ impl Heading {
             let end = number.1.end + text[number.1.end..].find(|c| c != ' ').unwrap_or(0);
             let end = text.ceil_char_boundary(end + 1);
             return Self::cut(text, form, Some(number), end);
-        } else if listed(CHAPTER_WORDS) && second().is_some() {
-            (Form::Chapter, second())
+        } else if listed(CHAPTER_WORDS) && named().is_some() {
+            (Form::Chapter, named())
         } else if listed(PART_WORDS) && second().is_some() {
             (Form::Part, second())
         } else if listed(LABELS) {
@@ -191,7 +194,10 @@ fn han_designation(text: &str) -> Option<(Form, (Numeral, Range<usize>))> {
         "部" | "卷" => Form::Part,
         _ => Form::Chapter,
     };
-    Some((form, (Numeral::read(digits.as_str())?.0, digits.range())))
+    Some((
+        form,
+        (Numeral::read_named(digits.as_str())?.0, digits.range()),
+    ))
 }
 
 /// Whether a word in lower case means "chapter".
@@ -231,6 +237,7 @@ mod tests {
     fn headings_are_taken_apart() {
         for (text, form, value, title) in [
             ("Chapter 12", Form::Chapter, Some(12), ""),
+            ("Chapter 1000", Form::Chapter, Some(1000), ""),
             ("CHAPTER TWENTY-ONE — Salt", Form::Chapter, Some(21), "Salt"),
             (
                 "Chapter Two One More Mile",

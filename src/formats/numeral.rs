@@ -2,6 +2,8 @@
 
 /// Larger numbers at the head of a chapter are years.
 const LARGEST: u32 = 999;
+/// After the word "Chapter", no number is a year.
+const LARGEST_NAMED: u32 = 9999;
 const WIDEST_PADDING: usize = 8;
 #[rustfmt::skip]
 const CARDINALS: &[&str] = &[
@@ -57,6 +59,15 @@ enum Case {
 impl Numeral {
     /// The number that `text` starts with, and its length in bytes.
     pub fn read(text: &str) -> Option<(Self, usize)> {
+        Self::read_up_to(text, LARGEST)
+    }
+
+    /// The same, where a word has already said that it is a chapter's number.
+    pub fn read_named(text: &str) -> Option<(Self, usize)> {
+        Self::read_up_to(text, LARGEST_NAMED)
+    }
+
+    fn read_up_to(text: &str, largest: u32) -> Option<(Self, usize)> {
         let word = first_word(text);
         let (value, script, length) = if word.starts_with(|c: char| c.is_ascii_digit()) {
             let padded_to = if word.starts_with('0') {
@@ -64,7 +75,7 @@ impl Numeral {
             } else {
                 0
             };
-            let value = word.parse().ok().filter(|value| *value <= LARGEST)?;
+            let value = word.parse().ok().filter(|value| *value <= largest)?;
             (value, Script::Digits { padded_to }, word.len())
         } else if let Some(value) = from_roman(word) {
             (value, Script::Roman, word.len())
