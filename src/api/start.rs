@@ -4,6 +4,7 @@ use crate::book::state::{Phase, checked_target};
 use crate::book::{Author, Book, Effort, NewBook, Project, layout};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
+use crate::stages::gate;
 
 /// What `novel run` was told of the book.
 pub struct BookRequest {
@@ -25,6 +26,17 @@ impl Project {
 
     /// Returns a note for each part of the request that the existing book overrules.
     pub(crate) fn start_or_resume(&self, request: BookRequest) -> Result<Vec<String>> {
+        let mut notes = self.apply_request(request)?;
+        notes.extend(self.genre_note()?);
+        Ok(notes)
+    }
+
+    /// Says so if the book's genre is unknown, or does not set the gate's thresholds.
+    pub(crate) fn genre_note(&self) -> Result<Option<String>> {
+        self.read(gate::genre_note)
+    }
+
+    fn apply_request(&self, request: BookRequest) -> Result<Vec<String>> {
         if self.is_taken() {
             return self.change(|book| resume(book, request));
         }

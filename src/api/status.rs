@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::book::conflicts::SyncCopy;
 use crate::book::length::{self, ChapterLength};
 use crate::book::state::{Knitting, Phase};
-use crate::book::{Book, Length, Project, Role, layout};
+use crate::book::{Book, Length, Project, Role, genre, layout};
 use crate::error::{Error, Result};
 use crate::planner;
 use crate::run::spend::{self, Spend};
@@ -22,6 +22,10 @@ pub struct Status {
     #[serde(skip)]
     pub author: Option<String>,
     pub phase: Phase,
+    /// The name of the genre's profile.
+    genre_profile: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub genre_note: Option<String>,
     #[serde(flatten)]
     pub length: Length,
     percent_of_target: f64,
@@ -91,6 +95,8 @@ fn status(book: &Book) -> Result<Status> {
         title: book.state().novel.title.clone(),
         author: book.config().author.clone(),
         phase: book.state().phase.current,
+        genre_profile: genre::of(book).ok().map(|genre| genre.name),
+        genre_note: gate::genre_note(book).ok().flatten(),
         length,
         percent_of_target: length.percent(),
         chapters: chapters.collect::<Result<_>>()?,

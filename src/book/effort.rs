@@ -17,3 +17,29 @@ pub enum Effort {
 }
 
 displayed_as_stored!(Effort);
+
+impl Effort {
+    /// Whether the genre's profile sets the gate's thresholds and the lint allowances.
+    pub fn judges_by_genre(self) -> bool {
+        self != Self::Classic
+    }
+
+    /// Whether the writer reads the story so far, and writes a short chapter in one task.
+    pub fn writes_from_whole_text(self) -> bool {
+        self != Self::Classic
+    }
+
+    /// How many times a key scene is written.
+    pub fn scene_candidates(self) -> usize {
+        match self {
+            Self::Draft | Self::Classic => 1,
+            Self::Standard => 2,
+            Self::Best => 3,
+        }
+    }
+
+    /// Whether the midpoint and the climax are key scenes, as well as the opening and the ending.
+    pub fn chooses_inner_scenes(self) -> bool {
+        self == Self::Best
+    }
+}

@@ -5,17 +5,28 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::layout::{self, shown};
-use super::{Book, waivers};
+use super::{Book, genre, waivers};
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::lint::{InputText, Linter, Scan};
+use crate::lint::{InputText, Linter, Scan, Settings};
 use crate::storage::{locked, path};
 use crate::text::Fingerprint;
+
+/// The book's `[slop]` table, over its genre's allowances.
+pub fn settings(book: &Book) -> Result<Settings> {
+    let mut settings = book.config().slop.clone();
+    if book.config().effort.judges_by_genre() {
+        for (rule, allowance) in genre::of(book)?.allow {
+            settings.allow.entry(rule).or_insert(allowance);
+        }
+    }
+    Ok(settings)
+}
 
 /// The book's linter, for text that is not yet a draft.
 pub fn linter(book: &Book) -> Result<Linter> {
     let linter =
-        Linter::new(&book.config().slop, |name| pack_text(book, name))?.waiving(waived(book)?);
+        Linter::new(&settings(book)?, |name| pack_text(book, name))?.waiving(waived(book)?);
     match linter.unknown_rule() {
         None => Ok(linter),
         Some(id) => {
@@ -23,10 +34,12 @@ pub fn linter(book: &Book) -> Result<Linter> {
                 "Correct or remove it; `{}` shows the rules.",
                 Command::DesloppifyList
             );
-            Err(
-                Error::state(format!("[slop] names `{id}`, which is no rule"), hint)
-                    .at(shown(layout::CONFIG)),
-            )
+            let (table, file) = match genre::of(book)?.allow.contains_key(id) {
+                true => ("allow", genre::FILE),
+                false => ("slop", layout::CONFIG),
+            };
+            let message = format!("[{table}] names `{id}`, which is no rule");
+            Err(Error::state(message, hint).at(shown(file)))
         }
     }
 }
@@ -73,7 +86,7 @@ pub fn inputs(book: &Book) -> Result<Fingerprint> {
 
 /// Everything that a scan depends on, apart from the drafts.
 fn rules_in_force(book: &Book) -> Result<String> {
-    let settings = &book.config().slop;
+    let settings = settings(book)?;
     let packs = settings.packs.iter().map(|name| pack_text(book, name).ok());
     let (packs, release) = (Vec::from_iter(packs), env!("CARGO_PKG_VERSION"));
     let waived = waived(book)?;

@@ -7,6 +7,7 @@ mod config;
 pub mod conflicts;
 mod convert;
 mod effort;
+pub mod genre;
 pub mod history;
 pub mod layout;
 pub mod length;

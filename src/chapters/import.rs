@@ -153,7 +153,12 @@ pub fn import(
     let word_counts = WordCounts::new(words, &kept);
     let repeats = repeats.iter().map(|repeat| repeat_warning(repeat, first));
     Ok(Imported {
-        warnings: word_counts.warning().into_iter().chain(repeats).collect(),
+        warnings: word_counts
+            .warning()
+            .into_iter()
+            .chain(repeats)
+            .chain(crate::stages::gate::genre_note(book)?)
+            .collect(),
         word_counts,
         title: book.state().novel.title.clone(),
         author: book.config().author.clone(),

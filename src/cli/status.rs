@@ -23,6 +23,7 @@ pub fn run(session: &Session) -> Result<Outcome> {
                 .map(|task| format!("Next: {}.", task.summary)),
         )
         .messages(status.conflict_copies.iter().map(ToString::to_string))
+        .messages(status.genre_note.clone())
         .messages(status.obstacle.as_ref().map(Error::located))
         .view(move |page| status.show(page)))
 }
@@ -47,6 +48,9 @@ impl Status {
         }
         spend::show(page, &self.spend);
         page.gap();
+        if let Some(note) = &self.genre_note {
+            page.line(Tone::Warn.on(note));
+        }
         for gate in &self.due {
             page.line(Tone::Warn.on(format!(
                 "The knitting circle's reading at {}% is due, after the chapter in hand.",

@@ -4,6 +4,7 @@
 //! is checked and applied.
 
 mod annotations;
+pub mod candidates;
 pub mod comparison;
 pub mod context;
 pub mod continuity;

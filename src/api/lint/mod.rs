@@ -141,7 +141,7 @@ impl LintRequest<'_> {
         if self.packs.is_empty() {
             return lint::linter(book);
         }
-        let linter = self.linter_under(book.config().slop.clone())?;
+        let linter = self.linter_under(crate::book::lint::settings(book)?)?;
         Ok(linter.waiving(lint::waived(book)?))
     }
 

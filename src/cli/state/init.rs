@@ -58,8 +58,13 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     };
     let Changed { values, summary } = verbs::init(session.project(), new)?;
     let message = summary.concat();
-    Ok(Outcome::success(values).message(&message).view(|page| {
+    let note = session.project().genre_note()?;
+    let outcome = Outcome::success(values).message(&message);
+    Ok(outcome.messages(note.clone()).view(|page| {
         page.line(Tone::Good.on(message));
+        if let Some(note) = note {
+            page.line(Tone::Warn.on(note));
+        }
         page.line("Take it one task at a time, or let a model write it:");
         page.command(&Command::Next);
         page.command(&Command::RunWithProvider);

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use super::outline::{Entry, Outline};
 use super::research::research;
+use super::story::{self, EarlierProse};
 use super::{ADJUSTMENTS, ANTI_PATTERNS, HABITS};
-use crate::book::{Book, layout, manifest};
+use crate::book::{Book, Role, layout, manifest};
 use crate::error::Result;
 use crate::markdown;
 use crate::markdown::sections::Sections;
-use crate::prompt::{Keep, Prompt, material};
+use crate::prompt::{Keep, Prompt, material, tokens};
 use crate::stages::continuity::{self, Cited, Mentions, StoryBible, summaries};
+use crate::task;
 use crate::text::{self, heading};
 
 const MOST_FACTS: usize = 60;
@@ -26,6 +28,22 @@ const PLAN_TOKENS: usize = 1_200;
 /// Adds the chapter's context: first what holds for the whole book, then what holds for every
 /// task of this chapter, so that successive prompts share as long a prefix as they can.
 pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
+    with_context(book, chapter, prompt, None)
+}
+
+/// The same, with the earlier prose itself in place of its summaries, where the effort allows.
+pub fn for_writer(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
+    let reads_prose = book.config().effort.writes_from_whole_text();
+    let prose = reads_prose.then(|| story::earlier_prose(book, chapter));
+    with_context(book, chapter, prompt, prose.transpose()?)
+}
+
+fn with_context(
+    book: &Book,
+    chapter: u32,
+    prompt: Prompt,
+    prose: Option<EarlierProse>,
+) -> Result<Prompt> {
     let outline = Outline::of(book)?;
     let mentions = concerns(outline.entry(chapter));
     let bible = StoryBible::before(book, chapter)?;
@@ -42,8 +60,17 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             "Habits this book must avoid",
             material::read(book, ANTI_PATTERNS)?,
             Keep::End,
-        )
-        .optional("The story so far", summaries(&bible), Keep::End);
+        );
+    // Prose that would be cut to fit is no substitute for the summaries.
+    let room = task::window(book, Role::Writer)? / 3;
+    let (whole, previous) = match prose {
+        Some(prose) if prose.is_whole_story && tokens(&prose.text) <= room => (Some(prose), None),
+        prose => (None, prose),
+    };
+    let prompt = match &whole {
+        Some(story) => prompt.important("The story so far, in full", &story.text, Keep::End),
+        None => prompt.optional("The story so far", summaries(&bible), Keep::End),
+    };
     let prompt = with_plan(book, chapter, &outline, prompt)?
         .optional("People in this chapter", people, Keep::Start)
         .important(
@@ -51,7 +78,7 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             facts,
             Keep::Start,
         );
-    Ok(with_promises(book, chapter, &bible, &mentions, prompt)
+    let prompt = with_promises(book, chapter, &bible, &mentions, prompt)
         .optional(
             "A devoted reader's notes",
             fangirl(book, chapter)?,
@@ -61,13 +88,33 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
             "Phrases this book already overuses",
             habits(book)?,
             Keep::Start,
-        )
-        .important(
+        );
+    let prompt = match whole {
+        Some(_) => prompt,
+        None => with_recent_chapters(book, chapter, prompt, previous)?,
+    };
+    Ok(prompt.shared_so_far())
+}
+
+fn with_recent_chapters(
+    book: &Book,
+    chapter: u32,
+    mut prompt: Prompt,
+    prose: Option<EarlierProse>,
+) -> Result<Prompt> {
+    if book.config().effort.writes_from_whole_text() {
+        let title = "How recent chapters open and end: find other ways";
+        let edges = story::openings_and_endings(book, chapter)?;
+        prompt = prompt.optional(title, edges, Keep::End);
+    }
+    let (title, text) = match prose {
+        Some(prose) => ("What comes just before this chapter", prose.text),
+        None => (
             "How the previous chapter ends",
             previous_ending(book, chapter)?,
-            Keep::End,
-        )
-        .shared_so_far())
+        ),
+    };
+    Ok(prompt.important(title, text, Keep::End))
 }
 
 /// What a chapter's plan mentions. With no plan, or with everyone in it, that is everything.

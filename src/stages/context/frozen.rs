@@ -2,12 +2,13 @@
 //! its bytes stay the same from the first scene to the last.
 
 use super::ANTI_PATTERNS;
-use crate::book::{Book, layout};
+use crate::book::{Book, genre, layout};
 use crate::error::Result;
 use crate::prompt::material::{self, condense};
 use crate::prompt::tokens;
 use crate::stages::continuity;
 use crate::task::job;
+use crate::text::one_line;
 
 const VOICE_BANK: &str = "voice-bank";
 pub const VOICE: &str = "voice-bank/README.md";
@@ -15,11 +16,13 @@ pub const VOICE_SAMPLES: &str = "voice-bank/samples.md";
 
 /// The block is paid for in every call, so a vast window does not make it vast.
 const MOST_TOKENS: usize = 10_000;
-const HEADING_TOKENS: usize = 30;
+const HEADING_TOKENS: usize = 36;
 
-/// Premise, voice, cast and world rules, in at most a quarter of the window.
+/// Premise, genre, voice, cast and world rules, in at most a quarter of the window.
 pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
     let premise = material::read(book, layout::PREMISE)?;
+    let named = (book.config().genre.iter()).map(|name| format!("{}\n", one_line(name)));
+    let genre = String::from_iter(named) + &genre::of(book)?.brief();
     let voice = Folder::read(book, VOICE, VOICE_BANK)?;
     let world = Folder::read(book, layout::WORLD[0], "world")?;
     let cast = continuity::characters(book)?;
@@ -34,6 +37,7 @@ pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
             4,
         ),
         (world.tokens(), 2),
+        (tokens(&genre), 2),
     ];
     let budget = (window_tokens / 4)
         .min(MOST_TOKENS)
@@ -41,6 +45,7 @@ pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
     let room = material::allot(&claims, budget);
     let parts = [
         ("Premise", condense(&premise, room[0])),
+        ("Genre", condense(&genre, room[4])),
         ("Voice", voice.within(room[1])),
         ("Cast", continuity::describe_cast(&cast, room[2])),
         ("World", world.within(room[3])),

@@ -5,10 +5,11 @@ mod frozen;
 pub mod outline;
 pub mod plan_files;
 mod research;
+mod story;
 #[cfg(test)]
 mod tests;
 
-pub use chapter::{for_chapter, previous_ending};
+pub use chapter::{for_chapter, for_writer, previous_ending};
 pub use frozen::{VOICE, VOICE_SAMPLES, frozen};
 pub use outline::{outline_entry, replace_outline_entries, replace_outline_entry};
 pub use research::research;

@@ -90,11 +90,14 @@ fn the_frozen_block_leaves_out_private_notes_and_missing_files() {
         (ANTI_PATTERNS, "No dawns."),
     ];
     let block = frozen::for_window(&book(1, &files), 8_000).unwrap();
+    let general = crate::book::genre::of(&book(1, &[])).unwrap().brief();
+    let genre = format!("=== Genre ===\n\n{general}");
+    let cast = "=== Cast ===\n\n**ida brandt.** Drives nights.";
     assert_eq!(
         block,
-        "=== Premise ===\n\nA haulier loses a horse.\n\n=== Cast ===\n\n**ida brandt.** Drives nights."
+        format!("=== Premise ===\n\nA haulier loses a horse.\n\n{genre}\n\n{cast}")
     );
-    assert_eq!(frozen::for_window(&book(1, &[]), 8_000).unwrap(), "");
+    assert_eq!(frozen::for_window(&book(1, &[]), 8_000).unwrap(), genre);
 }
 
 #[test]

@@ -1,15 +1,21 @@
-//! Drafts a chapter, one scene a task.
+//! Drafts a chapter: a scene to a task, or a short chapter in one. Key scenes have candidates.
 
 use super::PipelineRecord;
+use super::key_scene::KeyScene;
 use super::length::{self, LengthStats};
-use crate::book::{Book, Role, layout};
+use crate::book::{Author, Book, Role, layout};
 use crate::error::Result;
 use crate::formats::heading::{self, Form};
 use crate::prompt::{Keep, Prompt, material, patch, reply};
+use crate::stages::candidates::{Candidates, Choose, Contest};
 use crate::stages::context;
 use crate::stages::context::plan_files::{self, Part};
-use crate::task::{Header, Progress, Refusal, Step, receipts};
+use crate::stages::continuity::{self, StoryBible};
+use crate::task::{self, Header, Progress, Refusal, Step, receipts};
 use crate::text::{self, BlockKind, one_line};
+
+/// The longest chapter that is written in one task.
+const ONE_TASK_WORDS: usize = 2_500;
 
 pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     let draft = book.draft(chapter)?;
@@ -49,27 +55,45 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     // Earlier scenes' misses are made up here, but never so far that this one loses its shape.
     let wanted =
         share(whole.saturating_sub(draft.words()), ahead).clamp(planned * 2 / 3, planned * 3 / 2);
-    Ok(Progress::step(WriteScene {
+    let at_once = written == 0
+        && book.config().effort.writes_from_whole_text()
+        && aim <= ONE_TASK_WORDS.min(task::window(book, Role::Writer)? / 8);
+    let step = WriteScene {
         chapter,
         scene: written + 1,
+        through: if at_once { scenes.len() } else { written + 1 },
         scenes: scenes.len(),
-        words: stats.ask_for(wanted),
-    }))
+        words: stats.ask_for(if at_once { whole } else { wanted }),
+    };
+    let key = KeyScene::among(book, chapter, &scenes, step.scene..=step.through);
+    match (key, book.config().effort.scene_candidates()) {
+        (Some(key), count @ 2..) => SceneContest { step, key }.progress(book, count),
+        _ => Ok(Progress::step(step)),
+    }
 }
 
+#[derive(Clone, Copy)]
 struct WriteScene {
     chapter: u32,
+    /// The first and the last of the scenes to write.
     scene: usize,
+    through: usize,
     scenes: usize,
     words: usize,
 }
 
 impl Step for WriteScene {
     fn header(&self) -> Header {
-        let summary = format!(
-            "Write scene {} of {} in chapter {}",
-            self.scene, self.scenes, self.chapter
-        );
+        let Self {
+            chapter,
+            scene,
+            scenes,
+            ..
+        } = self;
+        let summary = match self.through > self.scene {
+            true => format!("Write the {scenes} scenes of chapter {chapter}"),
+            false => format!("Write scene {scene} of {scenes} in chapter {chapter}"),
+        };
         Header::new("scene", Role::Writer, summary)
             .chapter(self.chapter)
             .numbered(self.scene)
@@ -80,11 +104,14 @@ impl Step for WriteScene {
         let scenes = plan_files::read(book, self.chapter, layout::SCENES)?;
         let beats = plan_files::read(book, self.chapter, layout::BEATS)?;
         let own = |parts: &[Part]| {
-            // The plan's word count is left out: the one in the task has been steered.
-            let part = parts
-                .get(self.scene - 1)
-                .or(parts.first().filter(|_| parts.len() == 1));
-            part.map(Part::without_count).unwrap_or_default()
+            // A lone scene's count is left out, as the task's has been steered. Among several, the
+            // counts give the proportions.
+            let skipped = if parts.len() == 1 { 0 } else { self.scene - 1 };
+            let own = parts.iter().take(self.through).skip(skipped);
+            match self.through > self.scene {
+                true => material::join(&Vec::from_iter(own.map(|part| part.text.trim_end()))),
+                false => own.map(Part::without_count).collect(),
+            }
         };
         // Beats for more scenes than were planned go to the last, so that none is left unread.
         let extra = beats
@@ -94,7 +121,7 @@ impl Step for WriteScene {
         let own_beats = own(&beats) + &String::from_iter(extra.map(Part::without_count));
         let later: String = scenes
             .iter()
-            .skip(self.scene)
+            .skip(self.through)
             .map(Part::without_count)
             .collect();
         let draft = book.draft(self.chapter)?;
@@ -104,20 +131,36 @@ impl Step for WriteScene {
             "".into()
         };
         let prompt = Prompt::new("scene").frozen(context::frozen(book)?);
-        Ok(context::for_chapter(book, self.chapter, prompt)?
+        Ok(context::for_writer(book, self.chapter, prompt)?
             .important("The chapter so far", so_far, Keep::End)
             .optional("Later scenes, not to be written yet", later, Keep::Start)
-            .essential("This scene", own(&scenes))
+            .essential(
+                if self.through > self.scene {
+                    "The scene plan"
+                } else {
+                    "This scene"
+                },
+                own(&scenes),
+            )
             .essential("Its beats", own_beats)
             .var("chapter", self.chapter)
             .var("chapters", book.state().chapters.len())
             .var("scene", self.scene)
+            .var("through", self.through)
             .var("scenes", self.scenes)
             .var("words", self.words)
             .reply_words(self.words))
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
+        let prose = self.checked(book, &self.header(), raw)?;
+        self.append(book, &prose)
+    }
+}
+
+impl WriteScene {
+    /// The prose of a reply to the task with this header, if it can go into the chapter.
+    fn checked(&self, book: &mut Book, header: &Header, raw: &str) -> Result<String, Refusal> {
         let prose = reply::prose(raw)?;
         let draft = book.draft(self.chapter)?;
         let before = if draft.has_prose() {
@@ -130,9 +173,12 @@ impl Step for WriteScene {
             // The book's first words have only the voice samples to be held against.
             false => reply::keeps_language(&material::read(book, context::VOICE_SAMPLES)?, &prose)?,
         }
-        let words = text::count_words(&prose);
-        check_size(book, &self.header(), words)?;
+        check_size(book, header, text::count_words(&prose))?;
+        Ok(prose)
+    }
 
+    fn append(&self, book: &mut Book, prose: &str) -> Result<(), Refusal> {
+        let (draft, words) = (book.draft(self.chapter)?, text::count_words(prose));
         let joined = match self.scene {
             1 => {
                 self.start_afresh(book)?;
@@ -149,18 +195,16 @@ impl Step for WriteScene {
         }
         book.write_draft(self.chapter, joined)?;
         book.state_mut()
-            .set_cursor(self.chapter, self.scene as i64, 0);
+            .set_cursor(self.chapter, self.through as i64, 0);
         LengthStats::note_reply(book, self.words, words)?;
         let total = draft.words() + words;
         Ok(PipelineRecord::amend(book, self.chapter, |record| {
-            record.scenes_written = self.scene;
-            record.drafted = self.scene == self.scenes;
+            record.scenes_written = self.through;
+            record.drafted = self.through == self.scenes;
             record.before_cuts = Some(total);
         })?)
     }
-}
 
-impl WriteScene {
     /// What was said of an earlier draft, since emptied, does not hold for this one.
     fn start_afresh(&self, book: &mut Book) -> Result<()> {
         for file in [
@@ -197,6 +241,96 @@ impl WriteScene {
             None => format!("# {label}"),
         };
         Ok(format!("{source}\n\n{heading}").trim_start().to_owned())
+    }
+}
+
+/// A key scene, which is written in several ways before one is chosen.
+#[derive(Clone, Copy)]
+struct SceneContest {
+    step: WriteScene,
+    key: KeyScene,
+}
+
+impl SceneContest {
+    fn progress(self, book: &Book, count: usize) -> Result<Progress> {
+        let waiting = self.candidates().waiting(book)?;
+        let missing = (1..=count).filter(|number| waiting.iter().all(|(n, _)| n != number));
+        let write = |number| {
+            Box::new(WriteCandidate {
+                contest: self,
+                number,
+            }) as Box<dyn Step>
+        };
+        let steps = Vec::from_iter(missing.map(write));
+        Ok(match steps.is_empty() {
+            true => Progress::step(Choose(self)),
+            false => Progress::Work(steps),
+        })
+    }
+}
+
+impl Contest for SceneContest {
+    fn candidates(&self) -> Candidates {
+        Candidates {
+            name: format!("scene-{}", self.step.scene),
+            chapter: Some(self.step.chapter),
+        }
+    }
+
+    fn subject(&self) -> String {
+        self.key.subject().to_owned()
+    }
+
+    fn question(&self) -> String {
+        self.key.question().to_owned()
+    }
+
+    /// What a reader would know by now, and none of the plans.
+    fn background(&self, book: &Book, prompt: Prompt) -> Result<Prompt> {
+        let chapter = self.step.chapter;
+        let story = continuity::summaries(&StoryBible::before(book, chapter)?);
+        let before = match self.step.scene {
+            1 => context::previous_ending(book, chapter)?,
+            _ => material::read(book, &layout::draft(chapter))?.to_string(),
+        };
+        Ok(prompt
+            .optional("The story so far", story, Keep::End)
+            .optional("What comes just before", before, Keep::End))
+    }
+
+    fn adopt(&self, book: &mut Book, _: usize, text: &str) -> Result<(), Refusal> {
+        book.credited_to(Author::Model(Role::Writer), |book| {
+            self.step.append(book, text)
+        })
+    }
+}
+
+struct WriteCandidate {
+    contest: SceneContest,
+    number: usize,
+}
+
+impl Step for WriteCandidate {
+    fn header(&self) -> Header {
+        let mut header = self.contest.step.header();
+        header.name += &format!("-{}", self.number);
+        header.summary += &format!(" (candidate {})", self.number);
+        header
+    }
+
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
+        let prompt = self.contest.step.prompt(book)?.shared_so_far();
+        Ok(prompt
+            .var("key", self.contest.key)
+            .var("candidate", self.number))
+    }
+
+    fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
+        let step = self.contest.step;
+        let prose = step.checked(book, &self.header(), raw)?;
+        // Tried now, so that the judge is never refused for the writer's fault.
+        step.append(&mut book.clone(), &prose)?;
+        Ok(self.contest.candidates().enter(book, self.number, &prose)?)
     }
 }
 

@@ -29,6 +29,7 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
             chapter,
             drafted,
             words: length::aim(book, chapter)?,
+            long_scenes: book.config().effort.writes_from_whole_text(),
             authors_beats: has_beats.then_some(beats),
         })
     } else if !has(layout::BEATS)? {
@@ -99,6 +100,8 @@ struct PlanScenes {
     words: usize,
     /// Beats that are already there. The scenes are planned around them, and they are kept.
     authors_beats: Option<Vec<Part>>,
+    /// Fewer scenes are asked for, each with more room.
+    long_scenes: bool,
 }
 
 impl PlanScenes {
@@ -113,11 +116,16 @@ impl PlanScenes {
         if let Some(count) = self.authors_count() {
             return (count, count);
         }
-        let fewest = (self.words / 700)
+        let (longest, shortest) = if self.long_scenes {
+            (1_200, 550)
+        } else {
+            (700, 350)
+        };
+        let fewest = (self.words / longest)
             .clamp(1, 3)
             .max(self.words / 2_500)
             .min(MOST_SCENES);
-        (fewest, (self.words / 350).clamp(2, 7).max(fewest))
+        (fewest, (self.words / shortest).clamp(2, 7).max(fewest))
     }
 }
 

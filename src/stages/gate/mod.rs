@@ -33,6 +33,6 @@ mod tests;
 
 pub use decision::{NextAction, Permission};
 pub use history::{CycleOpening, EscalationReason, GateStatus, History};
-pub use policy::Policy;
+pub use policy::{Policy, genre_note};
 pub use score::{Dimension, Score};
 pub use state::GateState;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, IntoEnumIterator};
 
 use super::score::{Dimension, Score};
-use crate::book::{Book, layout};
+use crate::book::{Book, genre, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::text::one_line;
@@ -35,6 +35,27 @@ impl GateGenre {
     pub fn named(name: &str) -> Option<Self> {
         let name = name.trim().to_lowercase().replace(['-', ' '], "_");
         Self::iter().find(|genre| genre.to_string() == name)
+    }
+
+    /// The profile that the book's genre calls for. A classic book has one only by its exact name.
+    fn of(book: &Book) -> Result<Option<Self>> {
+        let exact = book.config().genre.as_deref().and_then(Self::named);
+        if !book.config().effort.judges_by_genre() {
+            return Ok(exact);
+        }
+        // These say how strictly to judge, and name no shelf.
+        let strictness = exact.filter(|it| matches!(it, Self::PrescriptiveNf | Self::FirstDraft));
+        Ok(strictness.or(Some(Self::of_profile(book)?)))
+    }
+
+    fn of_profile(book: &Book) -> Result<Self> {
+        let name = genre::of(book)?.gate;
+        Self::named(&name).ok_or_else(|| {
+            let names = Vec::from_iter(Self::iter().map(|it| it.to_string())).join(", ");
+            let message = format!("the gate has no profile named {name:?}");
+            Error::state(message, format!("Set `gate` to one of {names}."))
+                .at(layout::shown(genre::FILE))
+        })
     }
 
     pub fn thresholds(self) -> Thresholds {
@@ -140,8 +161,7 @@ impl Overrides {
 
 impl Policy {
     pub fn of(book: &Book) -> Result<Self> {
-        let genre = book.config().genre.as_deref().and_then(GateGenre::named);
-        Ok(Overrides::of(book)?.policy(genre))
+        Ok(Overrides::of(book)?.policy(GateGenre::of(book)?))
     }
 
     pub fn dimensions(&self) -> Vec<Dimension> {
@@ -152,6 +172,19 @@ impl Policy {
     }
 }
 
+/// What the author should know when the book is not judged as its genre would suggest.
+pub fn genre_note(book: &Book) -> Result<Option<String>> {
+    let (wanted, held) = (GateGenre::of_profile(book)?, GateGenre::default());
+    let is_set = book.state().quality_gate_config.contains_key("genre");
+    if is_set || GateGenre::of(book)?.is_some() || wanted.thresholds() == held.thresholds() {
+        return Ok(genre::unknown(book));
+    }
+    let command = Command::GateSet("genre".into(), wanted.to_string().into());
+    Ok(Some(format!(
+        "The gate holds this book to its {held} thresholds; `{command}` changes that."
+    )))
+}
+
 impl Default for Policy {
     fn default() -> Self {
         Overrides::default().policy(None)
@@ -160,4 +193,26 @@ impl Default for Policy {
 
 pub(super) fn is_own_dimension(dimension: &Dimension) -> bool {
     matches!(dimension, Dimension::Chosen(name) if (1..=40).contains(&name.chars().count()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn free_text_moves_the_thresholds_of_no_classic_book_and_that_is_said() {
+        let mut book = crate::testing::book_of(&[]);
+        book.set_config("genre", "literary fiction").unwrap();
+        assert_eq!(Policy::of(&book).unwrap().genre, GateGenre::Commercial);
+        let note = genre_note(&book).unwrap().unwrap();
+        assert!(note.contains("gate set genre literary"), "{note}");
+
+        book.set_config("effort", "standard").unwrap();
+        assert_eq!(Policy::of(&book).unwrap().genre, GateGenre::Literary);
+        assert_eq!(genre_note(&book).unwrap(), None);
+
+        book.write(genre::FILE, "gate = 'strict'").unwrap();
+        let error = Policy::of(&book).unwrap_err().located();
+        assert!(error.starts_with("working/genre.toml"), "{error}");
+    }
 }

@@ -120,6 +120,7 @@ impl Assignment {
             .var("words", scale.words)
             .var("most_characters", scale.pick(4, 8, 14))
             .important("What the author asked for", asked, Keep::Start)
+            .important("Genre", crate::book::genre::of(book)?.brief(), Keep::Start)
             .optional(
                 "The author's research",
                 context::research(book)?,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::apply::{apply, damaged, splice};
 use super::edit_log::{EditLog, EditOutcome, EditRecord, JudgeVote, Preference, Revision};
 use super::passage::ComparedPassage;
-use crate::book::{Author, Book, Role};
+use crate::book::{Author, Book, Role, genre};
 use crate::error::Result;
 use crate::prompt::{self, Keep, Prompt, reply};
 use crate::task::{self, Header, Progress, Refusal, Step};
@@ -193,7 +193,7 @@ impl Step for CompareStep {
             .clean_context()
     }
 
-    fn prompt(&self, _: &Book) -> Result<Prompt> {
+    fn prompt(&self, book: &Book) -> Result<Prompt> {
         let mut prompt = Judgment::prompt(self.pairs.len());
         for (number, (Pair { passage, .. }, new_first)) in
             (1..).zip(self.pairs.iter().zip(self.new_first()))
@@ -204,7 +204,7 @@ impl Step for CompareStep {
                 (false, _) => prompt.essential(format!("Pair {number}"), passage.shown(new_first)),
             };
         }
-        Ok(prompt)
+        Ok(prompt.optional("Genre", genre::of(book)?.for_judge(), Keep::Start))
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {

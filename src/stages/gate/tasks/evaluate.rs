@@ -163,7 +163,11 @@ impl Step for Evaluate {
         let market = material::read(book, "research/bestseller-dna.md")?;
         let outline = context::outline_entry(book, chapter)?.unwrap_or_default();
         let previous = context::previous_ending(book, chapter)?;
+        let genre = crate::book::genre::of(book)?;
+        let is_weighed = book.config().effort.judges_by_genre();
         Ok(rubric(chapter, &self.scope(book)?, &self.state.policy)
+            .var("question", text::one_line(&genre.question))
+            .var("weighs_most", is_weighed.then_some(genre.weighs_most))
             .background(context::frozen(book)?)
             .optional("What sells in this field", market, Keep::Start)
             .important("Outline entry", outline, Keep::Start)
