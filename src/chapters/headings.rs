@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 pub use crate::formats::heading::opening;
 use crate::formats::heading::{Form, Heading};
 use crate::formats::inline;
+use crate::stages::qa::retitle::keeping_verdicts;
 use crate::text::Fingerprint;
 
 /// The text after the opening heading.
@@ -32,6 +33,10 @@ pub fn reworded(source: &str, words: &str) -> Option<String> {
 /// Changes the heading of a chapter's draft, and of any copy in its records. The story that was
 /// judged is the same, so each record of the old text's hash is given the new one.
 pub fn change(book: &mut Book, chapter: u32, edit: impl Fn(&str) -> Option<String>) -> Result<()> {
+    keeping_verdicts(book, chapter, |book| rewrite(book, chapter, edit))
+}
+
+fn rewrite(book: &mut Book, chapter: u32, edit: impl Fn(&str) -> Option<String>) -> Result<()> {
     let names = book.list(&layout::chapter_records(chapter))?;
     let with = |extension: &'static str| {
         let names = names.iter().filter(move |name| name.ends_with(extension));

@@ -49,7 +49,7 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
 /// Ranks the excerpts by `place`, lowest first. The shipped decoys are given the place 50.
 pub fn ranking(asked: &Asked, place: impl Fn(&str) -> usize) -> Value {
     let excerpt = |letter| Some((letter, asked.material(&format!("Passage {letter}"))?));
-    let mut excerpts: Vec<(char, &str)> = ('A'..='E').filter_map(excerpt).collect();
+    let mut excerpts: Vec<(char, &str)> = ('A'..='Z').filter_map(excerpt).collect();
     let is_decoy = |text: &str| {
         let opening = format!("decoy = '''\n{}", first_words(text, 5));
         PROFILES.iter().any(|profile| profile.contains(&opening))

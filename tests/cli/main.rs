@@ -17,6 +17,7 @@ mod layers;
 mod library;
 mod manuscript;
 mod qa;
+mod qa_run;
 mod report;
 mod run;
 mod skill;

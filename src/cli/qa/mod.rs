@@ -12,7 +12,6 @@ use super::session::Session;
 use crate::api;
 use crate::error::Result;
 use crate::stages::qa::commands::{self, Assessed, QaTarget};
-use crate::stages::qa::profile;
 use crate::stages::qa::verdict::Overall;
 use crate::task::{Job, Subject};
 use crate::text::listed;
@@ -26,11 +25,11 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
 
-    /// story, music, image, video, or the path of your own
-    #[arg(long, value_name = "NAME|PATH", default_value = profile::DEFAULT)]
-    profile: PathBuf,
+    /// story, music, image, video, or the path of your own [default: story]
+    #[arg(long, value_name = "NAME|PATH")]
+    profile: Option<PathBuf>,
 
-    /// A folder of three passages that set the bar [default: working/qa/controls]
+    /// A folder of three or more passages that set the bar [default: working/qa/controls]
     #[arg(long, value_name = "DIR", conflicts_with = "measure_only")]
     controls: Option<PathBuf>,
 
@@ -44,7 +43,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 struct Target {
-    /// One file, instead of the book
+    /// A file of one or more pieces, or the folder of a run, instead of the book
     file: Option<PathBuf>,
 
     /// One chapter, instead of the book
@@ -100,7 +99,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         }
         None if args.measure_only => {
             let target = args.target.resolve(session);
-            commands::measure_only(project, &target, &args.profile).map(verdict)
+            commands::measure_only(project, &target, args.profile.as_deref()).map(verdict)
         }
         None => judge(args, session),
     }
@@ -108,7 +107,12 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 
 fn judge(args: &Args, session: &Session) -> Result<Outcome> {
     let (project, target) = (session.project(), args.target.resolve(session));
-    let setup = commands::read_setup(&target, &args.profile, args.controls.as_deref())?;
+    let setup = commands::read_setup(
+        project,
+        &target,
+        args.profile.as_deref(),
+        args.controls.as_deref(),
+    )?;
     args.drive.ready_models(session)?;
     let had_book = project.exists();
     let subject = commands::begin(project, &target, setup)?;

@@ -9,15 +9,17 @@ use crate::stages::qa::evidence::QaEvidence;
 use crate::stages::qa::judgment::{Axis, YesNo};
 use crate::stages::qa::ledger;
 use crate::stages::qa::objections::{Objection, ObjectionLevel};
-use crate::stages::qa::report::QaReport;
+use crate::stages::qa::report::{PieceReport, QaReport};
 use crate::stages::qa::verdict::{GateVerdict, Overall};
 use crate::task::Subject;
+use crate::text::shortened;
 
 pub fn report(page: &mut Page, assessed: &Assessed) {
     let (report, subject) = (&assessed.report, &assessed.subject);
     headline(page, report, subject);
     measurements(page, &report.evidence);
     judgments(page, &report.evidence);
+    pieces(page, report);
     if !report.verdict.findings.is_empty() {
         page.heading("Findings");
     }
@@ -96,6 +98,27 @@ fn gate_verdict(verdict: GateVerdict) -> Span {
     tone.on(verdict.to_string())
 }
 
+fn pieces(page: &mut Page, report: &QaReport) {
+    if !report.pieces.is_empty() {
+        page.heading("Pieces");
+        let row = |PieceReport { label, report, .. }: &PieceReport| {
+            let title = shortened(&label.title, 48).into_owned();
+            vec![
+                (&label.id).into(),
+                overall(report.verdict.overall),
+                title.into(),
+            ]
+        };
+        page.table(&["", "", ""], report.pieces.iter().map(row));
+    }
+    if let Some(run) = &report.run {
+        page.heading("The run");
+        for note in [&run.continuity].into_iter().chain(&run.notes) {
+            page.paragraph(2, note);
+        }
+    }
+}
+
 fn measurements(page: &mut Page, evidence: &QaEvidence) {
     if evidence.measurements.is_empty() {
         return;
@@ -140,7 +163,7 @@ fn judgments(page: &mut Page, evidence: &QaEvidence) {
 }
 
 fn finding(page: &mut Page, finding: &Objection, report: &QaReport) {
-    let repair = report.repairs.iter().find(|r| r.check == finding.check);
+    let repair = (report.repairs.iter()).find(|r| r.check == finding.check && r.piece.is_none());
     let (tone, note) = match (finding.level, repair.and_then(|r| r.chapter)) {
         _ if finding.lifted => (Tone::Faint, ", lifted by a person".to_owned()),
         (ObjectionLevel::Hold, _) => (Tone::Warn, String::new()),

@@ -55,6 +55,9 @@ pub struct Ranked {
 #[serde(default)]
 pub struct BlindRead {
     pub words: usize,
+    /// No entry was cut. Left out when false, so that older seals stay intact.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub whole: bool,
     /// The first words of the candidate's excerpt.
     pub opening: String,
     /// The candidate's.
@@ -101,6 +104,7 @@ impl Ranking {
         }
         let mut reading = BlindRead {
             words: excerpts.words,
+            whole: excerpts.whole,
             reason: self.reason,
             ..BlindRead::default()
         };
@@ -134,6 +138,20 @@ impl Ranking {
 }
 
 impl ReadReceipt {
+    /// What the read did not find. Each of the six answers can add to it.
+    pub fn lacks(&self) -> Vec<&'static str> {
+        let no_pressure = is_denial(&self.pressure) || self.pressures == Pressures::None;
+        let lacks = [
+            no_pressure.then_some("no pressure"),
+            (self.first_necessity.is_none()).then_some("no line that makes the next one matter"),
+            (!self.shows_in_opening).then_some("nothing at stake in the opening"),
+            is_denial(&self.without_the_device).then_some("nothing left without the device"),
+            (self.pressures == Pressures::Several).then_some("no one pressure that deepens"),
+            (self.line_to_borrow.is_none()).then_some("no line worth borrowing"),
+        ];
+        lacks.into_iter().flatten().collect()
+    }
+
     fn check(&mut self, excerpt: &Excerpt, problems: &mut Problems) {
         let (letter, quotes) = (excerpt.letter, Quotes::new(&excerpt.text));
         if self.pressure.trim().is_empty() || self.without_the_device.trim().is_empty() {
@@ -154,6 +172,24 @@ impl ReadReceipt {
             }
         }
     }
+}
+
+/// Whether an answer opens by saying that there is none. "Nothing she does is enough" does not.
+fn is_denial(answer: &str) -> bool {
+    const DENIALS: [&str; 10] = [
+        "none",
+        "nothing",
+        "null",
+        "n/a",
+        "no pressure",
+        "there is none",
+        "there is no pressure",
+        "nothing is left",
+        "nothing remains",
+        "nothing much",
+    ];
+    let opening = answer.split(['.', ',', ';', ':', '—', '(']).next();
+    DENIALS.contains(&opening.unwrap_or_default().trim().to_lowercase().as_str())
 }
 
 /// Whether the judge means that there is no such line. A lone dash or full stop would be found in almost any passage.
@@ -208,6 +244,10 @@ impl BlindRead {
 }
 
 impl BracketResult {
+    pub fn is_win(self) -> bool {
+        matches!(self, Self::AboveControls | Self::BeatDecoy)
+    }
+
     pub fn meaning(self) -> &'static str {
         match self {
             Self::JudgeBroken => {
@@ -231,6 +271,26 @@ impl BracketResult {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_of_the_six_answers_can_find_a_lack() {
+        type Change = fn(&mut ReadReceipt);
+        let changes: [(Change, usize); 8] = [
+            (|r| r.pressure = "Nothing she does is enough.".into(), 0),
+            (|r| r.pressure = "None: it is only a topic.".into(), 1),
+            (|r| r.first_necessity = None, 1),
+            (|r| r.shows_in_opening = false, 1),
+            (|r| r.without_the_device = "Nothing.".into(), 1),
+            (|r| r.pressures = Pressures::None, 1),
+            (|r| r.pressures = Pressures::Several, 1),
+            (|r| r.line_to_borrow = None, 1),
+        ];
+        for (change, lacks) in changes {
+            let mut receipt = crate::stages::qa::fixtures::receipt();
+            change(&mut receipt);
+            assert_eq!(receipt.lacks().len(), lacks, "{receipt:?}");
+        }
+    }
 
     #[test]
     fn a_mark_of_punctuation_is_not_a_line() {

@@ -4,24 +4,21 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::evidence::QaEvidence;
 use super::holds::HumanHold;
 use super::ledger::{self, Incident};
-use super::measure::measure;
-use super::record::Setup;
+use super::profile::{ProfileSource, QaProfile};
+use super::record::{QaRecord, Setup};
 use super::report::{QaReport, ReportResult};
 use super::status::{self, Freshness, QaStatus};
-use super::subject::SubjectText;
 use super::verdict::Overall;
 use super::{inputs, publish, tasks};
 use crate::book::{self, Book, NewBook, Project, layout};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::{Cap, Files};
+use crate::files::Files;
 use crate::task::Subject;
-use crate::text::Fingerprint;
 
-/// What the user named: a file, a chapter or nothing.
+/// What the user named: a file or a folder, a chapter, or nothing.
 pub struct QaTarget {
     pub files: Files,
     pub file: Option<PathBuf>,
@@ -31,12 +28,6 @@ pub struct QaTarget {
 impl QaTarget {
     fn label(&self) -> Option<String> {
         Some(inputs::label(self.file.as_ref()?, &self.files.root))
-    }
-
-    /// Empty unless a file is named.
-    fn text(&self) -> Result<String> {
-        let read = |path: &PathBuf| self.files.text(path, Cap::DRAFT);
-        self.file.iter().map(read).collect()
     }
 
     fn named(&self, book: &Book) -> Result<Option<Subject>> {
@@ -59,8 +50,13 @@ impl QaTarget {
     /// Whether a named file still holds the text that was judged. A file that only the book's
     /// records name is never opened.
     pub fn is_unchanged(&self, book: &Book, subject: &Subject) -> Result<bool> {
-        let exists = (self.file.iter()).any(|path| self.files.locate(path).is_file());
-        Ok(!exists || Fingerprint::of_prose(&self.text()?) == subject.fingerprint(book)?)
+        let Some(path) = (self.file.as_ref()).filter(|path| self.files.locate(path).exists())
+        else {
+            return Ok(true);
+        };
+        let judged = &QaRecord::of(book, subject)?.setup;
+        let present = inputs::work(&self.files, path, &judged.profile.load()?)?;
+        Ok(present.fingerprint() == judged.fingerprint())
     }
 }
 
@@ -90,41 +86,84 @@ impl Assessed {
 }
 
 /// Runs the measured checks alone. It needs neither a book nor a folder that can be written to.
-pub fn measure_only(project: &Project, target: &QaTarget, profile: &Path) -> Result<Assessed> {
-    let (_, profile) = inputs::profile(&target.files, profile)?;
-    let text = target.text()?;
-    if let Some(name) = target.label().filter(|_| !project.exists()) {
-        let work = SubjectText::of_file(&name, &text);
-        let evidence = QaEvidence::measured(&profile, &work, measure(&profile, &work.text));
-        let report = QaReport::new(&profile, &work, evidence, &[]);
-        return Ok(Assessed::new(Subject::File(name), report, false));
-    }
+/// With no book, only a run gets a `working/`, since its report is too long for a screen.
+pub fn measure_only(
+    project: &Project,
+    target: &QaTarget,
+    profile: Option<&Path>,
+) -> Result<Assessed> {
+    let setup = read_setup(project, target, profile, None)?;
     let measured = |book: &mut Book, writable: bool| {
         let subject = target.named(book)?.unwrap_or_default();
-        let work = match &subject {
-            Subject::File(name) => SubjectText::of_file(name, &text),
-            _ => subject.work(book)?,
-        };
-        let report = tasks::measure_only(book, &subject, &profile, &work)?;
+        let report = tasks::measure_only(book, &subject, &setup)?;
         let published = writable && publish::is_published(book, &subject, &report)?;
         Ok(Assessed::new(subject, report, published))
     };
-    match project.change(|book| measured(book, true)) {
-        Err(error) if error.kind() == ErrorKind::Io => {
-            project.read(|book| measured(&mut book.clone(), false))
+    let is_unwritable =
+        |result: &Result<_>| matches!(result, Err(error) if error.kind() == ErrorKind::Io);
+    let Some(name) = target.label().filter(|_| !project.exists()) else {
+        let result = project.change(|book| measured(book, true));
+        return match is_unwritable(&result) {
+            true => project.read(|book| measured(&mut book.clone(), false)),
+            false => result,
+        };
+    };
+    if setup.collection.iter().any(|whole| whole.run.is_some()) {
+        let result = with_placeholder_book(project, &name, |book| measured(book, true));
+        if !is_unwritable(&result) {
+            return result;
         }
-        result => result,
     }
+    let subject = Subject::File(name);
+    let report = tasks::measure_with(None, &subject, &setup)?;
+    Ok(Assessed::new(subject, report, false))
+}
+
+/// Makes a `working/` to hold QA's records where there is no book.
+fn with_placeholder_book<T>(
+    project: &Project,
+    title: &str,
+    edit: impl FnOnce(&mut Book) -> Result<T>,
+) -> Result<T> {
+    let new = NewBook {
+        title: title.to_owned(),
+        ..NewBook::default()
+    };
+    project.create(new, |book| {
+        book::mark_placeholder(book).and_then(|()| edit(book))
+    })
+}
+
+/// The profile under which a collection was last judged, and otherwise the default.
+fn unnamed_profile(project: &Project, target: &QaTarget) -> Result<(ProfileSource, QaProfile)> {
+    let mut source = ProfileSource::default();
+    if let Some(name) = target.label().filter(|_| project.exists()) {
+        let record = project.read(|book| QaRecord::of(book, &Subject::File(name)))?;
+        if record.setup.collection.is_some() {
+            source = record.setup.profile.clone();
+        }
+    }
+    source.load().map(|profile| (source, profile))
 }
 
 /// Reads all that a judging needs from outside the book.
-pub fn read_setup(target: &QaTarget, profile: &Path, controls: Option<&Path>) -> Result<Setup> {
-    let (source, profile) = inputs::profile(&target.files, profile)?;
+pub fn read_setup(
+    project: &Project,
+    target: &QaTarget,
+    profile: Option<&Path>,
+    controls: Option<&Path>,
+) -> Result<Setup> {
+    let (source, profile) = match profile {
+        Some(named) => inputs::profile(&target.files, named)?,
+        None => unnamed_profile(project, target)?,
+    };
+    let work = (target.file.as_ref()).map(|path| inputs::work(&target.files, path, &profile));
+    let work = work.transpose()?.unwrap_or_default();
     let read = |folder| inputs::controls(&target.files, folder, &profile);
     Ok(Setup {
         profile: source,
-        text: target.text()?,
         controls: controls.map(read).transpose()?.unwrap_or_default(),
+        ..work
     })
 }
 
@@ -135,13 +174,7 @@ pub fn begin(project: &Project, target: &QaTarget, setup: Setup) -> Result<Subje
         tasks::prepare(book, &subject, setup).map(|()| subject)
     };
     if let Some(title) = target.label().filter(|_| !project.exists()) {
-        let new = NewBook {
-            title,
-            ..NewBook::default()
-        };
-        return project.create(new, |book| {
-            book::mark_placeholder(book).and_then(|()| prepare(book))
-        });
+        return with_placeholder_book(project, &title, prepare);
     }
     // A run that is judging this subject must not have its profile changed under it.
     let _claim = project.exists().then(|| project.claim_run()).transpose()?;

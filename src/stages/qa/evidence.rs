@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::bracket::SealedRead;
 use super::holds::HumanHold;
-use super::judgment::{Ballot, QaAudit, SKEPTICS};
+use super::judgment::{Ballot, QaAudit, Ruling, SKEPTICS};
 use super::measure::Measurement;
+use super::objections::Objection;
 use super::profile::QaProfile;
 use super::subject::SubjectText;
 
@@ -27,6 +28,12 @@ pub struct QaEvidence {
     pub holds: Vec<HumanHold>,
     pub overrides: Vec<Override>,
     pub repairs_spent: usize,
+    /// Objections that concern a whole run, and no one text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub from_run: Vec<Objection>,
+    /// Whether the pairs of a run differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variety: Option<Ruling>,
 }
 
 /// A blind read and its one possible re-run.

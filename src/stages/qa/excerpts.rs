@@ -1,4 +1,4 @@
-//! The excerpts of the sealed first read: plain text of one length, under shuffled letters.
+//! The excerpts of the sealed first read: plain text under shuffled letters.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +8,10 @@ use crate::error::{Error, Result};
 use crate::prompt::tokens;
 use crate::text::{self, BlockKind, Fingerprint};
 
-/// All the excerpts together, so that the read fits a window of 8,000 tokens.
+/// All the excerpts of prose together, so that the read fits a window of 8,000 tokens.
 const MOST_TOKENS: usize = 4_600;
-const CONTROLS_NEEDED: usize = 3;
+/// With the candidate and the decoy, the most controls use up the alphabet.
+const CONTROLS_ALLOWED: std::ops::RangeInclusive<usize> = 3..=24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,8 +40,10 @@ pub struct Excerpt {
 #[derive(Clone, Debug)]
 pub struct Excerpts {
     pub excerpts: Vec<Excerpt>,
-    /// The length of each.
+    /// The length of the candidate's.
     pub words: usize,
+    /// None was cut.
+    pub whole: bool,
     /// Identifies what the judge is shown, and which excerpt is which.
     pub key: Fingerprint,
 }
@@ -70,22 +73,12 @@ impl Excerpts {
             })
             .collect();
 
-        let lengths = excerpts
-            .iter()
-            .map(|excerpt| text::count_words(&excerpt.text));
-        let mut words = lengths.min().unwrap_or(0).min(read.words);
-        loop {
-            for excerpt in &mut excerpts {
-                excerpt
-                    .text
-                    .truncate(first_words(&excerpt.text, words).len());
-            }
-            let size: usize = excerpts.iter().map(|excerpt| tokens(&excerpt.text)).sum();
-            if size <= MOST_TOKENS || words <= 1 {
-                break;
-            }
-            words = (words * MOST_TOKENS / size).max(1);
-        }
+        let whole = read.form == Form::Lines;
+        let [candidate, decoy] = [0, 1].map(|index| text::count_words(&excerpts[index].text));
+        let words = match whole {
+            true => candidate,
+            false => cut(&mut excerpts, candidate.min(decoy).min(read.words)),
+        };
 
         let texts: Vec<&str> = excerpts
             .iter()
@@ -102,6 +95,7 @@ impl Excerpts {
         Self {
             excerpts,
             words,
+            whole,
             key,
         }
     }
@@ -115,14 +109,29 @@ impl Excerpts {
     }
 }
 
+/// Cuts each to `words`, or to as many as will fit, and returns that number. A control that is
+/// shorter is left whole, and shortens no other.
+fn cut(excerpts: &mut [Excerpt], mut words: usize) -> usize {
+    loop {
+        for Excerpt { text, .. } in excerpts.iter_mut() {
+            text.truncate(first_words(text, words).len());
+        }
+        let size: usize = excerpts.iter().map(|excerpt| tokens(&excerpt.text)).sum();
+        if size <= MOST_TOKENS || words <= 1 {
+            return words;
+        }
+        words = (words * MOST_TOKENS / size).max(1);
+    }
+}
+
 /// Refuses controls that cannot make a bracket. `folder` names them in the error.
 pub fn check_controls(read: &FirstRead, controls: &[Control], folder: &str) -> Result<()> {
-    if controls.len() != CONTROLS_NEEDED {
+    if !CONTROLS_ALLOWED.contains(&controls.len()) {
+        let ((least, most), found) = (CONTROLS_ALLOWED.into_inner(), controls.len());
         let message = format!(
-            "a bracket needs {CONTROLS_NEEDED} controls, and there are {}",
-            controls.len()
+            "a bracket needs at least {least} controls and at most {most}, and there are {found}"
         );
-        let hint = "Keep exactly three files there, each a passage that sets your bar.";
+        let hint = "Keep one file there for each passage that sets your bar.";
         return Err(Error::input(message, hint).at(folder));
     }
     let words = |control: &Control| text::count_words(&plain(read, &control.text));
@@ -132,7 +141,7 @@ pub fn check_controls(read: &FirstRead, controls: &[Control], folder: &str) -> R
     {
         Some(short) => {
             let message = format!("a control needs at least {SHORTEST_EXCERPT} words");
-            let hint = format!("Use a longer passage; up to {} words are read.", read.words);
+            let hint = "Use a longer passage.";
             Err(Error::input(message, hint).at(format!("{folder}/{}", short.name)))
         }
         None => Ok(()),
@@ -148,8 +157,11 @@ pub fn plain(read: &FirstRead, source: &str) -> String {
         .as_ref()
         .and_then(|name| section(&source, name, &read.fields));
     let source = field.unwrap_or(&source);
-    // No excerpt reaches further, and a whole book need not be parsed for its first page.
-    let source = &source[..source.floor_char_boundary(read.words.saturating_mul(24))];
+    // No excerpt of prose reaches further, and a whole book need not be parsed for its first page.
+    let source = match read.form {
+        Form::Prose => &source[..source.floor_char_boundary(read.words.saturating_mul(24))],
+        Form::Lines => source,
+    };
     let paragraphs: Vec<String> = match read.form {
         Form::Prose => (text::blocks(source).iter())
             .filter_map(|block| match block.kind {
@@ -283,6 +295,31 @@ mod tests {
             );
             assert!(texts.map(tokens).sum::<usize>() <= MOST_TOKENS);
         }
+    }
+
+    #[test]
+    fn a_song_is_read_whole_and_a_short_control_shortens_nothing_else() {
+        let mut controls = controls("Rain fell. ");
+        controls.push(Control {
+            name: "short".to_owned(),
+            text: "Brief. ".repeat(40),
+        });
+        let candidate = "The kiln was cold\n".repeat(300);
+        for (form, expected) in [(Form::Lines, 1_200), (Form::Prose, 700)] {
+            let shuffled = Excerpts::shuffled(&read(form), &candidate, &controls[2..], 0);
+            let words = |name: &str| {
+                let excerpt = shuffled
+                    .excerpts
+                    .iter()
+                    .find(|excerpt| excerpt.name == name);
+                text::count_words(&excerpt.unwrap().text)
+            };
+            assert_eq!(
+                [shuffled.words, words("candidate"), words("short")],
+                [expected, expected, 40]
+            );
+        }
+        assert!(check_controls(&read(Form::Lines), &controls, "bar").is_ok());
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Evidence for tests.
 
-use super::bracket::{BlindRead, Ranked, ReadReceipt, SealedRead};
+use super::bracket::{BlindRead, Pressures, Ranked, ReadReceipt, SealedRead};
 use super::evidence::{BlindState, Integrity, QaEvidence};
 use super::excerpts::ExcerptKind;
 use super::judgment::{AxisVote, Ballot, Grade, QaAudit, Ruling, YesNo};
@@ -20,19 +20,26 @@ pub fn read(order: &str) -> BlindState {
             name: letter.to_string(),
         }
     };
-    let line = Some("The kiln was cold.".to_owned());
     let reading = BlindRead {
         order: order.chars().map(place).collect(),
-        receipt: ReadReceipt {
-            first_necessity: line.clone(),
-            line_to_borrow: line,
-            ..ReadReceipt::default()
-        },
+        receipt: receipt(),
         ..BlindRead::default()
     };
     BlindState::Read {
         sealed: Box::new(SealedRead::new(reading, Fingerprint::default())),
         rerun: false,
+    }
+}
+
+/// A receipt that finds nothing lacking.
+pub fn receipt() -> ReadReceipt {
+    let line = Some("The kiln was cold.".to_owned());
+    ReadReceipt {
+        first_necessity: line.clone(),
+        shows_in_opening: true,
+        pressures: Pressures::OneDeepening,
+        line_to_borrow: line,
+        ..ReadReceipt::default()
     }
 }
 

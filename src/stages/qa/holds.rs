@@ -10,7 +10,7 @@ use crate::book::Book;
 use crate::error::Result;
 use crate::text::{self, Fingerprint};
 
-const RECORD: &str = ".novel/qa/holds.json";
+pub const RECORD: &str = ".novel/qa/holds.json";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -74,6 +74,17 @@ impl HumanHolds {
             text,
             decision: None,
         });
+    }
+
+    /// A piece that moves within its collection takes its holds with it.
+    pub fn copy(&mut self, from: Option<&str>, to: Option<&str>) {
+        let moved = |hold: &HumanHold| HumanHold {
+            file: to.map(str::to_owned),
+            ..hold.clone()
+        };
+        let mut copies = Vec::from_iter(self.of(from).map(moved));
+        copies.retain(|copy| !self.holds.contains(copy));
+        self.holds.extend(copies);
     }
 
     pub fn of(&self, file: Option<&str>) -> impl Iterator<Item = &HumanHold> {

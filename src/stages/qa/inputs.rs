@@ -1,12 +1,17 @@
-//! The files that `novel qa` is given: the piece, a profile and the controls.
+//! The files that `novel qa` is given: the work, a profile and the controls.
 
 use std::path::Path;
 
+use super::collection::Collection;
 use super::excerpts::{Control, check_controls};
+use super::pieces;
 use super::profile::{ProfileSource, QaProfile, shipped_names};
-use crate::error::{Error, Result};
+use super::record::Setup;
+use super::run::survey::survey;
+use crate::error::{Error, ErrorKind, Result};
 use crate::files::{Cap, Files};
 
+const MOST_PIECES: usize = 500;
 const PROFILE: Cap = Cap {
     mebibytes: 1,
     of: "a profile",
@@ -18,8 +23,36 @@ pub fn label(path: &Path, root: &Path) -> String {
     let whole = root.join(path);
     let whole = whole.canonicalize().unwrap_or(whole);
     let name = whole.strip_prefix(&root).unwrap_or(&whole);
-    name.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    match name.to_string_lossy() {
+        name if name.is_empty() => ".".to_owned(),
+        name => name.replace(std::path::MAIN_SEPARATOR, "/"),
+    }
+}
+
+/// A setup that holds what is at `path`: one text, a file of several pieces, or a run.
+pub fn work(files: &Files, path: &Path, profile: &QaProfile) -> Result<Setup> {
+    let name = label(path, &files.root);
+    let (run, pieces) = if files.locate(path).is_dir() {
+        survey(files, path, profile).map(|(run, pieces)| (Some(run), pieces))?
+    } else {
+        let text = files.text(path, Cap::DRAFT)?;
+        let pieces = pieces::split(&name, &text, profile, &profile.layout()?);
+        if pieces.len() < 2 {
+            return Ok(Setup {
+                text,
+                ..Setup::default()
+            });
+        }
+        (None, pieces::numbered(pieces, None))
+    };
+    if pieces.len() > MOST_PIECES {
+        let message = format!("over the limit of {MOST_PIECES} pieces");
+        return Err(Error::new(ErrorKind::Limit, message, "Judge them in several parts.").at(name));
+    }
+    Ok(Setup {
+        collection: Some(Collection { name, pieces, run }),
+        ..Setup::default()
+    })
 }
 
 pub fn profile(files: &Files, given: &Path) -> Result<(ProfileSource, QaProfile)> {

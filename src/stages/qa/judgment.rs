@@ -188,11 +188,7 @@ impl QaAudit {
             }
         }
         for (name, ruling) in self.rulings() {
-            require_quote(name, &ruling.quote, quotes, &mut problems);
-            require_text(&format!("{name}.reason"), &ruling.reason, &mut problems);
-            if ruling.verdict == Grade::Fail && !is_given(ruling.repair.as_deref()) {
-                problems.push(format!("`{name}` fails, so it needs a `repair`."));
-            }
+            ruling.check(name, quotes, &mut problems);
         }
         check_suspicions(&self.real_people, quotes, &mut problems);
         problems.check()
@@ -209,6 +205,16 @@ impl QaAudit {
             .iter()
             .map(|ruled| (ruled.id.as_str(), &ruled.ruling));
         fixed.into_iter().chain(asserted)
+    }
+}
+
+impl Ruling {
+    pub fn check(&self, name: &str, quotes: &Quotes, problems: &mut Problems) {
+        require_quote(name, &self.quote, quotes, problems);
+        require_text(&format!("{name}.reason"), &self.reason, problems);
+        if self.verdict == Grade::Fail && !is_given(self.repair.as_deref()) {
+            problems.push(format!("`{name}` fails, so it needs a `repair`."));
+        }
     }
 }
 

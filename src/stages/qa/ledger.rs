@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::markdown::{self, escaped};
 use crate::text::{self, Fingerprint};
 
-const LESSONS_RECORD: &str = ".novel/qa/lessons.json";
+pub const LESSONS_RECORD: &str = ".novel/qa/lessons.json";
 pub const LESSONS: &str = "qa/LESSONS.md";
 pub const RUN_LEDGER: &str = "qa/RUN_LEDGER.md";
 const MOST_LESSONS: usize = 25;

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::profile::{Check, Pattern, QaProfile, Rule, Unit};
+use super::pattern::Pattern;
+use super::profile::{Check, QaProfile, Rule, Unit};
 use super::sections::{is_sung, is_tag, section};
 use crate::text;
 
@@ -49,6 +50,11 @@ pub fn measure(profile: &QaProfile, whole: &str) -> Vec<Measurement> {
             None => Some(whole.trim()),
         };
         let mut found = apply(&check.rule, &scope(check, field.unwrap_or_default()), whole);
+        let matches = |pattern: &Pattern| pattern.0.is_match(field.unwrap_or_default());
+        if !check.unless.is_empty() && check.unless.iter().all(matches) {
+            (found.gap, found.quote) = (0, None);
+            found.actual += ", in the other form allowed";
+        }
         if let (None, Some(name)) = (field, &check.section) {
             found.actual = format!("no {name} section");
             found.gap = found.gap.max(1);
@@ -124,18 +130,39 @@ fn apply(rule: &Rule, field: &str, whole: &str) -> Measurement {
         Rule::Present {} => found("present", "present", 0),
         Rule::Band { unit, min, max } => within(count(*unit, field), *min, *max, unit.into()),
         Rule::Banned { words } => banned(words, field),
-        Rule::Pattern { pattern, min, max } => {
-            let min = min.or(max.is_none().then_some(1));
-            let matches = within(pattern.0.find_iter(field).count(), min, *max, "found");
-            let excess = max.and_then(|max| pattern.0.find_iter(field).nth(max));
-            quoting(matches, excess.map(|hit| hit.as_str().trim()))
+        Rule::Pattern {
+            pattern,
+            min,
+            max,
+            distinct,
+        } => {
+            let mut hits =
+                Vec::from_iter(pattern.0.find_iter(field).map(|hit| hit.as_str().trim()));
+            let mut seen = BTreeSet::new();
+            hits.retain(|hit| !distinct || seen.insert(spaced(hit)));
+            let matches = within(
+                hits.len(),
+                min.or(max.is_none().then_some(1)),
+                *max,
+                "found",
+            );
+            quoting(matches, max.and_then(|max| hits.get(max).copied()))
         }
+        Rule::Listed { pattern, words } => listed(pattern, words, field),
         Rule::EachLine { select, pattern } => each_line(&select.0, &pattern.0, field),
-        Rule::Credit { named, credit } => credited(&named.0, credit, field, whole),
+        Rule::Credit {
+            named,
+            except,
+            credit,
+        } => {
+            let field =
+                (except.as_ref()).map_or(field.into(), |other| other.0.replace_all(field, " "));
+            credited(&named.0, credit, &field, whole)
+        }
         Rule::Balance {
             pattern,
             max_percent,
-        } => balance(&pattern.0, *max_percent, field),
+        } => balance(pattern, *max_percent, field),
         Rule::Repetition {
             unit,
             except_under,
@@ -218,6 +245,21 @@ fn banned(words: &[String], field: &str) -> Measurement {
     )
 }
 
+/// A value may name several things, divided by commas or slashes, and each must be on the list.
+fn listed(pattern: &Pattern, words: &[String], field: &str) -> Measurement {
+    let known = Vec::from_iter(words.iter().map(|word| spaced(word)));
+    let is_unknown = |value: &&str| {
+        let value = spaced(value);
+        !known.iter().any(|word| value.contains(word))
+    };
+    let values = pattern
+        .values(field)
+        .flat_map(|value| value.split([',', '/', '+']));
+    let unknown = BTreeSet::from_iter(values.map(str::trim).filter(is_unknown));
+    let row = found("none unlisted", text::listed(&unknown), unknown.len());
+    quoting(row, unknown.first().copied())
+}
+
 fn each_line(select: &Regex, pattern: &Regex, field: &str) -> Measurement {
     let selected = field
         .lines()
@@ -257,13 +299,10 @@ fn share(part: usize, all: usize, max_percent: usize, of: &str) -> Measurement {
     )
 }
 
-fn balance(pattern: &Regex, max_percent: usize, field: &str) -> Measurement {
+fn balance(pattern: &Pattern, max_percent: usize, field: &str) -> Measurement {
     let mut tally = BTreeMap::<String, usize>::new();
-    for value in pattern
-        .captures_iter(field)
-        .filter_map(|groups| groups.get(1))
-    {
-        *tally.entry(value.as_str().to_lowercase()).or_default() += 1;
+    for value in pattern.values(field) {
+        *tally.entry(value.to_lowercase()).or_default() += 1;
     }
     match tally.iter().max_by_key(|(_, times)| **times) {
         Some((value, times)) => share(*times, tally.values().sum(), max_percent, value),
@@ -277,8 +316,8 @@ fn repetition(
     max_percent: usize,
     field: &str,
 ) -> Measurement {
-    /// A sentence as short as "She nodded." may recur without being a fault.
-    const SHORTEST_ECHO: usize = 4;
+    // Prose as short as "She nodded." may recur without fault. A sung line counts at any length.
+    let shortest = if unit == Unit::Lines { 1 } else { 4 };
     let mut exempt = false;
     let mut counted = String::new();
     for line in field.lines() {
@@ -293,7 +332,7 @@ fn repetition(
     let pieces = split(unit, &counted);
     let mut seen = BTreeSet::new();
     let echoes: Vec<&str> = (pieces.iter().copied())
-        .filter(|piece| text::count_words(piece) >= SHORTEST_ECHO && !seen.insert(spaced(piece)))
+        .filter(|piece| text::count_words(piece) >= shortest && !seen.insert(spaced(piece)))
         .collect();
     let repeated = share(echoes.len(), pieces.len(), max_percent, "repeated");
     quoting(repeated, echoes.first().copied())

@@ -7,6 +7,7 @@
 
 pub mod annotations;
 pub mod bracket;
+mod collection;
 pub mod commands;
 pub mod done;
 pub mod evidence;
@@ -14,17 +15,21 @@ mod excerpts;
 #[cfg(test)]
 pub mod fixtures;
 mod holds;
-pub mod inputs;
+mod inputs;
 pub mod judgment;
 pub mod ledger;
 mod measure;
 pub mod objections;
 mod pages;
-pub mod profile;
+mod pattern;
+mod pieces;
+mod profile;
 pub mod publish;
 pub mod record;
 mod repair;
 pub mod report;
+pub mod retitle;
+mod run;
 mod sections;
 pub mod status;
 mod subject;

@@ -9,6 +9,10 @@ use super::evidence::{Integrity, QaEvidence};
 use super::judgment::{Axis, Ballot, Grade, QaAudit, Ruling, YesNo};
 use crate::command::Command;
 
+pub const NO_SKIP: &str = "no-skip";
+pub const MISSING_JUDGMENT: &str = "missing-judgment";
+pub const NO_CONTROLS: &str = "no-controls";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING-KEBAB-CASE")]
 pub enum ObjectionLevel {
@@ -57,6 +61,9 @@ pub struct Objection {
     pub quote: Option<String>,
     pub fix: String,
     pub step: RepairStep,
+    /// In a run: its own step, as "step 08 of pair 03".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub return_to: Option<String>,
     /// For a measured check: how far off it is.
     pub gap: Option<usize>,
     /// Whether `qa override` may lift it.
@@ -67,7 +74,12 @@ pub struct Objection {
 displayed_as_stored!(ObjectionLevel);
 
 impl Objection {
-    fn new(gate: QaGate, check: &str, level: ObjectionLevel, problem: impl Into<String>) -> Self {
+    pub(super) fn new(
+        gate: QaGate,
+        check: &str,
+        level: ObjectionLevel,
+        problem: impl Into<String>,
+    ) -> Self {
         Self {
             gate,
             check: check.to_owned(),
@@ -77,12 +89,17 @@ impl Objection {
         }
     }
 
-    fn fix(self, step: RepairStep, fix: impl Into<String>) -> Self {
+    pub(super) fn fix(self, step: RepairStep, fix: impl Into<String>) -> Self {
         Self {
             step,
             fix: fix.into(),
             ..self
         }
+    }
+
+    pub(super) fn returning_to(self, pair: Option<u32>, step: Option<u32>) -> Self {
+        let return_to = step.map(|step| run_step(pair, step));
+        Self { return_to, ..self }
     }
 
     fn quoting(self, quote: &str) -> Self {
@@ -92,7 +109,7 @@ impl Objection {
         }
     }
 
-    fn liftable(self) -> Self {
+    pub(super) fn liftable(self) -> Self {
         Self {
             liftable: true,
             ..self
@@ -105,8 +122,14 @@ impl Objection {
     }
 }
 
+pub fn run_step(pair: Option<u32>, step: u32) -> String {
+    let of_pair = pair.map(|pair| format!(" of pair {pair:02}"));
+    format!("step {step:02}{}", of_pair.unwrap_or_default())
+}
+
 pub(super) fn of(evidence: &QaEvidence) -> Vec<Objection> {
-    let mut found = mechanical(evidence);
+    let mut found = evidence.from_run.clone();
+    found.extend(mechanical(evidence));
     found.extend(evidence.integrity.iter().flat_map(integrity));
     if let Some(sealed) = evidence.first_read.sealed() {
         found.extend(first_read(&sealed.reading));
@@ -139,7 +162,7 @@ fn mechanical(evidence: &QaEvidence) -> Vec<Objection> {
         found.push(empty.fix(RepairStep::Drafting, "Write it."));
     } else if !evidence.is_judged() {
         let problem = "The judged stages have not run, and no measurement can approve a piece.";
-        let unjudged = Objection::new(QaGate::Judge, "missing-judgment", Hold, problem);
+        let unjudged = Objection::new(QaGate::Judge, MISSING_JUDGMENT, Hold, problem);
         found.push(unjudged.fix(
             RepairStep::Judging,
             format!("Run `{}` without --measure-only.", Command::Qa),
@@ -161,13 +184,13 @@ fn mechanical(evidence: &QaEvidence) -> Vec<Objection> {
     if evidence.lacks_controls {
         let problem = "This profile cannot ship without a bracket, and there are no controls.";
         let fix = "Put three pieces that set your bar in working/qa/controls/, or pass --controls.";
-        let bare = Objection::new(QaGate::AbsoluteForce, "no-controls", Hold, problem);
+        let bare = Objection::new(QaGate::AbsoluteForce, NO_CONTROLS, Hold, problem);
         found.push(bare.fix(RepairStep::Author, fix));
     }
     found
 }
 
-fn some_of(names: &[String]) -> String {
+pub fn some_of(names: &[String]) -> String {
     const SHOWN: usize = 3;
     match names.split_at_checked(SHOWN) {
         Some((first, rest)) if !rest.is_empty() => {
@@ -190,7 +213,7 @@ fn integrity(integrity: &Integrity) -> Vec<Objection> {
             Command::GateAll,
             Command::Run
         );
-        let skipped = Objection::new(QaGate::Integrity, "no-skip", Hold, problem);
+        let skipped = Objection::new(QaGate::Integrity, NO_SKIP, Hold, problem);
         found.push(skipped.fix(RepairStep::Pipeline, fix));
     }
     if !integrity.thread.lost.is_empty() {
@@ -229,13 +252,9 @@ fn first_read(reading: &BlindRead) -> Vec<Objection> {
             Some(broken.fix(RepairStep::Judging, CHANGE_THE_JUDGE).liftable())
         }
     });
-    let lacks = [
-        (receipt.first_necessity.is_none()).then_some("no line that makes the next one matter"),
-        (receipt.line_to_borrow.is_none()).then_some("no line worth borrowing"),
-    ];
-    let lacks = Vec::from_iter(lacks.into_iter().flatten());
+    let lacks = receipt.lacks();
     if !lacks.is_empty() {
-        let problem = format!("The blind first read found {}.", lacks.join(", and "));
+        let problem = format!("The blind first read found {}.", lacks.join(", "));
         found.push(weak("first-read", Hold, &problem));
     }
     found
@@ -256,22 +275,21 @@ fn audit(audit: &QaAudit) -> Vec<Objection> {
     ];
     let asserted =
         (audit.assertions.iter()).map(|a| (&a.ruling, &*a.id, QaGate::Package, LineEdit));
-    let object = |(ruling, check, gate, step): (&Ruling, &str, _, _)| {
-        let (level, lead) = match (ruling.verdict, gate) {
-            (Grade::Pass, _) => return None,
-            (Grade::Borderline, _) => (Hold, "Borderline: "),
-            (Grade::Fail, QaGate::Personality) => (Repair, "SOUL LOSS: "),
-            (Grade::Fail, _) => (Repair, ""),
-        };
-        let objection = Objection::new(gate, check, level, format!("{lead}{}", ruling.reason));
-        let fix = ruling.repair.clone().unwrap_or_default();
-        Some(objection.quoting(&ruling.quote).fix(step, fix).liftable())
-    };
-    fixed
-        .into_iter()
-        .chain(asserted)
-        .filter_map(object)
+    let all = fixed.into_iter().chain(asserted);
+    all.filter_map(|(ruling, check, gate, step)| ruled(ruling, check, gate, step))
         .collect()
+}
+
+pub fn ruled(ruling: &Ruling, check: &str, gate: QaGate, step: RepairStep) -> Option<Objection> {
+    let (level, lead) = match (ruling.verdict, gate) {
+        (Grade::Pass, _) => return None,
+        (Grade::Borderline, _) => (Hold, "Borderline: "),
+        (Grade::Fail, QaGate::Personality) => (Repair, "SOUL LOSS: "),
+        (Grade::Fail, _) => (Repair, ""),
+    };
+    let objection = Objection::new(gate, check, level, format!("{lead}{}", ruling.reason));
+    let fix = ruling.repair.clone().unwrap_or_default();
+    Some(objection.quoting(&ruling.quote).fix(step, fix).liftable())
 }
 
 fn somatic(axis: Axis, ballots: &[Ballot]) -> Option<Objection> {
@@ -303,7 +321,7 @@ fn somatic(axis: Axis, ballots: &[Ballot]) -> Option<Objection> {
 fn tripwire(reading: &BlindRead) -> Option<Objection> {
     let result = reading.result();
     let fix = match result {
-        BracketResult::AboveControls | BracketResult::BeatDecoy => return None,
+        _ if result.is_win() => return None,
         BracketResult::JudgeBroken => CHANGE_THE_JUDGE.to_owned(),
         _ => format!(
             "Read the sampled chapter yourself, or judge it with `{}`.",

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::pattern::Pattern;
+use super::run::layout::RunLayout;
+use super::sections::section;
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::references;
-use crate::text;
+use crate::text::{self, Fingerprint};
 
 /// The shipped profile that serves when none is chosen.
-pub const DEFAULT: &str = "story";
+const DEFAULT: &str = "story";
 
 /// Fewer words than this cannot be ranked against anything.
 pub const SHORTEST_EXCERPT: usize = 30;
@@ -39,6 +41,15 @@ impl ProfileSource {
         }
     }
 
+    /// What judgments are stored under. The layout of a run is left out, since no judge sees it.
+    pub fn key(&self) -> Fingerprint {
+        let mut profile: toml_edit::DocumentMut = self.source().parse().unwrap_or_default();
+        match profile.remove("run") {
+            Some(_) => Fingerprint::of(&profile.to_string()),
+            None => Fingerprint::of(self.source()),
+        }
+    }
+
     pub fn load(&self) -> Result<QaProfile> {
         QaProfile::parse(
             self.source(),
@@ -51,6 +62,7 @@ pub fn shipped_names() -> Vec<String> {
     let files = references::folder("qa").into_iter();
     files
         .filter_map(|(file, _)| Some(file.strip_suffix(".toml")?.to_owned()))
+        .filter(|name| !name.contains('/'))
         .collect()
 }
 
@@ -70,10 +82,17 @@ pub struct QaProfile {
     pub checks: Vec<Check>,
     #[serde(default, rename = "assert")]
     pub assertions: Vec<Assertion>,
+    /// Where the layout differs from the default. A book never needs it, so it is read on demand.
+    #[serde(default)]
+    run: toml::Table,
 }
 
 fn piece() -> String {
     "piece".to_owned()
+}
+
+fn excerpt_words() -> usize {
+    700
 }
 
 fn reader() -> String {
@@ -86,7 +105,8 @@ pub struct FirstRead {
     /// The section that goes on the excerpt; the whole text without one.
     pub section: Option<String>,
     pub form: Form,
-    /// The longest excerpt.
+    /// The longest excerpt of prose.
+    #[serde(default = "excerpt_words")]
     pub words: usize,
     #[serde(default)]
     pub needs_controls: bool,
@@ -100,7 +120,7 @@ pub struct FirstRead {
 #[serde(rename_all = "kebab-case")]
 pub enum Form {
     Prose,
-    /// Sung lines, with their line ends kept.
+    /// Sung lines, with their line ends kept. They are read whole.
     Lines,
 }
 
@@ -116,6 +136,9 @@ pub struct Check {
     /// A flag is shown to the skeptics and decides nothing. Any other check is a hard gate.
     #[serde(default)]
     pub flag: bool,
+    /// The check passes anyway if there are patterns here and all of them match.
+    #[serde(default)]
+    pub unless: Vec<Pattern>,
     #[serde(flatten)]
     pub rule: Rule,
 }
@@ -137,6 +160,14 @@ pub enum Rule {
         pattern: Pattern,
         min: Option<usize>,
         max: Option<usize>,
+        /// Counts the same words once, however often they match.
+        #[serde(default)]
+        distinct: bool,
+    },
+    /// Each value of the pattern's first group holds one of `words`.
+    Listed {
+        pattern: Pattern,
+        words: Vec<String>,
     },
     /// At least one line matches `select`, and each that does matches `pattern`.
     EachLine {
@@ -146,6 +177,8 @@ pub enum Rule {
     /// If `named` matches, one of the spellings in `credit` stands somewhere in the whole text.
     Credit {
         named: Pattern,
+        /// Uses of the name that mean something else.
+        except: Option<Pattern>,
         credit: Vec<String>,
     },
     /// Bounds the share of the commonest value of the pattern's first group.
@@ -170,18 +203,6 @@ pub enum Unit {
     Lines,
     Sentences,
     Paragraphs,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Pattern(pub Regex);
-
-impl TryFrom<String> for Pattern {
-    type Error = regex::Error;
-
-    fn try_from(source: String) -> Result<Self, Self::Error> {
-        Regex::new(&source).map(Self)
-    }
 }
 
 /// A claim that the judge must uphold or deny, with a quote.
@@ -209,6 +230,23 @@ impl QaProfile {
             Some(flaw) => Err(refuse(&flaw)),
             None => Ok(profile),
         }
+    }
+
+    pub fn layout(&self) -> Result<RunLayout> {
+        RunLayout::with(&self.run).map_err(|cause| {
+            let message = format!(
+                "the [run] table of the {} profile is wrong: {cause}",
+                self.name
+            );
+            Error::input(message, "Correct the profile; docs/qa.md lists its keys.")
+        })
+    }
+
+    /// The part of a piece that its audience meets: a song's lyrics, and otherwise all of it.
+    pub fn body<'a>(&self, text: &'a str) -> &'a str {
+        let read = self.first_read.as_ref();
+        let body = read.and_then(|read| section(text, read.section.as_ref()?, &read.fields));
+        body.unwrap_or(text)
     }
 
     /// Every heading that the profile looks for.
@@ -250,9 +288,13 @@ impl Rule {
             {
                 Some("has `min` above `max`")
             }
-            Self::Banned { words } if blank(words) => Some("needs `words`, none of them blank"),
+            Self::Banned { words } | Self::Listed { words, .. } if blank(words) => {
+                Some("needs `words`, none of them blank")
+            }
             Self::Credit { credit, .. } if blank(credit) => Some("needs a name in `credit`"),
-            Self::Balance { pattern, .. } if pattern.0.captures_len() < 2 => {
+            Self::Balance { pattern, .. } | Self::Listed { pattern, .. }
+                if pattern.0.captures_len() < 2 =>
+            {
                 Some("needs a group in its `pattern`")
             }
             Self::Repetition {
@@ -274,10 +316,22 @@ mod tests {
         for name in shipped_names() {
             let profile = ProfileSource::Shipped(name.clone()).load().unwrap();
             assert_eq!(profile.name, name);
-            if let Some(read) = profile.first_read {
+            profile.layout().unwrap();
+            if let Some(read) = profile.first_read.filter(|read| read.form == Form::Prose) {
                 assert!(text::count_words(&read.decoy) >= read.words, "{name}");
             }
         }
+    }
+
+    #[test]
+    fn a_change_of_layout_leaves_judgments_valid() {
+        let key = |source: &str| ProfileSource::Own(source.to_owned()).key();
+        assert_eq!(key("name = 'a'\n"), Fingerprint::of("name = 'a'\n"));
+        assert_eq!(
+            key("name = 'a'\n\n# Ours.\n[run]\npairs = 2\n"),
+            key("name = 'a'\n")
+        );
+        assert_ne!(key("name = 'b'\n[run]\n"), key("name = 'a'\n[run]\n"));
     }
 
     #[test]

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::bracket::BlindRead;
 use super::evidence::{BlindState, Thread};
 use super::holds::HumanHold;
-use super::judgment::{Ballot, QaAudit};
+use super::judgment::{Ballot, QaAudit, Ruling};
 use super::ledger::Lesson;
-use super::report::{QaReport, ReportResult};
+use super::report::{PieceLabel, QaReport, ReportResult};
 use super::verdict::{GateVerdict, MOST_REPAIRS};
 use crate::book::Book;
 use crate::command::Command;
@@ -19,7 +19,7 @@ use crate::markdown::escaped;
 use crate::task::Subject;
 
 pub const MARKDOWN: &str = "qa/QA_REPORT.md";
-const JSON: &str = "qa/GATE_REPORT.json";
+pub const JSON: &str = "qa/GATE_REPORT.json";
 const TEMPLATE: &str = include_str!("../../../references/qa/report.md");
 
 /// The result, with the judgments behind it.
@@ -33,6 +33,8 @@ struct FullResult<'a> {
     tripwire: &'a Option<BlindState>,
     frozen_block: Option<&'a Thread>,
     holds: &'a [HumanHold],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variety: &'a Option<Ruling>,
 }
 
 /// What the template is given.
@@ -42,6 +44,9 @@ struct ReportPage<'a> {
     full: FullResult<'a>,
     name: String,
     gates: [(&'static str, GateVerdict); 6],
+    is_collection: bool,
+    /// Set when this is one piece's part of a longer report.
+    label: Option<&'a PieceLabel>,
     unwritten: bool,
     lesson: Option<String>,
     override_command: Command,
@@ -57,24 +62,31 @@ fn full_result<'a>(report: &'a QaReport, subject: &Subject) -> FullResult<'a> {
         tripwire: &evidence.tripwire,
         frozen_block: evidence.integrity.as_ref().map(|i| &i.thread),
         holds: &evidence.holds,
+        variety: &evidence.variety,
     }
 }
 
 pub fn publish(book: &mut Book, subject: &Subject, report: &QaReport) -> Result<()> {
-    let page = ReportPage {
+    let page = |report, subject: &Subject, label| ReportPage {
         full: full_result(report, subject),
         name: match subject {
             Subject::Book => book.state().novel.title.clone(),
             _ => subject.to_string(),
         },
         gates: report.verdict.verdicts.rows(),
+        is_collection: report.is_collection(),
+        label,
         unwritten: !report.evidence.unwritten.is_empty(),
         lesson: Lesson::of(report).map(|lesson| lesson.line()),
         override_command: subject.override_command(),
     };
-    let markdown = render(&page).map_err(|cause| Error::bug(format!("QA's template: {cause}")))?;
+    let mut pages = vec![page(report, subject, None)];
+    pages.extend(
+        (report.pieces.iter()).map(|piece| page(&piece.report, &piece.subject, Some(&piece.label))),
+    );
+    let markdown = render(&pages).map_err(|cause| Error::bug(format!("QA's template: {cause}")))?;
     book.write(MARKDOWN, markdown)?;
-    book.write_record(JSON, &page.full)
+    book.write_record(JSON, &full_result(report, subject))
 }
 
 pub fn is_published(book: &Book, subject: &Subject, report: &QaReport) -> Result<bool> {
@@ -97,7 +109,7 @@ pub fn last_subject(book: &Book) -> Result<Option<Subject>> {
 }
 
 /// Every value is escaped unless it is marked safe, so nobody's words can add to the structure.
-fn render(page: &ReportPage) -> Result<String, minijinja::Error> {
+fn render(pages: &[ReportPage]) -> Result<String, minijinja::Error> {
     let mut engine = Environment::new();
     engine.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
     engine.set_formatter(|out, _, value| {
@@ -113,7 +125,13 @@ fn render(page: &ReportPage) -> Result<String, minijinja::Error> {
     engine.add_filter("meaning", |Serde(read): Serde<BlindRead>| {
         read.result().meaning()
     });
-    let filled = engine.render_str(TEMPLATE, Serde(page))?;
+    let template = engine.template_from_str(TEMPLATE)?;
+    let mut filled = String::new();
+    for page in pages {
+        // A piece's headings go one level down.
+        let deeper = if page.label.is_some() { "\n##" } else { "\n#" };
+        filled += &format!("\n\n{}", template.render(Serde(page))?).replace("\n#", deeper);
+    }
     let mut lines = Vec::from_iter(filled.trim().lines().map(str::trim_end));
     lines.dedup_by(|line, before| line.is_empty() && before.is_empty());
     Ok(lines.join("\n") + "\n")

@@ -7,13 +7,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::bracket::SealedRead;
+use super::collection::Collection;
 use super::evidence::Override;
 use super::excerpts::{Control, Excerpts};
-use super::judgment::{Ballot, PartSummary, QaAudit};
+use super::judgment::{Ballot, PartSummary, QaAudit, Ruling};
 use super::objections::Objection;
-use super::profile::ProfileSource;
+use super::profile::{ProfileSource, QaProfile};
 use super::repair::{Attempt, Repair};
 use super::report::QaReport;
+use super::run::helpers;
 use super::subject::{self, SubjectText};
 use super::verdict::Overall;
 use crate::book::Book;
@@ -41,6 +43,9 @@ pub struct QaRecord {
     pub unrepaired: Vec<ChapterRepairs>,
     /// Whether a judge has ever said no to this subject.
     pub objected: bool,
+    /// Rulings on whether a run's pairs differ, by the hash of the samples.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub variety: BTreeMap<Fingerprint, Ruling>,
 }
 
 /// What the command line supplied, copied in so that `next` and `submit` need nothing else.
@@ -50,8 +55,45 @@ pub struct Setup {
     pub profile: ProfileSource,
     /// Given with `--controls`. Without any, the book's own folder is read.
     pub controls: Vec<Control>,
-    /// The text of a lone file.
+    /// The text of a lone file, or of one piece.
     pub text: String,
+    /// In place of a text: the pieces of a file or a run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collection: Option<Collection>,
+    /// For a piece: the name of its collection, whose profile and controls it shares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+}
+
+impl Setup {
+    /// The profile, with any limits that the run sets.
+    pub fn load_profile(&self) -> Result<QaProfile> {
+        let mut profile = self.profile.load()?;
+        let run = self.collection.iter().find_map(|whole| whole.run.as_ref());
+        if let Some(run) = run.filter(|run| !run.limits.is_empty()) {
+            let layout = profile.layout()?;
+            helpers::apply(&run.limits, &mut profile, &layout);
+        }
+        Ok(profile)
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        (self.collection.as_ref()).map_or_else(
+            || Fingerprint::of_prose(&self.text),
+            Collection::fingerprint,
+        )
+    }
+
+    /// A collection has a hash, and no text of its own.
+    pub fn work(&self, name: &str) -> SubjectText {
+        match &self.collection {
+            Some(whole) => SubjectText {
+                fingerprint: whole.fingerprint(),
+                ..SubjectText::default()
+            },
+            None => SubjectText::of_file(name, &self.text),
+        }
+    }
 }
 
 /// One text under one profile.
@@ -75,6 +117,9 @@ pub struct QaRound {
     pub invented_quotes: usize,
     pub overrides: Vec<Override>,
     pub report: Option<QaReport>,
+    /// What chose the tripwire's sample, if a new heading has since changed the hash.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample_seed: Option<u64>,
 }
 
 /// The repairs due in one chapter, which is known by its prose: if that changes, they lapse.
@@ -161,17 +206,14 @@ impl QaRecord {
 impl Subject {
     pub fn fingerprint(&self, book: &Book) -> Result<Fingerprint> {
         match self {
-            Self::File(_) => Ok(Fingerprint::of_prose(&QaRecord::of(book, self)?.setup.text)),
+            Self::File(_) => Ok(QaRecord::of(book, self)?.setup.fingerprint()),
             _ => subject::fingerprint(book, &self.chapters(book)),
         }
     }
 
     pub fn work(&self, book: &Book) -> Result<SubjectText> {
         match self {
-            Self::File(name) => Ok(SubjectText::of_file(
-                name,
-                &QaRecord::of(book, self)?.setup.text,
-            )),
+            Self::File(name) => Ok(QaRecord::of(book, self)?.setup.work(name)),
             _ => SubjectText::of_chapters(book, &self.chapters(book)),
         }
     }

@@ -18,6 +18,12 @@ pub struct Repair {
     pub step: RepairStep,
     /// Where the quote stands, when a whole book was judged.
     pub chapter: Option<u32>,
+    /// The same, when a collection was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub piece: Option<String>,
+    /// In a run: its own step, as "step 08 of pair 03".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub return_to: Option<String>,
     pub problem: String,
     pub quote: Option<String>,
     pub fix: String,
@@ -51,6 +57,8 @@ pub fn briefs(verdict: &Verdict, ballots: &[Ballot], attempts: &[Attempt]) -> Ve
         check: finding.check.clone(),
         step: finding.step,
         chapter: None,
+        piece: None,
+        return_to: finding.return_to.clone(),
         problem: finding.problem.clone(),
         quote: finding.quote.clone(),
         fix: finding.fix.clone(),

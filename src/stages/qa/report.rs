@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::evidence::{Override, QaEvidence};
 use super::measure::Measurement;
 use super::objections::Objection;
+use super::pieces::Piece;
 use super::profile::QaProfile;
 use super::repair::{self, Attempt, Repair};
+use super::run::survey::RunFacts;
 use super::subject::SubjectText;
 use super::verdict::{MOST_REPAIRS, Overall, Verdict, Verdicts, decide};
 use crate::task::Subject;
@@ -22,6 +24,52 @@ pub struct QaReport {
     pub verdict: Verdict,
     pub repairs: Vec<Repair>,
     pub evidence: QaEvidence,
+    /// Empty unless this is the report on a collection.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pieces: Vec<PieceReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunFacts>,
+}
+
+/// One piece of a collection, with its report.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PieceReport {
+    pub label: PieceLabel,
+    pub subject: Subject,
+    pub report: QaReport,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PieceLabel {
+    pub id: String,
+    pub title: String,
+    pub file: String,
+    pub pair: Option<u32>,
+}
+
+impl PieceReport {
+    pub fn new(piece: &Piece, subject: Subject, report: QaReport) -> Self {
+        let Piece {
+            id,
+            title,
+            file,
+            pair,
+            ..
+        } = piece.clone();
+        let label = PieceLabel {
+            id,
+            title,
+            file,
+            pair,
+        };
+        Self {
+            label,
+            subject,
+            report,
+        }
+    }
 }
 
 /// A report as `result` shows it.
@@ -39,6 +87,18 @@ pub struct ReportResult {
     repairs_spent: usize,
     overrides: Vec<Override>,
     read: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pieces: Option<Vec<PieceResult>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<RunFacts>,
+}
+
+#[derive(Serialize)]
+struct PieceResult {
+    #[serde(flatten)]
+    label: PieceLabel,
+    #[serde(flatten)]
+    result: ReportResult,
 }
 
 impl QaReport {
@@ -60,6 +120,7 @@ impl QaReport {
             repairs: repair::briefs(&verdict, &evidence.ballots, attempts),
             verdict,
             evidence,
+            ..Self::default()
         }
     }
 
@@ -83,7 +144,34 @@ impl QaReport {
         }
     }
 
+    pub fn is_collection(&self) -> bool {
+        self.run.is_some() || !self.pieces.is_empty()
+    }
+
+    /// A file always has `pieces`: one that holds a single piece lists itself.
     pub fn result(&self, subject: &Subject) -> ReportResult {
+        let of_piece = |piece: &PieceReport| PieceResult {
+            label: piece.label.clone(),
+            result: piece.report.own_result(&piece.subject),
+        };
+        let pieces = subject.file().map(|file| match self.is_collection() {
+            true => self.pieces.iter().map(of_piece).collect(),
+            false => vec![PieceResult {
+                label: PieceLabel {
+                    id: "1".to_owned(),
+                    file: file.to_owned(),
+                    ..PieceLabel::default()
+                },
+                result: self.own_result(subject),
+            }],
+        });
+        ReportResult {
+            pieces,
+            ..self.own_result(subject)
+        }
+    }
+
+    fn own_result(&self, subject: &Subject) -> ReportResult {
         let report = self.clone();
         ReportResult {
             subject: subject.clone(),
@@ -98,6 +186,8 @@ impl QaReport {
             repairs_spent: report.evidence.repairs_spent,
             overrides: report.evidence.overrides,
             read: report.read,
+            pieces: None,
+            run: report.run,
         }
     }
 }

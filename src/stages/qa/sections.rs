@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use crate::text::heading;
 
-struct Heading {
-    level: usize,
+pub struct Heading<'a> {
+    pub level: usize,
+    pub words: &'a str,
     /// Lower-case words without numbering, with a space at each end.
     title: String,
-    line: Range<usize>,
+    pub line: Range<usize>,
 }
 
 /// The trimmed text under the heading `name`, or inside its fence if it has one. It ends at the
@@ -23,21 +24,40 @@ pub fn section<'a>(text: &'a str, name: &str, others: &[impl AsRef<str>]) -> Opt
     let end = (headings.iter().enumerate().skip(start + 1))
         .find(|(index, next)| next.level <= heading.level || fields.contains(index))
         .map_or(text.len(), |(_, next)| next.line.start);
-    let body = text[heading.line.end..end].trim();
-    Some(
-        fenced(body)
-            .unwrap_or_else(|| body.strip_suffix("\n---").unwrap_or(body))
-            .trim(),
-    )
+    let body = &text[heading.line.end..end];
+    let fenced = fences(body).next().map(|(_, inside)| inside.trim());
+    Some(fenced.unwrap_or_else(|| without_rule(body)))
 }
 
-/// The heading that is `name`, else one that starts with it, else one that holds it.
+/// Trimmed, and without the line that divides it from what follows.
+pub fn without_rule(body: &str) -> &str {
+    let body = body.trim();
+    body.strip_suffix("\n---").unwrap_or(body).trim_end()
+}
+
 fn position(headings: &[Heading], name: &str) -> Option<usize> {
+    occurrences(headings, name).first().copied()
+}
+
+/// The headings that are `name`, apart from any remark after it. If there are none, those that
+/// start with it, or else those that hold it.
+pub fn occurrences(headings: &[Heading], name: &str) -> Vec<usize> {
     let name = comparable(name);
-    let first = |test: &dyn Fn(&str) -> bool| headings.iter().position(|h| test(&h.title));
-    first(&|title| title == name)
-        .or_else(|| first(&|title| title.starts_with(&name)))
-        .or_else(|| first(&|title| title.contains(&name)))
+    let is_name = |heading: &Heading| {
+        let before_remark = heading.words.split(['(', '—', '–', ':', '·']).next();
+        heading.title == name || before_remark.map(comparable).as_ref() == Some(&name)
+    };
+    let tests: [&dyn Fn(&Heading) -> bool; 3] = [
+        &is_name,
+        &|heading| heading.title.starts_with(&name),
+        &|heading| heading.title.contains(&name),
+    ];
+    let passing =
+        tests.map(|test| Vec::from_iter((0..headings.len()).filter(|at| test(&headings[*at]))));
+    passing
+        .into_iter()
+        .find(|all| !all.is_empty())
+        .unwrap_or_default()
 }
 
 fn comparable(title: &str) -> String {
@@ -57,7 +77,7 @@ fn lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
-fn headings(text: &str) -> Vec<Heading> {
+pub fn headings(text: &str) -> Vec<Heading<'_>> {
     let mut in_fence = false;
     let mut found = Vec::new();
     for (span, line) in lines(text) {
@@ -65,6 +85,7 @@ fn headings(text: &str) -> Vec<Heading> {
         if !in_fence && let Some((level, title)) = heading(line) {
             found.push(Heading {
                 level,
+                words: title,
                 title: comparable(title),
                 line: span,
             });
@@ -73,11 +94,20 @@ fn headings(text: &str) -> Vec<Heading> {
     found
 }
 
-fn fenced(body: &str) -> Option<&str> {
-    let mut fences = lines(body).filter(|(_, line)| is_fence(line));
-    let start = fences.next()?.0.end;
-    let end = fences.next().map_or(body.len(), |(span, _)| span.start);
-    Some(&body[start..end])
+/// The opening line and the inside of each fenced block.
+fn fences(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut marks = lines(text).filter(|(_, line)| is_fence(line));
+    std::iter::from_fn(move || {
+        let (span, opening) = marks.next()?;
+        let end = marks.next().map_or(text.len(), |(span, _)| span.start);
+        Some((opening, &text[span.end..end]))
+    })
+}
+
+/// The inside of each fenced block, but for those that hold data.
+pub fn fenced_blocks(text: &str) -> Vec<&str> {
+    let blocks = fences(text).filter(|(opening, _)| !opening.ends_with("json"));
+    blocks.map(|(_, inside)| inside).collect()
 }
 
 fn is_fence(line: &str) -> bool {

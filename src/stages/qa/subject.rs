@@ -41,6 +41,17 @@ impl Subject {
         }
     }
 
+    /// One piece of a collection, as `songs.md#2`.
+    pub fn piece(collection: &str, id: &str) -> Self {
+        Self::File(format!("{collection}#{id}"))
+    }
+
+    /// The collection's name and the piece's id, if it is named as a piece is.
+    pub fn as_piece(&self) -> Option<(&str, &str)> {
+        let is_id = |id: &str| id.split('.').all(|number| number.parse::<u32>().is_ok());
+        self.file()?.rsplit_once('#').filter(|(_, id)| is_id(id))
+    }
+
     pub(super) fn record_path(&self) -> String {
         match self {
             Self::Book => ".novel/qa/book.json".to_owned(),
@@ -71,7 +82,9 @@ impl Subject {
         match self {
             Self::Book => Command::Qa,
             Self::Chapter(number) => Command::QaChapter(*number),
-            Self::File(name) => Command::QaFile(name.into()),
+            Self::File(name) => {
+                Command::QaFile(self.as_piece().map_or(&**name, |(whole, _)| whole).into())
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{BlindState, QaEvidence};
-use super::objections::{self, Objection, ObjectionLevel, QaGate};
+use super::objections::{self, NO_SKIP, Objection, ObjectionLevel, QaGate};
 
 pub const MOST_REPAIRS: usize = 3;
 
@@ -19,12 +19,17 @@ pub enum Overall {
     HoldForHuman,
 }
 
-/// What one gate says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// What one gate says, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING-KEBAB-CASE")]
 pub enum GateVerdict {
+    #[serde(rename = "NOT APPLICABLE")]
+    NotApplicable,
     Pass,
     Clear,
+    #[default]
+    #[serde(rename = "NOT JUDGED")]
+    NotJudged,
     Hold,
     Repair,
     #[serde(rename = "REPAIR REQUIRED")]
@@ -32,11 +37,6 @@ pub enum GateVerdict {
     Fail,
     NonCanonical,
     HoldForHuman,
-    #[default]
-    #[serde(rename = "NOT JUDGED")]
-    NotJudged,
-    #[serde(rename = "NOT APPLICABLE")]
-    NotApplicable,
 }
 
 /// An override changes the overall verdict only: each gate goes on saying what it found.
@@ -61,7 +61,29 @@ pub struct Verdict {
 }
 
 pub fn decide(evidence: &QaEvidence) -> Verdict {
-    let mut findings = objections::of(evidence);
+    weigh(objections::of(evidence), evidence)
+}
+
+/// The verdict on a collection: its own objections, and at each judged gate its worst piece.
+pub fn combine(own: Vec<Objection>, evidence: &QaEvidence, pieces: &[&Verdict]) -> Verdict {
+    let mut whole = weigh(own, evidence);
+    let worst = |gate: fn(&Verdicts) -> GateVerdict| {
+        let said = pieces.iter().map(|piece| gate(&piece.verdicts));
+        said.max().unwrap_or_default()
+    };
+    whole.verdicts = Verdicts {
+        pipeline_integrity: whole.verdicts.pipeline_integrity,
+        package: worst(|piece| piece.package).max(whole.verdicts.package),
+        human_subject: worst(|piece| piece.human_subject),
+        absolute_force: worst(|piece| piece.absolute_force),
+        personality_fidelity: worst(|piece| piece.personality_fidelity),
+        somatic: worst(|piece| piece.somatic),
+    };
+    whole
+}
+
+/// Applies the overrides, and lets the worst objection that is left decide.
+pub fn weigh(mut findings: Vec<Objection>, evidence: &QaEvidence) -> Verdict {
     let lifted = |check: &String| evidence.overrides.iter().any(|o| o.lifted.contains(check));
     for finding in &mut findings {
         finding.lifted = finding.liftable && lifted(&finding.check);
@@ -100,8 +122,8 @@ fn gate_verdicts(evidence: &QaEvidence, findings: &[Objection]) -> Verdicts {
     };
     Verdicts {
         pipeline_integrity: match &evidence.integrity {
+            _ if findings.iter().any(|found| found.check == NO_SKIP) => GateVerdict::NonCanonical,
             None => NotApplicable,
-            Some(integrity) if !integrity.missing.is_empty() => GateVerdict::NonCanonical,
             Some(_) => worst(QaGate::Integrity, Pass, RepairRequired),
         },
         package: worst(QaGate::Package, Pass, RepairRequired),

@@ -90,6 +90,24 @@ fn each_rule_of_a_song_can_fail() {
         ),
         ("[Outro", &in_verse, "repetition?"),
         ("[Outro", &in_chorus, ""),
+        (
+            "[Outro",
+            &format!("{}[Outro", "Hold on\n".repeat(30)),
+            "repetition?",
+        ),
+        (
+            "[Outro",
+            "Forty miles out\nAnd nine years gone\n[Outro",
+            "one-fact?",
+        ),
+        (
+            "[Outro",
+            "Forty miles out\nNo one came\nForty miles out\n[Outro",
+            "",
+        ),
+        ("EMO:Dread", "EMO:Banana", "known-emotions?"),
+        ("EMO:Dread", "EMO:Dread, Banana", "known-emotions?"),
+        ("EMO:Dread", "EMO:Slow Dread/Self-pity", ""),
         ("[Outro", "At 4 we rose\nBy 5 we left\n[Outro", "one-fact?"),
         ("[Outro", "Under Neon\nlights\n[Outro", "house-phrases?"),
     ] {
@@ -118,6 +136,20 @@ fn a_named_break_is_credited_to_who_played_it() {
             "credit-think credit-apache",
         ),
         ("The \"Think\" drum break. ", "For Lyn Collins.", ""),
+        ("The Think break. ", "For John \"Jabo\" Starks.", ""),
+        (
+            "The Apache break. ",
+            "For Jim Gordon and King Errisson.",
+            "",
+        ),
+        ("It ends on an amen cadence. ", "For you.", ""),
+        ("A choir holds a final amen. ", "For you.", ""),
+        (
+            "An amen cadence, then a final amen break. ",
+            "For you.",
+            "credit-amen",
+        ),
+        ("Chopped amens. ", "For you.", "credit-amen"),
         ("The break from Apache. ", "For you.", "credit-apache"),
     ] {
         let package = song(style, 900, 80).replace("For the night shift.", credit);
@@ -142,6 +174,12 @@ fn images_and_videos_are_read_whole() {
             "{opening}"
         );
     }
+    let slots = "Scene: a dock\n**Subject:** a gull\n[Details] rust\n## Use case\nposter\nConstraints: no text";
+    assert_eq!(faults(&image, slots), "");
+    assert_eq!(
+        faults(&image, &slots.replace("Scene: a dock", "")),
+        "length"
+    );
     let shot = "[CAMERA] low\n[SUBJECT: a gull]\n**Action:** lands. Setting: a dock\n## Style and audio\nwind";
     assert_eq!(faults(&video, shot), "");
     assert_eq!(

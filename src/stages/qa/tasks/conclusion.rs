@@ -7,22 +7,21 @@ use super::first_read::{self, BlindProgress};
 use super::integrity;
 use crate::book::Book;
 use crate::error::Result;
+use crate::stages::qa::collection::Collection;
 use crate::stages::qa::evidence::{BlindState, QaEvidence};
 use crate::stages::qa::holds::HumanHolds;
 use crate::stages::qa::ledger::{self, Incident, Lesson};
 use crate::stages::qa::measure::measure;
-use crate::stages::qa::profile::QaProfile;
 use crate::stages::qa::publish::{is_published, publish};
 use crate::stages::qa::record::QaRecord;
 use crate::stages::qa::repair::Repair;
 use crate::stages::qa::report::QaReport;
-use crate::stages::qa::subject::SubjectText;
 use crate::stages::qa::verdict::decide;
 use crate::task::{Header, Progress, Subject};
 use crate::text::Quotes;
 
-/// So many chapters without one objection put the judge in question.
-const TRIPWIRE_CHAPTERS: usize = 6;
+/// So many chapters or pieces without one objection put the judge in question.
+pub const TRIPWIRE: usize = 6;
 
 /// The verdict is computed afresh each time, since what is on disk can change under one text.
 pub fn progress(book: &Book, assessment: &Rc<Assessment>) -> Result<Progress> {
@@ -39,20 +38,25 @@ pub fn progress(book: &Book, assessment: &Rc<Assessment>) -> Result<Progress> {
     {
         return Ok(Progress::Settled);
     }
-    let summary = format!(
-        "Record QA's verdict of {} on {subject} (text {}, {} repairs spent)",
-        report.verdict.overall,
-        report.text.short(),
-        report.evidence.repairs_spent
-    );
-    let header = assessment.placed(Header::mechanical("qa-verdict", summary));
-    let assessment = assessment.clone();
+    let (header, assessment) = (header(assessment, &report), assessment.clone());
     Ok(Progress::mechanical(header, move |book| {
         conclude(book, &assessment, &report)
     }))
 }
 
-fn unjudged(book: &Book, subject: &Subject, measured: QaEvidence) -> Result<QaEvidence> {
+pub fn header(assessment: &Assessment, report: &QaReport) -> Header {
+    let summary = format!(
+        "Record QA's verdict of {} on {} (text {}, {} repairs spent)",
+        report.verdict.overall,
+        assessment.subject,
+        report.text.short(),
+        report.evidence.repairs_spent
+    );
+    assessment.placed(Header::mechanical("qa-verdict", summary))
+}
+
+/// Adds what the book knows of the subject, apart from any judgment.
+pub fn unjudged(book: &Book, subject: &Subject, measured: QaEvidence) -> Result<QaEvidence> {
     Ok(QaEvidence {
         integrity: integrity::of(book, subject)?,
         holds: HumanHolds::load(book)?
@@ -63,14 +67,24 @@ fn unjudged(book: &Book, subject: &Subject, measured: QaEvidence) -> Result<QaEv
     })
 }
 
-fn evidence(book: &Book, assessment: &Rc<Assessment>) -> Result<QaEvidence> {
+pub fn evidence(book: &Book, assessment: &Rc<Assessment>) -> Result<QaEvidence> {
     let (profile, work) = (&assessment.profile, &assessment.work);
     // A round is keyed by its text and its profile, so its measurements need taking only once.
-    let measurements = match assessment.report() {
+    // A run may change the limits under both.
+    let measurements = match assessment
+        .report()
+        .filter(|_| assessment.within().is_none())
+    {
         Some(report) => report.evidence.measurements.clone(),
         None => measure(profile, &work.text),
     };
-    let measured = QaEvidence::measured(profile, work, measurements);
+    let mut measured = QaEvidence::measured(profile, work, measurements);
+    measured.from_run.extend(
+        assessment
+            .within()
+            .into_iter()
+            .flat_map(Collection::against_each_piece),
+    );
     let unjudged = unjudged(book, &assessment.subject, measured)?;
     let Some(round) = assessment.round().filter(|_| work.unwritten.is_empty()) else {
         return Ok(unjudged);
@@ -93,7 +107,7 @@ fn tripwire(
     evidence: &QaEvidence,
 ) -> Result<Option<BlindProgress>> {
     let chapters = assessment.subject.chapters(book);
-    if chapters.len() < TRIPWIRE_CHAPTERS
+    if chapters.len() < TRIPWIRE
         || assessment.record.objected
         || !decide(evidence).findings.is_empty()
     {
@@ -106,12 +120,13 @@ fn tripwire(
     }
     // The first chapter has had its blind read.
     let later = &chapters[1..];
-    let sample = later[(assessment.key.text.seed() % later.len() as u64) as usize];
+    let seed = assessment.round().and_then(|round| round.sample_seed);
+    let sample = later[(seed.unwrap_or(assessment.key.text.seed()) % later.len() as u64) as usize];
     let sample = book.draft(sample)?;
     Ok(Some(first_read::of_sample(assessment, &sample.source)))
 }
 
-fn report(book: &Book, assessment: &Assessment, evidence: QaEvidence) -> Result<QaReport> {
+pub fn report(book: &Book, assessment: &Assessment, evidence: QaEvidence) -> Result<QaReport> {
     let attempts = assessment.record.attempts_before(assessment.key.text);
     let mut report = QaReport::new(&assessment.profile, &assessment.work, evidence, &attempts);
     if report.evidence.is_judged() {
@@ -141,7 +156,10 @@ fn coverage(assessment: &Assessment, first_read: &BlindState) -> String {
     let mut read = String::new();
     if let Some(sealed) = first_read.sealed() {
         let words = sealed.reading.words;
-        read += &format!("The blind read saw the first {words} words. ");
+        read += &match sealed.reading.whole {
+            true => format!("The blind read saw all {words} words. "),
+            false => format!("The blind read saw the first {words} words. "),
+        };
     }
     let abridged = assessment.round().is_some_and(|round| round.abridged);
     read += &match (abridged, assessment.parts().len()) {
@@ -159,6 +177,12 @@ fn coverage(assessment: &Assessment, first_read: &BlindState) -> String {
 }
 
 fn conclude(book: &mut Book, assessment: &Assessment, report: &QaReport) -> Result<()> {
+    store(book, assessment, report)?;
+    publish(book, &assessment.subject, report)
+}
+
+/// Records the verdict, and makes its entries in the ledgers.
+pub fn store(book: &mut Book, assessment: &Assessment, report: &QaReport) -> Result<()> {
     let parts = assessment.parts();
     QaRecord::amend(book, &assessment.subject, |record| {
         record
@@ -166,29 +190,11 @@ fn conclude(book: &mut Book, assessment: &Assessment, report: &QaReport) -> Resu
             .retain(|key, _| parts.iter().any(|(part, _)| part == key));
         record.conclude(assessment.key, report.clone());
     })?;
-    publish(book, &assessment.subject, report)?;
     book.log(report.summary(&assessment.subject));
     for incident in Incident::all_in(&report.evidence) {
         ledger::record_incident(book, report.text, &incident)?;
     }
     Lesson::of(report).map_or(Ok(()), |lesson| ledger::record_lesson(book, lesson))
-}
-
-/// Measures with no judge. It spends no repair and records no verdict, and it publishes its
-/// report only where that hides no judged verdict on the same text.
-pub fn measure_only(
-    book: &mut Book,
-    subject: &Subject,
-    profile: &QaProfile,
-    work: &SubjectText,
-) -> Result<QaReport> {
-    let measured = QaEvidence::measured(profile, work, measure(profile, &work.text));
-    let report = QaReport::new(profile, work, unjudged(book, subject, measured)?, &[]);
-    let record = QaRecord::of(book, subject)?;
-    if !record.reports().any(|judged| judged.text == report.text) {
-        publish(book, subject, &report)?;
-    }
-    Ok(report)
 }
 
 /// Concludes again, with no new judgment.

@@ -28,20 +28,25 @@ pub struct RankExcerpts {
 }
 
 pub fn of_opening(assessment: &Rc<Assessment>) -> BlindProgress {
-    blind(assessment, &assessment.work.text, "opening")
+    blind(assessment, &assessment.work.text, "opening", 0)
 }
 
 pub fn of_sample(assessment: &Rc<Assessment>, chapter: &str) -> BlindProgress {
-    blind(assessment, chapter, "sample")
+    blind(assessment, chapter, "sample", 0)
 }
 
-fn blind(assessment: &Rc<Assessment>, candidate: &str, label: &str) -> BlindProgress {
+/// A second read of the same excerpts, under other letters.
+pub fn again(assessment: &Rc<Assessment>) -> BlindProgress {
+    blind(assessment, &assessment.work.text, "again", SHUFFLES + 1)
+}
+
+fn blind(assessment: &Rc<Assessment>, candidate: &str, label: &str, first: usize) -> BlindProgress {
     let Some(read) = &assessment.profile.first_read else {
         return BlindProgress::Over(BlindState::NotAsked);
     };
     let mut stage = BlindState::Awaited;
     for shuffle in 0..SHUFFLES {
-        let excerpts = Excerpts::shuffled(read, candidate, &assessment.controls, shuffle);
+        let excerpts = Excerpts::shuffled(read, candidate, &assessment.controls, first + shuffle);
         let Some(sealed) = assessment.record.sealed(&excerpts) else {
             let label = format!("{label}/{}", shuffle + 1);
             return BlindProgress::Due(RankExcerpts {
@@ -83,14 +88,21 @@ impl Step for RankExcerpts {
         let prompt = self
             .assessment
             .prompt("qa-first-read")
-            .var("count", excerpts.len());
+            .var("count", excerpts.len())
+            .var("whole", self.excerpts.whole);
+        let cut = if self.excerpts.whole { "" } else { " […]" };
         let prompt = excerpts.iter().fold(prompt, |prompt, excerpt| {
             prompt.essential(
                 format!("Passage {}", excerpt.letter),
-                format!("{} […]", excerpt.text),
+                format!("{}{cut}", excerpt.text),
             )
         });
-        Ok(prompt.json::<Ranking>())
+        let prompt = prompt.json::<Ranking>();
+        // The usual room for a reply holds the receipts of three controls.
+        Ok(match excerpts.len() {
+            count @ 6.. => prompt.reply_words(count * 200),
+            _ => prompt,
+        })
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {

@@ -23,6 +23,9 @@ const MIDDLE: &str = "The text, continued";
 
 /// The judges who are still to be heard. No other step is built until the first read is sealed.
 pub fn progress(assessment: &Rc<Assessment>) -> Progress {
+    if !assessment.work.unwritten.is_empty() {
+        return Progress::Settled;
+    }
     if let BlindProgress::Due(step) = first_read::of_opening(assessment) {
         return Progress::step(step);
     }
@@ -193,13 +196,22 @@ fn store_judgment(
 
 /// Adds what the book intends, what was measured, and the text itself.
 fn with_evidence(prompt: Prompt, book: &Book, assessment: &Assessment) -> Result<Prompt> {
+    let run = assessment.within().and_then(|whole| whole.run.as_ref());
     let intended = match assessment.subject.file() {
-        Some(_) => String::new(),
+        Some(_) => run.map(|run| run.context.clone()).unwrap_or_default(),
         None => context::frozen(book)?,
     };
-    let measured: String = (measure(&assessment.profile, &assessment.work.text).iter())
+    let mut measured: String = (measure(&assessment.profile, &assessment.work.text).iter())
         .map(|row| format!("- {}: {} ({})\n", row.outcome(), row.says, row.actual))
         .collect();
+    let pair = |id: &str| id.split('.').next()?.parse::<u32>().ok();
+    let own_pair = assessment.subject.as_piece().and_then(|(_, id)| pair(id));
+    for row in run.iter().flat_map(|run| &run.facts.validator_rows) {
+        if row.pass != "true" && pair(&row.pair) == own_pair {
+            let (check, actual, expected) = (&row.check, &row.actual, &row.expected);
+            measured += &format!("- FLAG on its pair: {check} is {actual} (expected {expected})\n");
+        }
+    }
     let prompt = (prompt.var("intended", !intended.trim().is_empty()))
         .optional("What is intended (not evidence)", intended, Keep::Start)
         .optional("Measurements", measured, Keep::Start);

@@ -1,10 +1,12 @@
 //! QA as tasks: the sealed first read, Stage B, three skeptics, the verdict, and its repairs.
 
 mod assessment;
+mod collection;
 mod conclusion;
 mod first_read;
 mod integrity;
 mod judges;
+mod measuring;
 mod overrides;
 mod repairs;
 #[cfg(test)]
@@ -14,7 +16,7 @@ use std::rc::Rc;
 
 use self::assessment::Assessment;
 pub use self::assessment::prepare;
-pub use self::conclusion::measure_only;
+pub use self::measuring::{measure_only, measure_with};
 pub use self::overrides::override_verdict;
 use super::status::{self, QaStatus};
 use super::verdict::Overall;
@@ -30,11 +32,11 @@ pub fn progress(book: &Book, subject: &Subject) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
     let assessment = Rc::new(Assessment::open(book, subject)?);
-    let judging = match assessment.work.unwritten.is_empty() {
-        true => judges::progress(&assessment),
-        false => Progress::Settled,
+    let judging = match &assessment.record.setup.collection {
+        Some(pieces) => collection::progress(book, &assessment, pieces)?,
+        None => judges::progress(&assessment).then(|| conclusion::progress(book, &assessment))?,
     };
-    (judging.then(|| conclusion::progress(book, &assessment))?).then(|| {
+    judging.then(|| {
         let status = QaStatus::of(book, subject)?;
         Ok(Progress::waiting_on(Vec::from_iter(decision(&status))))
     })

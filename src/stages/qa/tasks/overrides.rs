@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::assessment::Assessment;
+use super::collection;
 use super::conclusion::conclude_again;
 use super::first_read::{self, BlindProgress};
 use crate::book::Book;
@@ -79,8 +80,18 @@ fn concluded(assessment: &Rc<Assessment>) -> Option<&QaReport> {
     (!due).then_some(report)
 }
 
-/// Concludes again, if the present text has been concluded before.
+/// Concludes again, if the present text has been concluded before. A piece is concluded with the
+/// rest of its collection.
 fn refresh(book: &mut Book, subject: &Subject) -> Result<()> {
-    let assessment = Rc::new(Assessment::open(book, subject)?);
-    concluded(&assessment).map_or(Ok(()), |_| conclude_again(book, &assessment))
+    let whole = QaRecord::of(book, subject)?
+        .setup
+        .within
+        .clone()
+        .map(Subject::File);
+    let assessment = Rc::new(Assessment::open(book, whole.as_ref().unwrap_or(subject))?);
+    match (concluded(&assessment), &assessment.record.setup.collection) {
+        (None, _) => Ok(()),
+        (_, None) => conclude_again(book, &assessment),
+        (_, Some(pieces)) => collection::conclude_again(book, &assessment, pieces),
+    }
 }

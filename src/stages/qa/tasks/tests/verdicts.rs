@@ -44,6 +44,28 @@ fn a_ship_is_bound_to_its_text_and_never_judged_twice() {
 }
 
 #[test]
+fn a_new_title_leaves_every_verdict_and_lesson_as_it_was() {
+    let project = book_of(6, 100);
+    open(&project, Subject::Chapter(2), 100_000);
+    answer(&project, |_, _| {});
+    judge(&project, |_, _| {});
+    let lessons = file(&project, ledger::LESSONS);
+    for title in ["Cinders", "Slag", "Ash"] {
+        change(&project, |book| {
+            crate::chapters::retitle(book, 2, title).map(drop)
+        });
+        assert!(file(&project, &layout::draft(2)).contains(title));
+        let all = project.read(status::of_manuscript).unwrap();
+        assert_eq!(
+            [all[0].overall(), all[2].overall()],
+            [Some(Overall::Ship); 2]
+        );
+        assert!(judge(&project, |_, _| {}).is_empty());
+    }
+    assert_eq!(file(&project, ledger::LESSONS), lessons);
+}
+
+#[test]
 fn a_hold_for_a_human_outlives_everything_but_a_decision() {
     let project = book_of(2, 200);
     open(&project, Subject::Chapter(2), 100_000);
