@@ -43,3 +43,38 @@ impl Effort {
         self == Self::Best
     }
 }
+
+/// Planning.
+impl Effort {
+    /// How many concepts a judge chooses the story from; 0 if the first idea is taken.
+    pub fn concepts(self) -> usize {
+        match self {
+            Self::Draft | Self::Classic => 0,
+            Self::Standard => 5,
+            Self::Best => 7,
+        }
+    }
+
+    /// The most times that the outline is criticised and revised.
+    pub fn outline_reviews(self) -> usize {
+        match self {
+            Self::Draft | Self::Classic => 0,
+            Self::Standard => 1,
+            Self::Best => 2,
+        }
+    }
+
+    /// Whether several plans of a book this long may share a reply.
+    pub fn merges_plans(self, words: usize) -> bool {
+        match self {
+            Self::Classic => false,
+            Self::Draft => true,
+            Self::Standard | Self::Best => words <= 15_000,
+        }
+    }
+
+    /// Whether the cast shares its reply with the background too.
+    pub fn plans_in_fewest_calls(self) -> bool {
+        self == Self::Draft
+    }
+}

@@ -45,7 +45,11 @@ impl Prompt {
     /// Renders the prompt within `window` tokens, leaving room for the reply. `problems` are the
     /// faults of the last reply to it.
     pub fn pack(&self, book: &Book, window: usize, problems: &[String]) -> Result<Packed> {
-        let instructions = template::render(book, self.template, &self.variables)?;
+        let mut instructions = template::render(book, self.template, &self.variables)?;
+        for (key, part) in &self.parts {
+            let own = template::render(book, part.template, &part.variables)?;
+            instructions = format!("{}\n\n## `{key}`\n\n{own}", instructions.trim_end());
+        }
         self.fit(&self.closing(&instructions, problems), window)
     }
 

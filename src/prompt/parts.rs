@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::book::Book;
 use crate::error::Result;
@@ -23,6 +23,8 @@ pub struct Prompt {
     pub(super) variables: Map<String, Value>,
     pub(super) schema: Option<Value>,
     pub(super) reply_tokens: usize,
+    /// Other prompts that the same reply answers, each under its key.
+    pub(super) parts: Vec<(&'static str, Prompt)>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +68,7 @@ impl Prompt {
             variables: Map::new(),
             schema: None,
             reply_tokens: DEFAULT_REPLY_TOKENS,
+            parts: Vec::new(),
         }
     }
 
@@ -149,6 +152,28 @@ impl Prompt {
         self
     }
 
+    pub fn reply_tokens(&self) -> usize {
+        self.reply_tokens
+    }
+
+    /// Asks for the JSON reply to `part` under `key`, in an object that holds only such parts.
+    /// Material of one title is sent once.
+    pub fn part(mut self, key: &'static str, mut part: Self) -> Self {
+        for section in std::mem::take(&mut part.sections) {
+            if self.sections.iter().all(|own| own.title != section.title) {
+                self.sections.push(section);
+            }
+        }
+        self.parts.push((key, part));
+        let parts = || self.parts.iter();
+        let keys = Vec::from_iter(parts().map(|(key, _)| *key));
+        let forms = parts().map(|(key, part)| ((*key).to_owned(), json!(part.schema)));
+        let forms = Map::from_iter(forms);
+        self.reply_tokens = parts().map(|(_, part)| part.reply_tokens).sum();
+        self.schema = Some(json!({"type": "object", "properties": forms, "required": keys}));
+        self
+    }
+
     /// A hash of all that the task takes from the book, whatever the window. A built-in template
     /// counts only by name, so that a new release leaves an open task's id as it was.
     pub fn fingerprint(&self, book: &Book) -> Result<Fingerprint> {
@@ -162,6 +187,9 @@ impl Prompt {
         for part in opening.chain(sections).chain(own_template.as_deref()) {
             inputs.push('\0');
             inputs.push_str(part);
+        }
+        for (key, part) in &self.parts {
+            inputs += &format!("\0{key}\0{}", part.fingerprint(book)?);
         }
         Ok(Fingerprint::of_bytes(inputs.as_bytes()))
     }

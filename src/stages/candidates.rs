@@ -26,6 +26,14 @@ struct CandidatesRecord {
     /// The numbers in the order that the judge saw them, which its reason calls A, B, C.
     shown: Vec<usize>,
     reason: String,
+    keep: Option<String>,
+}
+
+/// The chosen candidate, as its page now stands.
+pub struct Winner {
+    pub text: String,
+    /// What its judge said that it must not lose.
+    pub keep: Option<String>,
 }
 
 impl Candidates {
@@ -54,6 +62,17 @@ impl Candidates {
             waiting.extend((!text.is_empty()).then(|| (number, text.to_string())));
         }
         Ok(waiting)
+    }
+
+    pub fn winner(&self, book: &Book) -> Result<Option<Winner>> {
+        let record = book.record::<CandidatesRecord>(&self.record())?;
+        let Some(number) = record.chosen else {
+            return Ok(None);
+        };
+        Ok(Some(Winner {
+            text: material::read(book, &self.page(number))?.to_string(),
+            keep: record.keep.clone(),
+        }))
     }
 
     /// Stores a candidate. The first after a choice begins a new round.
@@ -101,6 +120,8 @@ struct Choice {
     /// The deciding difference, in two or three sentences.
     reason: String,
     best: Letter,
+    /// What the best must not lose, if you were asked; otherwise null.
+    keep: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, strum::EnumIter)]
@@ -111,6 +132,7 @@ enum Letter {
     D,
     E,
     F,
+    G,
 }
 
 impl<C: Contest> Step for Choose<C> {
@@ -138,7 +160,7 @@ impl<C: Contest> Step for Choose<C> {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Choice { reason, best } = reply::json(raw)?;
+        let Choice { reason, best, keep } = reply::json(raw)?;
         let candidates = self.0.candidates();
         let shown = candidates.shuffled(book)?;
         let Some((number, text)) = shown.get(best as usize) else {
@@ -150,6 +172,10 @@ impl<C: Contest> Step for Choose<C> {
             record.chosen = Some(*number);
             record.shown = shown.iter().map(|(number, _)| *number).collect();
             record.reason = one_line(&reason);
+            record.keep = keep
+                .as_deref()
+                .map(one_line)
+                .filter(|keep| !keep.is_empty());
         })?;
         let (page, subject) = (layout::shown(&candidates.page(*number)), self.0.subject());
         book.log(format!("Chose {page} as {subject}."));

@@ -44,7 +44,7 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
                     .for_each(|field| profile[field] = say(9).into());
                 profile
             };
-            json!({"characters": Vec::from_iter(listed("People to write")?.into_iter().map(profile))})
+            json!({"characters": Vec::from_iter(listed("People to write").unwrap_or(CAST.into()).into_iter().map(profile))})
         }
         "voice" => {
             json!({"narration": say(12), "sentences": say(12), "diction": say(12), "dialogue": say(12),
@@ -70,7 +70,32 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
         "sequences" => {
             json!({"sequences": Vec::from_iter(listed("Sequences to write")?.iter().map(|_| say(30)))})
         }
-        "outline" => {
+        "plans" => {
+            let kinds = asked.schema?["properties"].as_object()?.keys();
+            let parts =
+                kinds.map(|kind| Some((kind.clone(), answer(script, &Asked { kind, ..*asked })?)));
+            Value::Object(parts.collect::<Option<_>>()?)
+        }
+        "concepts" => {
+            let count: usize = asked
+                .prompt
+                .split_once("Pitch ")?
+                .1
+                .split(' ')
+                .next()?
+                .parse()
+                .ok()?;
+            let concept = |n: usize| json!({"probability": 0.4 / n as f64, "hook": say(35), "turns": [say(25), say(25), say(25)], "ending": say(30)});
+            json!({"concepts": Vec::from_iter((1..=count).map(concept))})
+        }
+        "outline-review" => {
+            let heading = asked.material("The outline")?.lines().next()?;
+            let first: u32 = heading.split([' ', ':']).nth(2)?.parse().ok()?;
+            let finding = json!({"fault": "weak-hook", "quote": heading.trim_start_matches("## "),
+                "problem": say(20), "fix": say(40), "chapters": [first, first + 1]});
+            json!({"findings": Vec::from_iter(doubt.map(|_| finding))})
+        }
+        "outline" | "outline-revision" => {
             let entry = |slot: &str| {
                 let number: usize = slot.split([' ', ':']).nth(1)?.parse().ok()?;
                 Some(

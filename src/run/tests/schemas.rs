@@ -126,7 +126,8 @@ fn qa_and_the_gate(schemas: &Schemas) {
     book.drive(&harsh, Job::Calibration).unwrap();
 }
 
-/// A long outline, a scene plan with no beats, and a draft that is far too short.
+/// A long outline, a scene plan with no beats, a draft that is far too short, and an outline
+/// that is revised.
 fn rare_steps(schemas: &Schemas) {
     let models = with_script(
         schemas,
@@ -150,6 +151,17 @@ fn rare_steps(schemas: &Schemas) {
     let book = TestBook::at("critique");
     book.disk.put(&layout::draft(1), text("short", 200));
     a_few_tasks(book, 2);
+
+    let book = TestBook {
+        max_tasks: Some(8),
+        ..TestBook::holding(&Files::new())
+    };
+    let new = NewBook {
+        effort: Effort::Standard,
+        ..NewBook::new("Slack Water", 1_200)
+    };
+    book.project().create(new, |_| Ok(())).unwrap();
+    book.pause(&collecting(schemas, 100_000, harshly));
 }
 
 /// Two texts, read whole and in parts. Only the first request of each reading is needed.

@@ -30,6 +30,8 @@ pub struct Assignment {
     source: Source,
     /// The failing exit rules that this task is to mend.
     unmet: Vec<Unmet>,
+    /// Whether it is one of several that share a reply.
+    is_merged: bool,
 }
 
 /// The files that a phase's main task writes.
@@ -56,7 +58,24 @@ impl Assignment {
             phase,
             source,
             unmet: super::exit::unmet_plans(book, phase)?,
+            is_merged: false,
         })
+    }
+
+    pub fn merged(book: &Book, phase: Phase) -> Result<Self> {
+        Ok(Self {
+            is_merged: true,
+            ..Self::new(book, phase, Source::Idea)?
+        })
+    }
+
+    pub fn is_merged(&self) -> bool {
+        self.is_merged
+    }
+
+    /// The length of a plan that the writer leans on little, and that is cut when it shares a reply.
+    pub fn in_brief(&self, words: usize) -> usize {
+        if self.is_merged { words * 3 / 5 } else { words }
     }
 
     pub fn is_derived(&self) -> bool {
@@ -115,10 +134,10 @@ impl Assignment {
         let mut prompt = Prompt::new(template)
             .var("derived", self.is_derived())
             .var("faults", faults)
-            .var("language", &book.config().language)
+            .var("merged", self.is_merged)
             .var("form", scale.form())
             .var("words", scale.words)
-            .var("most_characters", scale.pick(4, 8, 14))
+            .var("most_characters", scale.most_characters())
             .important("What the author asked for", asked, Keep::Start)
             .important("Genre", crate::book::genre::of(book)?.brief(), Keep::Start)
             .optional(
@@ -126,6 +145,10 @@ impl Assignment {
                 context::research(book)?,
                 Keep::Start,
             );
+        // A merged prompt names the language once, for all its parts.
+        if !self.is_merged {
+            prompt = prompt.var("language", &book.config().language);
+        }
         for plan in plans {
             prompt = plan.add_to(book, prompt)?;
         }
@@ -215,8 +238,11 @@ pub fn rewrite(book: &mut Book, path: &str, page: &str) -> Result<()> {
 /// An earlier plan that a task works from.
 #[derive(Clone, Copy)]
 pub enum Plan {
+    Concept,
     Premise,
     Treatment,
+    /// For a task that has the outline to work from.
+    TreatmentIfRoom,
     CastList,
     Attractors,
     Conflicts,
@@ -227,6 +253,14 @@ impl Plan {
     fn add_to(self, book: &Book, prompt: Prompt) -> Result<Prompt> {
         let read = |paths: &[&str]| material::read_all(book, paths);
         Ok(match self {
+            Self::Concept => {
+                let concept = super::concepts::chosen(book)?;
+                let prompt = prompt.var("concept", !concept.is_empty());
+                prompt.important("The chosen concept", concept, Keep::Start)
+            }
+            Self::TreatmentIfRoom => {
+                prompt.important("Treatment", read(&[layout::TREATMENT])?, Keep::End)
+            }
             Self::Premise => prompt.important("Premise", read(&[layout::PREMISE])?, Keep::Start),
             Self::Treatment => {
                 let window = crate::task::window(book, crate::book::Role::Architect)?;

@@ -15,7 +15,7 @@ use crate::task::{Header, Refusal, Step};
 
 /// The usual share and the work of each of [`BEATS`].
 pub const USUAL: [(usize, &str); BEATS.len()] = [
-    (1, "the life as it stands"),
+    (1, "a hook, and someone to root for"),
     (1, "the book's question passes unnoticed"),
     (8, "what they have, lack and could lose"),
     (2, "what cannot be ignored"),
@@ -26,9 +26,9 @@ pub const USUAL: [(usize, &str); BEATS.len()] = [
     (3, "a win or loss that is not what it seems"),
     (21, "the old methods make it worse"),
     (2, "the worst, by their own doing"),
-    (4, "living with it"),
+    (4, "it seems beyond saving"),
     (2, "a new choice, from things already seen"),
-    (18, "the choice is tested and paid for"),
+    (18, "the biggest scene, and the genre's pay-off"),
     (1, "the treatment's final image"),
 ];
 
@@ -106,7 +106,7 @@ impl Step for BeatSheet {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let words = Scale::of(book).pick(15, 30, 45);
+        let words = self.0.in_brief(Scale::of(book).pick(15, 30, 45));
         let beats = BEATS.iter().zip(USUAL).map(|(names, (share, work))| {
             serde_json::json!({"name": names[0], "share": share, "work": work})
         });

@@ -63,7 +63,7 @@ struct Unwritten {
     place: usize,
 }
 
-struct Profiles {
+pub struct Profiles {
     assignment: Assignment,
     people: Vec<Unwritten>,
 }
@@ -128,6 +128,12 @@ fn wanted(book: &Book, assignment: &Assignment) -> Result<Vec<Unwritten>> {
 }
 
 impl Profiles {
+    /// The whole cast in one step. Until it has been listed, that is nobody.
+    pub fn of_everyone(book: &Book, assignment: Assignment) -> Result<Self> {
+        let people = wanted(book, &assignment)?;
+        Ok(Self { assignment, people })
+    }
+
     fn names(&self) -> Vec<&str> {
         self.people
             .iter()
@@ -158,11 +164,15 @@ impl Step for Profiles {
                 Keep::Start,
             );
         }
+        let people = match self.people.len() {
+            0 => Scale::of(book).most_characters(),
+            listed => listed,
+        };
         let paths = Vec::from_iter(self.people.iter().map(|person| &person.path));
         Ok((self.assignment.with_authors_text(book, prompt, &paths)?)
             .essential("People to write", bullets(self.names()))
             .var("character_words", words)
-            .reply_words(words * self.people.len())
+            .reply_words(words * people)
             .json::<Reply>())
     }
 

@@ -54,7 +54,7 @@ impl Step for ConflictMap {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let words = Scale::of(book).pick(200, 450, 750);
+        let words = self.0.in_brief(Scale::of(book).pick(200, 450, 750));
         let may_send_back = treatment::may_send_back(book, &self.0, Phase::ConflictAnalysis)?;
         let plans = &[Plan::Treatment, Plan::Attractors];
         Ok(self

@@ -7,11 +7,15 @@ mod assignment;
 mod beat_sheet;
 mod cast;
 mod characters;
+mod concepts;
 mod conflict;
 pub mod exit;
 mod form;
+mod merged;
 mod names;
 mod outline;
+mod outline_review;
+mod outline_revision;
 mod premise;
 mod reader;
 mod record;
@@ -34,7 +38,11 @@ use crate::task::Progress;
 
 /// The work of the present phase; settled once there is none.
 pub fn work(book: &Book) -> Result<Progress> {
-    treatment::sent_back(book)?.then(|| phase(book, book.state().phase.current, Source::Idea))
+    let current = book.state().phase.current;
+    treatment::sent_back(book)?
+        .then(|| concepts::progress(book))?
+        .then(|| merged::progress(book, current))?
+        .then(|| phase(book, current, Source::Idea))
 }
 
 /// Works out the plans that an imported book lacks, from its text. No draft is touched.
@@ -80,7 +88,7 @@ fn phase(book: &Book, phase: Phase, source: Source) -> Result<Progress> {
     let assignment = Assignment::new(book, phase, source)?;
     match phase {
         Phase::Premise => premise::progress(book, assignment),
-        Phase::Treatment => treatment::progress(assignment),
+        Phase::Treatment => assignment.step_if_owed(treatment::Treatment::first),
         Phase::Characters => characters::progress(book, assignment),
         Phase::ConflictAnalysis => assignment.step_if_owed(conflict::ConflictMap),
         Phase::Setting => assignment.step_if_owed(setting::Setting),

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::assignment::{self, Assignment, Plan};
-use super::form;
 use super::record::Planning;
 use super::scale::{Scale, apportion};
 use super::schedule::{Schedule, target_of};
 use super::sequences::{self, Sequences};
+use super::{form, outline_review};
 use crate::book::state::Chapter;
 use crate::book::{Book, Role, chapter_list, layout, manifest};
 use crate::error::Result;
@@ -20,7 +20,7 @@ use crate::prompt::{Keep, Prompt};
 use crate::stages::context;
 use crate::stages::context::outline::{Entry, Outline};
 use crate::task::{Header, Progress, Refusal, Step};
-use crate::text;
+use crate::text::{self, Fingerprint};
 
 /// As many entries as fit in the reply that an 8,000-token window leaves room for.
 pub const BATCH: usize = 8;
@@ -33,7 +33,7 @@ struct Reply {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Planned {
+pub struct Planned {
     number: u32,
     title: String,
     pov: String,
@@ -43,7 +43,13 @@ struct Planned {
     premise: String,
     characters: Vec<String>,
     conflict: String,
+    /// The moment that a reader will retell.
+    #[serde(default, deserialize_with = "form::optional")]
+    highlight: Option<String>,
     outcome: String,
+    /// What it ends on.
+    #[serde(default, deserialize_with = "form::optional")]
+    hook: Option<String>,
     /// Against its neighbours.
     #[serde(default)]
     length: Length,
@@ -70,11 +76,22 @@ impl Planned {
     }
 }
 
-struct Batch {
-    assignment: Assignment,
-    schedule: Schedule,
+pub struct Batch {
+    pub assignment: Assignment,
+    pub schedule: Schedule,
     /// In order, and never empty.
-    numbers: Vec<u32>,
+    pub numbers: Vec<u32>,
+    /// Whether it replaces entries that a model wrote, titles and all.
+    is_revision: bool,
+}
+
+pub fn entry_words(book: &Book) -> usize {
+    Scale::of(book).pick(110, 110, 120)
+}
+
+pub fn outcome_line(entry: &Entry) -> String {
+    let outcome = entry.field("outcome").unwrap_or_default();
+    format!("{}. {}: {outcome}\n", entry.number, entry.title)
 }
 
 pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
@@ -99,10 +116,9 @@ pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
     Ok(if numbers.is_empty() && recorded {
         Progress::Settled
     } else if numbers.is_empty() {
-        Progress::mechanical(
-            Header::mechanical("set-chapters", "Record the chapters of the outline"),
-            make_manifest,
-        )
+        let header = Header::mechanical("set-chapters", "Record the chapters of the outline");
+        outline_review::progress(book, &assignment)?
+            .then(|| Ok(Progress::mechanical(header, make_manifest)))?
     } else if outline.entries.is_empty()
         && !assignment.is_derived()
         && sequences::are_due(book, schedule.chapters())?
@@ -116,6 +132,7 @@ pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
             assignment,
             schedule,
             numbers,
+            is_revision: false,
         })
     })
 }
@@ -155,7 +172,16 @@ fn make_manifest(book: &mut Book) -> Result<()> {
 }
 
 impl Batch {
-    fn ends(&self) -> (u32, u32) {
+    pub fn again(assignment: Assignment, schedule: Schedule, numbers: Vec<u32>) -> Self {
+        Self {
+            assignment,
+            schedule,
+            numbers,
+            is_revision: true,
+        }
+    }
+
+    pub fn ends(&self) -> (u32, u32) {
         (self.numbers[0], self.numbers[self.numbers.len() - 1])
     }
 
@@ -171,7 +197,7 @@ impl Batch {
     }
 
     /// A chapter's line in the list of those to plan.
-    fn slot(&self, number: u32, title: Option<&str>, written: bool) -> String {
+    pub fn slot(&self, number: u32, title: Option<&str>, written: bool) -> String {
         format!(
             "Chapter {number}{}: about {} words; {}{}",
             title.map(|title| format!(" “{title}”")).unwrap_or_default(),
@@ -186,10 +212,7 @@ impl Batch {
         let (earlier, later): (Vec<&Entry>, Vec<&Entry>) = (outline.entries.iter())
             .filter(|entry| !self.numbers.contains(&entry.number))
             .partition(|entry| entry.number < self.ends().0);
-        let line = |entry: &&Entry| {
-            let outcome = entry.field("outcome").unwrap_or_default();
-            format!("{}. {}: {outcome}\n", entry.number, entry.title)
-        };
+        let line = |entry: &&Entry| outcome_line(entry);
         let earlier = &earlier[earlier.len().saturating_sub(LOOK_BACK)..];
         (
             earlier.iter().map(line).collect(),
@@ -226,17 +249,21 @@ impl Batch {
             .map(|recorded| recorded.slug.as_str())
             .or_else(|| outline.entry(number)?.field("slug"))
             .map_or_else(|| text::slug(title), str::to_owned);
-        let fields = markdown::labelled([
+        let stated = |field: &Option<String>| field.clone().unwrap_or_default();
+        let fields = [
             ("Slug", &format!("`{slug}`")),
             ("POV", &chapter.pov),
             ("Setting", &chapter.setting),
             ("Premise", &chapter.premise),
             ("Characters", &chapter.characters.join(", ")),
             ("Conflict", &chapter.conflict),
+            ("Highlight", &stated(&chapter.highlight)),
             ("Outcome", &chapter.outcome),
+            ("Ends on", &stated(&chapter.hook)),
             ("STC beats", &self.schedule.beat_names(number, number)),
             ("Target", &format!("{words} words")),
-        ]);
+        ];
+        let fields = markdown::labelled(fields.into_iter().filter(|(_, text)| !text.is_empty()));
         format!("## Chapter {number}: {title}\n\n{fields}")
     }
 
@@ -265,6 +292,36 @@ impl Batch {
             .filter_map(|chapter| set(chapter.number).or_else(|| shares.next()))
             .collect()
     }
+
+    /// Checks the entries, and puts them in the outline.
+    pub fn write(&self, book: &mut Book, mut planned: Vec<Planned>) -> Result<(), Refusal> {
+        planned.sort_by_key(|chapter| chapter.number);
+        self.check(&planned)?;
+
+        let (before, none) = (Outline::of(book)?, Outline::default());
+        let authors = if self.is_revision { &none } else { &*before };
+        let targets = self.targets(book, &before, &planned);
+        let entries: Vec<(u32, String)> = (planned.iter().zip(targets))
+            .map(|(chapter, words)| (chapter.number, self.entry(book, authors, chapter, words)))
+            .collect();
+        context::replace_outline_entries(book, &entries)?;
+
+        let outline = Outline::of(book)?;
+        let outcome = |&number: &u32| outline.entry(number)?.field("outcome");
+        if self.numbers.iter().any(|number| outcome(number).is_none()) {
+            return Err(Refusal::because(
+                "The entries could not be read back. Use plain text, with no markup.",
+            ));
+        }
+        let is_reviewed = book.config().effort.outline_reviews() > 0;
+        let ours = (self.numbers.iter())
+            .filter(|&&number| is_reviewed && authors.entry(number).is_none())
+            .filter_map(|&number| Some((number, Fingerprint::of(&outline.entry(number)?.text))));
+        Ok(Planning::amend(book, |planning| {
+            planning.chapters = Some(self.schedule.chapters());
+            planning.entries.extend(ours);
+        })?)
+    }
 }
 
 impl Step for Batch {
@@ -288,7 +345,7 @@ impl Step for Batch {
         let beats = self.schedule.beat_notes(first, last);
         let sequence = sequences::around(book, first, last)?;
         let as_written = assignment::chapters_as_written(book, &self.numbers)?;
-        let words = Scale::of(book).pick(70, 90, 110);
+        let words = entry_words(book);
         let plans: &[Plan] = match inventing {
             true => &[
                 Plan::Treatment,
@@ -318,28 +375,7 @@ impl Step for Batch {
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
-        let Reply {
-            chapters: mut planned,
-        } = form::read(reply)?;
-        planned.sort_by_key(|chapter| chapter.number);
-        self.check(&planned)?;
-
-        let outline = Outline::of(book)?;
-        let targets = self.targets(book, &outline, &planned);
-        let entries: Vec<(u32, String)> = (planned.iter().zip(targets))
-            .map(|(chapter, words)| (chapter.number, self.entry(book, &outline, chapter, words)))
-            .collect();
-        context::replace_outline_entries(book, &entries)?;
-
-        let outline = Outline::of(book)?;
-        let outcome = |&number: &u32| outline.entry(number)?.field("outcome");
-        if self.numbers.iter().any(|number| outcome(number).is_none()) {
-            return Err(Refusal::because(
-                "The entries could not be read back. Use plain text, with no markup.",
-            ));
-        }
-        Ok(Planning::amend(book, |planning| {
-            planning.chapters = Some(self.schedule.chapters())
-        })?)
+        let Reply { chapters } = form::read(reply)?;
+        self.write(book, chapters)
     }
 }

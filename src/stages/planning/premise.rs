@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::assignment::Assignment;
+use super::assignment::{Assignment, Plan};
 use super::record::Planning;
 use super::scale::Scale;
 use super::{form, names};
@@ -30,7 +30,7 @@ struct Reply {
     chapters: Option<u32>,
 }
 
-struct Premise(Assignment);
+pub struct Premise(pub Assignment);
 
 pub fn is_untitled(book: &Book) -> bool {
     book.state().novel.title == NewBook::default().title
@@ -50,7 +50,7 @@ impl Step for Premise {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let words = Scale::of(book).pick(100, 130, 150);
-        Ok((self.0.main_prompt(book, "premise", &[])?)
+        Ok((self.0.main_prompt(book, "premise", &[Plan::Concept])?)
             .var("premise_words", words)
             .var("initials", names::initials(book)?)
             .var("untitled", is_untitled(book) && !self.0.is_derived())

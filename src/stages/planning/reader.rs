@@ -63,7 +63,7 @@ impl Step for ReaderFit {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let words = Scale::of(book).pick(200, 300, 400);
+        let words = self.0.in_brief(Scale::of(book).pick(200, 300, 400));
         let plans = &[Plan::Treatment, Plan::Premise];
         let prompt = self.0.prompt(book, "reader-fit", plans)?;
         let files = assignment::files(Phase::ReaderFit);

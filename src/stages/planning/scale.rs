@@ -45,6 +45,10 @@ impl Scale {
         }
     }
 
+    pub fn most_characters(self) -> usize {
+        self.pick(5, 8, 14)
+    }
+
     /// Chapters grow from about 800 words in a story to 4,000 in a long novel.
     pub fn usual_chapters(self) -> usize {
         let count = match self.words {

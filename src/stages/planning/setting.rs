@@ -34,7 +34,7 @@ impl Step for Setting {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let words = Scale::of(book).pick(250, 650, 1_200);
+        let words = self.0.in_brief(Scale::of(book).pick(250, 650, 1_200));
         let plans = &[Plan::Treatment, Plan::Premise];
         let prompt = self.0.main_prompt(book, "setting", plans)?;
         Ok(prompt

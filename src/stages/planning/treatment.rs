@@ -16,6 +16,7 @@ use crate::markdown::sections::Sections;
 use crate::prompt::Prompt;
 use crate::prompt::material;
 use crate::task::{Header, Progress, Refusal, Step};
+use crate::text::Fingerprint;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Reply {
@@ -33,17 +34,65 @@ struct Reply {
     themes: Vec<Named>,
 }
 
-struct Treatment {
+pub struct Treatment {
     assignment: Assignment,
     /// Empty for a first draft.
     objections: Vec<String>,
 }
 
-pub fn progress(assignment: Assignment) -> Result<Progress> {
-    assignment.step_if_owed(|assignment| Treatment {
-        assignment,
-        objections: Vec::new(),
-    })
+impl Treatment {
+    pub fn first(assignment: Assignment) -> Self {
+        Self {
+            assignment,
+            objections: Vec::new(),
+        }
+    }
+}
+
+/// What takes the place of the treatment's last act and ending.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct NewEnding {
+    act_three: String,
+    ending: String,
+    final_image: String,
+}
+
+/// Whether the treatment stands as a model wrote it, with nothing of the author's in it.
+pub fn is_ours(book: &Book) -> Result<bool> {
+    Ok(Planning::of(book)?.treatment == Some(fingerprint(book)?))
+}
+
+fn fingerprint(book: &Book) -> Result<Fingerprint> {
+    Ok(Fingerprint::of(&material::read(book, layout::TREATMENT)?))
+}
+
+/// Replaces the page. It stays the author's if they had a hand in the one before.
+fn write(book: &mut Book, page: &str) -> Result<()> {
+    let is_ours = material::read(book, layout::TREATMENT)?.is_empty() || is_ours(book)?;
+    assignment::rewrite(book, layout::TREATMENT, page)?;
+    if is_ours && book.config().effort.outline_reviews() > 0 {
+        let written = fingerprint(book)?;
+        Planning::amend(book, |planning| planning.treatment = Some(written))?;
+    }
+    Ok(())
+}
+
+fn ending_section(ending: &str, final_image: &str) -> String {
+    format!("{ending}\n\n**Final image:** {final_image}")
+}
+
+/// Only for a treatment that [`is_ours`], whose headings are known.
+pub fn amend_ending(book: &mut Book, new: &NewEnding) -> Result<()> {
+    let old = material::read(book, layout::TREATMENT)?;
+    let ending = ending_section(&new.ending, &new.final_image);
+    let amended = |section: &str| match section.lines().next() {
+        Some(heading @ "## Act III") => format!("{heading}\n\n{}", new.act_three),
+        Some(heading @ "## Ending") => format!("{heading}\n\n{ending}"),
+        _ => section.to_owned(),
+    };
+    let sections = Vec::from_iter(material::sections(&old).into_iter().map(amended));
+    book.log("The revised outline changed the treatment's ending.");
+    write(book, &material::join(&sections))
 }
 
 /// The revision that a later phase has asked for, if one has.
@@ -59,9 +108,12 @@ pub fn sent_back(book: &Book) -> Result<Progress> {
     }))
 }
 
-/// Each phase may do so once, and never for an author's own manuscript.
+/// Each phase may do so once, and never for an author's own manuscript. Nor may a merged step,
+/// whose other parts are written to the treatment as it is.
 pub fn may_send_back(book: &Book, assignment: &Assignment, by: Phase) -> Result<bool> {
-    Ok(!assignment.is_derived() && !Planning::of(book)?.sent_back_by.contains(&by))
+    Ok(!assignment.is_derived()
+        && !assignment.is_merged()
+        && !Planning::of(book)?.sent_back_by.contains(&by))
 }
 
 pub fn send_back(book: &mut Book, by: Phase, objections: Vec<String>) -> Result<()> {
@@ -85,10 +137,10 @@ impl Step for Treatment {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let act_words = Scale::of(book).pick(60, 160, 280);
+        let act_words = Scale::of(book).pick(100, 160, 280);
         let unwritten = chapters_where(book, |n| Ok(!book.draft(n)?.has_prose()))?;
         let plans: &[Plan] = match self.objections.is_empty() {
-            true => &[Plan::Premise, Plan::Attractors],
+            true => &[Plan::Concept, Plan::Premise, Plan::Attractors],
             false => &[Plan::Premise, Plan::CastList],
         };
         Ok((self.assignment.main_prompt(book, "treatment", plans)?)
@@ -111,7 +163,7 @@ impl Step for Treatment {
         }
         let premise = Sections::of(&material::read(book, layout::PREMISE)?);
         let logline = premise.find("logline").map(|s| s.first_paragraph());
-        let ending = format!("{}\n\n**Final image:** {}", reply.ending, reply.final_image);
+        let ending = ending_section(&reply.ending, &reply.final_image);
         let sections = [
             ("Premise", logline.unwrap_or_default()),
             ("Act I", &reply.act_one),
@@ -128,7 +180,7 @@ impl Step for Treatment {
         if !self.objections.is_empty() {
             Planning::amend(book, |planning| planning.objections.clear())?;
         }
-        assignment::rewrite(book, layout::TREATMENT, &page)?;
+        write(book, &page)?;
         self.assignment.check(book, &[layout::TREATMENT])
     }
 }

@@ -30,13 +30,13 @@ struct Reply {
     dialogue: String,
     /// How feeling and humour reach the page.
     feeling: String,
-    /// Three to six things that this voice never does.
+    /// Two to four faults that would spoil this voice.
     never: Vec<String>,
     #[serde(default)]
     samples: Vec<String>,
 }
 
-struct Voice(Assignment);
+pub struct Voice(pub Assignment);
 
 pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
     Ok(match material::read(book, VOICE)?.is_empty() {

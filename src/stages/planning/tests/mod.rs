@@ -1,3 +1,5 @@
+mod efforts;
+
 use serde_json::{Value, json};
 
 use super::exit::exit_rules;
