@@ -9,19 +9,38 @@ use crate::text::one_line;
 
 /// A page in the making: blocks, with a blank line between them.
 #[derive(Default)]
-pub struct Markdown(String);
+pub struct Markdown {
+    page: String,
+    escapes: bool,
+}
 
 impl Markdown {
+    /// A page that holds a model's words, all of whose text is [`escaped`].
+    pub fn escaping() -> Self {
+        Self {
+            page: String::new(),
+            escapes: true,
+        }
+    }
+
+    fn line(&self, text: &str) -> String {
+        if self.escapes {
+            escaped(text)
+        } else {
+            one_line(text)
+        }
+    }
+
     pub fn heading(&mut self, level: usize, text: impl AsRef<str>) {
         self.paragraph(format!("{} {}", "#".repeat(level), text.as_ref()));
     }
 
     pub fn paragraph(&mut self, text: impl AsRef<str>) {
-        self.block(&one_line(text.as_ref()));
+        self.block(&self.line(text.as_ref()));
     }
 
     pub fn list(&mut self, texts: impl IntoIterator<Item = String>) {
-        self.block(&bullets(texts.into_iter().map(|text| one_line(&text))));
+        self.block(&bullets(texts.into_iter().map(|text| self.line(&text))));
     }
 
     /// A heading and its list, or nothing if the list is empty.
@@ -38,9 +57,18 @@ impl Markdown {
         titles: &[impl AsRef<str>],
         rows: impl IntoIterator<Item = Vec<String>>,
     ) {
-        let mut table = row(titles) + &"| --- ".repeat(titles.len()) + "|\n";
-        table.extend(rows.into_iter().map(|cells| row(&cells)));
+        let mut table = self.row(titles) + &"| --- ".repeat(titles.len()) + "|\n";
+        table.extend(rows.into_iter().map(|cells| self.row(&cells)));
         self.block(&table);
+    }
+
+    fn row(&self, texts: &[impl AsRef<str>]) -> String {
+        let cell = |text: &str| match self.escapes {
+            true => escaped(text),
+            false => one_line(text).replace('|', "\\|"),
+        };
+        let cells: Vec<String> = texts.iter().map(|text| cell(text.as_ref())).collect();
+        format!("| {} |\n", cells.join(" | "))
     }
 
     /// Adds finished Markdown, unless it is blank.
@@ -49,15 +77,15 @@ impl Markdown {
         if markdown.is_empty() {
             return;
         }
-        if !self.0.is_empty() {
-            self.0.push('\n');
+        if !self.page.is_empty() {
+            self.page.push('\n');
         }
-        self.0.push_str(markdown);
-        self.0.push('\n');
+        self.page.push_str(markdown);
+        self.page.push('\n');
     }
 
     pub fn finish(self) -> String {
-        self.0
+        self.page
     }
 }
 
@@ -98,12 +126,6 @@ pub fn escaped(text: &str) -> String {
         line.push(if c.is_control() { ' ' } else { c });
     }
     line
-}
-
-fn row(texts: &[impl AsRef<str>]) -> String {
-    let cell = |text: &str| one_line(text).replace('|', "\\|");
-    let cells: Vec<String> = texts.iter().map(|text| cell(text.as_ref())).collect();
-    format!("| {} |\n", cells.join(" | "))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! repeats [`next`] and [`submit`], so an agent, an API and a recording make the same book from
 //! the same replies.
 
+mod batch;
 mod chapter;
 pub mod decisions;
 mod final_pass;
@@ -14,6 +15,7 @@ mod submit;
 pub mod tests;
 mod whole_book;
 
+pub use self::batch::Batch;
 pub use self::jobs::decisions_of;
 pub use self::next::{Next, next};
 pub use self::submit::{ReplyStatus, is_mechanical, send_back, settle, submit};

@@ -23,25 +23,33 @@ pub struct Next {
 
 pub fn next(book: &Book) -> Result<Next> {
     let (job, progress) = jobs::current(book)?;
-    let mut standing = Next {
-        job,
-        tasks: Vec::new(),
-        decisions: Vec::new(),
-    };
+    first_tasks(book, job, progress, usize::MAX)
+}
+
+/// No more than `most` tasks, so that no prompt is built long before it is needed.
+pub(super) fn first_tasks(book: &Book, job: Job, progress: Progress, most: usize) -> Result<Next> {
+    let (mut tasks, mut decisions) = (Vec::new(), Vec::new());
     match progress {
         Progress::Settled => {}
-        Progress::Waiting(decisions) => standing.decisions = decisions,
+        Progress::Waiting(waiting) => decisions = waiting,
         Progress::Work(steps) => {
             for step in steps {
+                if tasks.len() == most {
+                    break;
+                }
                 let open = Open::new(book, step)?;
                 match open.stuck(book)? {
-                    Some(decision) => standing.decisions.push(decision),
-                    None => standing.tasks.push(open.task(book)?),
+                    Some(decision) => decisions.push(decision),
+                    None => tasks.push(open.task(book)?),
                 }
             }
         }
     }
-    Ok(standing)
+    Ok(Next {
+        job,
+        tasks,
+        decisions,
+    })
 }
 
 /// A step with the id that its present inputs give it.
@@ -101,7 +109,7 @@ impl Open {
             .map(Some)
     }
 
-    fn task(self, book: &Book) -> Result<Task> {
+    pub fn task(self, book: &Book) -> Result<Task> {
         let packed = self.packed(book)?;
         let Self { header, id, .. } = self;
         let mut task = Task {

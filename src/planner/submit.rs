@@ -27,7 +27,7 @@ pub struct Submitted {
 
 impl Submitted {
     /// A reply that moved nothing else on.
-    fn only(status: ReplyStatus) -> Self {
+    pub(super) fn only(status: ReplyStatus) -> Self {
         Self {
             status,
             steps_done: Vec::new(),
@@ -86,11 +86,11 @@ pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
             kept: receipts::keep_unused(book, id, reply)?,
         });
     }
-    match accept(&mut trial, &open, reply) {
-        Ok(()) => *book = trial,
-        Err(Refusal::Error(error)) => return Err(error),
-        Err(Refusal::Problems(problems)) => return only(reject(book, id, reply, problems.0)?),
+    let status = take(book, trial, &open, reply)?;
+    if !matches!(status, ReplyStatus::Accepted) {
+        return only(status);
     }
+    whole_book::keep_derived_files_fresh(book)?;
     let (more, ended) = settle(book)?;
     if let Some(job) = &ended {
         job::note_end(book, job, id)?;
@@ -171,6 +171,21 @@ fn find(book: &Book, id: &str) -> Result<Option<Open>> {
         .filter(|open| open.id == id))
 }
 
+/// Tries the reply on `trial`, which becomes the book if the reply is accepted.
+pub(super) fn take(
+    book: &mut Book,
+    mut trial: Book,
+    open: &Open,
+    reply: &str,
+) -> Result<ReplyStatus> {
+    match accept(&mut trial, open, reply) {
+        Ok(()) => *book = trial,
+        Err(Refusal::Error(error)) => return Err(error),
+        Err(Refusal::Problems(problems)) => return reject(book, &open.id, reply, problems.0),
+    }
+    Ok(ReplyStatus::Accepted)
+}
+
 fn accept(book: &mut Book, open: &Open, reply: &str) -> Result<(), Refusal> {
     let header = &open.header;
     let packed = open.packed(book)?;
@@ -178,7 +193,6 @@ fn accept(book: &mut Book, open: &Open, reply: &str) -> Result<(), Refusal> {
     open.step.accept(book, reply)?;
     book.set_author(Author::Tool);
     book.log(format!("{}: {}", header.name, header.summary));
-    whole_book::keep_derived_files_fresh(book)?;
     let receipt = Receipt {
         id: open.id.clone(),
         kind: header.kind.to_owned(),

@@ -1,6 +1,6 @@
 //! The loop that drives a job: plan, call, store, submit.
 //!
-//! Replies are always submitted one at a time, to the first task of a fresh plan. Parallel calls
+//! Replies are always submitted one at a time, to the first task that is open. Parallel calls
 //! only fetch replies early, so neither `--jobs` nor the order in which calls return can change
 //! the book.
 
@@ -29,6 +29,7 @@ use crate::book::{Book, Project};
 use crate::error::{Error, Result};
 use crate::planner::{self, ReplyStatus};
 use crate::provider::{Failure, Fallback, Model};
+use crate::stages::gate::state_yaml::warn_of_unread_settings;
 use crate::task::{self, Decision, Job, Task};
 
 /// How often one task may go stale in a row before the planner is taken to be at fault.
@@ -101,6 +102,7 @@ struct Plan {
 /// What one run remembers between its turns.
 #[derive(Default)]
 struct RunState {
+    batch: planner::Batch,
     tasks_run: usize,
     /// Calls made ahead of their turn that failed. Each is reported when its turn comes.
     early_failures: BTreeMap<String, NoAnswer>,
@@ -131,6 +133,9 @@ impl Run<'_> {
     fn work(&self, job: &Job, state: &mut RunState) -> Result<Stop> {
         let windows = self.models.windows(|model| model.window);
         let mut ended = self.settle(|book| task::open(book, job.clone(), windows))?;
+        if matches!(job, Job::Book(_) | Job::Gate(_)) {
+            warn_of_unread_settings(self.project);
+        }
         let fetcher = Fetcher::new(self)?;
         let mut pause = None;
         loop {
@@ -139,7 +144,7 @@ impl Run<'_> {
                 tasks,
                 decisions,
                 fits,
-            }) = self.plan(job, ended)?
+            }) = self.plan(job, ended, state)?
             else {
                 ended = self.settle(|book| task::require_open(book, job))?;
                 continue;
@@ -174,11 +179,11 @@ impl Run<'_> {
     }
 
     /// `None` if the job is no longer the open one.
-    fn plan(&self, job: &Job, ended: bool) -> Result<Option<Plan>> {
+    fn plan(&self, job: &Job, ended: bool, state: &mut RunState) -> Result<Option<Plan>> {
         self.project.read(|book| {
             let (tasks, decisions) = match ended {
                 true => (Vec::new(), planner::decisions_of(book, job)?),
-                false => match planner::next(book)? {
+                false => match state.batch.next(book, self.jobs)? {
                     next if next.job == *job => (next.tasks, next.decisions),
                     _ => return Ok(None),
                 },
@@ -299,7 +304,7 @@ impl Run<'_> {
         state: &mut RunState,
     ) -> Result<bool> {
         let submitted = self.project.change(|book| match answer {
-            Answer::Whole(reply) => planner::submit(book, &task.id, reply),
+            Answer::Whole(reply) => state.batch.submit(book, &task.id, reply),
             Answer::Unfinished { text, problem } => {
                 planner::send_back(book, &task.id, text, problem)
             }

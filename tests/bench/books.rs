@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use crate::measure::{Case, empty};
-use crate::model::write_until;
+use crate::measure::{Case, copy_tree, empty};
+use crate::model::{record_evaluations, write_until};
 use crate::prose::{Dice, passage};
 
 const CHAPTER_WORDS: usize = 4_000;
@@ -24,7 +24,7 @@ pub struct Books {
     /// An imported draft in very short chapters, to be rearranged.
     pub episodic: PathBuf,
     pub episodes: usize,
-    /// For the folders of imports. `book.md` and `book.docx` lie beside it.
+    /// For the folders of imports. `book.md`, `book.docx` and `evaluations/` lie beside it.
     pub scratch: PathBuf,
     chapters: usize,
 }
@@ -52,6 +52,7 @@ impl Books {
             Some(folder) => real_chapters(folder, books.chapters)?,
             None => generated_chapters(books.chapters),
         };
+        record_evaluations(&home.join("evaluations"), &chapters)?;
         let headed = (1..)
             .zip(chapters)
             .map(|(n, text)| format!("# Chapter {n}\n\n{text}\n\n"));
@@ -142,16 +143,4 @@ fn real_chapters(folder: &Path, count: usize) -> Result<Vec<String>> {
         "{} holds only {words} words; ask for no more with --words",
         folder.display()
     )
-}
-
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    for entry in WalkDir::new(from) {
-        let entry = entry?;
-        let copy = to.join(entry.path().strip_prefix(from)?);
-        match entry.file_type().is_dir() {
-            true => fs_err::create_dir_all(copy)?,
-            false => drop(fs_err::copy(entry.path(), copy)?),
-        }
-    }
-    Ok(())
 }

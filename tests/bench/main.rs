@@ -92,6 +92,7 @@ fn cases(books: &Books) -> Vec<Case> {
         let case = Case::novel(&books.scratch, &format!("import ../../{file}"));
         case.named(format!("`import {file}`")).in_empty_folder()
     };
+    let critique = "gate all --evaluate-only --provider replay:../../evaluations";
     let baseline = Case::word_count(finished, books.drafts());
     let cases = [
         Case::novel(finished, "--version"),
@@ -105,6 +106,10 @@ fn cases(books: &Books) -> Vec<Case> {
             .within(10.0)
             .may_find_fault(),
         Case::novel(imported, "desloppify --chapter 2").may_find_fault(),
+        Case::novel(&books.scratch, critique)
+            .named("`gate all --evaluate-only`")
+            .on_a_copy_of(imported)
+            .may_find_fault(),
         import("book.md"),
         import("book.docx"),
         export("epub"),

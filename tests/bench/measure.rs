@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use walkdir::WalkDir;
 
 pub const NOVEL: &str = env!("CARGO_BIN_EXE_novel");
 const FEWEST_RUNS: usize = 5;
@@ -22,6 +23,8 @@ pub struct Case {
     /// The program and its arguments.
     line: Vec<String>,
     needs_empty_folder: bool,
+    /// A book that each run gets a fresh copy of.
+    original: Option<PathBuf>,
     may_find_fault: bool,
 }
 
@@ -39,6 +42,7 @@ impl Case {
             folder: folder.to_owned(),
             line: line.map(str::to_owned).collect(),
             needs_empty_folder: false,
+            original: None,
             may_find_fault: false,
         }
     }
@@ -67,6 +71,11 @@ impl Case {
         self
     }
 
+    pub fn on_a_copy_of(mut self, book: &Path) -> Self {
+        self.original = Some(book.to_owned());
+        self.in_empty_folder()
+    }
+
     pub fn may_find_fault(mut self) -> Self {
         self.may_find_fault = true;
         self
@@ -78,6 +87,9 @@ impl Case {
             true => tempfile::tempdir_in(&self.folder)?.keep(),
             false => self.folder.clone(),
         };
+        if let Some(original) = &self.original {
+            copy_tree(original, &folder)?;
+        }
         let line: Vec<&str> = (wrapper.iter().copied())
             .chain(self.line.iter().map(String::as_str))
             .collect();
@@ -142,6 +154,18 @@ pub fn empty(folder: &Path) -> Result<()> {
         fs_err::remove_dir_all(folder)?;
     }
     Ok(fs_err::create_dir_all(folder)?)
+}
+
+pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from)?);
+        match entry.file_type().is_dir() {
+            true => fs_err::create_dir_all(copy)?,
+            false => drop(fs_err::copy(entry.path(), copy)?),
+        }
+    }
+    Ok(())
 }
 
 impl fmt::Display for Cost {

@@ -16,10 +16,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::script::{Asked, Script};
-use crate::measure::NOVEL;
+use crate::measure::{NOVEL, empty};
 use crate::prose::{Dice, passage, sentences};
 
 /// Answers tasks and settles decisions until `stop` likes a task's id, or nothing is left.
@@ -53,6 +53,18 @@ pub fn write_until(book: &Path, chapters: usize, stop: impl Fn(&str) -> bool) ->
             return Ok(());
         };
     }
+}
+
+/// Fills a folder with an evaluation of each chapter, which `replay:` gives back at once.
+pub fn record_evaluations(folder: &Path, chapters: &[String]) -> Result<()> {
+    empty(folder)?;
+    for (number, text) in (1..).zip(chapters) {
+        let prompt = format!("<material name=\"Chapter\">\n{text}\n</material>");
+        let task = json!({"role": "evaluator", "kind": "evaluate", "prompt": prompt});
+        let name = format!("chapter-{number:02}.evaluate.1.txt");
+        fs_err::write(folder.join(&name), reply(&Script::default(), &name, &task))?;
+    }
+    Ok(())
 }
 
 fn reply(script: &Script, id: &str, task: &Value) -> String {

@@ -237,3 +237,16 @@ fn a_critique_whose_chapter_is_moved_meanwhile_stops_and_takes_up_no_other_job()
     assert_eq!(book.run(&line).expect(3)["error"]["kind"], "stale");
     assert_eq!(book.read("calls"), "call\n");
 }
+
+#[test]
+fn settings_in_a_state_yaml_are_pointed_out_until_they_are_in_force() {
+    let book = book();
+    book.write("STATE.yaml", "quality_gate_config:\n  genre: literary\n");
+    let is_told = |line| {
+        book.run(line)
+            .stdout
+            .contains("novel gate set genre literary")
+    };
+    assert!(is_told("gate status") && is_told("gate 1"));
+    assert!(!is_told("gate set genre literary") && !is_told("gate 1"));
+}

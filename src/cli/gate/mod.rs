@@ -16,6 +16,7 @@ use super::session::Session;
 use crate::api;
 use crate::command::Command;
 use crate::error::{Error, Result};
+use crate::stages::gate::state_yaml::warn_of_unread_settings;
 use crate::stages::gate::{self, GateStatus, details, summary};
 use crate::task::{GateJob, Job};
 
@@ -107,7 +108,11 @@ impl Args {
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     match (args.target, &args.command) {
         (Some(Chapters(chapter)), None) => run_job(args, chapter, session),
-        (None, Some(verb)) if !args.has_job_options() => run_verb(verb, session),
+        (None, Some(verb)) if !args.has_job_options() => {
+            let outcome = run_verb(verb, session);
+            warn_of_unread_settings(session.project());
+            outcome
+        }
         (None, Some(_)) => {
             let help = Command::GateHelp;
             let hint = format!("Put a command's own options after it; see `{help}`.");

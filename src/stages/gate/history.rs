@@ -246,10 +246,12 @@ impl History {
         self.rounds().rfind(|round| round.prose == prose)
     }
 
-    /// The rewrite to carry on with. Any other change to the chapter cancels a loopback.
+    /// The rewrite to carry on with. A change to the prose cancels a loopback only until the
+    /// chapter's plan has been replaced.
     pub fn live_rewrite(&self, prose: Fingerprint) -> Option<&Rewrite> {
         let untouched = self.rounds().next_back().map(|round| round.prose) == Some(prose);
-        (self.rewrite.as_ref()).filter(|rewrite| rewrite.requested || untouched)
+        (self.rewrite.as_ref())
+            .filter(|rewrite| rewrite.requested || rewrite.replanned || untouched)
     }
 
     /// An earlier reading of this prose, if it scored the dimensions now in force.

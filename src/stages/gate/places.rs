@@ -9,6 +9,8 @@ pub struct PlaceFinder<'s> {
     source: &'s str,
     quotes: Quotes,
     paragraph_starts: Vec<usize>,
+    /// Where a quote must begin.
+    region: Range<usize>,
 }
 
 impl<'s> PlaceFinder<'s> {
@@ -21,7 +23,13 @@ impl<'s> PlaceFinder<'s> {
             source,
             quotes: Quotes::new(source),
             paragraph_starts,
+            region: 0..source.len(),
         }
+    }
+
+    /// Finds quotes only in this part of the source. Places still count from the chapter's start.
+    pub fn within(self, region: Range<usize>) -> Self {
+        Self { region, ..self }
     }
 
     pub fn at(&self, span: Range<usize>) -> QuotedPlace {
@@ -38,7 +46,9 @@ impl<'s> PlaceFinder<'s> {
     pub fn all(&self, quote: &str) -> impl Iterator<Item = QuotedPlace> {
         let has_words = quote.chars().any(char::is_alphanumeric);
         let spans = has_words.then(|| self.quotes.find_all(quote));
-        spans.into_iter().flatten().map(|span| self.at(span))
+        (spans.into_iter().flatten())
+            .filter(|span| self.region.contains(&span.start))
+            .map(|span| self.at(span))
     }
 
     pub fn find(&self, quote: &str) -> Option<QuotedPlace> {

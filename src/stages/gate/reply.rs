@@ -94,9 +94,12 @@ struct QuoteChecker<'c> {
 }
 
 impl EvaluatorReply {
-    /// The reading of the chapter in `source`, or what the evaluator must put right.
-    pub fn check(self, source: &str, scope: &EvaluationScope) -> Result<BlindReading, Vec<String>> {
-        let chapter = &PlaceFinder::new(source);
+    /// The reading of the text that `chapter` searches, or what the evaluator must put right.
+    pub fn check(
+        self,
+        chapter: &PlaceFinder,
+        scope: &EvaluationScope,
+    ) -> Result<BlindReading, Vec<String>> {
         let (mut problems, mut dimensions) = (Vec::new(), Vec::new());
         for dimension in &scope.dimensions {
             match checked_score(&self.dimensions, dimension, chapter) {
@@ -243,7 +246,7 @@ mod tests {
         change(&mut reply);
         serde_json::from_value::<EvaluatorReply>(reply)
             .unwrap()
-            .check(CHAPTER, &scope)
+            .check(&PlaceFinder::new(CHAPTER), &scope)
     }
 
     fn issue(class: &str, quote: &str) -> Value {

@@ -104,7 +104,7 @@ pub fn set(project: &Project, name: &str, text: &str) -> Result<ParameterChange>
 
 impl Parameter {
     /// Takes hyphens for underscores, with or without `_override`.
-    fn named(given: &str) -> Result<Self> {
+    pub(super) fn named(given: &str) -> Result<Self> {
         let name = given.replace('-', "_");
         let known = Self::iter().find(|parameter| parameter.keys().contains(&name));
         known.ok_or_else(|| {
@@ -129,7 +129,7 @@ impl Parameter {
     }
 
     /// A number out of range is refused; any other wrong value is a usage error.
-    fn parse(self, text: &str) -> Result<Value> {
+    pub(super) fn parse(self, text: &str) -> Result<Value> {
         let wrong = |takes| {
             let message = format!("`{text}` will not do for {self}");
             (message, format!("Give {takes}, or `default`."))

@@ -91,7 +91,8 @@ impl GateSummary {
         let reading = latest.map(|latest| &latest.reading);
         let title = book.state().chapter(number).map(|it| it.title.clone());
         let reasons = state.escalation().map(|it| it.reasons.clone());
-        let shared = (faults.iter()).filter(|it| it.is_systemic() && it.chapters.contains(&number));
+        let shared = (faults.iter())
+            .filter(|it| it.is_systemic() && it.chapters.binary_search(&number).is_ok());
         Ok(Self {
             number,
             title: title.unwrap_or_default(),

@@ -44,7 +44,32 @@ pub(super) fn apply(book: &mut Book, chapter: u32, revision: &Revision) -> Resul
 pub(super) fn revised(source: &str, edits: &[EditRecord]) -> Result<String> {
     let is_live = |edit: &&EditRecord| edit.fate.is_kept() || edit.fate == EditOutcome::Pending;
     let splices: Vec<Splice> = edits.iter().filter(is_live).map(splice).collect();
-    patch::apply(source, &splices).ok_or_else(damaged)
+    patch::apply(source, &splices).ok_or_else(misplaced)
+}
+
+/// The source as it was before `revision`; `None` unless that is exactly what it last underwent.
+pub fn undone(source: &str, revision: &Revision) -> Option<String> {
+    let mut kept = Vec::from_iter(revision.edits.iter().filter(|edit| edit.fate.is_kept()));
+    kept.sort_by_key(|edit| edit.at);
+    let (mut earlier, mut rest) = (String::new(), source);
+    for edit in kept {
+        let (same, changed) = rest.split_at_checked(edit.at.checked_sub(earlier.len())?)?;
+        earlier.extend([same, &edit.before]);
+        rest = changed.strip_prefix(&edit.after)?;
+    }
+    earlier.push_str(rest);
+    (Fingerprint::of(&earlier) == revision.base).then_some(earlier)
+}
+
+/// Whether a pending revision can still be judged and applied to this source.
+pub(super) fn fits(source: &str, revision: &Revision) -> bool {
+    let is_placed = |edit: &EditRecord| {
+        edit.fate == EditOutcome::Refused || source.get(splice(edit).span) == Some(&edit.before)
+    };
+    revision.base == Fingerprint::of(source)
+        && revision.edits.iter().all(is_placed)
+        && revised(source, &revision.edits).is_ok()
+        && revision.awaits_vote()
 }
 
 pub(super) fn splice(edit: &EditRecord) -> Splice {
@@ -54,9 +79,7 @@ pub(super) fn splice(edit: &EditRecord) -> Splice {
     }
 }
 
-pub(super) fn damaged() -> Error {
-    Error::state(
-        "a chapter's revisions.json holds edits that do not fit its draft",
-        "Make any small change to the draft, and the pending edits will be dropped.",
-    )
+/// Edits that do not fit lapse before they are used, so this is never the record's fault.
+pub(super) fn misplaced() -> Error {
+    Error::bug("a revision's edits do not fit its draft")
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::apply::{apply, damaged, splice};
+use super::apply::{apply, fits, misplaced, splice};
 use super::edit_log::{EditLog, EditOutcome, EditRecord, JudgeVote, Preference, Revision};
 use super::passage::ComparedPassage;
 use crate::book::{Author, Book, Role, genre};
@@ -98,8 +98,7 @@ pub fn pending(book: &Book, chapter: u32) -> Result<Progress> {
         return Ok(Progress::Settled);
     };
     let number = log.revisions.len();
-    let unchanged = revision.base == Fingerprint::of(&book.draft(chapter)?.source);
-    if unchanged && !book.meta(chapter)?.locked {
+    if fits(&book.draft(chapter)?.source, revision) && !book.meta(chapter)?.locked {
         return steps(book, chapter, number, revision);
     }
     let summary = format!("Drop the edits proposed for chapter {chapter}, which has changed since");
@@ -128,10 +127,7 @@ fn steps(book: &Book, chapter: u32, number: usize, revision: &Revision) -> Resul
             }
         }
     }
-    match steps.is_empty() {
-        true => Err(damaged()),
-        false => Ok(Progress::Work(steps)),
-    }
+    Ok(Progress::Work(steps))
 }
 
 /// The pending edits as pairs, in groups that each fill at most half of the judge's window.
@@ -165,7 +161,7 @@ impl Pair {
                 new: visible(&edit.after),
                 tail: String::new(),
             },
-            false => ComparedPassage::around(source, &splice(edit)).ok_or_else(damaged)?,
+            false => ComparedPassage::around(source, &splice(edit)).ok_or_else(misplaced)?,
         };
         let new_first = Fingerprint::of(&passage.new).seed() % 2 == 1;
         Ok(Self {
@@ -217,7 +213,7 @@ impl Step for CompareStep {
             revision.count_votes();
             Some(revision.clone())
         })?
-        .ok_or_else(damaged)?;
+        .ok_or_else(misplaced)?;
         if !revision.is_pending() {
             // The history credits the text to the role that wrote it.
             let role = if self.whole {

@@ -152,12 +152,18 @@ impl Revision {
             .any(|edit| edit.fate == EditOutcome::Pending)
     }
 
+    pub fn awaits_vote(&self) -> bool {
+        let mut pending = self
+            .edits
+            .iter()
+            .filter(|it| it.fate == EditOutcome::Pending);
+        pending.any(|edit| edit.votes.iter().any(Option::is_none))
+    }
+
     /// Gives each compared edit its outcome, once every vote is in.
     pub fn count_votes(&mut self) {
         let is_compared = |edit: &EditRecord| edit.fate == EditOutcome::Pending;
-        let awaits_vote =
-            |edit: &EditRecord| is_compared(edit) && edit.votes.iter().any(Option::is_none);
-        if self.edits.iter().any(awaits_vote) {
+        if self.awaits_vote() {
             return;
         }
         for edit in self.edits.iter_mut().filter(|edit| is_compared(edit)) {

@@ -11,7 +11,7 @@ mod propose;
 mod tests;
 mod whole;
 
-pub use self::apply::Proposed;
+pub use self::apply::{Proposed, undone};
 pub use self::compare::{Judgment, pending};
 pub use self::edit_log::EditOrigin;
 pub use self::propose::{Proposal, ProposedEdit, propose, refuse_locked};

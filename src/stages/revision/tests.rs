@@ -191,3 +191,23 @@ fn a_bad_reply_and_a_locked_chapter_are_refused() {
         ));
     });
 }
+
+#[test]
+fn pending_edits_whose_record_no_longer_fits_the_draft_lapse() {
+    let damages: [fn(&mut edit_log::EditRecord); 3] = [
+        |edit| edit.at += 1,
+        |edit| edit.at = usize::MAX,
+        |edit| {
+            let vote = serde_json::from_value(json!({"prefers": "new"})).ok();
+            edit.votes = [vote.clone(), vote];
+        },
+    ];
+    for damage in damages {
+        with_draft(|book| {
+            offer(book, &[("noon", "dusk", false)]).unwrap();
+            EditLog::amend(book, 1, |log| damage(&mut log.revisions[0].edits[0])).unwrap();
+            steps(book).remove(0).accept(book, "").unwrap();
+            assert!(pending(book, 1).unwrap().is_settled() && draft(book) == DRAFT);
+        });
+    }
+}

@@ -14,7 +14,7 @@ pub fn batch(chapters: &[GateState], faults: &[SharedFault], policy: &Policy) ->
     let mut read: Vec<Evaluated> = (chapters.iter())
         .filter_map(|state| Some((state, state.evaluation()?)))
         .collect();
-    let mut page = Markdown::default();
+    let mut page = Markdown::escaping();
     scores(&mut page, &read, policy);
     shared_faults(&mut page, faults);
     read.retain(|(state, _)| !state.status.is_cleared());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use strum::IntoEnumIterator;
 
-use super::editor::{cited, instructions, kind};
+use super::editor::{add_feedback, cited, kind};
 use crate::book::Book;
 use crate::error::Result;
 use crate::markdown::Markdown;
@@ -65,7 +65,7 @@ impl<'a> ChapterReport<'a> {
     pub fn feedback(&self, action: &NextAction, feedback: &Feedback) -> String {
         let mut page = self.opening("Quality gate feedback", None, action);
         self.tests(&mut page);
-        page.block(&instructions(feedback));
+        add_feedback(&mut page, feedback);
         self.movement(&mut page);
         page.finish()
     }
@@ -80,7 +80,7 @@ impl<'a> ChapterReport<'a> {
         };
         let (chapter, iteration) = (self.chapter, self.iteration);
         let title = format!("{title}: chapter {chapter}, iteration {iteration}");
-        let mut page = Markdown::default();
+        let mut page = Markdown::escaping();
         page.heading(1, title);
         page.list(date.into_iter().chain([
             format!("**Result:** {result}"),
@@ -89,12 +89,21 @@ impl<'a> ChapterReport<'a> {
         page
     }
 
+    /// All that the evaluation found, for a prompt.
+    pub fn evaluation(&self) -> String {
+        let mut page = Markdown::default();
+        self.findings(&mut page);
+        let issues = self.round.evaluation.reading.issues.iter();
+        page.section("Every issue raised", issues.map(with_fix));
+        page.finish()
+    }
+
     pub fn passed(&self) -> String {
         let reading = &self.round.evaluation.reading;
         let named = |scored: Option<&DimensionScore>| {
             listed(scored.map(|scored| format!("{} at {}", scored.name, scored.score)))
         };
-        let mut page = Markdown::default();
+        let mut page = Markdown::escaping();
         page.heading(1, format!("Quality gate: chapter {} passed", self.chapter));
         page.list([
             format!("**Date:** {}", self.round.date),
@@ -104,7 +113,6 @@ impl<'a> ChapterReport<'a> {
             format!("**Prose judged:** {}", self.round.prose.short()),
         ]);
         self.findings(&mut page);
-        let with_fix = |issue: &Issue| format!("{} Fix: {}", summary(issue), issue.fix);
         let open = reading.issues.iter().map(with_fix);
         page.section("Still open, but no bar to passing", open);
         self.movement(&mut page);
@@ -249,6 +257,10 @@ fn destination(action: &NextAction) -> String {
 fn summary(issue: &Issue) -> String {
     let place = listed(issue.places.first().map(cited));
     format!("**{}** {place}: {}", kind(issue), issue.problem)
+}
+
+fn with_fix(issue: &Issue) -> String {
+    format!("{} Fix: {}", summary(issue), issue.fix)
 }
 
 fn pass_or_fail(holds: bool) -> String {

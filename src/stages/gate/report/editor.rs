@@ -7,9 +7,15 @@ use crate::stages::gate::feedback::Feedback;
 /// For one issue. With more, the feedback would repeat the chapter.
 const MOST_QUOTES: usize = 24;
 
-/// What to do and what to keep, and no score.
+/// For a prompt. Nothing is escaped, since the editor must copy the quotes exactly.
 pub fn instructions(feedback: &Feedback) -> String {
     let mut page = Markdown::default();
+    add_feedback(&mut page, feedback);
+    page.finish()
+}
+
+/// What to do and what to keep, and no score.
+pub(super) fn add_feedback(page: &mut Markdown, feedback: &Feedback) {
     for (number, issue) in (1..).zip(&feedback.issues) {
         page.heading(2, format!("Issue {number}: {}", kind(issue)));
         let fields = [
@@ -47,7 +53,6 @@ pub fn instructions(feedback: &Feedback) -> String {
         }
     }
     page.section("Fixes already tried, which did not bring a pass", tried);
-    page.finish()
 }
 
 /// An issue's class, and its dimension if it has one.

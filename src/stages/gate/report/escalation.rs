@@ -1,7 +1,7 @@
 //! The report on a chapter that the gate could not mend, and the author's four choices.
 
 use super::chapter::ChapterReport;
-use super::editor::instructions;
+use super::editor::add_feedback;
 use crate::command::Command;
 use crate::markdown::Markdown;
 use crate::stages::gate::EscalationReason;
@@ -29,7 +29,7 @@ impl ChapterReport<'_> {
             self.round.prose.short(),
             self.round.evaluation.reading.floor(),
         );
-        let mut page = Markdown::default();
+        let mut page = Markdown::escaping();
         page.heading(1, format!("Escalation: chapter {}", self.chapter));
         page.list([
             format!("**Revisions made:** {}", self.cycle.routes().count()),
@@ -46,7 +46,7 @@ impl ChapterReport<'_> {
         let damaged = tracks.iter().any(|track| track.was_damaged());
         self.choices(&mut page, reasons, damaged, neighbour);
         let feedback = feedback::on_evaluation(&self.round.evaluation, self.policy, None);
-        page.block(&instructions(&feedback));
+        add_feedback(&mut page, &feedback);
         page.finish()
     }
 

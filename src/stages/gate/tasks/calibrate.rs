@@ -13,6 +13,7 @@ use crate::stages::gate::Policy;
 use crate::stages::gate::calibration::{
     self, CalibrationRecord, CalibrationResult, Damage, FEWEST_PARAGRAPHS, TestedModels,
 };
+use crate::stages::gate::places::PlaceFinder;
 use crate::stages::gate::reply::EvaluationScope;
 use crate::stages::revision::Judgment;
 use crate::task::{Header, Progress, Refusal, Step};
@@ -133,7 +134,7 @@ impl Step for CalibrationStep {
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let scope = EvaluationScope::of_passage(&Policy::of(book)?);
-        let reading = || evaluate::reading(reply, &self.text(), &scope);
+        let reading = || evaluate::reading(reply, &PlaceFinder::new(&self.text()), &scope);
         book.amend_record(RECORD, |record: &mut CalibrationRecord| {
             match self.question {
                 Question::ScoreIntact { repeat } => record.intact[repeat] = Some(reading()?),

@@ -115,7 +115,7 @@ impl<'a> ChapterJob<'a> {
             }
             _ => {
                 let alone = self.job.chapter.is_some();
-                let evaluation = evaluate::next(&self.state, self.permission, alone);
+                let evaluation = evaluate::next(self.book, &self.state, self.permission, alone)?;
                 Ok((RevisionPhase::Evaluate, evaluation))
             }
         }

@@ -127,8 +127,12 @@ pub(super) fn abandon_revision(book: &mut Book, state: &GateState) -> Result<()>
     if EditLog::of(book, chapter)?.pending().is_some() {
         EditLog::amend(book, chapter, EditLog::lapse)?;
     }
-    match state.open_round() {
-        Some(round) => restore_plan(book, chapter, std::slice::from_ref(round)),
-        None => Ok(()),
-    }
+    let loopback = state.history.rewrite.as_ref().filter(|it| !it.requested);
+    let replaced_plan =
+        |round: &&GateRound| (round.revision.iter()).any(|it| it.former_plan.is_some());
+    let round = match loopback {
+        Some(rewrite) if rewrite.replanned => state.history.rounds().rfind(replaced_plan),
+        _ => state.open_round(),
+    };
+    restore_plan(book, chapter, round.map_or(&[], std::slice::from_ref))
 }

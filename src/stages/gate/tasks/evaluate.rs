@@ -9,18 +9,22 @@ use crate::prompt::{Keep, Problems, Prompt, material, reply};
 use crate::stages::context;
 use crate::stages::gate::decision::decide;
 use crate::stages::gate::evaluation::{BlindReading, Evaluation};
-use crate::stages::gate::history::{Cycle, GateRound};
+use crate::stages::gate::history::{Cycle, GateRound, Rewrite};
 use crate::stages::gate::measure::measure;
 use crate::stages::gate::pattern::Pattern;
+use crate::stages::gate::places::PlaceFinder;
 use crate::stages::gate::policy::AntiAiUnit;
 use crate::stages::gate::reply::{EvaluationScope, EvaluatorReply};
 use crate::stages::gate::report::{self, ChapterReport};
-use crate::stages::gate::{GateState, History, NextAction, Permission, Policy};
+use crate::stages::gate::{GateState, History, NextAction, Permission, Policy, check};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text;
 
-struct Evaluate {
-    state: GateState,
+pub(super) const MARKET_RESEARCH: &str = "research/bestseller-dna.md";
+
+#[derive(Clone)]
+pub(super) struct Evaluate {
+    pub state: GateState,
     permission: Permission,
     /// No other chapter is being read, so shared patterns can be noted at once.
     alone: bool,
@@ -34,7 +38,12 @@ struct JudgedPattern {
 }
 
 /// Asks for a reading, unless this very prose has had one.
-pub(super) fn next(state: &GateState, permission: Permission, alone: bool) -> Progress {
+pub(super) fn next(
+    book: &Book,
+    state: &GateState,
+    permission: Permission,
+    alone: bool,
+) -> Result<Progress> {
     let step = Evaluate {
         state: state.clone(),
         permission,
@@ -42,11 +51,16 @@ pub(super) fn next(state: &GateState, permission: Permission, alone: bool) -> Pr
     };
     let known = state.history.reading_of(state.prose, &state.policy);
     let (chapter, Some(reading)) = (state.chapter, known.cloned()) else {
-        return Progress::step(step);
+        return match step.division(book)? {
+            Some(division) => step.in_parts(book, division),
+            None => Ok(Progress::step(step)),
+        };
     };
     let summary = format!("Keep the scores of chapter {chapter}, whose prose has been read before");
     let header = step.named(Header::mechanical("keep-scores", summary));
-    Progress::mechanical(header, move |book| step.record(book, reading.clone(), true))
+    Ok(Progress::mechanical(header, move |book| {
+        step.record(book, reading.clone(), true)
+    }))
 }
 
 /// The rubric. It names no threshold, and nothing that earlier readings found.
@@ -83,11 +97,11 @@ pub(super) fn rubric(chapter: u32, scope: &EvaluationScope, policy: &Policy) -> 
 
 pub(super) fn reading(
     raw: &str,
-    source: &str,
+    text: &PlaceFinder,
     scope: &EvaluationScope,
 ) -> Result<BlindReading, Problems> {
     reply::json::<EvaluatorReply>(raw)?
-        .check(source, scope)
+        .check(text, scope)
         .map_err(Problems)
 }
 
@@ -97,7 +111,7 @@ impl Evaluate {
         header.chapter(self.state.chapter).numbered(iteration)
     }
 
-    fn scope(&self, book: &Book) -> Result<EvaluationScope> {
+    pub fn scope(&self, book: &Book) -> Result<EvaluationScope> {
         let chapter = self.state.chapter;
         Ok(EvaluationScope {
             dimensions: self.state.policy.dimensions(),
@@ -107,7 +121,22 @@ impl Evaluate {
         })
     }
 
-    fn record(&self, book: &mut Book, reading: BlindReading, carried: bool) -> Result<()> {
+    /// The rubric and all the material but the prose.
+    pub fn briefing(&self, book: &Book, scope: &EvaluationScope) -> Result<Prompt> {
+        let chapter = self.state.chapter;
+        let market = material::read(book, MARKET_RESEARCH)?;
+        let outline = context::outline_entry(book, chapter)?.unwrap_or_default();
+        let genre = crate::book::genre::of(book)?;
+        let is_weighed = book.config().effort.judges_by_genre();
+        Ok(rubric(chapter, scope, &self.state.policy)
+            .var("question", text::one_line(&genre.question))
+            .var("weighs_most", is_weighed.then_some(genre.weighs_most))
+            .background(context::frozen(book)?)
+            .optional("What sells in this field", market, Keep::Start)
+            .important("Outline entry", outline, Keep::Start))
+    }
+
+    pub fn record(&self, book: &mut Book, reading: BlindReading, carried: bool) -> Result<()> {
         let (state, chapter) = (&self.state, self.state.chapter);
         let by_person = book.edited_by_person(chapter)?;
         let opening = (state.history).opening_for(state.prose, by_person, &state.policy);
@@ -120,8 +149,11 @@ impl Evaluate {
             carried,
             revision: None,
         };
+        let passes = check::passes(&round.evaluation, &state.policy);
         History::amend(book, chapter, |history| {
-            history.rewrite.take_if(|rewrite| !rewrite.requested);
+            // A chapter that has a new plan needs its rewrite, unless it passes without it.
+            let is_moot = |it: &mut Rewrite| !it.requested && (passes || !it.replanned);
+            history.rewrite.take_if(is_moot);
             history.cycles.extend(opening.map(Cycle::opened));
             history.current().rounds.push(round);
         })?;
@@ -160,24 +192,15 @@ impl Step for Evaluate {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let chapter = self.state.chapter;
-        let market = material::read(book, "research/bestseller-dna.md")?;
-        let outline = context::outline_entry(book, chapter)?.unwrap_or_default();
         let previous = context::previous_ending(book, chapter)?;
-        let genre = crate::book::genre::of(book)?;
-        let is_weighed = book.config().effort.judges_by_genre();
-        Ok(rubric(chapter, &self.scope(book)?, &self.state.policy)
-            .var("question", text::one_line(&genre.question))
-            .var("weighs_most", is_weighed.then_some(genre.weighs_most))
-            .background(context::frozen(book)?)
-            .optional("What sells in this field", market, Keep::Start)
-            .important("Outline entry", outline, Keep::Start)
+        Ok((self.briefing(book, &self.scope(book)?)?)
             .optional("End of the previous chapter", previous, Keep::End)
             .essential("Chapter", text::without_notes(&book.draft(chapter)?.source)))
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let draft = book.draft(self.state.chapter)?;
-        let reading = reading(reply, &draft.source, &self.scope(book)?)?;
+        let reading = reading(reply, &PlaceFinder::new(&draft.source), &self.scope(book)?)?;
         Ok(self.record(book, reading, false)?)
     }
 }

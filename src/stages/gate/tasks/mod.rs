@@ -6,6 +6,7 @@ mod chapter_job;
 mod conclude;
 mod edit;
 mod evaluate;
+mod evaluate_parts;
 mod plan;
 pub mod rewrite;
 mod stops;
@@ -31,9 +32,14 @@ pub fn chapter(book: &Book, number: u32, options: &BookOptions) -> Result<Progre
 }
 
 impl GateJob {
+    /// What one chapter needs next, whatever the others need.
+    pub fn progress_of(&self, book: &Book, chapter: u32) -> Result<Progress> {
+        Ok(ChapterJob::new(book, self, chapter)?.next()?.1)
+    }
+
     pub fn progress(&self, book: &Book) -> Result<Progress> {
         match self.chapter {
-            Some(number) => Ok(ChapterJob::new(book, self, number)?.next()?.1),
+            Some(number) => self.progress_of(book, number),
             None => batch::progress(book, self),
         }
     }

@@ -103,6 +103,24 @@ impl Harness {
         }
     }
 
+    /// Opens a job, and answers its first tasks as `misbuilt` does.
+    fn begin(&self, job: GateJob, kinds: &[&str]) {
+        self.change(|book| task::open(book, Job::Gate(job), None));
+        for kind in kinds {
+            let task = self.project.next().unwrap().tasks.remove(0);
+            let reply = match misbuilt(1)(&task, 0) {
+                Value::Null => Script::default().reply(&task),
+                reply => reply.to_string(),
+            };
+            assert!(task.kind == *kind && self.project.submit(&task.id, &reply).unwrap().accepted);
+        }
+    }
+
+    fn edit_by_hand(&self) {
+        let longer = format!("{}\n\nShe kept the oar.\n", self.draft().trim_end());
+        self.change(|book| book.write(&layout::draft(1), longer));
+    }
+
     fn raise_floor(&self, floor: f64) {
         self.change(|book| {
             let settings = &mut book.state_mut().quality_gate_config;
@@ -195,7 +213,6 @@ fn every_evaluation_is_blind_and_each_leaves_its_reports() {
         without_chapter(&harness.asked[0]),
         without_chapter(&harness.asked[4])
     );
-    assert!(!Asked::of(&harness.asked[1]).prompt.contains("5.3"));
     let [feedback, log] = [report::feedback_path(1, 1), report::iteration_path(1, 2)];
     for (path, said) in [
         (feedback, "It dawdles on the slip."),
@@ -535,4 +552,139 @@ fn chapters_that_pass_still_teach_the_later_ones() {
         }
         assert!(harness.text(ANTI_PATTERNS).contains("Closing on a moral"));
     }
+}
+
+#[test]
+fn a_hand_edit_after_a_replan_is_rewritten_from_and_never_undone_by_an_older_draft() {
+    let mut harness = Harness::of(1);
+    let before = harness.draft();
+    harness.begin(one(), &["evaluate", "replan"]);
+    harness.edit_by_hand();
+    let kinds = harness.play(one(), pacing(&[4.0]));
+    assert!(
+        kinds.starts_with("rewrite compare compare evaluate"),
+        "{kinds}"
+    );
+    assert!(
+        Asked::of(&harness.asked[0])
+            .prompt
+            .contains("She kept the oar.")
+    );
+    assert_eq!(harness.state().status, GateStatus::Escalated);
+    assert_ne!(harness.draft(), before);
+}
+
+#[test]
+fn a_replanned_chapter_needs_no_rewrite_once_it_passes_or_is_accepted() {
+    for (scores, rewritten) in [(&[8.0], false), (&[5.0], true)] {
+        let mut harness = Harness::of(1);
+        harness.begin(one(), &["evaluate", "replan"]);
+        harness.edit_by_hand();
+        assert_eq!(harness.play(critique(), pacing(scores)), "evaluate");
+        assert_eq!(harness.state().history.rewrite.is_some(), rewritten);
+        harness.change(|book| accept(book, 1, "It is mine."));
+        assert_eq!(harness.text(layout::OUTLINE) == OUTLINE, rewritten);
+    }
+}
+
+#[test]
+fn a_models_words_open_no_tag_or_link_in_a_report_and_reach_the_editor_unchanged() {
+    const WORDS: &str = "<img src=x> [a](b)";
+    let mut harness = Harness::of(1);
+    harness.play(GateJob::default(), |task, round| {
+        let mut reply = pacing(&[5.0])(task, round);
+        if task.kind == "evaluate" {
+            reply["dimensions"][4]["reason"] = WORDS.into();
+            reply["issues"] = json!([{"class": "prose", "dimension": "pacing", "quote": reply["dimensions"][0]["quote"],
+                "problem": WORDS, "cause": WORDS, "fix": WORDS, "verify": WORDS}]);
+        }
+        reply
+    });
+    for name in harness
+        .project
+        .read(|book| book.list("evaluations"))
+        .unwrap()
+    {
+        let page = harness.text(&format!("evaluations/{name}"));
+        let rest = page.replace(r"\<img src=x> \[a](b)", "");
+        assert!(rest != page && !rest.contains(['<', '[']), "{name}: {page}");
+    }
+    assert!(
+        Asked::of(&harness.asked[1])
+            .material("Feedback")
+            .unwrap()
+            .contains(WORDS)
+    );
+}
+
+#[test]
+fn the_editor_has_the_evaluation_the_research_and_the_previous_chapter_as_it_was_read() {
+    let mut harness = Harness::of(2);
+    let first = harness.draft();
+    harness.change(|book| {
+        // Edits then apply at once, while the next chapter's task is out.
+        let settings = &mut book.state_mut().quality_gate_config;
+        settings.insert("compare".into(), false.into());
+        book.write("research/bestseller-dna.md", "Boats sell.")
+    });
+    let kinds = harness.play(GateJob::default(), pacing(&[5.3, 8.0]));
+    assert_eq!(kinds, "evaluate evaluate edit edit evaluate evaluate");
+    let edit = Asked::of(&harness.asked[3]);
+    assert_eq!(edit.material("The previous chapter"), Some(first.trim()));
+    assert_eq!(edit.material("What sells"), Some("Boats sell."));
+    assert!(
+        edit.material("The full evaluation")
+            .unwrap()
+            .contains("| pacing | 5.3 |")
+    );
+}
+
+#[test]
+fn a_chapter_longer_than_the_window_is_read_in_parts_and_still_edited() {
+    let mut harness = Harness::of(1);
+    let windows = task::job::Windows {
+        default: 6_000,
+        ..Default::default()
+    };
+    harness.change(|book| {
+        book.write_draft(1, passage(&mut Dice::from("long"), 4_500))?;
+        task::open(book, Job::Gate(one()), Some(windows))
+    });
+    let parts = harness.project.next().unwrap().tasks;
+    let texts = Vec::from_iter(
+        parts
+            .iter()
+            .map(|it| Asked::of(it).material("Chapter").unwrap()),
+    );
+    let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+    assert!(parts.len() > 2 && words(&texts.join(" ")) == words(&harness.draft()));
+
+    let of_first_part = pacing(&[8.0])(&parts[0], 0).to_string();
+    let submitted = harness.project.submit(&parts[1].id, &of_first_part);
+    assert!(!submitted.unwrap().accepted);
+
+    // The parts that have been paid for are not given up when the window changes.
+    assert!(
+        harness
+            .project
+            .submit(&parts[0].id, &of_first_part)
+            .unwrap()
+            .accepted
+    );
+    let wider = task::job::Windows {
+        default: 6_600,
+        ..Default::default()
+    };
+    harness.change(|book| task::open(book, Job::Gate(one()), Some(wider)));
+    let kinds = harness.play(one(), pacing(&[5.0, 8.0]));
+    assert!(
+        kinds.starts_with(&("evaluate ".repeat(parts.len() - 1) + REVISION)),
+        "{kinds}"
+    );
+    let state = harness.state();
+    let reading = &state.history.rounds().next().unwrap().evaluation.reading;
+    let weakest = reading.weakest().unwrap();
+    assert!(weakest.score.value() == 5.0 && texts[1].contains(&weakest.place.quote));
+    assert!(weakest.place.paragraph > 1 && state.history.iteration() == 2);
+    assert_eq!(state.status, GateStatus::Passing);
 }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::prompt::{Keep, Prompt, reply};
 use crate::stages::gate::history::{ChapterPlan, Cycle};
 use crate::stages::gate::tasks::plan;
-use crate::stages::gate::{CycleOpening, History};
+use crate::stages::gate::{CycleOpening, GateState, History};
 use crate::stages::revision;
 use crate::stages::revision::edit_log::{EditLog, EditOrigin};
 use crate::task::{Header, Refusal, Step};
@@ -44,14 +44,24 @@ impl Step for Redraft {
             true => EditOrigin::Rewrite,
             false => EditOrigin::Gate,
         };
+        let state = GateState::of(book, chapter)?;
+        let hand_edited = state.open_round().is_none() && book.edited_by_person(chapter)?;
         revision::propose_whole(book, chapter, origin, &prose, rewrite.brief.clone())?;
         let proposal = EditLog::of(book, chapter)?.revisions.len();
         Ok(History::amend(book, chapter, |history| {
             history.rewrite = None;
             if rewrite.requested {
                 history.cycles.push(Cycle::opened(CycleOpening::Rewritten));
-            } else if let Some(revision) = history.last_revision() {
+                return;
+            }
+            if let Some(revision) = history.last_revision() {
                 revision.proposal = Some(proposal);
+            }
+            if hand_edited {
+                // In a new cycle, no escalation can put back a draft from before the edit.
+                history
+                    .cycles
+                    .push(Cycle::opened(CycleOpening::PersonEdited));
             }
         })?)
     }
