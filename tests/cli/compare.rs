@@ -115,11 +115,12 @@ fn a_plain_draft_is_compared_with_its_cost() {
     let mut asked = Vec::new();
     while let Some(id) = result["task"]["id"].as_str() {
         asked.push(result["task"]["target_words"].clone());
-        let prose = String::from_iter((0..100).map(|n| format!("{KILN} That made {n}. ")));
+        let days = (0..124).map(|n| format!(" On day {n} the clay dried out again."));
+        let prose = KILN.to_owned() + &String::from_iter(days);
         result = scratch.feed(&format!("submit {id}"), &prose).expect(0);
     }
-    assert_eq!(asked, [Value::Null, 1750.into(), 2500.into()]);
-    assert_eq!(result["outcome"]["words"], 2000);
+    assert_eq!(asked, [Value::Null, 1750.into(), 2501.into()]);
+    assert_eq!(result["outcome"]["words"], 1998);
     let (outcome, _) = judged(&scratch, scratch.run("compare mine.md .").expect(1));
     assert!(outcome["a"]["tokens"].is_null() && outcome["b"]["tokens"].as_u64() > Some(2000));
 }

@@ -69,8 +69,33 @@ fn upward_imports(heading: &str, folder: &str, parent: &str) -> Vec<String> {
     upward
 }
 
+/// The files that `is_checked` likes and in which `pattern` occurs.
+fn files_with(pattern: &str, is_checked: fn(&str) -> bool) -> Vec<String> {
+    let pattern = Regex::new(pattern).unwrap();
+    let found = sources().into_iter().filter(|(name, _)| is_checked(name));
+    let found =
+        found.filter_map(|(name, code)| Some(format!("{name}: {}", pattern.find(&code)?.as_str())));
+    found.collect()
+}
+
 #[test]
 fn imports_point_down_the_tables() {
     assert_eq!(upward_imports("## Modules", "", "crate"), [""; 0]);
     assert_eq!(upward_imports("### Stages", "stages/", "stages"), [""; 0]);
+}
+
+#[test]
+fn the_command_line_only_parses_calls_and_prints() {
+    let use_case = r"json!|\.(read|change|create)\(\s*\||\b(book::|&|&mut )Book\b|set_current_dir";
+    assert_eq!(
+        files_with(use_case, |name| name.starts_with("cli/")),
+        [""; 0]
+    );
+}
+
+#[test]
+fn no_suggested_command_is_spelt_outside_their_list() {
+    let spelt =
+        r#"(`|: )novel [a-z]|"novel (chapter|gate|history|next|qa|run|state|submit|waive) [^<]"#;
+    assert_eq!(files_with(spelt, |name| name != "command.rs"), [""; 0]);
 }
