@@ -78,3 +78,16 @@ impl Effort {
         self == Self::Draft
     }
 }
+
+/// Who reads each chapter.
+impl Effort {
+    /// The quality gate and QA.
+    pub fn has_gate(self) -> bool {
+        self != Self::Draft
+    }
+
+    /// The critic and the fangirl, as well as the gate's evaluator and the archivist.
+    pub fn has_every_reader(self) -> bool {
+        matches!(self, Self::Best | Self::Classic)
+    }
+}

@@ -4,7 +4,7 @@ use crate::book::{Book, layout};
 use crate::command::Command;
 use crate::error::Result;
 use crate::stages::drafting::{back_edit, lint, resize, scene, scene_plan};
-use crate::stages::readers::fangirl;
+use crate::stages::readers::{fangirl, skipped};
 use crate::stages::{critic, revision};
 use crate::task::{BookOptions, Decision, DecisionKind, Header, Progress};
 
@@ -25,6 +25,7 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
         .then(|| scene::progress(book, chapter))?
         .then(|| edit(resize::before_cuts))?
         .then(|| edit(lint::in_chapter))?
+        .then(|| skipped::progress(book, chapter, options))?
         .then(|| critic::progress(book, chapter, editable))?
         .then(|| edit(resize::after_cuts))?
         .then(|| edit(back_edit::progress))?;

@@ -5,11 +5,20 @@ use crate::book::Book;
 use crate::error::Result;
 use crate::stages::comparison;
 use crate::stages::{gate, qa};
-use crate::task::{Decision, Job, Progress, job};
+use crate::task::{BookOptions, Decision, Job, Progress, job};
 
 pub(super) fn progress(book: &Book, job: &Job) -> Result<Progress> {
     match job {
-        Job::Book(options) => whole_book::progress(book, options),
+        Job::Book(options) => {
+            let no_gate = options.no_gate || !book.config().effort.has_gate();
+            whole_book::progress(
+                book,
+                &BookOptions {
+                    no_gate,
+                    ..*options
+                },
+            )
+        }
         Job::Gate(job) => job.progress(book),
         Job::Calibration => gate::tasks::calibrate::progress(book),
         Job::Comparison { id } => comparison::progress(book, id),

@@ -11,6 +11,7 @@ pub mod fangirl;
 pub mod knitting;
 pub mod knitting_gates;
 pub mod last_critic;
+pub mod skipped;
 #[cfg(test)]
 mod tests;
 mod whole_book;
