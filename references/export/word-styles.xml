@@ -35,6 +35,10 @@
   <w:name w:val="Scene Break"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
   <w:pPr><w:keepNext/><w:jc w:val="center"/></w:pPr>
 </w:style>
+<w:style w:type="paragraph" w:customStyle="1" w:styleId="Picture">
+  <w:name w:val="Picture"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
+  <w:pPr><w:spacing w:before="120" w:after="360" w:line="240" w:lineRule="auto"/><w:jc w:val="center"/></w:pPr>
+</w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Inscription">
   <w:name w:val="Inscription"/><w:basedOn w:val="Normal"/><w:qFormat/>
   <w:pPr><w:pageBreakBefore/><w:spacing w:before="2880"/><w:jc w:val="center"/></w:pPr>

@@ -7,13 +7,15 @@ use serde::Serialize;
 use crate::book::{Book, Project, chapter_list, chapters_where, compiled, conflicts, layout};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::{Cap, Files, Output};
+use crate::files::{Cap, Files, Output, ends_in};
 use crate::formats::write::Format;
-use crate::formats::{Cover, Division, Edition, Stored};
+use crate::formats::{Division, Edition, Picture, Stored};
 use crate::text;
 
 /// A folder of its own, so that an export never lands on the file that was imported.
 const FOLDER: &str = "exports";
+
+const PICTURE_ENDINGS: [&str; 4] = ["jpg", "jpeg", "png", "gif"];
 
 const COVER: Cap = Cap {
     mebibytes: 64,
@@ -32,6 +34,8 @@ pub struct Exported {
     /// The words of its chapters.
     pub words: usize,
     pub(crate) missing: Vec<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) missing_pictures: Vec<String>,
     /// What the author should know, such as the chapters that have no prose yet.
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -51,13 +55,20 @@ impl Project {
         image: Option<&Path>,
     ) -> Result<Exported> {
         let files = self.files();
-        let (edition, slug, missing) = self.read(|book| {
+        let (edition, slug, missing, missing_pictures) = self.read(|book| {
             let mut edition = edition(book)?;
             if format.has_cover() {
                 edition.cover = cover(book, &files, image)?;
             }
+            let missing_pictures =
+                edition.load_pictures(|chapter, target| picture(book, chapter, target))?;
             let missing = chapters_where(book, |number| Ok(!book.draft(number)?.has_prose()))?;
-            Ok((edition, text::slug(&book.state().novel.slug), missing))
+            Ok((
+                edition,
+                text::slug(&book.state().novel.slug),
+                missing,
+                missing_pictures,
+            ))
         })?;
         let (bytes, name) = (format.write(&edition)?, format!("{slug}.{format}"));
         let path = match path {
@@ -80,6 +91,7 @@ impl Project {
                 chapter_list(&missing)
             ));
         }
+        notes.extend(missing_pictures_note(&missing_pictures));
         if edition.author.is_none() {
             notes.push("No author is named; set `author` in working/config.toml.".to_owned());
         }
@@ -92,6 +104,7 @@ impl Project {
             format,
             words: edition.words,
             missing,
+            missing_pictures,
             notes,
         })
     }
@@ -113,6 +126,7 @@ fn edition(book: &Book) -> Result<Edition> {
         chapters.map(|entry| Ok((entry, book.draft(entry.number)?, book.meta(entry.number)?)));
     let chapters = chapters.collect::<Result<Vec<_>>>()?;
     let stored = chapters.iter().map(|(entry, draft, meta)| Stored {
+        number: entry.number,
         draft: &draft.source,
         title: &entry.title,
         label: meta.label.as_deref(),
@@ -137,7 +151,7 @@ fn edition(book: &Book) -> Result<Edition> {
     Ok(edition)
 }
 
-fn cover(book: &Book, files: &Files, given: Option<&Path>) -> Result<Option<Cover>> {
+fn cover(book: &Book, files: &Files, given: Option<&Path>) -> Result<Option<Picture>> {
     let (bytes, path) = match (given, &book.config().cover) {
         (Some(path), _) => (files.bytes(path, COVER)?, path.display().to_string()),
         (None, Some(name)) => {
@@ -150,5 +164,56 @@ fn cover(book: &Book, files: &Files, given: Option<&Path>) -> Result<Option<Cove
         }
         (None, None) => return Ok(None),
     };
-    Cover::new(bytes).map(Some).map_err(|error| error.at(path))
+    let refusal = || {
+        Error::input(
+            "the cover is not a JPEG or PNG image",
+            "Save it as JPEG or PNG.",
+        )
+    };
+    let cover = Picture::new(&bytes).filter(|cover| cover.extension != "gif");
+    cover.map(Some).ok_or_else(|| refusal().at(path))
+}
+
+/// The picture that a link names from its draft's folder, or else the one of that name in the book's
+/// folder of pictures. Nothing outside `working/` is looked at.
+fn picture(book: &Book, chapter: Option<u32>, target: &str) -> Result<Option<Picture>> {
+    let folder = chapter.map_or(layout::MANUSCRIPT.to_owned(), layout::chapter_dir);
+    let name = target.rsplit('/').next().unwrap_or(target);
+    let places = followed(&folder, target)
+        .into_iter()
+        .chain([layout::picture(name)]);
+    let may_be_file = |path: &String| {
+        layout::is_inside(path)
+            && !target.contains(':')
+            && ends_in(Path::new(path), &PICTURE_ENDINGS)
+    };
+    for path in places.filter(may_be_file) {
+        if let Some(bytes) = book.bytes(&path)? {
+            return Ok(Picture::within_limit(&bytes));
+        }
+    }
+    Ok(None)
+}
+
+/// The path that `link` leads to from `folder`, unless it climbs out of the book.
+fn followed(folder: &str, link: &str) -> Option<String> {
+    let mut steps = Vec::from_iter(folder.split('/'));
+    for step in link.split('/') {
+        match step {
+            "." => {}
+            ".." => steps.truncate(steps.len().checked_sub(1)?),
+            _ => steps.push(step),
+        }
+    }
+    Some(steps.join("/"))
+}
+
+fn missing_pictures_note(targets: &[String]) -> Option<String> {
+    let first = text::shortened(targets.first()?, 60);
+    Some(format!(
+        "Left out {}, starting with {first}. A picture must be a JPEG, PNG or GIF of at most {} MiB in {}.",
+        text::counted(targets.len() as u64, "picture"),
+        Picture::MEBIBYTES,
+        layout::shown(layout::PICTURES),
+    ))
 }

@@ -11,7 +11,7 @@ use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::formats::read::source::{self, ImportSource};
-use crate::formats::{self, Conversion, Conversions, SplitMethod};
+use crate::formats::{self, Conversion, Conversions, Picture, SplitMethod};
 use crate::text::{Encoding, counted, grouped};
 
 /// The result lists every piece of text that is not a chapter, and the notes name this many.
@@ -43,6 +43,8 @@ pub struct ImportReport {
     pub(crate) imported: Imported,
     converted: Conversions,
     skipped: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<String>,
     #[serde(skip)]
     numbering_gaps: Vec<(u32, u32)>,
 }
@@ -57,10 +59,11 @@ impl Project {
             ..self.files()
         };
         let ImportSource {
-            document,
+            mut document,
             skipped,
             warnings,
         } = source::read(&files, path)?;
+        let left_out = std::mem::take(&mut document.left_out);
         let manuscript = formats::split(document, options.split.as_ref());
         let refuse =
             |message, hint| Err(Error::input(message, hint).at(path.display().to_string()));
@@ -101,6 +104,7 @@ impl Project {
             imported,
             converted: manuscript.conversions.clone(),
             skipped,
+            left_out,
             numbering_gaps: manuscript.numbering_gaps(),
         })
     }
@@ -162,6 +166,9 @@ impl ImportReport {
                 counted(self.skipped.len() as u64, "file")
             ));
         }
+        if !self.left_out.is_empty() {
+            notes.push(format!("Not imported: {}.", self.left_out.join("; ")));
+        }
         if !self.imported.to_draft.is_empty() {
             let target = grouped(self.imported.target_word_count as u64);
             notes.push(format!(
@@ -184,6 +191,11 @@ fn conversion_note(conversion: Conversion, count: u64) -> String {
             "Kept {} as private notes.",
             counted(count, "struck-out passage")
         ),
-        Conversion::Pictures => format!("Left out {}.", counted(count, "picture")),
+        Conversion::Pictures => format!("Kept {}.", counted(count, "picture")),
+        Conversion::PicturesLeftOut => format!(
+            "Left out {}. To be kept, one must be a JPEG, PNG or GIF of at most {} MiB, in the manuscript or its folder.",
+            counted(count, "picture"),
+            Picture::MEBIBYTES
+        ),
     }
 }

@@ -33,6 +33,7 @@ pub const FRONT_MATTER: &str = "manuscript/front-matter.md";
 pub const BACK_MATTER: &str = "manuscript/back-matter.md";
 /// Imported text that no export prints.
 pub const SET_ASIDE: &str = "manuscript/set-aside.md";
+pub const PICTURES: &str = "manuscript/pictures";
 pub const FANGIRL_RUNNING: &str = "fangirl-running.md";
 
 pub const TEXT_ENDINGS: [&str; 4] = ["md", "markdown", "txt", "toml"];
@@ -70,6 +71,10 @@ pub fn chapter_records(number: u32) -> String {
 
 pub fn chapter_record(number: u32, name: &str) -> String {
     format!(".novel/chapters/chapter-{number:02}/{name}")
+}
+
+pub fn picture(name: &str) -> String {
+    format!("{PICTURES}/{name}")
 }
 
 pub fn knitting_review(gate: Knitting) -> String {

@@ -222,11 +222,7 @@ fn designation_like(source: &str, title: &str) -> String {
 
 /// A draft's front matter and heading as one private note, and all the rest as it stands.
 fn note_and_body(source: &str) -> (String, String) {
-    let front_matter = text::note_spans(source)
-        .into_iter()
-        .next()
-        .filter(|note| note.start == 0 && !source.starts_with(['<', '%']));
-    let front = front_matter.map_or(0, |note| note.end);
+    let front = text::front_matter(source).unwrap_or(0);
     let heading = headings::opening(source).map_or(front..front, |(span, _)| span);
     let words = inline::plain(&prose::heading(&source[heading.clone()]));
     let head = format!("{}\n{words}", source[..front].trim_end());

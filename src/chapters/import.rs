@@ -1,5 +1,7 @@
 //! Brings a manuscript's chapters into a book, after any that it has.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::list::{ChapterList, Slot};
@@ -139,6 +141,10 @@ pub fn import(
         chapters.push(write_chapter(book, number, chapter, words)?);
     }
     let kept = keep_matter(book, manuscript)?;
+    let pictures = BTreeMap::from_iter(manuscript.pictures.iter().map(|p| (&p.name, &p.bytes)));
+    for (name, bytes) in pictures {
+        book.write_bytes(&layout::picture(name), bytes.to_vec())?;
+    }
     if book.state().phase.current < Phase::Drafting {
         book.state_mut().enter(Phase::Drafting);
         book.state_mut().set_cursor(1, 0, 0);

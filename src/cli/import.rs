@@ -16,7 +16,7 @@ use crate::text::{counted, grouped};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A DOCX, EPUB, Markdown or text file, a folder of them, or - for standard input
+    /// A DOCX, ODT, RTF, EPUB, Markdown or text file, a folder of them, a Scrivener project, or - for standard input
     path: PathBuf,
 
     /// Show how it would be cut into chapters, and write nothing

@@ -1,11 +1,13 @@
 //! Zip archives, read in memory within a fixed budget and written the same way every time.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::{Cursor, Read, Write};
 
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
+use super::picture::Picture;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 
@@ -16,6 +18,7 @@ pub struct Archive<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
     /// Bytes that may still be unpacked. A part that is read twice is charged twice.
     budget: u64,
+    pictures: HashMap<usize, Option<Picture>>,
 }
 
 impl<'a> Archive<'a> {
@@ -34,7 +37,11 @@ impl<'a> Archive<'a> {
         if declared > budget {
             return Err(too_large());
         }
-        Ok(Self { zip, budget })
+        Ok(Self {
+            zip,
+            budget,
+            pictures: HashMap::new(),
+        })
     }
 
     pub fn contains(&self, name: &str) -> bool {
@@ -46,7 +53,7 @@ impl<'a> Archive<'a> {
         names.map(|name| name.to_string()).collect()
     }
 
-    pub fn text(&mut self, name: &str) -> Result<Option<String>> {
+    pub fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
         let Some(index) = self.zip.index_for_name(name) else {
             return Ok(None);
         };
@@ -59,9 +66,23 @@ impl<'a> Archive<'a> {
         if read.map_err(|cause| in_part(&cause))? as u64 != size {
             return Err(in_part(&"its size is not the one recorded"));
         }
-        text::decode(&bytes)
-            .map(Some)
-            .map_err(|cause| in_part(&cause))
+        Ok(Some(bytes))
+    }
+
+    pub fn text(&mut self, name: &str) -> Result<Option<String>> {
+        let text = self.bytes(name)?.map(|bytes| text::decode(&bytes));
+        text.transpose()
+            .map_err(|cause| damaged(format!("{name}: {cause}")))
+    }
+
+    /// `None` if it is missing, damaged, too large or of another kind, none of which stops an import.
+    pub fn picture(&mut self, name: &str) -> Option<Picture> {
+        let index = self.zip.index_for_name(name)?;
+        if !self.pictures.contains_key(&index) {
+            let bytes = self.bytes(name).ok().flatten().unwrap_or_default();
+            self.pictures.insert(index, Picture::within_limit(&bytes));
+        }
+        self.pictures[&index].clone()
     }
 
     pub fn required(&mut self, name: &str) -> Result<String> {

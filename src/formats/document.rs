@@ -6,6 +6,8 @@ use serde::Serialize;
 
 use super::heading::{self, Heading};
 use super::inline::{self, Inline};
+use super::picture::Picture;
+use crate::text;
 
 pub const SCENE_BREAK: &str = "* * *";
 const PICTURE_LEFT_OUT: &str = "A picture was left out here.";
@@ -18,6 +20,8 @@ pub struct Document {
     pub blocks: Vec<Block>,
     pub conversions: Conversions,
     pub set_aside: Vec<SetAside>,
+    /// What came with the manuscript and was not read, as the author is told.
+    pub left_out: Vec<String>,
 }
 
 /// Text that came with the manuscript and is no part of the book. It is kept, and counted.
@@ -47,6 +51,7 @@ pub enum Conversion {
     Tables,
     TextBoxes,
     Pictures,
+    PicturesLeftOut,
     StruckOut,
 }
 
@@ -78,6 +83,7 @@ pub enum Kind {
     Quote,
     SceneBreak,
     Footnote,
+    Picture,
     /// Private: never counted or exported.
     Note,
 }
@@ -113,6 +119,8 @@ pub struct Block {
     /// Centred or wholly bold, as a heading made by hand is.
     pub stands_out: bool,
     pub declared: Option<Declared>,
+    /// What its Markdown links to, for the book to store.
+    pub picture: Option<Picture>,
 }
 
 impl Block {
@@ -124,6 +132,7 @@ impl Block {
             opens: Opens::Nothing,
             stands_out: false,
             declared: None,
+            picture: None,
         }
     }
 
@@ -164,8 +173,18 @@ impl Block {
         Self::new(Kind::Note, format!("<!-- {text} -->"), "")
     }
 
-    pub fn picture_left_out(description: &str) -> Self {
-        Self::note(&format!("{PICTURE_LEFT_OUT} {description}"))
+    /// A picture, or a note in the place of one that cannot be kept.
+    pub fn picture(picture: Option<Picture>, description: &str, tally: &mut Conversions) -> Self {
+        let Some(picture) = picture else {
+            tally.count(Conversion::PicturesLeftOut);
+            return Self::note(&format!("{PICTURE_LEFT_OUT} {description}"));
+        };
+        tally.count(Conversion::Pictures);
+        let block = Self::new(Kind::Picture, picture.markdown(description), "");
+        Self {
+            picture: Some(picture),
+            ..block
+        }
     }
 
     /// A footnote whose paragraphs are run together.
@@ -245,11 +264,7 @@ pub fn all_bold(inlines: &[Inline]) -> bool {
 /// Whether a paragraph is only a typographer's or a typist's mark for a change of scene.
 pub fn is_ornament(text: &str) -> bool {
     let marks = || text.chars().filter(|c| !c.is_whitespace());
-    // Symbol fonts keep their ornaments in the private use area.
-    let alone = |c| {
-        "*#~§•·⁂∗＊❦❧☙❖◆◇♦✦✧✱✲✳✻✽✿❀❁❊❋★☆●○■□".contains(c)
-            || matches!(c, '\u{E000}'..='\u{F8FF}' | '\u{1F650}'..='\u{1F67F}')
-    };
+    let alone = |c| "*#~§•·⁂∗＊❦❧☙❖♦★☆".contains(c) || text::is_dingbat(c);
     let in_a_row = |c| "-–—_=+".contains(c);
     marks().next().is_some()
         && marks().all(|c| alone(c) || in_a_row(c))

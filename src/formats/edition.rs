@@ -1,12 +1,19 @@
 //! The book as it will be published: what every writer is given.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 
 use super::heading::{self, Form, Heading};
+use super::language;
+use super::picture::Picture;
 use super::prose::{Passage, Prose};
-use super::typography::{QuoteMarks, primary_language, typeset};
-use crate::error::{Error, Result};
+use super::typography::{QuoteMarks, typeset};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text;
+
+/// The most that an export's pictures may hold. One that is shown twice counts twice.
+const PICTURES_MEBIBYTES: usize = 512;
 
 pub struct Edition {
     pub title: String,
@@ -15,7 +22,8 @@ pub struct Edition {
     pub language: String,
     /// When the book was begun. With the title it identifies the book, and it dates every export.
     pub created: Timestamp,
-    pub cover: Option<Cover>,
+    pub right_to_left: bool,
+    pub cover: Option<Picture>,
     pub sections: Vec<Section>,
     pub words: usize,
 }
@@ -36,10 +44,15 @@ pub struct Section {
     pub designation: String,
     pub title: String,
     pub prose: Prose,
+    /// The number of the chapter whose draft this is.
+    pub chapter: Option<u32>,
+    /// By their links' targets. A link that has none here is not printed.
+    pub pictures: BTreeMap<String, Picture>,
 }
 
 /// A chapter as the book stores it.
 pub struct Stored<'a> {
+    pub number: u32,
     pub draft: &'a str,
     pub title: &'a str,
     pub label: Option<&'a str>,
@@ -49,35 +62,9 @@ pub struct Stored<'a> {
     pub imported: bool,
 }
 
-pub struct Cover {
-    pub bytes: Vec<u8>,
-    pub media_type: &'static str,
-    pub extension: &'static str,
-}
-
-impl Cover {
-    pub fn new(bytes: Vec<u8>) -> Result<Self> {
-        let (media_type, extension) = match bytes.as_slice() {
-            [0xFF, 0xD8, 0xFF, ..] => ("image/jpeg", "jpg"),
-            [0x89, b'P', b'N', b'G', ..] => ("image/png", "png"),
-            _ => {
-                return Err(Error::input(
-                    "the cover is not a JPEG or PNG image",
-                    "Save it as JPEG or PNG.",
-                ));
-            }
-        };
-        Ok(Self {
-            bytes,
-            media_type,
-            extension,
-        })
-    }
-}
-
 impl Edition {
     pub fn new(title: &str, author: Option<&str>, language: &str, created: Timestamp) -> Self {
-        let language = language_tag(language);
+        let language = language::tag(language);
         let quotes = QuoteMarks::of(&language);
         Self {
             title: Some(typeset(title, quotes))
@@ -86,6 +73,7 @@ impl Edition {
             author: author
                 .map(|name| typeset(name, quotes))
                 .filter(|name| !name.is_empty()),
+            right_to_left: language::is_right_to_left(&language),
             language,
             created,
             cover: None,
@@ -96,7 +84,7 @@ impl Edition {
 
     /// The language without its region or script, in lower case.
     pub fn primary_language(&self) -> String {
-        primary_language(&self.language)
+        language::primary(&self.language)
     }
 
     /// The index of the first section after the front matter, which the contents precede.
@@ -121,7 +109,7 @@ impl Edition {
                 let title = prose
                     .take_heading(|level, _| level == 1)
                     .unwrap_or_default();
-                self.push(division, false, (String::new(), title), prose);
+                self.push(Section::new(division, String::new(), title, prose));
             }
         }
     }
@@ -129,6 +117,12 @@ impl Edition {
     /// Adds the chapters that have prose. The others keep their place in the numbering.
     pub fn add_chapters(&mut self, chapters: &[Stored]) {
         let quotes = QuoteMarks::of(&self.language);
+        // An author need not have named the language for the pages to turn the right way.
+        let reversed = chapters
+            .iter()
+            .filter(|c| language::reads_right_to_left(c.draft));
+        let drafted = chapters.iter().filter(|chapter| !chapter.draft.is_empty());
+        self.right_to_left |= reversed.count() * 2 > drafted.count();
         let mut numbering = Numbering::new();
         let (mut part, mut in_part) = (None, false);
         for chapter in chapters {
@@ -143,36 +137,70 @@ impl Edition {
             if let Some(name) = part.take() {
                 in_part = true;
                 let heading = Heading::parse(&typeset(name, quotes));
-                self.push(
+                self.push(Section::new(
                     Division::Part,
-                    false,
-                    (heading.designation, heading.title),
+                    heading.designation,
+                    heading.title,
                     Prose::default(),
-                );
+                ));
             }
             in_part &= !designation.to_lowercase().starts_with("epilog");
-            self.push(Division::Chapter, in_part, (designation, title), prose);
+            self.push(Section {
+                in_part,
+                chapter: Some(chapter.number),
+                ..Section::new(Division::Chapter, designation, title, prose)
+            });
         }
     }
 
-    fn push(
-        &mut self,
-        division: Division,
-        in_part: bool,
-        (designation, title): (String, String),
-        mut prose: Prose,
-    ) {
-        prose.passages.pop_if(|last| *last == Passage::SceneBreak);
-        if prose.passages.first() == Some(&Passage::SceneBreak) {
-            prose.passages.remove(0);
+    fn push(&mut self, mut section: Section) {
+        let passages = &mut section.prose.passages;
+        passages.pop_if(|last| *last == Passage::SceneBreak);
+        if passages.first() == Some(&Passage::SceneBreak) {
+            passages.remove(0);
         }
-        self.sections.push(Section {
-            division,
-            in_part,
-            designation,
-            title,
-            prose,
-        });
+        // Reading a heading as one line undid its no-break spaces.
+        section.title = typeset(&section.title, QuoteMarks::of(&self.language));
+        self.sections.push(section);
+    }
+
+    /// Gives each picture link what `find` has for its chapter and target, and returns the targets
+    /// for which it has nothing.
+    pub fn load_pictures(
+        &mut self,
+        mut find: impl FnMut(Option<u32>, &str) -> Result<Option<Picture>>,
+    ) -> Result<Vec<String>> {
+        let (mut missing, mut size) = (Vec::new(), 0);
+        for section in &mut self.sections {
+            for passage in &section.prose.passages {
+                let Passage::Picture(link) = passage else {
+                    continue;
+                };
+                let Some(picture) = find(section.chapter, &link.target)? else {
+                    missing.push(link.target.clone());
+                    continue;
+                };
+                size += picture.bytes.len();
+                if size > PICTURES_MEBIBYTES << 20 {
+                    return Err(Error::new(
+                        ErrorKind::Limit,
+                        format!(
+                            "over the limit of {PICTURES_MEBIBYTES} MiB for an export's pictures"
+                        ),
+                        "Save the pictures at a smaller size, or show fewer.",
+                    ));
+                }
+                section.pictures.insert(link.target.clone(), picture);
+            }
+        }
+        Ok(missing)
+    }
+
+    /// The pictures in the text, each once.
+    pub fn pictures(&self) -> Vec<&Picture> {
+        let all = self.sections.iter().flat_map(|s| s.pictures.values());
+        let by_name = BTreeMap::from_iter(all.map(|picture| (&picture.name, picture)));
+        by_name.into_values().collect()
     }
 }
 
@@ -238,32 +266,20 @@ impl Numbering {
 }
 
 impl Section {
+    fn new(division: Division, designation: String, title: String, prose: Prose) -> Self {
+        Self {
+            division,
+            in_part: false,
+            designation,
+            title,
+            prose,
+            chapter: None,
+            pictures: BTreeMap::new(),
+        }
+    }
+
     /// Its line in the contents. Empty for a page with no heading, such as a dedication.
     pub fn name(&self) -> String {
         heading::join(&self.designation, &self.title)
-    }
-}
-
-/// The book's language as a tag that a reading system accepts, whether given as a tag or a name.
-fn language_tag(language: &str) -> String {
-    const NAMES: &str = "english=en french=fr german=de spanish=es italian=it portuguese=pt dutch=nl \
-        polish=pl russian=ru swedish=sv chinese=zh japanese=ja korean=ko arabic=ar hebrew=he";
-    let tag = language.trim().replace('_', "-");
-    let mut subtags = tag.split('-');
-    let primary = subtags.next().unwrap_or_default();
-    let well_formed = (2..=3).contains(&primary.len())
-        && primary.bytes().all(|byte| byte.is_ascii_alphabetic())
-        && subtags
-            .all(|s| (2..=8).contains(&s.len()) && s.bytes().all(|b| b.is_ascii_alphanumeric()));
-    let lower = tag.to_lowercase();
-    let named = NAMES
-        .split_whitespace()
-        .filter_map(|pair| pair.split_once('='))
-        .find(|(name, _)| lower.contains(name));
-    match named {
-        _ if well_formed => tag,
-        Some((_, tag)) => tag.to_owned(),
-        None if tag.is_empty() => "en".to_owned(),
-        None => "und".to_owned(),
     }
 }

@@ -3,13 +3,13 @@
 //! Fiction is not CommonMark: `f***`, `<whisper>` and a lone backtick are all plain text, and a
 //! mark that finds no partner is printed as it stands.
 
-use std::fmt::Write;
+mod write;
 
-use crate::text::one_line;
+pub use self::write::{escape, to_markdown};
+use crate::text::{Link, one_line};
 
 /// How far back a closing mark looks for its partner. The bound keeps parsing linear.
 const OPEN_MARKS_SEARCHED: usize = 8;
-const LONGEST_LINK: usize = 600;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
@@ -130,20 +130,20 @@ fn tokenise(source: &str) -> Vec<Token<'_>> {
             [b']', ..] if link.is_some_and(|(text_end, _)| text_end == at) => {
                 link.take().map_or(1, |(_, end)| end - at)
             }
-            [b'[', ..] if link.is_none() => match (footnote_label(rest), link_ends(rest)) {
+            [b'[', ..] if link.is_none() => match (footnote_label(rest), Link::opening(rest)) {
                 (Some(label), _) => {
                     tokens.push(Token::Footnote(label));
                     label.len() + "[^]".len()
                 }
                 // A picture is not part of the text.
-                (None, Some((_, end))) if text.ends_with('!') => {
+                (None, Some(Link { end, .. })) if text.ends_with('!') => {
                     tokens.pop();
                     tokens.push(Token::Text(&text[..text.len() - 1]));
                     end
                 }
-                (None, Some((text_end, end))) => {
-                    link = Some((at + text_end, at + end));
-                    1
+                (None, Some(Link { shown, end, .. })) => {
+                    link = Some((at + shown.end, at + end));
+                    shown.start
                 }
                 (None, None) => {
                     tokens.push(Token::Text("["));
@@ -206,7 +206,9 @@ fn push_marks<'a>(
         closes.push(width);
         unused -= width;
     }
-    if unused > 0 && solid(after) && (letter(after) || !letter(before)) {
+    // After a letter and before other punctuation, a mark is a note's asterisk or a censored word.
+    let begins_phrase = letter(after) || after.is_some_and(|c| "“‘«「『（—".contains(c));
+    if unused > 0 && solid(after) && (begins_phrase || !letter(before)) {
         open.push(OpenMarks {
             token: tokens.len(),
             mark,
@@ -228,106 +230,6 @@ pub fn footnote_label(text: &str) -> Option<&str> {
     let named = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
     let length = rest.bytes().take(64).take_while(named).count();
     (length > 0 && rest[length..].starts_with(']')).then(|| &rest[..length])
-}
-
-/// For `[text](target)`: where the text ends and where the link ends. `[sic](or so she said)` is
-/// no link, since a target has no spaces.
-fn link_ends(text: &str) -> Option<(usize, usize)> {
-    let window = &text.as_bytes()[..text.len().min(LONGEST_LINK)];
-    let close = 1 + window[1..].iter().position(|b| matches!(b, b'[' | b']'))?;
-    let target = window[close..].strip_prefix(b"](")?;
-    let length = (target.iter()).position(|b| *b == b')' || b.is_ascii_whitespace())?;
-    (target[length] == b')' && window[close - 1] != b'\\').then_some((close, close + 3 + length))
-}
-
-/// Markdown that [`parse`] reads back as the same words. Where no choice of marks can carry a
-/// style, the style is given up rather than a word changed.
-pub fn to_markdown(inlines: &[Inline]) -> String {
-    let styled = |inline: &Inline| matches!(inline, Inline::Text(_, s) if *s != Style::default());
-    if !inlines.iter().any(styled) {
-        return with_marks(inlines, "", "");
-    }
-    let words = plain(inlines);
-    [("*", "**"), ("_", "**"), ("*", "")]
-        .into_iter()
-        .map(|(italic, bold)| with_marks(inlines, italic, bold))
-        .find(|markdown| plain(&parse(markdown)) == words)
-        .unwrap_or_else(|| with_marks(inlines, "", ""))
-}
-
-fn with_marks(inlines: &[Inline], italic: &'static str, bold: &'static str) -> String {
-    let mut out = String::new();
-    let mut open: Vec<&str> = Vec::new();
-    // White space waits until the marks around it are known, since a mark must touch its word.
-    let mut gap = "";
-    let close = |out: &mut String, open: &mut Vec<&str>, keep: usize| {
-        out.extend(open.drain(keep..).rev());
-    };
-    for inline in inlines {
-        match inline {
-            Inline::LineBreak => gap = "\n",
-            Inline::Footnote(label) => {
-                close(&mut out, &mut open, 0);
-                let _ = write!(out, "[^{label}]");
-            }
-            Inline::Text(text, style) => {
-                let breaking = |c: char| c.is_whitespace() && !matches!(c, '\u{A0}' | '\u{202F}');
-                for (index, word) in text.split(breaking).enumerate() {
-                    if gap.is_empty() && (index > 0 || word.starts_with(char::is_whitespace)) {
-                        gap = if index > 0 { " " } else { "\u{A0}" };
-                    }
-                    let core = word.trim();
-                    if core.is_empty() {
-                        continue;
-                    }
-                    let wanted = [(bold, style.bold), (italic, style.italic)];
-                    let kept = open.iter().take_while(|m| wanted.contains(&(**m, true)));
-                    let kept = kept.count();
-                    close(&mut out, &mut open, kept);
-                    if !out.is_empty() {
-                        out.push_str(gap);
-                    }
-                    for (mark, on) in wanted {
-                        if on && !mark.is_empty() && !open.contains(&mark) {
-                            open.push(mark);
-                            out.push_str(mark);
-                        }
-                    }
-                    push_escaped(&mut out, core);
-                    gap = if word.ends_with(char::is_whitespace) {
-                        "\u{A0}"
-                    } else {
-                        ""
-                    };
-                }
-            }
-        }
-    }
-    close(&mut out, &mut open, 0);
-    out
-}
-
-/// `text` as Markdown that means only itself.
-pub fn escape(text: &str) -> String {
-    to_markdown(&[Inline::Text(text.to_owned(), Style::default())])
-}
-
-fn push_escaped(out: &mut String, text: &str) {
-    for c in text.chars().filter(|c| !c.is_control()) {
-        let special = match c {
-            '*' | '_' | '\\' => true,
-            '#' | '>' => out.is_empty() || out.ends_with('\n'),
-            '!' => out.ends_with('<'),
-            '%' => out.ends_with('%'),
-            '^' => out.ends_with('['),
-            '(' => out.ends_with(']'),
-            _ => false,
-        };
-        if special {
-            out.push('\\');
-        }
-        out.push(c);
-    }
 }
 
 #[cfg(test)]
@@ -360,6 +262,12 @@ mod tests {
             ("**a *b*** and ***c* d**", "{a }{⟨b⟩} and {⟨c⟩}{ d}"),
             ("*oh, f*** off*", "⟨oh, f*** off⟩"),
             ("see [the *map*](a.png)[^1]\nnow", "see the ⟨map⟩†1/now"),
+            ("他说*“不”*就走", "他说⟨“不”⟩就走"),
+            (
+                "[[Ines Vidal|the *clerk*]] at [[Pier Nine]]",
+                "the ⟨clerk⟩ at Pier Nine",
+            ),
+            (r#"a![[map.png]] [b](c "d")![e](f.png "g")"#, "a b"),
             (r"\*not\* a\b", r"*not* a\b"),
         ] {
             assert_eq!(shown(source), expected);
@@ -378,22 +286,5 @@ mod tests {
         ] {
             assert_eq!(shown(source), source);
         }
-    }
-
-    #[test]
-    fn written_marks_touch_their_words() {
-        let style = |italic, bold| Style { italic, bold };
-        let runs = [
-            ("# 1 ", style(false, false)),
-            (" slow ", style(true, false)),
-            ("and", style(true, false)),
-            ("loud", style(false, true)),
-            (" 5*3 <!-- 9%%", style(false, false)),
-        ];
-        let inlines = runs.map(|(text, style)| Inline::Text(text.to_owned(), style));
-        assert_eq!(
-            to_markdown(&inlines),
-            r"\# 1 _slow and_**loud** 5\*3 <\!-- 9%\%"
-        );
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::inline::{self, Inline, Style};
-use super::lines;
-use super::typography::{self, QuoteMarks};
+use super::lines::{self, Wrapping};
+use super::picture::{self, PictureLink};
+use super::typography::{self, Next, QuoteMarks};
 use crate::text::{self, BlockKind};
 
 #[derive(Debug, PartialEq)]
@@ -13,7 +14,11 @@ pub enum Passage {
     Paragraph(Vec<Inline>),
     Quote(Vec<Inline>),
     SceneBreak,
+    Picture(PictureLink),
 }
+
+/// For each label, the indices of the passages that define it.
+type Definitions<'a> = HashMap<&'a str, VecDeque<usize>>;
 
 #[derive(Debug, Default)]
 pub struct Prose {
@@ -24,54 +29,39 @@ pub struct Prose {
 
 impl Prose {
     pub fn parse(source: &str, quotes: QuoteMarks) -> Self {
+        Self::parse_excerpt(source, "", quotes)
+    }
+
+    /// The same, for part of a draft. What `follows` it tells whether its last speech goes on.
+    pub fn parse_excerpt(source: &str, follows: &str, quotes: QuoteMarks) -> Self {
         let bare = text::without_notes(source);
-        let mut passages = Vec::new();
-        let mut defined: HashMap<&str, VecDeque<usize>> = HashMap::new();
-        let paragraph = |text: &str| inline::parse(&lines::unwrapped(text));
-        for block in text::blocks(&bare) {
-            let written = &bare[block.span];
-            match block.kind {
-                BlockKind::Heading(level) => {
-                    passages.push(Passage::Heading(level, heading(written)))
-                }
-                BlockKind::SceneBreak => passages.push(Passage::SceneBreak),
-                BlockKind::Quote => {
-                    let unmarked = written
-                        .lines()
-                        .map(|line| line.trim_start_matches(['>', ' ']));
-                    passages.push(Passage::Quote(paragraph(
-                        &unmarked.collect::<Vec<_>>().join("\n"),
-                    )));
-                }
-                BlockKind::Paragraph => {
-                    for piece in lines::paragraphs(written) {
-                        if let Some(label) = footnote(piece) {
-                            defined.entry(label).or_default().push_back(passages.len());
-                        }
-                        passages.push(Passage::Paragraph(paragraph(piece)));
-                    }
-                }
-            }
-        }
+        let (passages, defined) = passages(&bare);
         let mut prose = Self::with_footnotes(passages, defined);
-        prose
-            .passages
-            .retain_mut(|passage| passage.inlines().is_none_or(|inlines| !inlines.is_empty()));
-        prose
-            .passages
-            .dedup_by(|a, b| *a == Passage::SceneBreak && *b == Passage::SceneBreak);
-        let paragraphs = prose.passages.iter_mut().filter_map(Passage::inlines);
-        paragraphs
-            .chain(&mut prose.footnotes)
-            .for_each(|inlines| typography::set(inlines, quotes));
+        let is_blank = |inlines: &[Inline]| {
+            let cites = inlines.iter().any(|i| matches!(i, Inline::Footnote(_)));
+            !cites && inline::plain(inlines).is_empty()
+        };
+        (prose.passages).retain_mut(|passage| passage.inlines().is_none_or(|i| !is_blank(i)));
+        (prose.passages).dedup_by(|a, b| *a == Passage::SceneBreak && *b == Passage::SceneBreak);
+        prose.typeset(quotes, Next::of(follows));
         prose
     }
 
+    fn typeset(&mut self, quotes: QuoteMarks, mut next: Next) {
+        for inlines in self.passages.iter_mut().rev().filter_map(Passage::inlines) {
+            let own = match inlines.first() {
+                Some(Inline::Text(text, _)) => Next::of(text),
+                _ => Next::Other,
+            };
+            typography::set(inlines, quotes, std::mem::replace(&mut next, own));
+        }
+        for inlines in &mut self.footnotes {
+            typography::set(inlines, quotes, Next::Other);
+        }
+    }
+
     /// Pairs references with definitions. Either one without the other stays as text.
-    fn with_footnotes(
-        mut passages: Vec<Passage>,
-        mut defined: HashMap<&str, VecDeque<usize>>,
-    ) -> Self {
+    fn with_footnotes(mut passages: Vec<Passage>, mut defined: Definitions) -> Self {
         let mut is_definition = vec![false; passages.len()];
         defined
             .values()
@@ -126,9 +116,50 @@ impl Passage {
             Self::Heading(_, inlines) | Self::Paragraph(inlines) | Self::Quote(inlines) => {
                 Some(inlines)
             }
-            Self::SceneBreak => None,
+            Self::SceneBreak | Self::Picture(_) => None,
         }
     }
+}
+
+/// The passages of a text that has no notes. A picture inside a paragraph stands before or after it.
+fn passages(bare: &str) -> (Vec<Passage>, Definitions<'_>) {
+    let (mut passages, mut defined) = (Vec::new(), Definitions::new());
+    let wrapping = Wrapping::of(bare);
+    let paragraph = |text: &str| inline::parse(&wrapping.undo(text));
+    for block in text::blocks(bare) {
+        let written = &bare[block.span];
+        let pieces = match block.kind {
+            BlockKind::Paragraph => lines::paragraphs(written),
+            _ => vec![written],
+        };
+        for piece in pieces {
+            let mut links = picture::links(piece).into_iter().peekable();
+            let leading = links.next_if(|link| link.span.start == 0);
+            passages.extend(leading.map(Passage::Picture));
+            if let Some(label) = footnote(piece) {
+                defined.entry(label).or_default().push_back(passages.len());
+            }
+            passages.push(match block.kind {
+                BlockKind::Heading(level) => Passage::Heading(level, heading(piece)),
+                BlockKind::SceneBreak => Passage::SceneBreak,
+                BlockKind::Paragraph => Passage::Paragraph(trimmed(paragraph(piece))),
+                BlockKind::Quote => {
+                    let lines = piece.lines().map(|l| l.trim_start_matches(['>', ' ']));
+                    Passage::Quote(paragraph(&Vec::from_iter(lines).join("\n")))
+                }
+            });
+            passages.extend(links.map(Passage::Picture));
+        }
+    }
+    (passages, defined)
+}
+
+/// Without the line break that a picture on the first line leaves behind.
+fn trimmed(mut inlines: Vec<Inline>) -> Vec<Inline> {
+    if inlines.first() == Some(&Inline::LineBreak) {
+        inlines.remove(0);
+    }
+    inlines
 }
 
 /// The words of a heading block, without its `#` marks, underline or `{#anchor}`.

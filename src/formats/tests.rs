@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 pub use super::archive::pack;
+use super::document::Opens;
 use super::inline::{Inline, Style};
 use super::read::folder;
 use super::*;
@@ -45,7 +46,22 @@ pub const PAGE: &str = r##"<html><head><title>Not prose</title></head><body>
 <hr><blockquote><p>Rope,<br>salt.</p></blockquote>
 <aside id="n" epub:type="footnote"><p>Twice.</p></aside></body></html>"##;
 
-fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+/// The header of a PNG, which is all that is ever read of one.
+pub fn png(width: u32, height: u32) -> Vec<u8> {
+    let start = b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR".as_slice();
+    [start, &width.to_be_bytes(), &height.to_be_bytes()].concat()
+}
+
+/// The blocks' Markdown, with a bar between them and `¶` where a page starts.
+pub fn outline(document: &Document) -> String {
+    let blocks = document.blocks.iter().map(|block| match block.opens {
+        Opens::Page => format!("¶{}", block.markdown),
+        _ => block.markdown.clone(),
+    });
+    Vec::from_iter(blocks).join("|")
+}
+
+pub fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
     let files = files
         .iter()
         .map(|(name, text)| (name.to_string(), text.as_bytes().to_vec()));
@@ -127,6 +143,20 @@ fn a_word_document_is_read_as_its_author_sees_it() {
     assert_eq!(
         chapters(document),
         expected.map(|(a, b)| (a.to_owned(), b.to_owned()))
+    );
+}
+
+#[test]
+fn drop_caps_ornaments_and_struck_words_are_read_as_they_look() {
+    let body = r#"<w:p><w:pPr><w:framePr w:dropCap="drop"/></w:pPr><w:r><w:t>N</w:t></w:r></w:p>
+        <w:p><w:r><w:t>obody came </w:t></w:r><w:r><w:rPr><w:strike/><w:dstrike w:val="0"/></w:rPr><w:t>at all</w:t></w:r><w:r><w:t>.</w:t></w:r></w:p>
+        <w:p><w:r><w:sym w:font="Wingdings" w:char="F097"/></w:r></w:p>
+        <w:p><w:r><w:rPr><w:rFonts w:ascii="Wingdings 2"/></w:rPr><w:t>a b</w:t></w:r></w:p>
+        <w:p><w:r><w:t>Cold.</w:t><wp:docPr descr="A chart"/><a:blip r:embed="none"/></w:r></w:p>"#;
+    assert_eq!(
+        outline(&read_file(&docx(body), "docx").unwrap()),
+        "Nobody came.|<!-- Struck out: at all -->|* * *|* * *|Cold.|\
+         <!-- A picture was left out here. A chart -->"
     );
 }
 
@@ -265,11 +295,11 @@ fn exercise(bytes: &[u8], extension: &str) {
     }
 }
 
-const PIECES: [&str; 44] = [
+const PIECES: [&str; 48] = [
     "\n", "\n\n", "\n\n", " ", "# ", "## ", "Chapter ", "Part ", "Prologue", "Contents", "by ",
     "1", "2", "IV", "Twenty-", "the ", "第", "十", "章", "é", "İ", "*", "**", "_", "\\", "[", "]",
     "[^1]", ":", "](", ")", "!", "<!--", "-->", "%%", "---", "===", "> ", "\"", "'", "word", ".",
-    "\u{C}", "\u{A0}",
+    "\u{C}", "\u{A0}", "~~", "[[", "]]", "|",
 ];
 
 fn text() -> impl Strategy<Value = String> {
@@ -314,6 +344,21 @@ proptest! {
         let inlines: Vec<Inline> = runs.into_iter().map(run).collect();
         let markdown = inline::to_markdown(&inlines);
         prop_assert_eq!(inline::plain(&inline::parse(&markdown)), inline::plain(&inlines));
-        prop_assert!(!markdown.contains("<!--") && !markdown.contains("%%"));
+        prop_assert!(crate::text::note_spans(&markdown).is_empty());
+    }
+
+    #[test]
+    fn every_italic_letter_stays_italic(runs in prop::collection::vec(("[ab ,.“”’—潮]{1,4}", any::<bool>()), 0..8)) {
+        let run = |(text, italic)| Inline::Text(text, Style { italic, bold: false });
+        let inlines: Vec<Inline> = runs.into_iter().map(run).collect();
+        let italic_letters = |inlines: &[Inline]| -> String {
+            let texts = inlines.iter().filter_map(|inline| match inline {
+                Inline::Text(text, style) if style.italic => Some(text),
+                _ => None,
+            });
+            texts.flat_map(|text| text.chars()).filter(|c| c.is_alphanumeric()).collect()
+        };
+        let markdown = inline::to_markdown(&inlines);
+        prop_assert_eq!(italic_letters(&inline::parse(&markdown)), italic_letters(&inlines), "{}", markdown);
     }
 }

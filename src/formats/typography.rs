@@ -1,118 +1,160 @@
-//! Turns typewriter punctuation into a printer's: curly quotes, dashes and ellipses.
+//! Turns typewriter punctuation into a printer's: curly quotes, dashes, ellipses and French spaces.
 
-use super::inline::{self, Inline, Style};
+mod single_quotes;
 
-/// Words whose opening mark stands for missing letters, and so curls like an apostrophe.
-const ELIDED: &str = "em tis twas twere twill twould til till cause cos bout n ere im ead ave ello";
+use super::inline::{Inline, Style};
+use super::language;
+use crate::text::one_line;
 
-/// Opening and closing double quotes, then single ones.
+const NO_BREAK_SPACE: char = '\u{A0}';
+const NARROW_NO_BREAK_SPACE: char = '\u{202F}';
+
+/// How a language sets its quotations.
 #[derive(Clone, Copy)]
-pub struct QuoteMarks([char; 4]);
+pub struct QuoteMarks {
+    double: [char; 2],
+    single: [char; 2],
+    /// Whether guillemets and tall punctuation stand off from their words, as in French.
+    spaced: bool,
+}
+
+/// Whether the next paragraph opens with a single quote, as when a speech goes on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    OpensQuote,
+    Other,
+}
+
+/// A paragraph's characters, across changes of style, and the index of the inline of each.
+type Letters = Vec<(char, usize)>;
 
 impl QuoteMarks {
-    pub fn of(language: &str) -> Self {
-        Self(match primary_language(language).as_str() {
-            "de" | "cs" | "sk" => ['„', '“', '‚', '‘'],
-            "pl" | "hu" | "ro" => ['„', '”', '‚', '’'],
-            "fr" | "es" | "it" | "ru" | "uk" | "el" | "no" | "nb" => ['«', '»', '‘', '’'],
-            "sv" | "fi" => ['”', '”', '’', '’'],
-            _ => ['“', '”', '‘', '’'],
-        })
+    pub fn of(tag: &str) -> Self {
+        let primary = language::primary(tag);
+        let (double, single) = match primary.as_str() {
+            "de" | "cs" | "sk" => (['„', '“'], ['‚', '‘']),
+            "pl" | "hu" | "ro" => (['„', '”'], ['‚', '’']),
+            "fr" | "es" | "it" | "ru" | "uk" | "el" | "no" | "nb" => (['«', '»'], ['‘', '’']),
+            "sv" | "fi" => (['”', '”'], ['’', '’']),
+            _ => (['“', '”'], ['‘', '’']),
+        };
+        Self {
+            double,
+            single,
+            spaced: primary == "fr",
+        }
     }
 }
 
-/// The first part of a language tag, in lower case: `en` for `EN-gb`.
-pub(super) fn primary_language(tag: &str) -> String {
-    tag.split('-')
-        .next()
-        .unwrap_or_default()
-        .to_ascii_lowercase()
+impl Next {
+    pub fn of(paragraph: &str) -> Self {
+        let marks = |c: char| c.is_whitespace() || "*_>".contains(c);
+        match paragraph.trim_start_matches(marks).starts_with(['\'', '‘']) {
+            true => Self::OpensQuote,
+            false => Self::Other,
+        }
+    }
 }
 
 /// Text that is not Markdown, on one line and with a printer's punctuation.
 pub fn typeset(text: &str, quotes: QuoteMarks) -> String {
     let visible = text.replace(|c: char| c.is_control(), " ");
-    let mut inlines = [Inline::Text(visible, Style::default())];
-    set(&mut inlines, quotes);
-    inline::plain(&inlines)
+    let mut inlines = [Inline::Text(one_line(&visible), Style::default())];
+    set(&mut inlines, quotes, Next::Other);
+    match inlines {
+        [Inline::Text(text, _)] => text,
+        _ => String::new(),
+    }
 }
 
-/// Sets one paragraph. A quote's direction depends on its neighbours, across changes of style.
-pub fn set(inlines: &mut [Inline], quotes: QuoteMarks) {
-    let QuoteMarks([open_double, close_double, open_single, close_single]) = quotes;
-    let (mut before, mut opened) = (' ', false);
-    let (mut in_double, mut in_single) = (false, false);
-    for index in 0..inlines.len() {
-        let following = match inlines.get(index + 1) {
-            Some(Inline::Text(text, _)) => text.chars().next(),
-            _ => None,
-        };
-        let text = match &mut inlines[index] {
-            Inline::Text(text, _) => text,
-            Inline::LineBreak => {
-                before = ' ';
-                continue;
+/// Sets one paragraph.
+pub fn set(inlines: &mut [Inline], quotes: QuoteMarks, next: Next) {
+    let mut letters = Letters::new();
+    for (index, inline) in inlines.iter_mut().enumerate() {
+        match inline {
+            Inline::Text(text, _) => {
+                let typed = std::mem::take(text).replace("---", "—");
+                let typed = typed.replace("--", "—").replace("...", "…");
+                letters.extend(typed.chars().map(|c| (c, index)));
             }
-            Inline::Footnote(_) => continue,
-        };
-        let source = text
-            .replace("---", "—")
-            .replace("--", "—")
-            .replace("...", "…");
-        text.clear();
-        for (at, c) in source.char_indices() {
-            let rest = &source[at + c.len_utf8()..];
-            let opens = |inside: bool| {
-                let after = rest.chars().next().or(following);
-                let leads = after.is_some_and(|c| !c.is_whitespace());
-                let after_space = before.is_whitespace() || opened || "([{".contains(before);
-                leads && (after_space || ("—–:".contains(before) && !inside))
-            };
-            let set = match c {
-                '"' if opens(in_double) => (open_double, true),
-                '"' => (close_double, false),
-                '\'' if opens(in_single) && !is_elision(rest) => (open_single, true),
-                '\'' if in_single && !rest.starts_with(char::is_alphanumeric) => {
-                    (close_single, false)
-                }
-                '\'' => ('’', false),
-                _ => (c, c == open_double || c == open_single),
-            };
-            match c {
-                '"' => in_double = set.1,
-                '\'' if set.1 || !rest.starts_with(char::is_alphanumeric) => in_single = set.1,
-                _ => {}
-            }
-            (before, opened) = set;
-            text.push(before);
+            Inline::LineBreak => letters.push(('\n', index)),
+            Inline::Footnote(_) => {}
+        }
+    }
+    let mut chars = Vec::from_iter(letters.iter().map(|(c, _)| *c));
+    curl_double_quotes(&mut chars, quotes.double);
+    single_quotes::curl(&mut chars, quotes, next);
+    for (letter, c) in letters.iter_mut().zip(chars) {
+        letter.0 = c;
+    }
+    if quotes.spaced {
+        letters = with_french_spaces(letters);
+    }
+    for (c, index) in letters {
+        if let Inline::Text(text, _) = &mut inlines[index] {
+            text.push(c);
         }
     }
 }
 
-fn is_elision(rest: &str) -> bool {
-    let end = rest
-        .find(|c: char| !c.is_alphanumeric())
-        .unwrap_or(rest.len());
-    let word = &rest[..end];
-    let decade = word.trim_end_matches('s');
-    let is_year = decade.len() == 2 && decade.bytes().all(|byte| byte.is_ascii_digit());
-    // 'Till morning,' may open a speech; 'Tis and 'Twas never do.
-    let known = |elided: &str| {
-        word == elided
-            || (elided.starts_with('t')
-                && !elided.starts_with("til")
-                && word.eq_ignore_ascii_case(elided))
-    };
-    is_year || ELIDED.split(' ').any(known)
+fn curl_double_quotes(chars: &mut [char], [open, close]: [char; 2]) {
+    let mut inside = false;
+    for at in 0..chars.len() {
+        if chars[at] != '"' {
+            continue;
+        }
+        // A single quote just before it is open if it begins a word itself.
+        let mut before = chars[at.saturating_sub(3)..at].iter().rev();
+        let before = before
+            .find(|c| !"'‘‚".contains(**c))
+            .copied()
+            .unwrap_or(' ');
+        let after_space = before.is_whitespace() || "([{".contains(before);
+        inside = match chars.get(at + 1) {
+            None => false,
+            Some(after) if after.is_whitespace() => after_space && !inside,
+            // French leaves a space inside its quotes.
+            Some(',' | ';' | '.') if inside => false,
+            Some(_) => after_space || ("—–:".contains(before) && !inside),
+        };
+        chars[at] = if inside { open } else { close };
+    }
+}
+
+/// Puts a no-break space inside each guillemet, and makes one of any space before `:`, `;`, `!`
+/// or `?`, so that no line starts or ends with a stranded mark.
+fn with_french_spaces(letters: Letters) -> Letters {
+    let mut spaced = Letters::with_capacity(letters.len());
+    for (c, index) in letters {
+        match (spaced.last_mut(), c) {
+            (None | Some(('\n', _)), _) | (_, '\n') => {}
+            (Some(('«', _)), ' ') => {
+                spaced.push((NO_BREAK_SPACE, index));
+                continue;
+            }
+            (Some((space @ ' ', _)), '»' | ':') => *space = NO_BREAK_SPACE,
+            (Some((space @ ' ', _)), ';' | '!' | '?') => *space = NARROW_NO_BREAK_SPACE,
+            (Some(&mut ('«', opener)), _) if !c.is_whitespace() => {
+                spaced.push((NO_BREAK_SPACE, opener));
+            }
+            (Some((before, _)), '»') if !before.is_whitespace() => {
+                spaced.push((NO_BREAK_SPACE, index));
+            }
+            _ => {}
+        }
+        spaced.push((c, index));
+    }
+    spaced
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::inline;
 
     fn printed(source: &str, language: &str) -> String {
         let mut inlines = inline::parse(source);
-        set(&mut inlines, QuoteMarks::of(language));
+        set(&mut inlines, QuoteMarks::of(language), Next::Other);
         inline::plain(&inlines)
     }
 
@@ -138,5 +180,60 @@ mod tests {
             assert_eq!(printed(source, "en-GB"), expected);
         }
         assert_eq!(printed(r#""Geht's?""#, "de"), "„Geht’s?“");
+    }
+
+    #[test]
+    fn a_single_quote_opens_only_what_is_closed() {
+        for expected in [
+            "“I can’t ’ear you, ’Arry,” she said. He said, ‘Round the back.’",
+            "‘I can’t ’ear you, ’Arry,’ she said, ‘and ’ow should I?’",
+            "‘I was goin’ to ’is ’ouse,’ he said.",
+            "’Arry was goin’ ’ome.",
+            "’Arry took the boys’ coats.",
+            "Say ‘jug’ and ‘lid,’ she ’ad told the two old potters’ wives.",
+            "‘I think’—he coughed—‘it is late.’",
+            "‘ “Go,” he said, “now.” ’",
+            "’Arry said, ‘Go on.’",
+            "’e called it ‘fine’, and the ‘old ways’ too.",
+            "“’Ere, rock ’n’ roll, ’e said ‘go’.”",
+            "‘’Ere, ’ave one,’ he said.",
+            "‘He said “go ’ome”, didn’t he?’",
+            "‘But I—’ He stopped—‘No.’",
+        ] {
+            let typed = expected.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+            assert_eq!(printed(&typed, "en-GB"), expected);
+        }
+        assert_eq!(
+            printed("'Geht's?' fragte er.", "de"),
+            "‚Geht’s?‘ fragte er."
+        );
+    }
+
+    #[test]
+    fn a_speech_may_run_on_into_the_next_paragraph() {
+        let mut inlines = inline::parse("He said, 'We went 'ome.");
+        set(
+            &mut inlines,
+            QuoteMarks::of("en"),
+            Next::of("\n\n'Then we slept.'"),
+        );
+        assert_eq!(inline::plain(&inlines), "He said, ‘We went ’ome.");
+    }
+
+    #[test]
+    fn french_marks_keep_to_their_words() {
+        let shown = |text, tag| {
+            typeset(text, QuoteMarks::of(tag))
+                .replace('\u{A0}', "_")
+                .replace('\u{202F}', "^")
+        };
+        for typed in [
+            "\"Viens !\", dit-il : à 3:10",
+            "« Viens ! », dit-il : à 3:10",
+            "\" Viens ! \", dit-il : à 3:10",
+        ] {
+            assert_eq!(shown(typed, "fr-FR"), "«_Viens^!_», dit-il_: à 3:10");
+        }
+        assert_eq!(shown("\"Ven\"", "es"), "«Ven»");
     }
 }

@@ -1,6 +1,6 @@
 //! XML as a flat stream of events, and text made safe to put into XML or HTML.
 //!
-//! Nothing here recurses or expands a declared entity, so a document's depth and DTD cost nothing.
+//! Nothing here recurses or expands a declared entity, so no depth or DTD can exhaust memory.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -23,6 +23,15 @@ pub struct Tag<'a>(BytesStart<'a>);
 impl Tag<'_> {
     pub fn name(&self) -> &str {
         local(self.0.name().0)
+    }
+
+    /// The namespace prefix, as it is written.
+    pub fn prefix(&self) -> &str {
+        self.0
+            .name()
+            .0
+            .split_once(':')
+            .map_or("", |(prefix, _)| prefix)
     }
 
     pub fn get(&self, name: &str) -> Option<Cow<'_, str>> {

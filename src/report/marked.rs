@@ -160,12 +160,14 @@ impl Layout {
                 continue;
             }
             let mut unread = block.span.clone();
-            for passage in Prose::parse(&bare[block.span], quotes).passages {
+            let (written, follows) = (&bare[block.span.clone()], &bare[block.span.end..]);
+            for passage in Prose::parse_excerpt(written, follows, quotes).passages {
                 let (shape, inlines) = match passage {
                     Passage::Heading(_, inlines) => (Shape::Heading, inlines),
                     Passage::Paragraph(inlines) => (Shape::Plain, inlines),
                     Passage::Quote(inlines) => (Shape::Quote, inlines),
                     Passage::SceneBreak => (Shape::Break, Vec::new()),
+                    Passage::Picture(_) => continue,
                 };
                 for inline in &inlines {
                     let (words, style) = match inline {
@@ -226,6 +228,10 @@ fn legible(words: &str) -> Cow<'_, str> {
 /// Finds the next character of `unread` that is shown as `shown`, and moves past it.
 fn trace(shown: char, written: &str, unread: &mut Range<usize>) -> usize {
     let rest = &written[unread.clone()];
+    // A space that typesetting added stands for nothing.
+    if shown == '\u{A0}' && !rest.starts_with(char::is_whitespace) {
+        return unread.start;
+    }
     let stands_for = |typed: char| match typed {
         '"' | '\'' => shown == typed || "“”„«»‘’‚".contains(shown),
         '-' => matches!(shown, '-' | '—'),

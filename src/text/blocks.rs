@@ -70,7 +70,7 @@ fn kind_of(line: &str) -> Option<BlockKind> {
     }
     let is_ornament = line
         .chars()
-        .all(|c| c.is_whitespace() || ORNAMENTS.contains(c));
+        .all(|c| c.is_whitespace() || ORNAMENTS.contains(c) || is_dingbat(c));
     if is_ornament || matches!(line, "<hr>" | "<hr/>" | "<hr />") {
         return Some(BlockKind::SceneBreak);
     }
@@ -86,6 +86,13 @@ fn kind_of(line: &str) -> Option<BlockKind> {
         '[' if is_link_definition(line) => None,
         _ => Some(BlockKind::Paragraph),
     }
+}
+
+/// A printer's shape, star or flower, or a character of a symbol font.
+pub fn is_dingbat(c: char) -> bool {
+    matches!(c,
+        '\u{25A0}'..='\u{25FF}' | '\u{2722}'..='\u{274B}' | '\u{1F650}'..='\u{1F67F}'
+        | '\u{E000}'..='\u{F8FF}')
 }
 
 fn is_link_definition(line: &str) -> bool {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::links::Link;
+
 /// No piece of markup is longer, which keeps a stray mark cheap and harmless.
 const LONGEST: usize = 2048;
 
@@ -39,6 +41,11 @@ pub fn markup_spans(block: &str) -> Vec<(Range<usize>, Option<char>)> {
     let (mut spans, mut at) = (Vec::new(), 0);
     while let Some(offset) = memchr::memchr3(b']', b'<', b'&', &bytes[at..]) {
         let mark = at + offset;
+        if let Some(pieces) = wiki_link(block, at..mark) {
+            at = pieces[1].end;
+            spans.extend(pieces.map(|piece| (piece, None)));
+            continue;
+        }
         let ahead = &block[mark..block.floor_char_boundary(mark + LONGEST)];
         let found = match bytes[mark] {
             b']' => link(&block[at..mark], ahead).map(|(back, on)| (mark - back..mark + on, None)),
@@ -49,6 +56,21 @@ pub fn markup_spans(block: &str) -> Vec<(Range<usize>, Option<char>)> {
         spans.extend(found);
     }
     spans
+}
+
+/// The markup of the `[[target|shown]]` that opens in `behind` and closes just after it.
+fn wiki_link(block: &str, behind: Range<usize>) -> Option<[Range<usize>; 2]> {
+    if !block[behind.end..].starts_with("]]") {
+        return None;
+    }
+    let start = behind.start + block[behind.clone()].rfind("[[")?;
+    let link = Link::opening(&block[start..])?;
+    let end = start + link.end;
+    // A picture shows no words.
+    Some(match block[behind.start..start].ends_with('!') {
+        true => [start - 1..start, start..end],
+        false => [start..start + link.shown.start, start + link.shown.end..end],
+    })
 }
 
 /// How far the markup reaches behind and beyond the `]` that `ahead` starts with.

@@ -1,21 +1,34 @@
-//! The author's private notes (front matter, `<!-- -->`, `%% %%`) and the locks written in them.
+//! What a draft holds that no reader sees: front matter, the author's private notes (`<!-- -->`,
+//! `%% %%`, `[//]: # ()`), the locks written in them, and struck-out text.
 
 use std::borrow::Cow;
 use std::ops::Range;
+
+use super::front_matter::front_matter;
 
 /// Where the notes are, in order and without overlap.
 pub fn note_spans(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut at = front_matter(text).unwrap_or(0);
     let mut spans: Vec<_> = (at > 0).then_some(0..at).into_iter().collect();
-    while let Some(offset) = memchr::memchr2(b'<', b'%', &bytes[at..]) {
-        let start = at + offset;
-        let end = match bytes[start] {
-            b'<' => html_comment(bytes, start),
-            _ => percent_comment(text, start),
-        };
-        spans.extend(end.map(|end| start..end));
-        at = end.unwrap_or(start + 1);
+    // One search finds at most three kinds of byte.
+    let mut marks = Vec::from_iter(memchr::memchr3_iter(b'<', b'%', b'~', bytes));
+    marks.extend(memchr::memchr_iter(b'[', bytes));
+    marks.sort();
+    for start in marks {
+        if start < at {
+            continue;
+        }
+        let comment = html_comment(bytes, start)
+            .or_else(|| percent_comment(text, start))
+            .or_else(|| link_comment(text, start));
+        if let Some(span) = comment
+            .map(|end| start..end)
+            .or_else(|| struck_out(text, start))
+        {
+            spans.push(span.start.max(at)..span.end);
+            at = span.end;
+        }
     }
     spans
 }
@@ -26,7 +39,7 @@ pub fn without_notes(text: &str) -> Cow<'_, str> {
 }
 
 /// The text with spaces in place of its notes, so that offsets stay true.
-pub(super) fn with_notes_blanked(text: &str) -> Cow<'_, str> {
+pub fn with_notes_blanked(text: &str) -> Cow<'_, str> {
     replacing_notes(text, |kept, length| kept.push_str(&" ".repeat(length)))
 }
 
@@ -97,42 +110,66 @@ fn percent_comment(text: &str, start: usize) -> Option<usize> {
     (!spans_paragraphs || is_block).then_some(start + close + 4)
 }
 
-/// The length of the front matter. An opening `---` with anything but fields under it is a scene
-/// break.
-fn front_matter(text: &str) -> Option<usize> {
-    let (fence, separator) = match text.get(..3)? {
-        "---" => ("---", ':'),
-        "+++" => ("+++", '='),
-        _ => return None,
-    };
-    let mut lines = text.split_inclusive('\n');
-    let mut length = lines.next().filter(|line| line.trim_end() == fence)?.len();
-    let (mut fields, mut certain) = (0, false);
-    for line in lines {
-        length += line.len();
-        let line = line.trim_end();
-        if line == fence || line == "..." {
-            return certain.then_some(length);
-        }
-        let continues = line.starts_with([' ', '\t', '-', '[', ']']) && fields > 0;
-        if !(line.is_empty() || line.starts_with('#') || continues) {
-            certain |= is_certain_field(line, separator)?;
-            fields += 1;
-        }
-    }
-    None
-}
-
-/// `None` if the line is not shaped like a field; false if it might be prose with a colon.
-fn is_certain_field(line: &str, separator: char) -> Option<bool> {
-    const KEYS: [&str; 6] = ["title", "summary", "synopsis", "notes", "status", "todo"];
-    let (key, value) = line.split_once(separator)?;
-    let key = key.trim_end();
-    let in_key = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | ' ' | '.');
-    if key.is_empty() || !key.chars().all(in_key) || key.split(' ').count() > 3 {
+/// A line such as `[//]: # (a note)`: the definition of a link that leads nowhere, which Markdown
+/// does not print.
+fn link_comment(text: &str, start: usize) -> Option<usize> {
+    let rest = text[start..].strip_prefix('[')?;
+    let before = text[..start].trim_end_matches(' ');
+    if !before.is_empty() && !before.ends_with('\n') {
         return None;
     }
-    let reads_as_prose = key.starts_with(char::is_uppercase)
-        && (value.ends_with(['.', '!', '?', '"', '”', '’', '…']) || key.contains(' '));
-    Some(!reads_as_prose || KEYS.iter().any(|known| key.eq_ignore_ascii_case(known)))
+    let line = rest.lines().next()?.trim_end();
+    let target = line.split_once("]:")?.1.trim_start();
+    let note = target
+        .strip_prefix('#')
+        .or(target.strip_prefix("<>"))?
+        .trim_start();
+    let encloses = |[open, close]: [char; 2]| note.starts_with(open) && note.ends_with(close);
+    let is_note = [['(', ')'], ['"', '"'], ['\'', '\'']]
+        .into_iter()
+        .any(encloses);
+    is_note.then_some(start + 1 + line.len())
+}
+
+/// Struck-out words, with the space before them where it would be left doubled or in front of
+/// punctuation.
+fn struck_out(text: &str, start: usize) -> Option<Range<usize>> {
+    let end = struck_by_tildes(text, start).or_else(|| struck_by_tag(text, start))?;
+    let after = text[end..].trim_start_matches(['*', '_']).chars().next();
+    let closes = after.is_none_or(|c| c.is_whitespace() || ".,;:!?)”’".contains(c));
+    Some(start - usize::from(closes && text[..start].ends_with(' '))..end)
+}
+
+/// `~~words~~`, within a paragraph. Tildes that trail a word draw out its sound, and a row of them
+/// is an ornament.
+fn struck_by_tildes(text: &str, start: usize) -> Option<usize> {
+    let body = text[start..].strip_prefix("~~")?;
+    if text[..start].ends_with(|c: char| c.is_alphanumeric() || c == '~' || c == '\\') {
+        return None;
+    }
+    let words = &body[..body.find("~~")?];
+    let is_struck = words.trim() == words
+        && !words.starts_with('~')
+        && !body[words.len()..].starts_with("~~~")
+        && is_within_paragraph(words);
+    is_struck.then_some(start + words.len() + 4)
+}
+
+fn struck_by_tag(text: &str, start: usize) -> Option<usize> {
+    let tags = [
+        ("<del>", "</del>"),
+        ("<s>", "</s>"),
+        ("<strike>", "</strike>"),
+    ];
+    tags.into_iter().find_map(|(open, close)| {
+        let body = text[start..].strip_prefix(open)?;
+        let words = &body[..body.find('<')?];
+        let is_struck = body[words.len()..].starts_with(close) && is_within_paragraph(words);
+        is_struck.then_some(start + open.len() + words.len() + close.len())
+    })
+}
+
+/// Whether `words` are words, and of one paragraph.
+fn is_within_paragraph(words: &str) -> bool {
+    words.contains(char::is_alphanumeric) && !words.contains("\n\n")
 }

@@ -81,6 +81,12 @@ fn notes_are_removed_and_stray_marks_swallow_nothing() {
         ("%%\nx\n\ny\n%%\nb", "\nb"),
         ("a <!-- b\n\nc <!-- x --> d", "a <!-- b\n\nc  d"),
         ("%% a\n\nb %% x %% c", "%% a\n\nb  c"),
+        ("a\n[//]: # (x (y))\n [comment]: <> \"z\"\nb", "a\n\n \nb"),
+        ("a ~~x\ny~~ b <del>z</del>. ~~Old~~New", "a b. New"),
+        (
+            "title:  Ash\nID:     4\ntype:   md\nnotes:  x\n        y\n\n\nShe ran.",
+            "\nShe ran.",
+        ),
     ] {
         assert_eq!(without_notes(source), kept);
     }
@@ -90,6 +96,11 @@ fn notes_are_removed_and_stray_marks_swallow_nothing() {
         "---\nIda: I told you.\n---\n",
         "---\npov: Ida\n",
         "a <!-- b",
+        "[Ida]: #1 fan (really)\nsee [a]: # (b)",
+        "~~~\n\n~~*~~\n\n~~ Spring ~~\n\n~~~Hush~~~",
+        "Bye~~ she sang, 好啊~~走吧~~",
+        "~~a\n\nb~~ <s>c",
+        "title: none\nShe ran.\nID: 4\ntype: md\n\n",
         "100%% sure, or 90%% sure",
         "a\n\n%%%\n\nb\n\n%%%\n",
     ] {
@@ -121,6 +132,12 @@ fn words_are_counted_as_a_reader_would() {
             4,
         ),
         ("<i>Run</i><br>now&nbsp;please &amp; <Come here>", 5),
+        ("เรือมาถึงช้า OK และเธอนับลัง", 9),
+        ("ພາສາລາວ ភាសាខ្មែរជាភាសាផ្លូវការ", 5),
+        (
+            "[[Ines Vidal|the clerk]]s at [[Pier Nine]] ![[my map.png]] ~~left~~",
+            5,
+        ),
         ("[sic](he said so) a < b", 5),
         ("> Dear Ida,\n>\n> come.\n\n```text\nSTOP\n```", 4),
     ] {
@@ -174,11 +191,18 @@ fn a_note_does_not_change_the_fingerprint_of_prose() {
     let plain = Fingerprint::of_prose("She ran. He sat.\n\nIt\nrained.");
     for noted in [
         "---\na: b\n---\n\nShe ran. <!-- x --> He sat. %% y %%\n\nIt\nrained.\n",
+        "[//]: # (x)\n\nShe ran ~~fast~~. ~~So.~~ He sat.\n\nIt\nrained.",
         "She ran. He sat.\n\n<!-- x -->\n\nIt\n<!-- y -->\nrained.",
     ] {
         assert_eq!(Fingerprint::of_prose(noted), plain, "{noted}");
     }
     assert_ne!(Fingerprint::of_prose("She ran. He sat. It\nrained."), plain);
+}
+
+#[test]
+fn prose_with_no_note_is_hashed_as_it_stands() {
+    let prose = "She met [[Ines|the clerk]] ~~ [sic]: #2 <s> 5~~6~~.\n\n![A map](map.png)";
+    assert_eq!(Fingerprint::of_prose(prose), Fingerprint::of(prose));
 }
 
 #[test]
@@ -207,7 +231,9 @@ fn quotes_are_found_through_typography_but_not_in_notes() {
 
 #[test]
 fn floods_of_stray_marks_lose_no_words() {
-    for mark in ["<!-- ", "](", "<", "&", "![", ". ", "-"] {
+    for mark in [
+        "<!-- ", "](", "<", "&", "![", ". ", "-", "[[", "]]", "~~ ", "<s>", "\n[",
+    ] {
         let text = format!("a {} z", mark.repeat(50_000));
         assert_eq!(count_words(&text), 2, "{mark}");
         assert!(!sentences(&text).is_empty());
@@ -219,7 +245,7 @@ proptest! {
 
     #[test]
     fn spans_are_ordered_and_slice_the_source(
-        text in r#"(<!--|-->|%%|---|\n|\n\n| |#|>|\]\(|!\[|\)|<i>|<|&|;|é|潮|\.|\*|"|a: b|word){0,40}"#,
+        text in r#"(<!--|-->|%%|~~|\[\[|\]\]|ก|---|\n|\n\n| |#|>|\]\(|!\[|\)|<i>|<|&|;|é|潮|\.|\*|"|a: b|word){0,40}"#,
     ) {
         let of_blocks = blocks(&text).into_iter().map(|block| block.span).collect();
         for spans in [note_spans(&text), locked_spans(&text), sentences(&text), of_blocks] {

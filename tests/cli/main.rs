@@ -16,6 +16,7 @@ mod import;
 mod layers;
 mod library;
 mod manuscript;
+mod pictures;
 mod qa;
 mod qa_run;
 mod report;

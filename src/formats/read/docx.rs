@@ -4,12 +4,14 @@ mod body;
 mod numbering;
 mod styles;
 
-use self::body::{Asides, Body};
-use self::numbering::Numbering;
+use std::collections::HashMap;
+
+use self::body::Reader;
 use self::styles::Styles;
 use crate::error::Result;
 use crate::formats::archive::Archive;
-use crate::formats::document::{Document, Kind};
+use crate::formats::document::Document;
+use crate::formats::picture::Picture;
 use crate::formats::xml::{self, Event, Syntax};
 
 const USUAL_BODY: &str = "word/document.xml";
@@ -34,27 +36,44 @@ pub fn body_part(archive: &mut Archive) -> Result<Option<String>> {
 
 pub fn read(archive: &mut Archive, part: &str) -> Result<Document> {
     let styles = Styles::read(&archive.text("word/styles.xml")?.unwrap_or_default())?;
-    let mut asides = Asides::new();
+    let numbering = numbering::read(&archive.text("word/numbering.xml")?.unwrap_or_default())?;
+    let mut reader = Reader::new(&styles, numbering);
     for name in ["footnotes", "endnotes", "comments"] {
         let part = format!("word/{name}.xml");
         if let Some(xml) = archive.text(&part)? {
-            asides = Body::read(&part, &xml, &styles, Numbering::default(), asides)?.asides;
+            reader.read(&part, &xml, pictures(archive, &part)?)?;
         }
     }
-    let numbering = Numbering::read(&archive.text("word/numbering.xml")?.unwrap_or_default())?;
-    let body = Body::read(part, &archive.required(part)?, &styles, numbering, asides)?;
+    let blocks = reader.read(part, &archive.required(part)?, pictures(archive, part)?)?;
     let mut document = Document {
         language: styles.language.clone(),
-        blocks: body.blocks,
-        conversions: body.conversions,
+        blocks,
+        conversions: reader.conversions,
         ..Document::default()
     };
     if let Some(properties) = archive.text("docProps/core.xml")? {
         super::dublin_core("docProps/core.xml", &properties, &mut document)?;
     }
-    // The title that a reader sees is fresher than the one in the file's properties.
-    if let Some(title) = document.blocks.iter().find(|b| b.kind == Kind::Title) {
-        document.title = Some(title.plain.clone());
-    }
-    Ok(document)
+    Ok(super::with_printed_title(document))
+}
+
+/// The pictures in the archive that a part refers to, by their relationships' ids.
+fn pictures(archive: &mut Archive, part: &str) -> Result<HashMap<String, Picture>> {
+    let (folder, name) = part.rsplit_once('/').unwrap_or_default();
+    let relations = format!("{folder}/_rels/{name}.rels");
+    let xml = archive.text(&relations)?.unwrap_or_default();
+    let mut pictures = HashMap::new();
+    xml::walk(&relations, &xml, Syntax::Strict, |event| {
+        if let Event::Open(tag) = event
+            && tag.get("Type").is_some_and(|kind| kind.ends_with("/image"))
+            && let Some((id, target)) = tag.get("Id").zip(tag.get("Target"))
+            && let Some(picture) = match target.strip_prefix('/').or(target.strip_prefix("../")) {
+                Some(from_top) => archive.picture(from_top),
+                None => archive.picture(&format!("{folder}/{target}")),
+            }
+        {
+            pictures.insert(id.into_owned(), picture);
+        }
+    })?;
+    Ok(pictures)
 }

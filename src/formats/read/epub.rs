@@ -65,7 +65,13 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
     if let Some(part) = contents.map(String::from) {
         navigation.read(&part, &archive.required(&part)?, &mut paths)?;
     }
-    let mut pages = Pages::new(classes, navigation, paths);
+    let images = manifest
+        .items
+        .iter()
+        .filter(|item| item.media_type.starts_with("image/"));
+    let picture = |item: &Item| Some((item.path, archive.picture(paths.stored(item.path)?)?));
+    let pictures = images.filter_map(picture).collect();
+    let mut pages = Pages::new(classes, navigation, paths, pictures);
     for item in manifest.pages() {
         pages.read(archive, item)?;
     }

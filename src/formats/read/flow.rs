@@ -1,6 +1,9 @@
 //! Gathers blocks, and decides what the page breaks and blank lines between them meant.
 
+use super::format::Format;
+use super::paragraph::Paragraph;
 use crate::formats::document::{Block, Kind, Opens};
+use crate::formats::heading::Heading;
 
 /// Blank lines mark scenes only where they are this many times rarer than paragraphs.
 const PARAGRAPHS_PER_SCENE: usize = 4;
@@ -19,6 +22,11 @@ impl Flow {
         self.after_blank = true;
     }
 
+    /// An empty cell of a table is no blank line.
+    pub fn end_cell(&mut self) {
+        self.after_blank = false;
+    }
+
     pub fn page_break(&mut self) {
         self.after_page = true;
     }
@@ -35,6 +43,20 @@ impl Flow {
             .push((block, std::mem::take(&mut self.after_blank)));
     }
 
+    pub fn paragraph(&mut self, paragraph: Paragraph, format: Format) {
+        if format.new_page == Some(true) {
+            self.page_break();
+        }
+        let blocks = paragraph.into_blocks(format);
+        if blocks.is_empty() {
+            self.blank_line();
+        }
+        blocks.into_iter().for_each(|block| self.push(block));
+        if format.ends_page == Some(true) {
+            self.page_break();
+        }
+    }
+
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
         self.blocks.iter_mut().map(|(block, _)| block)
     }
@@ -49,7 +71,24 @@ impl Flow {
         }
     }
 
-    pub fn finish(self) -> Vec<Block> {
+    /// A picture at the top of a page, above a heading, belongs to the chapter that it opens.
+    fn put_headings_above_pictures(&mut self) {
+        for at in 1..self.blocks.len() {
+            let [.., (picture, _), (next, _)] = &mut self.blocks[..=at] else {
+                continue;
+            };
+            if picture.picture.is_some()
+                && (&picture.opens, &next.opens) == (&Opens::Page, &Opens::Nothing)
+                && (matches!(next.kind, Kind::Heading(_)) || Heading::typed(&next.plain).is_some())
+            {
+                std::mem::swap(&mut picture.opens, &mut next.opens);
+                std::mem::swap(picture, next);
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Block> {
+        self.put_headings_above_pictures();
         let running = |block: &Block| {
             let ends_sentence = block
                 .plain

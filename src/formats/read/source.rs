@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::longform::Index;
-use super::{EXTENSIONS, folder, manuskript};
+use super::{EXTENSIONS, folder, manuskript, pictures, scrivener};
 use crate::error::{Error, Result};
 use crate::files::{Cap, Files};
 use crate::formats::document::{self, SetAside};
@@ -40,34 +40,43 @@ struct ReadFile {
 type FolderFiles = BTreeMap<PathBuf, ReadFile>;
 
 pub fn read(from: &Files, path: &Path) -> Result<ImportSource> {
+    if let Some(binder) = scrivener::binder_at(&from.locate(path)).map_err(|e| e.at(shown(path)))? {
+        return Ok(ImportSource {
+            document: scrivener::read_folder(&binder).map_err(|error| error.at(shown(path)))?,
+            ..ImportSource::default()
+        });
+    }
     if from.locate(path).is_dir() {
-        if extension(path) == "scriv" {
-            let hint = "In Scrivener choose File > Compile, save as DOCX, and import that.";
-            return Err(Error::input("cannot import a Scrivener project", hint).at(shown(path)));
-        }
         return read_folder(from, path, None);
     }
     let ReadFile {
-        document, index, ..
+        mut document,
+        index,
+        ..
     } = file(from, path, &mut (CAP.mebibytes << 20))?;
     match (index, path.parent(), path.file_name()) {
         (Some(_), Some(folder), Some(name)) => read_folder(from, folder, Some(Path::new(name))),
-        _ => Ok(ImportSource {
-            document,
-            ..ImportSource::default()
-        }),
+        (_, folder, _) => {
+            let folder = from.locate(&folder.unwrap_or(path).join("."));
+            pictures::Finder::new(&folder, []).bring_in(&mut document, Path::new(""));
+            Ok(ImportSource {
+                document,
+                ..ImportSource::default()
+            })
+        }
     }
 }
 
 /// `chosen` is the index that the author named, if they named one.
 fn read_folder(from: &Files, path: &Path, chosen: Option<&Path>) -> Result<ImportSource> {
-    let (mut files, skipped) = walk(from, path)?;
+    let (mut files, mut skipped) = walk(from, path)?;
     if files.is_empty() {
-        let hint = "Name a folder of DOCX, EPUB, Markdown or text files.";
+        let hint = "Name a Scrivener project, or a folder of DOCX, ODT, RTF, EPUB, Markdown or text files.";
         return Err(Error::input("there is no manuscript in this folder", hint).at(shown(path)));
     }
     let copies = take_conflict_copies(&mut files);
     let uncompiled = take_uncompiled(&mut files);
+    bring_in_pictures(&from.locate(&path.join(".")), &mut files, &mut skipped);
     let index = take_index(&mut files, chosen).map_err(|error| error.at(shown(path)))?;
     let files = Vec::from_iter(files.into_iter().map(|(inside, file)| folder::File {
         path: steps(&inside.with_extension("")),
@@ -115,7 +124,10 @@ fn walk(from: &Files, path: &Path) -> Result<(FolderFiles, Vec<String>)> {
             entry => entry.map_err(|cause| Error::io(path, &cause.into()))?,
         };
         let inside = entry.path().strip_prefix(&folder).unwrap_or(entry.path());
-        if entry.file_type().is_file() && EXTENSIONS.contains(&extension(inside).as_str()) {
+        // A project's folder holds notes and old versions too, so it is imported only by its name.
+        if let Some(project) = inside.ancestors().find(|above| extension(above) == "scriv") {
+            skipped.extend((project == inside).then(|| shown(inside)));
+        } else if entry.file_type().is_file() && EXTENSIONS.contains(&extension(inside).as_str()) {
             files.insert(
                 inside.to_owned(),
                 file(from, &path.join(inside), &mut room)?,
@@ -125,6 +137,15 @@ fn walk(from: &Files, path: &Path) -> Result<(FolderFiles, Vec<String>)> {
         }
     }
     Ok((files, skipped))
+}
+
+/// Those of the `others` that the manuscripts show are taken off that list.
+fn bring_in_pictures(folder: &Path, files: &mut FolderFiles, others: &mut Vec<String>) {
+    let mut finder = pictures::Finder::new(folder, others.iter().map(Path::new));
+    for (inside, file) in files {
+        finder.bring_in(&mut file.document, inside);
+    }
+    others.retain(|inside| !finder.has_taken(Path::new(inside)));
 }
 
 /// Takes out the files that a sync service copied, by themselves or with their folder.

@@ -20,6 +20,7 @@ use self::sections::Section;
 pub use self::starts::SplitMethod;
 use super::document::{self, Conversions, Document, Kind, SetAside};
 use super::heading::{Form, Heading};
+use super::picture::Picture;
 use crate::text;
 
 /// With this many words, a section is long enough to be a chapter.
@@ -36,6 +37,8 @@ pub struct Manuscript {
     pub chapters: Vec<Chapter>,
     pub matter: Vec<Matter>,
     pub conversions: Conversions,
+    /// Those that its text links to.
+    pub pictures: Vec<Picture>,
 }
 
 #[derive(Debug)]
@@ -92,6 +95,11 @@ pub fn split(mut document: Document, pattern: Option<&Regex>) -> Manuscript {
         chapters,
         matter,
         conversions: document.conversions,
+        pictures: document
+            .blocks
+            .into_iter()
+            .filter_map(|b| b.picture)
+            .collect(),
     }
 }
 

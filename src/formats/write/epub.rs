@@ -1,6 +1,6 @@
 //! EPUB 3, with an NCX as well so that older readers have a table of contents.
 
-use super::markup::{self, BOOK_CSS, Medium};
+use super::xhtml::{self, BOOK_CSS, Medium};
 use super::{XML_DECLARATION, put};
 use crate::error::Result;
 use crate::formats::archive;
@@ -35,8 +35,12 @@ pub fn write(edition: &Edition) -> Result<Vec<u8>> {
     if let Some(cover) = &edition.cover {
         files.push((
             format!("book/cover.{}", cover.extension),
-            cover.bytes.clone(),
+            cover.bytes.to_vec(),
         ));
+    }
+    for picture in edition.pictures() {
+        let name = format!("book/{}", Medium::Epub.address(picture));
+        files.push((name, picture.bytes.to_vec()));
     }
     files.extend(
         pages
@@ -55,7 +59,7 @@ fn pages(edition: &Edition) -> Vec<Page> {
              xmlns:epub=\"http://www.idpf.org/2007/ops\" {} xml:lang=\"{}\">\n\
              <head>\n<title>{}</title>\n<link rel=\"stylesheet\" type=\"text/css\" href=\"book.css\"/>\n</head>\n\
              <body epub:type=\"{matter}matter\">\n{body}</body>\n</html>\n",
-            markup::language_attributes(edition),
+            xhtml::language_attributes(edition),
             edition.language,
             Escaped(if title.is_empty() {
                 &edition.title
@@ -77,11 +81,11 @@ fn pages(edition: &Edition) -> Vec<Page> {
         "title-page",
         "",
         "front",
-        markup::title_page(edition, Medium::Epub),
+        xhtml::title_page(edition, Medium::Epub),
     ));
     let story = edition.story_start();
     for (index, section) in edition.sections.iter().enumerate() {
-        let id = markup::section_id(index);
+        let id = xhtml::section_id(index);
         if Some(index) == story {
             let landmarks = format!(
                 "<nav epub:type=\"landmarks\" hidden=\"hidden\"><ol>\n\
@@ -92,7 +96,7 @@ fn pages(edition: &Edition) -> Vec<Page> {
                 CONTENTS,
                 "",
                 "front",
-                markup::contents(edition, Medium::Epub) + &landmarks,
+                xhtml::contents(edition, Medium::Epub) + &landmarks,
             ));
         }
         let matter = match section.division {
@@ -104,7 +108,7 @@ fn pages(edition: &Edition) -> Vec<Page> {
             &id,
             &section.name(),
             matter,
-            markup::section(section, index, Medium::Epub),
+            xhtml::section(section, index, Medium::Epub),
         ));
     }
     pages
@@ -125,8 +129,24 @@ fn identifier(edition: &Edition) -> String {
 
 fn package(edition: &Edition, pages: &[Page]) -> String {
     let mut out = format!(
-        "<package xmlns=\"http://www.idpf.org/2007/opf\" version=\"3.0\" unique-identifier=\"id\" xml:lang=\"{language}\">\n\
-         <metadata xmlns:dc=\"http://purl.org/dc/elements/1.1/\">\n\
+        "<package xmlns=\"http://www.idpf.org/2007/opf\" version=\"3.0\" unique-identifier=\"id\" xml:lang=\"{}\">\n",
+        edition.language
+    );
+    out += &metadata(edition);
+    out += &manifest(edition, pages);
+    out += match edition.right_to_left {
+        true => "<spine toc=\"ncx\" page-progression-direction=\"rtl\">\n",
+        false => "<spine toc=\"ncx\">\n",
+    };
+    for Page { id, .. } in pages {
+        put!(out, "<itemref idref=\"{id}\"/>\n");
+    }
+    out + "</spine>\n</package>\n"
+}
+
+fn metadata(edition: &Edition) -> String {
+    let mut out = format!(
+        "<metadata xmlns:dc=\"http://purl.org/dc/elements/1.1/\">\n\
          <dc:identifier id=\"id\">{}</dc:identifier>\n<dc:title>{}</dc:title>\n\
          <dc:language>{language}</dc:language>\n<meta property=\"dcterms:modified\">{}</meta>\n",
         identifier(edition),
@@ -156,8 +176,15 @@ fn package(edition: &Edition, pages: &[Page]) -> String {
     if edition.cover.is_some() {
         out.push_str("<meta name=\"cover\" content=\"cover-image\"/>\n");
     }
-    out.push_str(
-        "</metadata>\n<manifest>\n<item id=\"ncx\" href=\"toc.ncx\" media-type=\"application/x-dtbncx+xml\"/>\n\
+    if !edition.pictures().is_empty() {
+        out.push_str("<meta property=\"schema:accessMode\">visual</meta>\n");
+    }
+    out + "</metadata>\n"
+}
+
+fn manifest(edition: &Edition, pages: &[Page]) -> String {
+    let mut out = String::from(
+        "<manifest>\n<item id=\"ncx\" href=\"toc.ncx\" media-type=\"application/x-dtbncx+xml\"/>\n\
          <item id=\"style\" href=\"book.css\" media-type=\"text/css\"/>\n",
     );
     if let Some(cover) = &edition.cover {
@@ -166,6 +193,14 @@ fn package(edition: &Edition, pages: &[Page]) -> String {
             "<item id=\"cover-image\" href=\"cover.{}\" media-type=\"{}\" properties=\"cover-image\"/>\n",
             cover.extension,
             cover.media_type
+        );
+    }
+    for (picture, number) in edition.pictures().into_iter().zip(1..) {
+        put!(
+            out,
+            "<item id=\"picture-{number}\" href=\"{}\" media-type=\"{}\"/>\n",
+            Medium::Epub.address(picture),
+            picture.media_type
         );
     }
     for Page { id, .. } in pages {
@@ -179,11 +214,7 @@ fn package(edition: &Edition, pages: &[Page]) -> String {
             "<item id=\"{id}\" href=\"{id}.xhtml\" media-type=\"application/xhtml+xml\"{properties}/>\n"
         );
     }
-    out.push_str("</manifest>\n<spine toc=\"ncx\">\n");
-    for Page { id, .. } in pages {
-        put!(out, "<itemref idref=\"{id}\"/>\n");
-    }
-    out + "</spine>\n</package>\n"
+    out + "</manifest>\n"
 }
 
 fn ncx(edition: &Edition) -> String {
@@ -194,7 +225,7 @@ fn ncx(edition: &Edition) -> String {
         Escaped(&edition.title)
     );
     for (index, section) in edition.sections.iter().enumerate() {
-        let (id, name) = (markup::section_id(index), section.name());
+        let (id, name) = (xhtml::section_id(index), section.name());
         if !name.is_empty() {
             put!(
                 out,

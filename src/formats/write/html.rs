@@ -1,10 +1,7 @@
 //! One web page that needs no other file, and prints as a book.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-
-use super::markup::{self, BOOK_CSS, Medium};
 use super::put;
+use super::xhtml::{self, BOOK_CSS, Medium};
 use crate::formats::edition::Edition;
 use crate::formats::xml::Escaped;
 
@@ -15,7 +12,7 @@ pub fn write(edition: &Edition) -> Vec<u8> {
         "<!DOCTYPE html>\n<html {}>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{}</title>\n",
-        markup::language_attributes(edition),
+        xhtml::language_attributes(edition),
         Escaped(&edition.title),
     );
     if let Some(author) = &edition.author {
@@ -32,19 +29,18 @@ pub fn write(edition: &Edition) -> Vec<u8> {
     if let Some(cover) = &edition.cover {
         put!(
             out,
-            "<section class=\"cover\"><img alt=\"{}\" src=\"data:{};base64,{}\"></section>\n",
+            "<section class=\"cover\"><img alt=\"{}\" src=\"{}\"></section>\n",
             Escaped(&edition.title),
-            cover.media_type,
-            STANDARD.encode(&cover.bytes)
+            Medium::Web.address(cover)
         );
     }
-    out.push_str(&markup::title_page(edition, Medium::Web));
+    out.push_str(&xhtml::title_page(edition, Medium::Web));
     let story = edition.story_start();
     for (index, section) in edition.sections.iter().enumerate() {
         if Some(index) == story {
-            out.push_str(&markup::contents(edition, Medium::Web));
+            out.push_str(&xhtml::contents(edition, Medium::Web));
         }
-        out.push_str(&markup::section(section, index, Medium::Web));
+        out.push_str(&xhtml::section(section, index, Medium::Web));
     }
     (out + "</main>\n</body>\n</html>\n").into_bytes()
 }

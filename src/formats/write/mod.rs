@@ -4,9 +4,9 @@ pub mod docx;
 pub mod epub;
 mod format;
 pub mod html;
-mod markup;
 #[cfg(test)]
 mod tests;
+mod xhtml;
 
 pub use format::Format;
 #[cfg(test)]

@@ -1,8 +1,9 @@
 use super::*;
 use crate::formats::archive::Archive;
 use crate::formats::prose::Prose;
+use crate::formats::tests::png;
 use crate::formats::typography::QuoteMarks;
-use crate::formats::{Division, Edition, Stored, split};
+use crate::formats::{Division, Edition, Picture, Stored, split};
 use crate::testing::read_file;
 
 /// The markup that an export gives a draft's paragraphs.
@@ -10,12 +11,19 @@ pub fn draft_html(source: &str, language: &str, id: &str) -> String {
     let mut prose = Prose::parse(source, QuoteMarks::of(language));
     prose.take_heading(|level, _| level == 1);
     let mut out = String::new();
-    markup::push_prose(&mut out, &prose, id, markup::Medium::Web);
+    xhtml::push_prose(
+        &mut out,
+        &prose,
+        &Default::default(),
+        id,
+        xhtml::Medium::Web,
+    );
     out
 }
 
 fn stored<'a>(draft: &'a str, title: &'a str) -> Stored<'a> {
     Stored {
+        number: 1,
         draft,
         title,
         label: None,
@@ -149,4 +157,55 @@ fn a_language_tag_means_the_same_in_either_case() {
     };
     assert_eq!(body("EN-us"), body("en-US"));
     assert_ne!(body("en-GB"), body("en-US"));
+}
+
+fn part(bytes: &[u8], name: &str) -> String {
+    Archive::open(bytes).unwrap().required(name).unwrap()
+}
+
+#[test]
+fn pictures_survive_every_export() {
+    let draft = "She drew it.![A <map>](my%20map.png)\n\n![[lost.png|300]]\n\nHe looked.";
+    let mut edition = edition(&[stored(draft, "Ash")]);
+    let map = Picture::new(&png(1920, 960)).unwrap();
+    let find = |_, target: &str| Ok((target == "my map.png").then(|| map.clone()));
+    assert_eq!(edition.load_pictures(find).unwrap(), ["lost.png"]);
+
+    let page = String::from_utf8(html::write(&edition)).unwrap();
+    assert_eq!(page.matches("<img").count(), 1);
+    assert!(page.contains(r#"<img alt="A &lt;map&gt;" src="data:image/png;base64,iVBOR"#));
+    for write in [epub::write, docx::write] {
+        let book = split(read_file(&write(&edition).unwrap(), "").unwrap(), None);
+        let expected = format!("She drew it.\n\n{}\n\nHe looked.", map.markdown("A map>"));
+        assert_eq!(book.chapters[0].body, expected);
+        assert_eq!(book.pictures, std::slice::from_ref(&map));
+    }
+    // The width of the text on A4, and half that.
+    let document = part(&docx::write(&edition).unwrap(), "word/document.xml");
+    assert!(document.contains(r#"<wp:extent cx="5731510" cy="2865755"/>"#));
+}
+
+#[test]
+fn a_book_is_read_from_the_right_by_its_tag_or_by_its_letters() {
+    let arabic = "قالت Old Gull، ومضت.";
+    for (language, draft, expected) in [("he", "A.", true), ("", arabic, true), ("en", "A.", false)]
+    {
+        let mut edition = Edition::new("Ash", None, language, Default::default());
+        edition.add_chapters(&[stored(draft, "Ash")]);
+        let package = part(&epub::write(&edition).unwrap(), "book/package.opf");
+        assert_eq!(
+            package.contains(r#"page-progression-direction="rtl""#),
+            expected
+        );
+        let document = part(&docx::write(&edition).unwrap(), "word/document.xml");
+        assert_eq!(document.contains(r#""BodyText"/><w:bidi/>"#), expected);
+    }
+    let document = part(
+        &docx::write(&edition(&[stored(arabic, "Ash")])).unwrap(),
+        "word/document.xml",
+    );
+    assert!(
+        document
+            .contains(r#"<w:r><w:t xml:space="preserve">Old Gull</w:t></w:r><w:r><w:rPr><w:rtl/>"#)
+    );
 }

@@ -114,6 +114,7 @@ fn publish(draft: &str, dice: &mut Dice) -> Result<()> {
     let imported = dice.roll(2) == 0;
     edition.add_matter(Division::Front, draft);
     edition.add_chapters(&[Stored {
+        number: 1,
         draft,
         title: &title,
         label: None,

@@ -1,206 +1,219 @@
-//! The text of one part of a Word document, with every tracked change accepted.
+//! The text of a Word document's parts, with every tracked change accepted.
 
 use std::collections::HashMap;
+use std::mem::take;
 
-use super::numbering::Numbering;
-use super::styles::{Format, Styles};
+use super::styles::{self, Styles};
 use crate::error::Result;
 use crate::formats::document::{Block, Conversion, Conversions, Kind};
-use crate::formats::heading::Heading;
-use crate::formats::inline::{self, Inline, Style};
+use crate::formats::picture::Picture;
 use crate::formats::read::flow::Flow;
+use crate::formats::read::format::Format;
+use crate::formats::read::numbering::Numbering;
+use crate::formats::read::paragraph::{Aside, Paragraph};
 use crate::formats::xml::{self, Event, Syntax, Tag};
 
-pub struct Body {
-    pub blocks: Vec<Block>,
-    /// The footnotes, endnotes and comments that are defined so far and not yet cited.
-    pub asides: Asides,
-    pub conversions: Conversions,
-}
-
-/// The name of the element that defines an aside, and its id.
+/// The name of the element that defines a footnote, endnote or comment, and its id.
 type AsideKey = (String, String);
-pub type Asides = HashMap<AsideKey, Aside>;
 
-pub struct Aside {
-    author: Option<String>,
-    blocks: Vec<Block>,
-}
-
+/// A paragraph that has been opened and not yet closed.
 #[derive(Default)]
-struct Paragraph {
+struct Open {
+    text: Paragraph,
     style: Format,
     direct: Format,
-    inlines: Vec<Inline>,
-    hidden: String,
-    /// Each with its label if it is a footnote.
-    cited: Vec<(AsideKey, Option<String>)>,
-    /// Text boxes anchored here, which are read after it.
-    boxed: Vec<Block>,
     /// Its paragraph mark was deleted, so it runs into the next.
     runs_on: bool,
-    ends_page: bool,
 }
 
+pub struct Reader<'a> {
+    styles: &'a Styles,
+    numbering: Numbering,
+    /// Those that are defined so far and not yet cited.
+    asides: HashMap<AsideKey, Aside>,
+    pub conversions: Conversions,
+    part: Part,
+}
+
+/// Where the reader is in one part.
 #[derive(Default)]
-struct Reader {
+struct Part {
+    pictures: HashMap<String, Picture>,
     flow: Flow,
     /// More than one while inside a text box.
-    paragraphs: Vec<Paragraph>,
+    paragraphs: Vec<Open>,
+    /// Text that the next paragraph starts with.
     carried: Option<Paragraph>,
     run: Format,
     run_style: Format,
     depth: usize,
     /// The depth of the element whose content is being passed over.
     skipping: Option<usize>,
-    contents_control: Option<usize>,
+    /// The depth of the control that holds a table of contents.
+    contents: Option<usize>,
     in_paragraph_properties: bool,
     in_run_properties: bool,
     in_text: bool,
-    footnotes: usize,
-    numbering: Numbering,
+    /// Of the drawing that is being read.
+    description: String,
+    /// The aside that is being defined, and its author.
     aside: Option<(AsideKey, Option<String>)>,
-    asides: Asides,
-    conversions: Conversions,
 }
 
-impl Body {
-    pub fn read(
-        part: &str,
-        xml: &str,
-        styles: &Styles,
-        numbering: Numbering,
-        asides: Asides,
-    ) -> Result<Self> {
-        let mut reader = Reader {
+impl<'a> Reader<'a> {
+    pub fn new(styles: &'a Styles, numbering: Numbering) -> Self {
+        Self {
+            styles,
             numbering,
-            asides,
-            ..Reader::default()
-        };
-        xml::walk(part, xml, Syntax::Strict, |event| match event {
+            asides: HashMap::new(),
+            conversions: Conversions::default(),
+            part: Part::default(),
+        }
+    }
+
+    /// The blocks of one part. The parts that define asides must be read before the body.
+    pub fn read(
+        &mut self,
+        name: &str,
+        xml: &str,
+        pictures: HashMap<String, Picture>,
+    ) -> Result<Vec<Block>> {
+        self.part.pictures = pictures;
+        xml::walk(name, xml, Syntax::Strict, |event| match event {
             Event::Open(tag) => {
-                reader.depth += 1;
-                if reader.skipping.is_none() {
-                    reader.open(tag, styles);
+                self.part.depth += 1;
+                if self.part.skipping.is_none() {
+                    self.open(tag);
                 }
             }
             Event::Close(name) => {
-                match reader.skipping {
-                    None => reader.close(name),
-                    Some(depth) if depth == reader.depth => reader.skipping = None,
+                match self.part.skipping {
+                    None => self.close(name),
+                    Some(depth) if depth == self.part.depth => self.part.skipping = None,
                     Some(_) => {}
                 }
-                reader.depth = reader.depth.saturating_sub(1);
+                self.part.depth = self.part.depth.saturating_sub(1);
             }
-            Event::Text(text) if reader.in_text && reader.skipping.is_none() => reader.text(text),
+            Event::Text(text) if self.part.in_text && self.part.skipping.is_none() => {
+                self.text(text)
+            }
             Event::Text(_) => {}
         })?;
-        if let Some(last) = reader.carried.take() {
-            reader.emit(last);
-        }
-        Ok(Self {
-            blocks: reader.flow.finish(),
-            asides: reader.asides,
-            conversions: reader.conversions,
-        })
+        let blocks = self.part.take_blocks();
+        self.part = Part::default();
+        Ok(blocks)
     }
-}
 
-impl Reader {
-    fn open(&mut self, tag: &Tag, styles: &Styles) {
-        let style = || styles.resolve(&tag.get("val").unwrap_or_default());
-        let key = |name: &str| {
-            (
-                name.to_owned(),
-                tag.get("id").unwrap_or_default().into_owned(),
-            )
-        };
-        match (tag.name(), self.paragraphs.last_mut()) {
+    fn open(&mut self, tag: &Tag) {
+        let style = || self.styles.resolve(&tag.get("val").unwrap_or_default());
+        let part = &mut self.part;
+        match (tag.name(), part.paragraphs.last_mut()) {
             ("del" | "moveFrom", paragraph) => {
                 self.conversions.count(Conversion::TrackedChanges);
-                self.skipping = Some(self.depth);
-                if let Some(paragraph) = paragraph.filter(|_| self.in_paragraph_properties) {
+                part.skipping = Some(part.depth);
+                if let Some(paragraph) = paragraph.filter(|_| part.in_paragraph_properties) {
                     paragraph.runs_on = true;
                 }
             }
             ("ins" | "moveTo", _) => self.conversions.count(Conversion::TrackedChanges),
             // Former formatting, a second rendering of a shape, and pronunciation guides.
-            ("pPrChange" | "rPrChange" | "Fallback" | "rt", _) => self.skipping = Some(self.depth),
+            ("pPrChange" | "rPrChange" | "Fallback" | "rt", _) => part.skipping = Some(part.depth),
             ("p", outer) => {
-                let carried = self.carried.take_if(|_| outer.is_none());
-                self.paragraphs.push(carried.unwrap_or_default());
+                let text = part
+                    .carried
+                    .take_if(|_| outer.is_none())
+                    .unwrap_or_default();
+                part.paragraphs.push(Open {
+                    text,
+                    ..Open::default()
+                });
             }
-            ("pPr", _) => self.in_paragraph_properties = true,
+            ("pPr", _) => part.in_paragraph_properties = true,
             ("pStyle", Some(paragraph)) => paragraph.style = style(),
             ("sectPr", Some(paragraph)) => {
-                paragraph.ends_page = true;
-                self.skipping = Some(self.depth);
+                paragraph.direct.ends_page = Some(true);
+                part.skipping = Some(part.depth);
             }
-            (name, Some(paragraph)) if self.in_paragraph_properties => match name {
+            (name, Some(paragraph)) if part.in_paragraph_properties => match name {
                 // Word turns a typed row of asterisks into a border.
                 "bottom" if !tag.has("val", "nil") && !tag.has("val", "none") => {
-                    paragraph.boxed.push(Block::scene_break());
+                    paragraph.text.anchored.push(Block::scene_break());
                 }
-                // These describe the paragraph mark alone.
-                "i" | "u" | "b" | "vanish" => {}
-                _ => paragraph.direct.set(tag),
+                _ => styles::set(&mut paragraph.direct, tag),
             },
-            ("r", _) => (self.run, self.run_style) = Default::default(),
-            ("rPr", _) => self.in_run_properties = true,
-            ("rStyle", _) => self.run_style = style(),
-            _ if self.in_run_properties => self.run.set(tag),
-            ("t", _) => self.in_text = true,
-            ("tab" | "ptab", _) => self.text(" "),
-            ("noBreakHyphen", _) => self.text("-"),
-            ("br", Some(_)) if tag.has("type", "page") => self.page_break(),
-            ("br" | "cr", Some(paragraph)) => paragraph.inlines.push(Inline::LineBreak),
-            ("footnoteReference" | "endnoteReference", Some(paragraph)) => {
-                self.footnotes += 1;
-                let label = self.footnotes.to_string();
-                paragraph.inlines.push(Inline::Footnote(label.clone()));
-                let defined_by = tag.name().trim_end_matches("Reference");
-                paragraph.cited.push((key(defined_by), Some(label)));
-            }
-            ("commentReference", Some(paragraph)) => paragraph.cited.push((key("comment"), None)),
+            ("r", _) => (part.run, part.run_style) = Default::default(),
+            ("rPr", _) => part.in_run_properties = true,
+            ("rStyle", _) => part.run_style = style(),
+            _ if part.in_run_properties => styles::set(&mut part.run, tag),
             (name @ ("footnote" | "endnote" | "comment"), None) => {
-                self.aside = Some((key(name), tag.get("author").map(String::from)));
+                part.aside = Some((aside_key(name, tag), tag.get("author").map(String::from)));
             }
-            ("rect", Some(paragraph)) if tag.get("hr").is_some() => {
-                paragraph.boxed.push(Block::scene_break());
-            }
+            // The gallery is named three levels inside its control.
             ("docPartGallery", _) if tag.has("val", "Contents") => {
-                // The gallery is named three levels inside its control.
-                self.contents_control = Some(self.depth.saturating_sub(3));
+                part.contents = Some(part.depth.saturating_sub(3));
             }
             ("tbl", _) => self.conversions.count(Conversion::Tables),
             ("txbxContent", _) => self.conversions.count(Conversion::TextBoxes),
-            ("blip" | "imagedata", _) => self.conversions.count(Conversion::Pictures),
+            _ => self.open_in_run(tag),
+        }
+    }
+
+    fn open_in_run(&mut self, tag: &Tag) {
+        let part = &mut self.part;
+        let Some(Open {
+            text: paragraph, ..
+        }) = part.paragraphs.last_mut()
+        else {
+            return;
+        };
+        match tag.name() {
+            "t" => part.in_text = true,
+            "tab" | "ptab" => self.text(" "),
+            "noBreakHyphen" => self.text("-"),
+            "sym" => {
+                let code = u32::from_str_radix(&tag.get("char").unwrap_or_default(), 16);
+                let symbol = String::from_iter(code.ok().and_then(char::from_u32));
+                let outer = part.run.symbols.replace(true);
+                self.text(&symbol);
+                self.part.run.symbols = outer;
+            }
+            "br" if tag.has("type", "page") => self.page_break(),
+            "br" | "cr" => paragraph.line_break(),
+            name @ ("footnoteReference" | "endnoteReference" | "commentReference") => {
+                let key = aside_key(name.trim_end_matches("Reference"), tag);
+                if let Some(aside) = self.asides.remove(&key) {
+                    paragraph.cite(aside, &mut self.conversions);
+                }
+            }
+            "rect" if tag.get("hr").is_some() => paragraph.anchored.push(Block::scene_break()),
+            "docPr" => part.description = tag.get("descr").unwrap_or_default().into_owned(),
+            "blip" | "imagedata" => {
+                let id = tag.get("embed").or_else(|| tag.get("id"));
+                let picture = id.and_then(|id| part.pictures.get(&*id).cloned());
+                let description = take(&mut part.description);
+                paragraph.picture(Block::picture(picture, &description, &mut self.conversions));
+            }
             _ => {}
         }
     }
 
     fn close(&mut self, name: &str) {
-        self.contents_control.take_if(|depth| *depth == self.depth);
+        let part = &mut self.part;
+        part.contents.take_if(|depth| *depth == part.depth);
         match name {
-            "t" => self.in_text = false,
-            "pPr" => self.in_paragraph_properties = false,
-            "rPr" => self.in_run_properties = false,
-            "p" => match self.paragraphs.pop() {
-                Some(paragraph) if paragraph.runs_on && self.paragraphs.is_empty() => {
-                    self.carried = Some(Paragraph {
-                        style: Format::default(),
-                        direct: Format::default(),
-                        runs_on: false,
-                        ..paragraph
-                    });
-                }
-                Some(paragraph) => self.emit(paragraph),
-                None => {}
-            },
+            "t" => part.in_text = false,
+            "pPr" => part.in_paragraph_properties = false,
+            "rPr" => part.in_run_properties = false,
+            "p" => self.close_paragraph(),
+            "tc" => part.flow.end_cell(),
             "footnote" | "endnote" | "comment" => {
-                if let Some((key, author)) = self.aside.take() {
-                    let blocks = std::mem::take(&mut self.flow).finish();
-                    self.asides.insert(key, Aside { author, blocks });
+                if let Some((key, author)) = part.aside.take() {
+                    let blocks = part.take_blocks();
+                    let aside = match name {
+                        "comment" => Aside::Comment { author, blocks },
+                        _ => Aside::Footnote(blocks),
+                    };
+                    self.asides.insert(key, aside);
                 }
             }
             _ => {}
@@ -208,125 +221,79 @@ impl Reader {
     }
 
     fn text(&mut self, text: &str) {
-        let Some(paragraph) = self.paragraphs.last_mut() else {
+        let part = &mut self.part;
+        let Some(paragraph) = part.paragraphs.last_mut() else {
             return;
         };
-        let format = self.run.over(self.run_style).over(paragraph.style);
-        if format.hidden == Some(true) {
-            return paragraph.hidden.push_str(text);
-        }
+        let mut format = part.run.over(part.run_style).over(paragraph.style);
         // Italics in a character style cancel those of the paragraph's style.
         let styled =
-            self.run_style.italic.unwrap_or(false) != paragraph.style.italic.unwrap_or(false);
-        let style = Style {
-            // A typescript underlines what a printer sets in italics.
-            italic: self.run.italic.unwrap_or(styled) || format.underline == Some(true),
-            bold: format.bold == Some(true),
-        };
-        inline::push_text(&mut paragraph.inlines, &text.replace('\u{AD}', ""), style);
+            (part.run_style.italic == Some(true)) != (paragraph.style.italic == Some(true));
+        format.italic = part.run.italic.or(Some(styled));
+        paragraph.text.text(text, format, &mut self.conversions);
     }
 
     /// Ends the paragraph's text so far, since a heading often follows in the same paragraph.
     fn page_break(&mut self) {
-        if let [paragraph] = self.paragraphs.as_mut_slice() {
-            let before = Paragraph {
-                style: paragraph.style,
-                direct: Format {
-                    list: Some(0),
-                    ..paragraph.direct
-                },
-                inlines: std::mem::take(&mut paragraph.inlines),
-                ends_page: true,
-                ..Paragraph::default()
-            };
-            self.emit(before);
-        } else {
-            self.text(" ");
-        }
-    }
-
-    fn emit(&mut self, mut paragraph: Paragraph) {
-        let format = paragraph.direct.over(paragraph.style);
-        let kind = match format.kind {
-            _ if self.contents_control.is_some() => Kind::Contents,
-            _ if self.aside.is_some() => Kind::Paragraph,
-            Some(Kind::SceneBreak) | None => Kind::Paragraph,
-            Some(kind) => kind,
+        let [paragraph] = self.part.paragraphs.as_mut_slice() else {
+            return self.text(" ");
         };
-        self.number(&mut paragraph.inlines, format);
-        let ruled = (format.kind == Some(Kind::SceneBreak)).then(Block::scene_break);
-        let block = Block::of(kind, &paragraph.inlines).or(ruled);
-        if block.as_ref().is_some_and(|block| !block.is_prose()) {
-            paragraph
-                .boxed
-                .retain(|block| block.kind != Kind::SceneBreak);
-        }
-        let block = block.map(|block| Block {
-            stands_out: block.stands_out || format.centred == Some(true),
-            ..block
-        });
-        let hidden = Some(paragraph.hidden.trim()).filter(|text| !text.is_empty());
-        let hidden = hidden.map(|text| Block::note(&format!("Hidden text: {text}")));
-        let blocks: Vec<Block> = block
-            .into_iter()
-            .chain(hidden)
-            .chain(paragraph.boxed)
-            .collect();
-
-        if let Some(anchor) = self.paragraphs.first_mut().filter(|_| !paragraph.ends_page) {
-            anchor.boxed.extend(blocks);
-            return anchor.cited.extend(paragraph.cited);
-        }
-        if format.new_page == Some(true) {
-            self.flow.page_break();
-        }
-        if blocks.is_empty() {
-            self.flow.blank_line();
-        }
-        blocks.into_iter().for_each(|block| self.flow.push(block));
-        for (key, label) in paragraph.cited {
-            self.cite(&key, label);
-        }
-        if paragraph.ends_page {
-            self.flow.page_break();
-        }
+        let (text, format) = (
+            take(&mut paragraph.text),
+            paragraph.direct.over(paragraph.style),
+        );
+        let format = self.part.in_context(format);
+        self.part.flow.paragraph(text, format);
+        self.part.flow.page_break();
     }
 
-    /// Writes in the number that Word shows before a paragraph, unless a heading repeats it.
-    fn number(&mut self, inlines: &mut Vec<Inline>, format: Format) {
-        let level = format.list_level.unwrap_or(0);
-        let Some(label) = format
-            .list
-            .and_then(|list| self.numbering.next(list, level))
-        else {
+    fn close_paragraph(&mut self) {
+        let part = &mut self.part;
+        let Some(mut open) = part.paragraphs.pop() else {
             return;
         };
-        let gap = match format.kind {
-            Some(Kind::Heading(_))
-                if !Heading::parse(&inline::plain(inlines))
-                    .designation
-                    .is_empty() =>
-            {
-                return;
+        let format = part.in_context(open.direct.over(open.style));
+        let is_drop_cap = format.drop_cap == Some(true);
+        if part.paragraphs.is_empty() && (open.runs_on || is_drop_cap) {
+            if is_drop_cap && format.new_page == Some(true) {
+                part.flow.page_break();
             }
-            Some(Kind::Heading(_)) => Inline::LineBreak,
-            _ => Inline::Text(" ".to_owned(), Style::default()),
-        };
-        inlines.splice(..0, [Inline::Text(label, Style::default()), gap]);
+            part.carried = Some(open.text);
+            return;
+        }
+        let level = format.list_level.unwrap_or(0);
+        open.text.label = format
+            .list
+            .and_then(|list| self.numbering.next(list, level));
+        match part.paragraphs.first_mut() {
+            Some(anchor) => anchor.text.anchored.extend(open.text.into_blocks(format)),
+            None => part.flow.paragraph(open.text, format),
+        }
+    }
+}
+
+impl Part {
+    /// A paragraph in the contents or in an aside is no heading, whatever its style.
+    fn in_context(&self, format: Format) -> Format {
+        let contents = self.contents.map(|_| Kind::Contents);
+        let aside = self.aside.as_ref().map(|_| Kind::Paragraph);
+        Format {
+            kind: contents.or(aside).or(format.kind),
+            ..format
+        }
     }
 
-    fn cite(&mut self, key: &AsideKey, label: Option<String>) {
-        let Some(Aside { author, blocks }) = self.asides.remove(key) else {
-            return;
-        };
-        if let Some(label) = label {
-            self.conversions.count(Conversion::Footnotes);
-            return self.flow.push(Block::footnote(&label, &blocks));
+    fn take_blocks(&mut self) -> Vec<Block> {
+        if let Some(last) = self.carried.take() {
+            self.flow.paragraph(last, Format::default());
         }
-        let text: Vec<&str> = blocks.iter().map(|block| block.plain.as_str()).collect();
-        let by = author.map(|name| format!(" by {name}")).unwrap_or_default();
-        self.conversions.count(Conversion::Comments);
-        self.flow
-            .push(Block::note(&format!("Comment{by}: {}", text.join(" "))));
+        take(&mut self.flow).finish()
     }
+}
+
+fn aside_key(name: &str, tag: &Tag) -> AsideKey {
+    (
+        name.to_owned(),
+        tag.get("id").unwrap_or_default().into_owned(),
+    )
 }

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-/// Parts of the names of fonts that print ornaments in place of letters.
-const SYMBOL_FONTS: [&str; 5] = ["wingding", "webding", "dingbat", "ornament", "fleuron"];
+use crate::formats::read::format;
 
 /// Each property is `None` where it is inherited.
 #[derive(Clone, Copy, Default)]
@@ -55,8 +54,7 @@ impl TextStyle {
 /// Whether the first font in a list of them prints symbols.
 pub fn is_symbol_font(families: &str) -> bool {
     let first = families.split(',').next().unwrap_or_default();
-    let first = first.trim_matches([' ', '"', '\'']).to_lowercase();
-    first == "symbol" || SYMBOL_FONTS.iter().any(|name| first.contains(name))
+    format::is_symbol_font(first.trim_matches([' ', '"', '\'']))
 }
 
 #[derive(Default)]

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::formats::archive::{self, Archive};
 use crate::formats::document::{self, Block, Conversion, Conversions, Declared, Kind};
 use crate::formats::inline::{self, Inline, Style};
+use crate::formats::picture::Picture;
 use crate::formats::read::flow::Flow;
 use crate::formats::xml::{self, Event, Syntax, Tag};
 use crate::text::one_line;
@@ -38,6 +39,8 @@ pub struct Pages {
     classes: Classes,
     navigation: Navigation,
     paths: Paths,
+    /// The pictures that the book lists.
+    stored_pictures: HashMap<PathId, Picture>,
     flow: Flow,
     scopes: Vec<Scope>,
     inlines: Vec<Inline>,
@@ -56,11 +59,17 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(classes: Classes, navigation: Navigation, paths: Paths) -> Self {
+    pub fn new(
+        classes: Classes,
+        navigation: Navigation,
+        paths: Paths,
+        stored_pictures: HashMap<PathId, Picture>,
+    ) -> Self {
         Self {
             classes,
             navigation,
             paths,
+            stored_pictures,
             flow: Flow::default(),
             scopes: Vec::new(),
             inlines: Vec::new(),
@@ -140,7 +149,7 @@ impl Pages {
             ..*outer
         };
         let semantics = Semantics::of(tag);
-        self.apply_element(tag, &mut scope);
+        self.apply_element(page, tag, &mut scope);
         scope.apply_semantics(&semantics);
         scope.apply_style(tag, &self.classes);
 
@@ -165,7 +174,7 @@ impl Pages {
     }
 
     /// What an element does by its name alone.
-    fn apply_element(&mut self, tag: &Tag, scope: &mut Scope) {
+    fn apply_element(&mut self, page: PathId, tag: &Tag, scope: &mut Scope) {
         let in_text =
             matches!(scope.kind, Kind::Paragraph | Kind::Quote) && self.footnote.is_none();
         match tag.name().as_bytes() {
@@ -192,22 +201,30 @@ impl Pages {
                     .and_then(|list| list.next_item.as_mut());
                 self.item = counter.map(|next| std::mem::replace(next, next.saturating_add(1)));
             }
-            b"img" | b"image" => self.picture(tag, scope),
+            b"img" | b"image" => self.picture(page, tag, scope),
             b"table" => self.conversions.count(Conversion::Tables),
             _ => {}
         }
     }
 
     /// A picture may stand for a drop cap or a scene break, as its description then says.
-    fn picture(&mut self, tag: &Tag, scope: &Scope) {
+    fn picture(&mut self, page: PathId, tag: &Tag, scope: &Scope) {
         let description = tag.get("alt").unwrap_or_default();
         if let Some(letter) = DropCap::new(&description, true).filter(|_| self.is_blank()) {
             self.drop_cap = Some(letter);
         } else if document::is_ornament(&description) {
             self.pictures.push(Block::scene_break());
-        } else if scope.kind != Kind::TitlePage {
-            self.conversions.count(Conversion::Pictures);
-            self.pictures.push(Block::picture_left_out(&description));
+        } else {
+            let link = tag
+                .get("src")
+                .or_else(|| tag.get("href"))
+                .unwrap_or_default();
+            let picture = self.stored_pictures.get(&self.paths.file(page, &link));
+            let mut block = Block::picture(picture.cloned(), &description, &mut self.conversions);
+            if scope.kind == Kind::TitlePage {
+                block.kind = Kind::TitlePage;
+            }
+            self.pictures.push(block);
         }
     }
 
@@ -304,8 +321,8 @@ impl Pages {
     fn push(&mut self, mut block: Block) {
         block.declared = self.scopes.last().and_then(|scope| scope.declared);
         match &mut self.footnote {
-            Some(paragraphs) => paragraphs.push(block),
-            None => {
+            Some(paragraphs) if block.picture.is_none() => paragraphs.push(block),
+            _ => {
                 self.navigation.reach(self.flow.len(), &block);
                 self.flow.push(block);
             }

@@ -3,6 +3,8 @@
 
 use std::collections::HashMap;
 
+use crate::formats::picture::percent_decoded;
+
 /// A file or a folder, whether or not the archive has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PathId(usize);
@@ -71,21 +73,6 @@ impl Paths {
                 }),
         })
     }
-}
-
-fn percent_decoded(link: &str) -> String {
-    let mut pieces = link.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        {
-            Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
-            None => bytes.extend(b"%".iter().chain(piece.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 #[cfg(test)]

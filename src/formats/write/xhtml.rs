@@ -1,8 +1,14 @@
 //! The markup that the e-book and the web page share. It is valid as both HTML and XHTML.
 
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::put;
 use crate::formats::edition::{Division, Edition, Section};
 use crate::formats::inline::Inline;
+use crate::formats::picture::Picture;
 use crate::formats::prose::{Passage, Prose};
 use crate::formats::xml::Escaped;
 
@@ -15,6 +21,17 @@ pub enum Medium {
 }
 
 impl Medium {
+    /// Where a page finds a picture: in the e-book's folder, or in the web page itself.
+    pub fn address(self, picture: &Picture) -> String {
+        match self {
+            Self::Epub => format!("pictures/{}", picture.name),
+            Self::Web => {
+                let data = STANDARD.encode(&picture.bytes);
+                format!("data:{};base64,{data}", picture.media_type)
+            }
+        }
+    }
+
     /// The attributes that tell a reading system what an element is.
     fn semantics(self, meaning: &str) -> String {
         match self {
@@ -26,8 +43,7 @@ impl Medium {
 
 /// The `lang` attribute, and the direction where it is right to left.
 pub fn language_attributes(edition: &Edition) -> String {
-    let primary = edition.primary_language();
-    let direction = if matches!(primary.as_str(), "ar" | "fa" | "he" | "ur" | "yi") {
+    let direction = if edition.right_to_left {
         " dir=\"rtl\""
     } else {
         ""
@@ -128,14 +144,82 @@ pub fn section(section: &Section, index: usize, medium: Medium) -> String {
             Escaped(title)
         ),
     }
-    push_prose(&mut out, &section.prose, &id, medium);
+    push_prose(&mut out, &section.prose, &section.pictures, &id, medium);
     out + "</section>\n"
 }
 
-pub(super) fn push_prose(out: &mut String, prose: &Prose, id: &str, medium: Medium) {
-    let id = Escaped(id);
-    let mut cited = 0;
-    let mut push_inlines = |out: &mut String, inlines: &[Inline]| {
+pub(super) fn push_prose(
+    out: &mut String,
+    prose: &Prose,
+    pictures: &BTreeMap<String, Picture>,
+    id: &str,
+    medium: Medium,
+) {
+    let mut writer = Writer {
+        out,
+        pictures,
+        id: Escaped(id),
+        medium,
+        cited: 0,
+    };
+    let is_quote = |passage: &Passage| matches!(passage, Passage::Quote(_));
+    for group in prose.passages.chunk_by(|a, b| is_quote(a) && is_quote(b)) {
+        let quoted = group.iter().all(is_quote);
+        writer
+            .out
+            .push_str(if quoted { "<blockquote>\n" } else { "" });
+        group.iter().for_each(|passage| writer.passage(passage));
+        writer
+            .out
+            .push_str(if quoted { "</blockquote>\n" } else { "" });
+    }
+    for (inlines, number) in prose.footnotes.iter().zip(1..) {
+        writer.footnote(number, inlines);
+    }
+}
+
+/// Writes the text of one section.
+struct Writer<'a> {
+    out: &'a mut String,
+    pictures: &'a BTreeMap<String, Picture>,
+    id: Escaped<'a>,
+    medium: Medium,
+    cited: usize,
+}
+
+impl Writer<'_> {
+    fn passage(&mut self, passage: &Passage) {
+        match passage {
+            Passage::Heading(_, inlines) => self.block("h2", inlines),
+            Passage::Paragraph(inlines) | Passage::Quote(inlines) => self.block("p", inlines),
+            Passage::SceneBreak => {
+                put!(
+                    self.out,
+                    "<p class=\"scene-break\" role=\"separator\">* * *</p>\n"
+                );
+            }
+            Passage::Picture(link) => {
+                if let Some(picture) = self.pictures.get(&link.target) {
+                    put!(
+                        self.out,
+                        "<div class=\"picture\"><img alt=\"{}\" src=\"{}\"/></div>\n",
+                        Escaped(&link.description),
+                        self.medium.address(picture)
+                    );
+                }
+            }
+        }
+    }
+
+    fn block(&mut self, tag: &str, inlines: &[Inline]) {
+        let has_lines = inlines.contains(&Inline::LineBreak);
+        let class = if has_lines { " class=\"lines\"" } else { "" };
+        put!(self.out, "<{tag}{class}>");
+        self.inlines(inlines);
+        put!(self.out, "</{tag}>\n");
+    }
+
+    fn inlines(&mut self, inlines: &[Inline]) {
         for inline in inlines {
             match inline {
                 Inline::Text(text, style) => {
@@ -145,52 +229,30 @@ pub(super) fn push_prose(out: &mut String, prose: &Prose, id: &str, medium: Medi
                         (false, true) => ("<strong>", "</strong>"),
                         (false, false) => ("", ""),
                     };
-                    put!(out, "{open}{}{close}", Escaped(text));
+                    put!(self.out, "{open}{}{close}", Escaped(text));
                 }
-                Inline::LineBreak => out.push_str("<br/>\n"),
+                Inline::LineBreak => self.out.push_str("<br/>\n"),
                 Inline::Footnote(_) => {
-                    cited += 1;
+                    self.cited += 1;
+                    let (id, cited) = (&self.id, self.cited);
                     put!(
-                        out,
+                        self.out,
                         "<a id=\"{id}-ref-{cited}\" class=\"noteref\" href=\"#{id}-note-{cited}\"{}>{cited}</a>",
-                        medium.semantics("noteref")
+                        self.medium.semantics("noteref")
                     );
                 }
             }
         }
-    };
-    let quotes =
-        |a: &Passage, b: &Passage| matches!((a, b), (Passage::Quote(_), Passage::Quote(_)));
-    for group in prose.passages.chunk_by(quotes) {
-        let quoted = matches!(group, [Passage::Quote(_), ..]);
-        out.push_str(if quoted { "<blockquote>\n" } else { "" });
-        for passage in group {
-            let (tag, inlines) = match passage {
-                Passage::Heading(_, inlines) => ("h2", inlines),
-                Passage::Paragraph(inlines) | Passage::Quote(inlines) => ("p", inlines),
-                Passage::SceneBreak => {
-                    out.push_str("<p class=\"scene-break\" role=\"separator\">* * *</p>\n");
-                    continue;
-                }
-            };
-            let class = if inlines.contains(&Inline::LineBreak) {
-                " class=\"lines\""
-            } else {
-                ""
-            };
-            put!(out, "<{tag}{class}>");
-            push_inlines(out, inlines);
-            put!(out, "</{tag}>\n");
-        }
-        out.push_str(if quoted { "</blockquote>\n" } else { "" });
     }
-    for (inlines, number) in prose.footnotes.iter().zip(1..) {
+
+    fn footnote(&mut self, number: usize, inlines: &[Inline]) {
+        let id = &self.id;
         put!(
-            out,
+            self.out,
             "<aside id=\"{id}-note-{number}\" class=\"footnote\"{}><p><a href=\"#{id}-ref-{number}\" role=\"doc-backlink\">{number}.</a> ",
-            medium.semantics("footnote")
+            self.medium.semantics("footnote")
         );
-        push_inlines(out, inlines);
-        out.push_str("</p></aside>\n");
+        self.inlines(inlines);
+        self.out.push_str("</p></aside>\n");
     }
 }
