@@ -163,6 +163,8 @@ pub enum Command {
     WaiveBlocker(u32),
     #[strum(to_string = "waive contradiction {0} --why TEXT")]
     WaiveContradiction(Word),
+    #[strum(to_string = "waive note {0} --why TEXT")]
+    WaiveNote(Word),
     #[strum(to_string = "waive length --why TEXT")]
     WaiveLength,
     #[strum(to_string = "waive lint {0} --why TEXT")]

@@ -18,6 +18,7 @@ pub enum Effort {
 
 displayed_as_stored!(Effort);
 
+/// Writing.
 impl Effort {
     /// Whether the genre's profile sets the gate's thresholds and the lint allowances.
     pub fn judges_by_genre(self) -> bool {
@@ -89,5 +90,32 @@ impl Effort {
     /// The critic and the fangirl, as well as the gate's evaluator and the archivist.
     pub fn has_every_reader(self) -> bool {
         matches!(self, Self::Best | Self::Classic)
+    }
+}
+
+/// What becomes of the readers' findings.
+impl Effort {
+    /// Contradictions are mended, and one that remains fails `done --strict`.
+    pub fn fixes_facts(self) -> bool {
+        self != Self::Classic
+    }
+
+    /// Notes on structure, unpaid promises and a passing chapter's issues are acted on too.
+    pub fn fixes_notes(self) -> bool {
+        matches!(self, Self::Standard | Self::Best)
+    }
+
+    /// Whether the knitting circle meets on a book of this many words.
+    pub fn knits(self, words: usize) -> bool {
+        self == Self::Classic || words > 15_000
+    }
+
+    /// The finished book has a last critic, and its ending is checked.
+    pub fn reads_whole_book(self) -> bool {
+        self != Self::Draft
+    }
+
+    pub fn last_critic_checks_ending(self) -> bool {
+        self == Self::Standard
     }
 }

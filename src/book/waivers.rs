@@ -15,6 +15,8 @@ pub enum WaiverKind {
     Blocker,
     Promise,
     Contradiction,
+    /// A reader's note on the book's structure.
+    Note,
     Lint,
     /// Has no id. Also recorded when the final pass is forced outside the band.
     Length,

@@ -49,6 +49,7 @@ const PARTS: &[Part] = &[
     Part::Files(".novel/chapters", CHAPTER),
     Part::Keys(".novel/chapters"),
     Part::Keys(".novel/qa"),
+    Part::Keys(crate::stages::revision::notes::RECORD),
     Part::Files(".novel/tasks", CHAPTER),
     Part::Keys(".novel/tasks"),
     Part::Other(rename_receipts),

@@ -29,6 +29,8 @@ enum Kind {
     Promise,
     /// Two passages that the archivist thinks cannot both be true
     Contradiction,
+    /// A reader's note on the book's structure that was not carried out
+    Note,
     /// A finding of `novel desloppify`
     Lint,
     /// A length outside 97–103% of the target
@@ -52,6 +54,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         Kind::Blocker => DecisionKind::Blocker,
         Kind::Promise => DecisionKind::Promise,
         Kind::Contradiction => DecisionKind::Contradiction,
+        Kind::Note => DecisionKind::Note,
         Kind::Lint => DecisionKind::Lint,
         Kind::Length => DecisionKind::Length,
     };

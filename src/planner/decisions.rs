@@ -34,11 +34,9 @@ pub fn resolve(book: &mut Book, resolution: &Resolution) -> Result<()> {
             waivers::WaiverKind::Promise,
             resolution,
         )?,
-        DecisionKind::Contradiction => crate::stages::continuity::archivist::waive(
-            book,
-            waivers::WaiverKind::Contradiction,
-            resolution,
-        )?,
+        DecisionKind::Contradiction | DecisionKind::Note => {
+            crate::stages::readers::fixes::waive(book, resolution)?
+        }
         DecisionKind::Lint => {
             crate::book::lint::check_waivable(book, &resolution.subject)?;
             waive(book, waivers::WaiverKind::Lint)?

@@ -1,4 +1,4 @@
-//! The final pass: lint, a last critic, length, the final image, promises and QA.
+//! The final pass: lint, a last critic, fixes, length, the final image, promises and QA.
 //!
 //! Each check is made again whenever the text changes, so a finished book that its author edits
 //! reopens only what the edit touched.
@@ -31,6 +31,7 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     let checked = compile(book)?
         .meanwhile(|| lint::in_book(book, options))?
         .meanwhile(|| once(readers::last_critic::progress))?
+        .meanwhile(|| readers::fixes::progress(book, options))?
         .meanwhile(|| length(book, options))?
         .meanwhile(|| once(readers::ending::progress))?
         .meanwhile(|| crate::stages::continuity::archivist::promises(book))?

@@ -7,7 +7,6 @@ use crate::command::Command;
 use crate::error::Result;
 use crate::progress;
 use crate::progress::reconcile::{self, Action};
-use crate::stages::continuity::archivist;
 use crate::stages::{planning, readers};
 use crate::task::{BookOptions, Decision, DecisionKind, Header, OnEscalation, Progress};
 
@@ -30,7 +29,7 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     match phase {
         Phase::Drafting => drafted.then(|| coherent(book))?.then(|| advance(book)),
         _ => (drafted.then(|| final_pass::progress(book, options))?)
-            .meanwhile(|| archivist::contradictions(book)),
+            .meanwhile(|| readers::fixes::decisions(book)),
     }
 }
 

@@ -84,6 +84,10 @@ const STRICT: &[Clause] = &[
         tests: &[unpaid_promises],
     },
     Clause {
+        name: "no_known_contradictions",
+        tests: &[crate::stages::readers::fixes::contradicted],
+    },
+    Clause {
         name: "qa_shipped",
         tests: &[crate::stages::qa::done::unshipped],
     },
@@ -133,7 +137,7 @@ impl Serialize for Done {
 
 impl Project {
     /// Says whether the book is finished, and writes nothing. `strict` also requires the evidence
-    /// of quality: length, plans, lint, the gate, promises and QA.
+    /// of quality: length, plans, lint, the gate, promises, continuity and QA.
     pub fn done(&self, strict: bool) -> Result<Done> {
         self.read(|book| done(book, strict))
     }

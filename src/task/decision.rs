@@ -20,8 +20,10 @@ pub enum DecisionKind {
     Blocker,
     /// The subject is the id of an unpaid promise.
     Promise,
-    /// The subject is the id of a contradiction that the archivist found.
+    /// The subject is the id of a contradiction that a reader found.
     Contradiction,
+    /// The subject is the id of a note on structure that was not carried out.
+    Note,
     /// The subject is the id of a rule that still fails.
     Lint,
     Length,

@@ -36,7 +36,7 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
                 .max(1);
             json!({"scenes": vec![json!({"beats": beats}); count]})
         }
-        "scene" => passage(&mut dice, words).into(),
+        "scene" | "revise" => passage(&mut dice, words).into(),
         "expand" => {
             let after = asked.sentences(CHAPTER)[0];
             json!({"additions": [{"after": after, "text": passage(&mut dice, words)}]})
@@ -65,9 +65,16 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
                 "chapter": 1, "kind": "pacing", "quote": quote("Chapter 1"), "why": "It idles.",
                 "what": "Reach the offer sooner.", "severity": "high"})
             }));
-            json!({"talk": [{"reader": "quitter", "says": "I nearly stopped at the slip."}],
+            let contradictions =
+                Vec::from_iter((quotable && asked.kind == "book-critique").then(|| {
+                    json!({"chapter": 1, "quote": quote("Chapter 1"), "other_chapter": 1,
+                    "other_quote": quote("Chapter 1"), "why": "The tide turns twice."})
+                }));
+            json!({"contradictions": contradictions, "talk": [{"reader": "quitter", "says": "I nearly stopped at the slip."}],
                    "verdict": "The middle repeats itself.", "actions": actions})
         }
+        "recheck" => json!({"reason": "One says two, the other one.",
+            "verdict": if script.never_satisfied { "contradictory" } else { "consistent" }}),
         "ending" => json!({
             "quote": quote("The last chapter"), "reason": "She is on the water.", "fix": "End on the boat.",
             "verdict": if script.never_satisfied { "drifted" } else { "matches" }}),

@@ -1,9 +1,11 @@
+use clap::ValueEnum;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::book::Effort;
 use crate::task::DecisionKind;
-use crate::testing::{Dice, submit};
+use crate::testing::{Dice, new_book_at, submit};
 
 const JUNK: [&str; 6] = [
     "",
@@ -17,17 +19,18 @@ const JUNK: [&str; 6] = [
 const MOST_STEPS: usize = 1_000;
 
 proptest! {
-    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
+    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
 
     #[test]
     fn any_replies_end_in_done_or_in_a_listed_decision(
         seed: u32,
+        effort in prop::sample::select(Effort::value_variants()),
         junk in prop::sample::select(vec![0, 10, 25, 100]),
         spite in prop::sample::select(vec![0, 30, 60, 100]),
         length in prop::sample::select(vec![0.2, 0.7, 1.0, 1.3, 3.0]),
     ) {
         let mut dice = Dice::from(seed.to_string().as_str());
-        let project = new_book(1_200);
+        let project = new_book_at(effort, 1_200);
         let mut steps = 0;
         let decisions = loop {
             let mut standing = project.read(planner::next).unwrap();

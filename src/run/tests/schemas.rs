@@ -84,8 +84,18 @@ fn whole_books(schemas: &Schemas) {
             ..NewBook::new("Slack Water", 1_200)
         };
         book.project().create(new, |_| Ok(())).unwrap();
-        book.run(&with_script(schemas, 100_000, Script::default()))
-            .unwrap();
+        // Only a critic who finds a contradiction leads to its recheck.
+        let models = collecting(schemas, 100_000, |request| {
+            let never_satisfied = request.task["kind"] == "book-critique";
+            scripted(
+                &Script {
+                    never_satisfied,
+                    ..Script::default()
+                },
+                request,
+            )
+        });
+        book.run(&models).unwrap();
     }
 }
 

@@ -79,6 +79,9 @@ mod stored_requests {
         what: String,
         why: String,
         quote: String,
+        /// The id of the note that it is a part of.
+        #[serde(skip_serializing_if = "String::is_empty")]
+        note: String,
     }
 
     pub fn serialize<S: Serializer>(requests: &[Annotation], to: S) -> Result<S::Ok, S::Error> {
@@ -86,11 +89,15 @@ mod stored_requests {
             what: request.fix,
             why: request.problem,
             quote: request.quote,
+            note: request.label,
         }))
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Annotation>, D::Error> {
-        let request = |Stored { what, why, quote }| Annotation::request(quote, why, what);
+        let request = |stored: Stored| Annotation {
+            label: stored.note,
+            ..Annotation::request(stored.quote, stored.why, stored.what)
+        };
         Ok(Vec::deserialize(from)?.into_iter().map(request).collect())
     }
 }

@@ -38,7 +38,7 @@ impl Cycle {
         self.has_full_budget() && self.spent() == self.routes().count()
     }
 
-    fn has_full_budget(&self) -> bool {
+    pub fn has_full_budget(&self) -> bool {
         !matches!(
             self.opening,
             CycleOpening::TouchedUp | CycleOpening::Rechecked

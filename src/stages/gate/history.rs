@@ -54,7 +54,7 @@ pub struct GateRound {
     #[serde(default)]
     pub date: String,
     pub evaluation: Evaluation,
-    /// This prose had been read before, and that reading stands.
+    /// This prose, or all but a few edits of it, had been read before, and that reading stands.
     #[serde(default)]
     pub carried: bool,
     #[serde(default)]

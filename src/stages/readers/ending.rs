@@ -3,31 +3,42 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::book::annotation::Annotation;
+use super::{actions, fixes};
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::reply::inert_line;
 use crate::prompt::{Keep, Prompt, material, reply};
-use crate::stages::drafting::PipelineRecord;
+use crate::stages::revision::notes::{Note, NoteKind, NotePlace};
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
-use crate::text::{Quotes, one_line};
+use crate::text::one_line;
 
 const REVIEW: &str = "reviews/ending.md";
 
-pub fn progress(book: &Book, _: &BookOptions) -> Result<Progress> {
-    let Some(chapter) = book.state().numbers().last() else {
-        return Ok(Progress::Settled);
+pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
+    Ok(match unchecked(book)? {
+        Some(chapter) => Progress::step(CheckEnding {
+            chapter,
+            options: options.clone(),
+        }),
+        None => Progress::Settled,
+    })
+}
+
+/// The last chapter, if its ending has yet to be checked.
+pub(super) fn unchecked(book: &Book) -> Result<Option<u32>> {
+    let Some(chapter) = book.state().numbers().next_back() else {
+        return Ok(None);
     };
     // An imported ending is where its treatment came from, so it cannot have drifted.
-    if book.has_text(REVIEW)? || !book.has_text(layout::TREATMENT)? || book.meta(chapter)?.imported
-    {
-        return Ok(Progress::Settled);
-    }
-    Ok(Progress::step(CheckEnding { chapter }))
+    let is_due = book.config().effort.reads_whole_book()
+        && !book.has_text(REVIEW)?
+        && book.has_text(layout::TREATMENT)?
+        && !book.meta(chapter)?.imported;
+    Ok(is_due.then_some(chapter))
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Ending {
+pub(super) struct Ending {
     quote: String,
     reason: String,
     verdict: Fit,
@@ -46,6 +57,7 @@ enum Fit {
 
 struct CheckEnding {
     chapter: u32,
+    options: BookOptions,
 }
 
 impl Step for CheckEnding {
@@ -76,10 +88,21 @@ impl Step for CheckEnding {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let ending: Ending = reply::plan_json(raw)?;
-        let (fit, quote) = (ending.verdict, one_line(&ending.quote));
-        let (reason, fix) = (inert_line(&ending.reason), inert_line(&ending.fix));
-        if !Quotes::new(&book.draft(self.chapter)?.source).contains(&quote) {
+        reply::plan_json::<Ending>(raw)?.record(book, self.chapter, &self.options)
+    }
+}
+
+impl Ending {
+    /// Writes the review, and asks for a change if the ending has drifted.
+    pub(super) fn record(
+        self,
+        book: &mut Book,
+        chapter: u32,
+        options: &BookOptions,
+    ) -> Result<(), Refusal> {
+        let (fit, quote) = (self.verdict, one_line(&self.quote));
+        let (reason, fix) = (inert_line(&self.reason), inert_line(&self.fix));
+        if !actions::is_quoted(book, chapter, &quote)? {
             return Err(Refusal::because(
                 "The quote is not in the last chapter. Copy its words exactly.",
             ));
@@ -90,8 +113,9 @@ impl Step for CheckEnding {
                 return Err(Refusal::because("Say in `fix` what should change."));
             }
             review += &format!("\nFor the editor: {fix}\n");
-            let request = Annotation::request(quote, reason, fix);
-            PipelineRecord::amend(book, self.chapter, |record| record.requests.push(request))?;
+            let places = vec![NotePlace::new(chapter, &quote, fix)];
+            let note = Note::new(NoteKind::Structure, reason, places, fixes::MOST_TRIES);
+            actions::request(book, note, options)?;
         }
         Ok(book.write(REVIEW, review)?)
     }

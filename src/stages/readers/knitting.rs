@@ -26,6 +26,13 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
         }
     }
     if let Some(&latest) = gates.last() {
+        if !book
+            .config()
+            .effort
+            .knits(book.state().target().max(book.words()?))
+        {
+            return Ok(excuse(latest));
+        }
         let reader = "a reading group that will discuss the book's shape";
         let whole_book = WholeBook {
             name: latest.to_string(),
@@ -49,6 +56,36 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     Ok(Progress::mechanical(header, move |book| {
         knitting_gates::set_gate(book, gate, true)
     }))
+}
+
+/// Leaves a review that says why there is none.
+fn excuse(gate: Knitting) -> Progress {
+    let percent = gate.percent();
+    let summary = format!("Record that the knitting circle does not meet at {percent}%");
+    let header = Header::mechanical("skip-knitting", summary).numbered(percent);
+    Progress::mechanical(header, move |book| {
+        let effort = book.config().effort;
+        let instead = match effort.reads_whole_book() {
+            true => "The last critic reads it whole instead, in `final-critic.md`.",
+            false => "No reader judges its shape.",
+        };
+        let review = format!(
+            "# Knitting circle: {percent}%\n\nThe circle did not meet. At `{effort}` effort it \
+             does not read so short a book.\n{instead}\n"
+        );
+        book.write(&layout::knitting_review(gate), review)
+    })
+}
+
+/// The share of the book that is written, counting the rest at its planned length.
+fn percent_written(book: &Book) -> Result<usize> {
+    let (written, mut planned) = (book.words()?, 0);
+    for entry in &book.state().chapters {
+        if !book.draft(entry.number)?.has_prose() {
+            planned += entry.target_words;
+        }
+    }
+    Ok(written * 100 / (written + planned).max(1))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -82,8 +119,10 @@ struct Discuss {
 
 impl Discuss {
     /// The later it is, the more a change to an early chapter disturbs.
-    fn back_edits(&self) -> usize {
+    fn back_edits(&self, book: &Book) -> usize {
+        let effort = book.config().effort;
         match self.latest {
+            _ if effort.fixes_facts() && !effort.fixes_notes() => 0,
             Knitting::At30 => 3,
             Knitting::At50 => 2,
             Knitting::At80 => 1,
@@ -116,11 +155,13 @@ impl Step for Discuss {
         Ok((self.whole_book.show(book, Prompt::new("knitting"))?)
             .optional("Faults that line edits could not mend", unmended, Keep::End)
             .optional("The plan for the chapters to come", planned, Keep::Start)
-            .var("percent", self.latest.percent())
+            .var("percent", percent_written(book)?)
+            .var("late", self.latest == Knitting::At80)
+            .var("heeded", book.config().effort.fixes_facts())
             .var("written", written)
             .var("chapters", chapters)
             .var("whole", written as usize == chapters)
-            .var("back_edits", self.back_edits())
+            .var("back_edits", self.back_edits(book))
             .json::<Discussion>())
     }
 
@@ -131,7 +172,8 @@ impl Step for Discuss {
                 "The readers say nothing. Give their talk.",
             ));
         }
-        let actions = actions::route(book, actions, self.back_edits(), &self.options)?;
+        let most = self.back_edits(book);
+        let actions = actions::route(book, actions, most, &self.options)?;
         let marks: Vec<String> = self
             .gates
             .iter()

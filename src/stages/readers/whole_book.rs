@@ -82,6 +82,11 @@ impl WholeBook {
         ))
     }
 
+    /// Whether the reader is shown the book itself.
+    pub fn fits(&self, book: &Book) -> Result<bool> {
+        Ok(self.parts(book)?.len() == 1)
+    }
+
     /// Drops the notes once the reader has given a verdict.
     pub fn close(book: &mut Book) -> Result<()> {
         book.remove(NOTES)

@@ -88,6 +88,8 @@ struct CompareStep {
     /// 0 or 1.
     order: usize,
     whole: bool,
+    /// The edits answer a note on the whole book, which one passage cannot show.
+    for_book: bool,
     pairs: Vec<Pair>,
 }
 
@@ -122,6 +124,7 @@ fn steps(book: &Book, chapter: u32, number: usize, revision: &Revision) -> Resul
                     },
                     order,
                     whole: revision.whole,
+                    for_book: revision.origin == super::EditOrigin::BackEdit,
                     pairs: pairs.clone(),
                 }));
             }
@@ -199,6 +202,14 @@ impl Step for CompareStep {
                 (true, false) => Judgment::of_versions(&passage.old, &passage.new),
                 (false, _) => prompt.essential(format!("Pair {number}"), passage.shown(new_first)),
             };
+        }
+        if self.for_book {
+            let title = format!(
+                "The book that this must serve, as its chapter {}",
+                self.chapter
+            );
+            let others = super::notes::other_chapters(book, self.chapter)?;
+            prompt = prompt.optional(title, others, Keep::End);
         }
         Ok(prompt.optional("Genre", genre::of(book)?.for_judge(), Keep::Start))
     }

@@ -37,6 +37,8 @@ pub enum EditOrigin {
     Gate,
     Lint,
     BackEdit,
+    /// The evaluator's fixes to a chapter that passed.
+    Polish,
     Length,
     Qa,
     /// A person asked for the chapter to be written again.

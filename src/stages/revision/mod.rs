@@ -5,6 +5,7 @@ mod apply;
 mod compare;
 pub mod edit_log;
 pub mod editing;
+pub mod notes;
 mod passage;
 mod propose;
 #[cfg(test)]

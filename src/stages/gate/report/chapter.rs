@@ -50,7 +50,7 @@ impl<'a> ChapterReport<'a> {
         let date = format!("**Date:** {}", self.round.date);
         let mut page = self.opening("Quality gate", Some(date), action);
         if self.round.carried {
-            page.paragraph("This prose had been read before, so the earlier reading stands.");
+            page.paragraph("This prose had been read before, or all but a few edits of it, so the earlier reading stands.");
         }
         self.findings(&mut page);
         let identified = format!("Issues identified: {}", issues.len());

@@ -1,10 +1,9 @@
 //! The chapters that a gate job covers, and its next step in each.
 
-use super::{conclude, edit, evaluate, rewrite, stops};
+use super::{conclude, edit, evaluate, polish, rewrite, stops};
 use crate::book::{Book, Project, chapters_where, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::stages::gate::decision::decide;
 use crate::stages::gate::history::RevisionRoute;
 use crate::stages::gate::{GateState, GateStatus, History, NextAction, Permission};
 use crate::stages::revision;
@@ -99,6 +98,9 @@ impl<'a> ChapterJob<'a> {
         }
         match state.status {
             _ if !book.draft(chapter)?.has_prose() => Ok(self.stop(stops::no_prose(chapter))),
+            GateStatus::Passing if self.permission > Permission::Critique => {
+                Ok((RevisionPhase::Edit, polish::progress(book, state)?))
+            }
             GateStatus::Passing | GateStatus::Accepted => Ok(FINISHED),
             GateStatus::Escalated => Ok(self.stop(stops::escalation(book, state))),
             GateStatus::Pending | GateStatus::Stale | GateStatus::InRevision => self.in_cycle(),
@@ -124,8 +126,7 @@ impl<'a> ChapterJob<'a> {
     fn act(&self) -> Result<NextWork> {
         use RevisionPhase::{Conclude, Edit};
         let state = &self.state;
-        let action = decide(state.cycle()?, &state.policy, self.permission);
-        Ok(match action.ok_or_else(|| state.damaged())? {
+        Ok(match rewrite::action(self.book, state, self.permission)? {
             // Only a rewrite that this job may not carry out keeps a passing chapter open.
             NextAction::Pass => FINISHED,
             NextAction::Refer(needs) => self.refer(needs)?,

@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 
-use super::{conclude, systemic};
+use super::{conclude, polish, rewrite, systemic};
 use crate::book::{Book, Role, lint};
 use crate::error::Result;
 use crate::prompt::{Keep, Problems, Prompt, material, reply};
 use crate::stages::context;
-use crate::stages::gate::decision::decide;
 use crate::stages::gate::evaluation::{BlindReading, Evaluation};
 use crate::stages::gate::history::{Cycle, GateRound, Rewrite};
 use crate::stages::gate::measure::measure;
@@ -37,7 +36,7 @@ struct JudgedPattern {
     sign: &'static str,
 }
 
-/// Asks for a reading, unless this very prose has had one.
+/// Asks for a reading, unless this prose has had one, or differs too little from prose that has.
 pub(super) fn next(
     book: &Book,
     state: &GateState,
@@ -50,13 +49,14 @@ pub(super) fn next(
         alone,
     };
     let known = state.history.reading_of(state.prose, &state.policy);
-    let (chapter, Some(reading)) = (state.chapter, known.cloned()) else {
+    let known = known.cloned().or(polish::carried_reading(book, state)?);
+    let (chapter, Some(reading)) = (state.chapter, known) else {
         return match step.division(book)? {
             Some(division) => step.in_parts(book, division),
             None => Ok(Progress::step(step)),
         };
     };
-    let summary = format!("Keep the scores of chapter {chapter}, whose prose has been read before");
+    let summary = format!("Keep the scores of chapter {chapter}, whose last reading stands");
     let header = step.named(Header::mechanical("keep-scores", summary));
     Ok(Progress::mechanical(header, move |book| {
         step.record(book, reading.clone(), true)
@@ -168,8 +168,7 @@ impl Evaluate {
 /// Writes the log of the last round, and either its feedback or the final report.
 fn write_reports(book: &mut Book, state: &GateState, permission: Permission) -> Result<()> {
     let (chapter, iteration) = (state.chapter, state.history.iteration());
-    let action =
-        decide(state.cycle()?, &state.policy, permission).ok_or_else(|| state.damaged())?;
+    let action = rewrite::action(book, state, permission)?;
     let feedback = match &action {
         NextAction::Revise(route) => state.feedback(book, Some(route))?,
         _ => state.feedback(book, None)?,

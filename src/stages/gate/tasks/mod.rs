@@ -8,6 +8,7 @@ mod edit;
 mod evaluate;
 mod evaluate_parts;
 mod plan;
+mod polish;
 pub mod rewrite;
 mod stops;
 mod systemic;

@@ -11,8 +11,9 @@ use super::conclude;
 use crate::book::{Book, Role};
 use crate::error::{Error, Result};
 use crate::prompt::{Keep, Prompt, patch};
+use crate::stages::gate::decision::decide;
 use crate::stages::gate::history::{RevisionRoute, Rewrite};
-use crate::stages::gate::{GateState, History};
+use crate::stages::gate::{Dimension, GateState, History, NextAction, Permission};
 use crate::stages::{context, revision};
 use crate::task::{Header, Progress};
 use crate::text;
@@ -43,6 +44,28 @@ pub fn requested(book: &Book, chapter: u32) -> Result<Progress> {
         Some(it) if it.requested && !book.meta(chapter)?.locked => next(book, &state, it),
         _ => Ok(Progress::Settled),
     }
+}
+
+/// What the gate does next. Line edits cannot make a chapter original, so one that would be
+/// escalated for that is first written again, once.
+pub(super) fn action(book: &Book, state: &GateState, permission: Permission) -> Result<NextAction> {
+    let (cycle, policy) = (state.cycle()?, &state.policy);
+    let action = decide(cycle, policy, permission).ok_or_else(|| state.damaged())?;
+    let originality = (state.evaluation()).and_then(|it| it.reading.score(&Dimension::Originality));
+    let earns_rewrite = matches!(action, NextAction::Escalate(_))
+        && originality.is_some_and(|score| score < policy.limits.genesis_floor)
+        && book.config().effort.fixes_notes()
+        && permission == Permission::Rewrite
+        && cycle.has_full_budget()
+        && policy.max_structural_loopbacks > 0
+        && cycle
+            .routes()
+            .all(|route| *route != RevisionRoute::Loopback);
+    Ok(if earns_rewrite {
+        NextAction::Revise(RevisionRoute::Loopback)
+    } else {
+        action
+    })
 }
 
 /// Spends a revision on a structural loopback.
