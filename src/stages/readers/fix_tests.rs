@@ -240,9 +240,10 @@ fn an_unpaid_promise_is_offered_to_the_last_chapter_and_then_withdrawn() {
     let mut run = Run::before_last_chapter(Effort::Standard);
     let promise = run.entry("locked-shed");
     let cut = json!({"edits": [{"issue": 1, "find": promise.quote, "replace": "Rain fell on"}]});
-    run.archive(1, |record| record.promises.push(promise));
+    run.archive(1, |record| record.promises = vec![promise]);
     let decisions = run.finish(|_, task| match (task.kind, task.chapter) {
         ("back-edit", Some(1)) => cut.clone(),
+        ("archive", _) => json!({"paid": [], "promises": []}),
         _ => Value::Null,
     });
     let edited = Vec::from_iter(run.all("back-edit").iter().map(|task| task.chapter));
