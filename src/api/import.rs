@@ -138,7 +138,7 @@ impl ImportReport {
         if self.split_by == SplitMethod::Nothing {
             notes.push(format!(
                 "No chapter headings were found. To cut it, use --split REGEX or `{}`.",
-                Command::ChapterSplit(1)
+                Command::ChapterSplitAny
             ));
         }
         notes.extend(self.numbering_gaps.iter().take(5).map(|(from, to)| {

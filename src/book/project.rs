@@ -166,6 +166,7 @@ impl Project {
         if book.has_changes() {
             records::make_first_spares(&mut book)?;
         }
+        book.check_lookups()?;
         self.report(transaction.commit(&book.into_commit()?)?);
         storage::locked(&self.notices).extend(replaced);
         Ok(outcome)

@@ -140,7 +140,7 @@ fn every_suggested_command_parses() {
         };
         let line = command
             .to_string()
-            .replace("--chapter N", "--chapter 1")
+            .replace(" N", " 1")
             .replace("''", "word");
         if let Err(error) = Arguments::try_parse_from(shlex::split(&line).unwrap()) {
             assert_eq!(

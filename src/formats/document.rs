@@ -71,7 +71,7 @@ impl Conversions {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum BlockStyle {
     /// The book's title, by its style.
     Title,
     /// The rest of a title page, where the format says so.
@@ -110,7 +110,7 @@ pub enum Declared {
 
 #[derive(Clone, Debug)]
 pub struct Block {
-    pub kind: Kind,
+    pub kind: BlockStyle,
     /// The block as a draft will hold it.
     pub markdown: String,
     /// Its words on one line, for recognising headings.
@@ -124,7 +124,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(kind: Kind, markdown: impl Into<String>, plain: impl Into<String>) -> Self {
+    pub fn new(kind: BlockStyle, markdown: impl Into<String>, plain: impl Into<String>) -> Self {
         Self {
             kind,
             markdown: markdown.into(),
@@ -137,18 +137,20 @@ impl Block {
     }
 
     /// A block from a format that has no Markdown of its own. `None` when there is nothing in it.
-    pub fn of(kind: Kind, inlines: &[Inline]) -> Option<Self> {
+    pub fn of(kind: BlockStyle, inlines: &[Inline]) -> Option<Self> {
         let plain = inline::plain(inlines);
         if is_ornament(&plain) {
-            return Some(Self::new(Kind::SceneBreak, SCENE_BREAK, plain));
+            return Some(Self::new(BlockStyle::SceneBreak, SCENE_BREAK, plain));
         }
         let text = inline::to_markdown(inlines);
         if text.is_empty() {
             return None;
         }
         let markdown = match kind {
-            Kind::Heading(level) => return Some(Self::heading(level, &heading_text(inlines))),
-            Kind::Quote => format!("> {}", text.replace('\n', "\\\n> ")),
+            BlockStyle::Heading(level) => {
+                return Some(Self::heading(level, &heading_text(inlines)));
+            }
+            BlockStyle::Quote => format!("> {}", text.replace('\n', "\\\n> ")),
             _ => text.replace('\n', "\\\n"),
         };
         let stands_out = all_bold(inlines);
@@ -161,16 +163,16 @@ impl Block {
     pub fn heading(level: u8, text: &str) -> Self {
         let marks = "#".repeat(level.clamp(1, 6).into());
         let markdown = format!("{marks} {}", inline::escape(text));
-        Self::new(Kind::Heading(level), markdown, text)
+        Self::new(BlockStyle::Heading(level), markdown, text)
     }
 
     pub fn scene_break() -> Self {
-        Self::new(Kind::SceneBreak, SCENE_BREAK, SCENE_BREAK)
+        Self::new(BlockStyle::SceneBreak, SCENE_BREAK, SCENE_BREAK)
     }
 
     pub fn note(text: &str) -> Self {
         let text = text.trim().replace("-->", "-- >");
-        Self::new(Kind::Note, format!("<!-- {text} -->"), "")
+        Self::new(BlockStyle::Note, format!("<!-- {text} -->"), "")
     }
 
     /// A picture, or a note in the place of one that cannot be kept.
@@ -180,7 +182,7 @@ impl Block {
             return Self::note(&format!("{PICTURE_LEFT_OUT} {description}"));
         };
         tally.count(Conversion::Pictures);
-        let block = Self::new(Kind::Picture, picture.markdown(description), "");
+        let block = Self::new(BlockStyle::Picture, picture.markdown(description), "");
         Self {
             picture: Some(picture),
             ..block
@@ -191,23 +193,23 @@ impl Block {
     pub fn footnote(label: &str, paragraphs: &[Block]) -> Self {
         let texts: Vec<&str> = paragraphs.iter().map(|p| p.markdown.as_str()).collect();
         let text = texts.join(" ").replace("\\\n", " ");
-        Self::new(Kind::Footnote, format!("[^{label}]: {text}"), "")
+        Self::new(BlockStyle::Footnote, format!("[^{label}]: {text}"), "")
     }
 
     pub fn is_prose(&self) -> bool {
-        matches!(self.kind, Kind::Paragraph | Kind::Quote)
+        matches!(self.kind, BlockStyle::Paragraph | BlockStyle::Quote)
     }
 
     /// Whether it has words in the run of the text, as notes, pictures and scene breaks do not.
     pub fn has_text(&self) -> bool {
-        !self.plain.is_empty() && self.kind != Kind::SceneBreak
+        !self.plain.is_empty() && self.kind != BlockStyle::SceneBreak
     }
 
     /// Whether it is a picture, or the note in the place of one.
     pub fn is_picture(&self) -> bool {
         match self.kind {
-            Kind::Note => self.markdown.contains(PICTURE_LEFT_OUT),
-            Kind::Footnote => false,
+            BlockStyle::Note => self.markdown.contains(PICTURE_LEFT_OUT),
+            BlockStyle::Footnote => false,
             _ => self.plain.is_empty() && self.markdown.contains("!["),
         }
     }
@@ -217,7 +219,7 @@ impl Block {
     }
 
     pub fn is_set_aside(&self) -> bool {
-        matches!(self.kind, Kind::TitlePage | Kind::Contents)
+        matches!(self.kind, BlockStyle::TitlePage | BlockStyle::Contents)
     }
 }
 
@@ -278,7 +280,7 @@ pub fn place_footnotes(blocks: Vec<Block>) -> Vec<Block> {
     let mut order: Vec<(usize, bool)> = Vec::with_capacity(blocks.len());
     for (index, block) in blocks.iter().enumerate() {
         let mut place = index;
-        if block.kind == Kind::Footnote {
+        if block.kind == BlockStyle::Footnote {
             let label = inline::footnote_label(&block.markdown);
             place = label
                 .and_then(|label| citers.remove(label))

@@ -210,7 +210,7 @@ fn overflow(template: &str, needed: usize, window: usize) -> Error {
         format!(
             "Use a model with a larger window and pass `--window {enough}`, or shorten the \
              chapter with `{}`.",
-            Command::ChapterSplit(1)
+            Command::ChapterSplitAny
         ),
     )
 }

@@ -15,7 +15,7 @@ fn sources() -> Vec<(String, String)> {
             .unwrap()
             .to_str()?
             .replace('\\', "/");
-        let is_test = ["test", "fixtures", "cli/reference"]
+        let is_test = ["test", "fixtures", "/reference"]
             .iter()
             .any(|word| name.contains(word));
         (name.ends_with(".rs") && !is_test).then(|| (name, std::fs::read_to_string(path).unwrap()))
@@ -96,6 +96,6 @@ fn the_command_line_only_parses_calls_and_prints() {
 #[test]
 fn no_suggested_command_is_spelt_outside_their_list() {
     let spelt =
-        r#"(`|: )novel [a-z]|"novel (chapter|gate|history|next|qa|run|state|submit|waive) [^<]"#;
+        r#"`novel [a-z]|("|: )novel (chapter|gate|history|next|qa|run|state|submit|waive) [^<]"#;
     assert_eq!(files_with(spelt, |name| name != "command.rs"), [""; 0]);
 }

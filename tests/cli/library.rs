@@ -53,8 +53,8 @@ fn replies_that_are_sent_back_end_in_a_decision() {
     let stale = project.submit("premise@000000", "No.").unwrap_err();
     assert_eq!(stale.kind(), ErrorKind::Stale);
 
-    let cut_off = Answering(|_| Ok(Reply::truncated("{").with_usage(700, 9)));
-    let report = project.run(cut_off, &RunOptions::default()).unwrap();
+    let unhelpful = Answering(|_| Ok(Reply::complete("No.").with_usage(700, 9)));
+    let report = project.run(unhelpful, &RunOptions::default()).unwrap();
     assert_eq!((report.status, report.tasks_run), (RunStatus::Decisions, 2));
     assert_eq!(
         report.decisions[0].commands(),
@@ -77,6 +77,13 @@ fn a_run_keeps_its_limits_and_reports_its_providers_failure() {
     let report = project.run(failing(), &options).unwrap();
     assert_eq!(report.status, RunStatus::MaxTokens);
     assert_eq!(report.task.unwrap().kind, "premise");
+
+    let cut_off = Answering(|_| Ok(Reply::truncated("{")));
+    let other = Scratch::new();
+    let error = started(&other)
+        .run(cut_off, &RunOptions::default())
+        .unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Truncated);
 
     let error = project.run(failing(), &RunOptions::default()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Provider);

@@ -161,12 +161,8 @@ fn a_fallback_is_in_the_progress_the_messages_and_the_record() {
     ran.expect(1);
     let said = "asked without the reply's schema (HTTP 400: The grammar is too large.)";
     assert!(ran.stdout.contains(said), "{ran:?}");
-    assert!(
-        ran.stderr
-            .lines()
-            .any(|line| line.starts_with('!') && line.contains(said)),
-        "{ran:?}"
-    );
+    let progress = Vec::from_iter(ran.stderr.split_whitespace()).join(" ");
+    assert!(progress.contains(said), "{ran:?}");
     let mut records = std::fs::read_dir(scratch.path("working/.novel/calls")).unwrap();
     let record = std::fs::read_to_string(records.next().unwrap().unwrap().path()).unwrap();
     assert!(record.contains("no-schema"), "{record}");

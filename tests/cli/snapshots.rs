@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use crate::support::Scratch;
+use crate::support::{Ran, Scratch};
 
 const ANOTHER_CHAPTER: &str =
     "# Chapter 5\n\nThe band went home by the coast road.\n\n# Acknowledgements\n\nThanks, all.\n";
@@ -77,14 +77,22 @@ const COMMANDS: &[&str] = &[
     "next",
 ];
 
+/// The demo needs an empty folder, so the file to import is put there after it.
+fn after(command: &str, ran: &Ran, scratch: &Scratch) {
+    if command.starts_with("demo") {
+        assert_eq!(ran.code, 0, "{ran:?}");
+        scratch.write("more.md", ANOTHER_CHAPTER);
+    }
+}
+
 #[test]
 fn views_of_the_demo_book() {
     let scratch = Scratch::new();
-    scratch.write("more.md", ANOTHER_CHAPTER);
     let time = Regex::new(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|\b[0-9a-f]{6}\.txt").unwrap();
     let mut transcript = String::new();
     for command in ["demo ."].iter().chain(COMMANDS) {
         let ran = scratch.run(&format!("{command} --human"));
+        after(command, &ran, &scratch);
         let (code, stdout, stderr) = (ran.code, ran.stdout, ran.stderr);
         transcript += &format!("$ novel {command}\n{stderr}{stdout}[exit {code}]\n\n");
     }
@@ -104,10 +112,10 @@ fn fits(line: &str) -> bool {
 #[test]
 fn result_keys_of_the_demo_book() {
     let scratch = Scratch::new();
-    scratch.write("more.md", ANOTHER_CHAPTER);
     let mut transcript = String::new();
     for command in ["demo ."].iter().chain(COMMANDS) {
         let ran = scratch.run(command);
+        after(command, &ran, &scratch);
         let mut keys = BTreeSet::new();
         collect_keys(&ran.expect(ran.code), "", &mut keys);
         let keys = Vec::from_iter(keys).join("\n  ");

@@ -2,7 +2,7 @@
 
 use super::format::Format;
 use super::paragraph::Paragraph;
-use crate::formats::document::{Block, Kind, Opens};
+use crate::formats::document::{Block, BlockStyle, Opens};
 use crate::formats::heading::Heading;
 
 /// Blank lines mark scenes only where they are this many times rarer than paragraphs.
@@ -79,7 +79,8 @@ impl Flow {
             };
             if picture.picture.is_some()
                 && (&picture.opens, &next.opens) == (&Opens::Page, &Opens::Nothing)
-                && (matches!(next.kind, Kind::Heading(_)) || Heading::typed(&next.plain).is_some())
+                && (matches!(next.kind, BlockStyle::Heading(_))
+                    || Heading::typed(&next.plain).is_some())
             {
                 std::mem::swap(&mut picture.opens, &mut next.opens);
                 std::mem::swap(picture, next);
@@ -103,7 +104,8 @@ impl Flow {
                 .array_windows()
                 .map(|[(before, _), (block, blank)]| {
                     // Space before a quotation only sets it off.
-                    let resumes = block.kind == Kind::Paragraph && block.opens == Opens::Nothing;
+                    let resumes =
+                        block.kind == BlockStyle::Paragraph && block.opens == Opens::Nothing;
                     *blank && resumes && running(before) && running(block)
                 }),
         );

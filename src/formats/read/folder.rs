@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::longform::Index;
 use super::order;
-use crate::formats::document::{Block, Document, Kind, Opens, SetAside};
+use crate::formats::document::{Block, BlockStyle, Document, Opens, SetAside};
 use crate::formats::heading::{Form, Heading};
 use crate::text::capitalised;
 
@@ -122,12 +122,16 @@ fn has_title_page(document: &Document) -> bool {
     document
         .blocks
         .iter()
-        .any(|block| block.kind == Kind::Title)
+        .any(|block| block.kind == BlockStyle::Title)
 }
 
 /// A `title` in a file's front matter names its chapter, and otherwise the file's name does.
 fn own_heading(name: &str, document: &mut Document) -> String {
-    let has_front_matter = document.blocks.iter().take(2).any(|b| b.kind == Kind::Note);
+    let has_front_matter = document
+        .blocks
+        .iter()
+        .take(2)
+        .any(|b| b.kind == BlockStyle::Note);
     let names_chapter = has_front_matter && !has_title_page(document);
     (document.title.take_if(|_| names_chapter)).unwrap_or_else(|| heading_from(name))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use crate::formats::document::Kind;
+use crate::formats::document::BlockStyle;
 
 /// Ends the search through styles that are based on each other in a ring.
 const DEEPEST_INHERITANCE: usize = 16;
@@ -11,7 +11,7 @@ const DEEPEST_INHERITANCE: usize = 16;
 /// Each property is `None` where it is inherited.
 #[derive(Clone, Copy, Default)]
 pub struct Format {
-    pub kind: Option<Kind>,
+    pub kind: Option<BlockStyle>,
     pub italic: Option<bool>,
     pub underline: Option<bool>,
     pub bold: Option<bool>,
@@ -95,29 +95,31 @@ pub fn with_inheritance<Id: Eq + Hash>(styles: Vec<NamedStyle<Id>>) -> HashMap<I
 }
 
 /// Word processors store their built-in styles under English names in every language.
-pub fn kind_by_name(name: &str) -> Option<Kind> {
+pub fn kind_by_name(name: &str) -> Option<BlockStyle> {
     let letters = name.chars().take(40).filter(char::is_ascii_alphanumeric);
     let name = letters.collect::<String>().to_ascii_lowercase();
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     Some(match (stem, name[stem.len()..].parse::<u8>()) {
-        ("heading", Ok(level)) => Kind::Heading(level),
-        ("chapter" | "chaptertitle" | "chapterheading" | "chapternumber", _) => Kind::Heading(1),
-        ("title", _) => Kind::Title,
-        ("titlepage" | "endmark", _) => Kind::TitlePage,
-        ("subtitle" | "author" | "date", _) => Kind::Paragraph,
-        ("toc" | "tocheading" | "contents" | "contentsheading", _) => Kind::Contents,
+        ("heading", Ok(level)) => BlockStyle::Heading(level),
+        ("chapter" | "chaptertitle" | "chapterheading" | "chapternumber", _) => {
+            BlockStyle::Heading(1)
+        }
+        ("title", _) => BlockStyle::Title,
+        ("titlepage" | "endmark", _) => BlockStyle::TitlePage,
+        ("subtitle" | "author" | "date", _) => BlockStyle::Paragraph,
+        ("toc" | "tocheading" | "contents" | "contentsheading", _) => BlockStyle::Contents,
         ("quote" | "intensequote" | "quotations" | "blockquote" | "blockquotation", _)
-        | ("blocktext" | "epigraph" | "verse", _) => Kind::Quote,
-        ("horizontalline" | "scenebreak", _) => Kind::SceneBreak,
+        | ("blocktext" | "epigraph" | "verse", _) => BlockStyle::Quote,
+        ("horizontalline" | "scenebreak", _) => BlockStyle::SceneBreak,
         _ => return None,
     })
 }
 
 /// The heading that an outline level, counted from 0, makes. Deeper levels are body text.
-pub fn kind_by_outline_level(level: Option<u8>) -> Kind {
+pub fn kind_by_outline_level(level: Option<u8>) -> BlockStyle {
     match level {
-        Some(level @ 0..9) => Kind::Heading(level + 1),
-        _ => Kind::Paragraph,
+        Some(level @ 0..9) => BlockStyle::Heading(level + 1),
+        _ => BlockStyle::Paragraph,
     }
 }
 

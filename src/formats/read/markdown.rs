@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::formats::document::{self, Block, Conversion, Document, Kind, Opens};
+use crate::formats::document::{self, Block, BlockStyle, Conversion, Document, Opens};
 use crate::formats::lines::{self, Wrapping};
 use crate::formats::{inline, prose};
 use crate::text::{self, BlockKind};
@@ -84,9 +84,9 @@ impl Reader<'_> {
             BlockKind::Heading(level) => self.heading(level, written),
             BlockKind::SceneBreak => {
                 self.blocks
-                    .push(Block::new(Kind::SceneBreak, written, written))
+                    .push(Block::new(BlockStyle::SceneBreak, written, written))
             }
-            BlockKind::Quote => self.blocks.push(prose_block(Kind::Quote, written)),
+            BlockKind::Quote => self.blocks.push(prose_block(BlockStyle::Quote, written)),
             BlockKind::Paragraph => self.paragraphs(
                 written,
                 before.ends_with("\n    ") || before.ends_with("\n\t"),
@@ -120,18 +120,18 @@ impl Reader<'_> {
     fn gap(&mut self, end: usize) {
         match (self.source[self.at..end].trim(), self.blocks.last()) {
             ("", _) => {}
-            (">", Some(quote)) if quote.kind == Kind::Quote => {}
-            (kept, _) => self.blocks.push(Block::new(Kind::Note, kept, "")),
+            (">", Some(quote)) if quote.kind == BlockStyle::Quote => {}
+            (kept, _) => self.blocks.push(Block::new(BlockStyle::Note, kept, "")),
         }
     }
 
     fn heading(&mut self, level: u8, written: &str) {
         let plain = inline::plain(&prose::heading(&text::without_notes(written)));
         self.blocks
-            .push(Block::new(Kind::Heading(level), written, plain));
+            .push(Block::new(BlockStyle::Heading(level), written, plain));
         let notes = text::note_spans(written).into_iter();
         self.blocks
-            .extend(notes.map(|note| Block::new(Kind::Note, written[note].trim(), "")));
+            .extend(notes.map(|note| Block::new(BlockStyle::Note, written[note].trim(), "")));
     }
 
     fn paragraphs(&mut self, written: &str, is_indented: bool) {
@@ -139,7 +139,7 @@ impl Reader<'_> {
         if let Some(footnote) = self
             .blocks
             .last_mut()
-            .filter(|last| last.kind == Kind::Footnote)
+            .filter(|last| last.kind == BlockStyle::Footnote)
             && is_indented
             && !self.indents_prose
         {
@@ -153,16 +153,18 @@ impl Reader<'_> {
             .into_iter()
             .map(|note| &written[note]);
         if notes.any(|note| note.contains('\n') || note.starts_with('[')) {
-            return self.blocks.push(prose_block(Kind::Paragraph, written));
+            return self
+                .blocks
+                .push(prose_block(BlockStyle::Paragraph, written));
         }
         for paragraph in lines::paragraphs(written) {
             self.blocks.push(match self.dialect {
                 _ if prose::footnote(paragraph).is_some() => {
-                    Block::new(Kind::Footnote, paragraph, "")
+                    Block::new(BlockStyle::Footnote, paragraph, "")
                 }
-                Dialect::Markdown => prose_block(Kind::Paragraph, paragraph),
+                Dialect::Markdown => prose_block(BlockStyle::Paragraph, paragraph),
                 Dialect::Plain => prose_block(
-                    Kind::Paragraph,
+                    BlockStyle::Paragraph,
                     &self.wrapping.undo(paragraph).replace('\n', "\\\n"),
                 ),
             });
@@ -170,7 +172,7 @@ impl Reader<'_> {
     }
 }
 
-fn prose_block(kind: Kind, markdown: &str) -> Block {
+fn prose_block(kind: BlockStyle, markdown: &str) -> Block {
     let inlines = inline::parse(&Wrapping::default().undo(&text::without_notes(markdown)));
     Block {
         stands_out: document::all_bold(&inlines),

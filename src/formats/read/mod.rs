@@ -20,7 +20,7 @@ pub mod source;
 
 use self::markdown::Dialect;
 use super::archive::{self, Archive};
-use super::document::{Document, Kind};
+use super::document::{BlockStyle, Document};
 use super::xml::{self, Event, Syntax};
 use crate::error::{Error, Result};
 use crate::text::{Encoding, one_line};
@@ -129,7 +129,7 @@ fn with_printed_title(mut document: Document) -> Document {
     let printed = document
         .blocks
         .iter()
-        .find(|block| block.kind == Kind::Title);
+        .find(|block| block.kind == BlockStyle::Title);
     document.title = printed.map(|block| block.plain.clone()).or(document.title);
     document
 }

@@ -1,7 +1,7 @@
 //! A word processor's paragraph, gathered run by run and then turned into blocks.
 
 use super::format::Format;
-use crate::formats::document::{Block, Conversion, Conversions, Kind};
+use crate::formats::document::{Block, BlockStyle, Conversion, Conversions};
 use crate::formats::heading::Heading;
 use crate::formats::inline::{self, Inline, Style};
 
@@ -130,7 +130,8 @@ impl Paragraph {
         match own {
             Some(own) if !own.is_prose() => {
                 // A rule under a heading is decoration, and a picture in one belongs to its chapter.
-                self.anchored.retain(|block| block.kind != Kind::SceneBreak);
+                self.anchored
+                    .retain(|block| block.kind != BlockStyle::SceneBreak);
                 blocks.extend([own].into_iter().chain(self.above));
             }
             own => blocks.extend(self.above.into_iter().chain(own)),
@@ -149,11 +150,11 @@ impl Paragraph {
             return Some(Block::scene_break());
         }
         let kind = match format.kind {
-            Some(Kind::SceneBreak) | None => Kind::Paragraph,
+            Some(BlockStyle::SceneBreak) | None => BlockStyle::Paragraph,
             Some(kind) => kind,
         };
         self.write_in_label(kind);
-        let is_rule = format.kind == Some(Kind::SceneBreak) && self.above.is_empty();
+        let is_rule = format.kind == Some(BlockStyle::SceneBreak) && self.above.is_empty();
         let mut block =
             Block::of(kind, &self.inlines).or_else(|| is_rule.then(Block::scene_break))?;
         block.stands_out |= format.centred == Some(true);
@@ -161,7 +162,7 @@ impl Paragraph {
     }
 
     /// A heading that has a number of its own does not get a second.
-    fn write_in_label(&mut self, kind: Kind) {
+    fn write_in_label(&mut self, kind: BlockStyle) {
         let Some(label) = self.label.take() else {
             return;
         };
@@ -171,8 +172,8 @@ impl Paragraph {
                 .is_empty()
         };
         let gap = match kind {
-            Kind::Heading(_) if is_numbered() => return,
-            Kind::Heading(_) => Inline::LineBreak,
+            BlockStyle::Heading(_) if is_numbered() => return,
+            BlockStyle::Heading(_) => Inline::LineBreak,
             _ => Inline::Text(" ".to_owned(), Style::default()),
         };
         self.inlines

@@ -18,7 +18,7 @@ use self::tokens::{Token, Tokens};
 use super::format::{self, Format};
 use crate::error::Result;
 use crate::formats::archive::damaged;
-use crate::formats::document::{Conversion, Conversions, Document, Kind};
+use crate::formats::document::{BlockStyle, Conversion, Conversions, Document};
 use crate::formats::picture::Picture;
 use crate::text::{Encoding, one_line};
 
@@ -54,7 +54,7 @@ pub struct Reader {
     pending: Pending,
     fonts: Fonts,
     /// The kind of paragraph that each style makes.
-    styles: HashMap<i32, Kind>,
+    styles: HashMap<i32, BlockStyle>,
     /// The text of a value, or of an entry in a table.
     value: String,
     property_is_description: bool,

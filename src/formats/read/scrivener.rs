@@ -14,7 +14,7 @@ use super::confined::Confined;
 use crate::error::{Error, Result};
 use crate::files::ends_in;
 use crate::formats::archive::{self, Archive, damaged};
-use crate::formats::document::{Block, Document, Kind, Opens, SetAside};
+use crate::formats::document::{Block, BlockStyle, Document, Opens, SetAside};
 use crate::formats::heading::{self, Form, Heading};
 use crate::text::{counted, decode};
 
@@ -69,7 +69,7 @@ pub fn read_backup(archive: &mut Archive, binder: &str) -> Result<Document> {
 
 struct Reader<'a> {
     load: Load<'a>,
-    styles: HashMap<String, Kind>,
+    styles: HashMap<String, BlockStyle>,
     /// Scrivener says nothing of an item that it leaves out, but some programs say nothing at all.
     included_unless_stated: bool,
     parts: usize,

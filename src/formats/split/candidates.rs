@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::formats::document::{Block, Kind, Opens};
+use crate::formats::document::{Block, BlockStyle, Opens};
 use crate::formats::heading::{Form, Heading, ends_sentence};
 use crate::formats::numeral::Numeral;
 
@@ -21,8 +21,8 @@ pub fn find(blocks: &[Block]) -> Vec<Candidate> {
     let candidate = |(at, block): (usize, &Block)| {
         let (level, heading) = match block.kind {
             _ if block.is_matter() => return None,
-            Kind::Heading(level) => (Some(level), Heading::parse(&block.plain)),
-            Kind::Paragraph => (None, Heading::typed(&block.plain)?),
+            BlockStyle::Heading(level) => (Some(level), Heading::parse(&block.plain)),
+            BlockStyle::Paragraph => (None, Heading::typed(&block.plain)?),
             _ => return None,
         };
         Some(Candidate { at, level, heading })
@@ -108,8 +108,8 @@ pub fn series_line(line: &str) -> Option<(String, u32)> {
 pub fn series(blocks: &[Block]) -> Vec<usize> {
     let mut all: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, block) in blocks.iter().enumerate() {
-        let may_head =
-            matches!(block.kind, Kind::Paragraph | Kind::Heading(_)) && !block.is_matter();
+        let may_head = matches!(block.kind, BlockStyle::Paragraph | BlockStyle::Heading(_))
+            && !block.is_matter();
         if let Some((word, number)) = series_line(&block.plain).filter(|_| may_head) {
             let places = all.entry(word).or_default();
             places.extend((number as usize == places.len() + 1).then_some(at));

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::candidates::series_line;
-use crate::formats::document::{Block, Kind, Opens};
+use crate::formats::document::{Block, BlockStyle, Opens};
 use crate::formats::heading::{Form, Heading, ends_sentence};
 use crate::formats::inline;
 use crate::formats::numeral::Numeral;
@@ -57,7 +57,7 @@ pub fn mark(blocks: &mut [Block]) {
     }
     for at in tables.into_iter().flatten() {
         if blocks[at].has_text() {
-            blocks[at].kind = Kind::Contents;
+            blocks[at].kind = BlockStyle::Contents;
         }
     }
 }
@@ -146,7 +146,7 @@ impl<'a> Lines<'a> {
     }
 
     fn is_styled(&self, at: usize) -> bool {
-        matches!(self.blocks[at].kind, Kind::Heading(_))
+        matches!(self.blocks[at].kind, BlockStyle::Heading(_))
     }
 
     fn comes_after(&self, at: usize, key: &Key) -> bool {
@@ -236,7 +236,8 @@ impl<'a> Lines<'a> {
         let designation = |at: &usize| self.lines[*at].as_ref()?.designation.as_ref();
         let opening = designation(lines.first()?);
         let is_numbered = |at: &&usize| {
-            chapter(at).is_some() || (opening.is_some() && designation(at) == opening)
+            let is_series = matches!(designation(at), Some(Key::Series(..)));
+            chapter(at).is_some() || is_series || (opening.is_some() && designation(at) == opening)
         };
         let last_numbered = lines.iter().rfind(is_numbered);
         let first_title =

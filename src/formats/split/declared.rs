@@ -7,7 +7,7 @@ use super::SHORT_CHAPTER;
 use super::paratext::is_rights_page;
 use super::sections::words_in;
 use super::starts::Start;
-use crate::formats::document::{Block, Declared, Kind, Opens};
+use crate::formats::document::{Block, BlockStyle, Declared, Opens};
 use crate::formats::heading::{Form, Heading};
 
 /// An e-book that calls more of itself than this matter has been tagged carelessly.
@@ -75,7 +75,7 @@ pub fn with_boundaries(blocks: &[Block], starts: Vec<Start>) -> Vec<Start> {
 
 fn heading_of(block: &Block) -> Option<Heading> {
     match block.kind {
-        Kind::Heading(_) => Some(Heading::parse(&block.plain)),
+        BlockStyle::Heading(_) => Some(Heading::parse(&block.plain)),
         _ => Heading::typed(&block.plain),
     }
 }

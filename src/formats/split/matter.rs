@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::paratext::{self, PAGE};
 use super::sections::{Section, words_in};
 use super::{Destination, Matter, SHORT_CHAPTER};
-use crate::formats::document::{Block, Declared, Kind, Opens};
+use crate::formats::document::{Block, BlockStyle, Declared, Opens};
 use crate::formats::heading::{Form, ends_sentence};
 use crate::formats::inline;
 use crate::formats::matter_names::MatterKind;
@@ -215,14 +215,15 @@ fn leading_matter(blocks: &[&Block]) -> usize {
 fn short_first_paragraph(blocks: &[&Block]) -> usize {
     let first = blocks.iter().position(|block| block.has_text());
     let is_short = |at: &usize| {
-        blocks[*at].kind == Kind::Quote || words_in(&blocks[*at..=*at]) <= LONGEST_DEDICATION
+        blocks[*at].kind == BlockStyle::Quote || words_in(&blocks[*at..=*at]) <= LONGEST_DEDICATION
     };
     first.filter(is_short).map_or(0, |at| at + 1)
 }
 
 /// The number of blocks before a new page or a rule, if one comes within a page of text.
 fn first_break(blocks: &[&Block]) -> usize {
-    let is_break = |block: &Block| block.opens != Opens::Nothing || block.kind == Kind::SceneBreak;
+    let is_break =
+        |block: &Block| block.opens != Opens::Nothing || block.kind == BlockStyle::SceneBreak;
     let at = (1..blocks.len()).find(|at| is_break(blocks[*at]));
     at.filter(|at| words_in(&blocks[..*at]) <= PAGE)
         .unwrap_or(0)
@@ -260,8 +261,8 @@ fn into_matter(section: &Section, destination: Destination) -> Matter {
     let body = section.body();
     let prints = |block: &&Block| {
         block.has_text()
-            || block.kind == Kind::Footnote
-            || (block.is_picture() && block.kind != Kind::Note)
+            || block.kind == BlockStyle::Footnote
+            || (block.is_picture() && block.kind != BlockStyle::Note)
     };
     let is_blank = !section.blocks.iter().any(prints);
     let (name, markdown) = match section.name.as_str() {

@@ -18,7 +18,7 @@ use regex::Regex;
 
 use self::sections::Section;
 pub use self::starts::SplitMethod;
-use super::document::{self, Conversions, Document, Kind, SetAside};
+use super::document::{self, BlockStyle, Conversions, Document, SetAside};
 use super::heading::{Form, Heading};
 use super::picture::Picture;
 use crate::text;
@@ -105,13 +105,13 @@ pub fn split(mut document: Document, pattern: Option<&Regex>) -> Manuscript {
 
 /// The title page and contents, which exports make afresh, and whatever a reader set aside.
 fn set_aside(document: &mut Document) -> Vec<Matter> {
-    let marked = |(kind, name): (Kind, &str)| SetAside {
+    let marked = |(kind, name): (BlockStyle, &str)| SetAside {
         name: name.to_owned(),
         markdown: document::joined(document.blocks.iter().filter(|block| block.kind == kind)),
     };
     let marked = [
-        (Kind::TitlePage, "Title page"),
-        (Kind::Contents, "Table of contents"),
+        (BlockStyle::TitlePage, "Title page"),
+        (BlockStyle::Contents, "Table of contents"),
     ]
     .map(marked);
     (marked.into_iter().filter(|text| !text.markdown.is_empty()))

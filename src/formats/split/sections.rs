@@ -1,7 +1,7 @@
 //! The stretches of a document between one start and the next.
 
 use super::starts::Start;
-use crate::formats::document::{self, Block, Declared, Kind};
+use crate::formats::document::{self, Block, BlockStyle, Declared};
 use crate::formats::heading::Heading;
 use crate::text;
 
@@ -46,7 +46,7 @@ impl<'a> Section<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.name.is_empty() && self.blocks.iter().all(|b| b.kind == Kind::SceneBreak)
+        self.name.is_empty() && self.blocks.iter().all(|b| b.kind == BlockStyle::SceneBreak)
     }
 
     /// Moves the blocks from `at` onwards into a section with no heading.
@@ -58,7 +58,7 @@ impl<'a> Section<'a> {
 
     /// Its text, with no scene break at either end or next to another.
     pub fn body(&self) -> String {
-        let is_break = |block: &Block| block.kind == Kind::SceneBreak;
+        let is_break = |block: &Block| block.kind == BlockStyle::SceneBreak;
         let mut blocks = Vec::from_iter(self.blocks.iter().copied().skip_while(|b| is_break(b)));
         blocks.dedup_by(|a, b| is_break(a) && is_break(b));
         blocks.pop_if(|last| is_break(last));

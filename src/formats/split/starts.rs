@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::candidates::{self, Candidate};
-use crate::formats::document::{Block, Declared, Kind, Opens};
+use crate::formats::document::{Block, BlockStyle, Declared, Opens};
 use crate::formats::heading::{self, Form, Heading, ends_sentence};
 use crate::formats::matter_names::MatterKind;
 
@@ -79,8 +79,11 @@ fn matching(blocks: &[Block], pattern: &Regex) -> Vec<Start> {
             .captures(&block.plain)
             .or_else(|| pattern.captures(&block.markdown))?;
         let mut start = match block.kind {
-            Kind::Note | Kind::Footnote | Kind::Contents | Kind::TitlePage => return None,
-            Kind::SceneBreak => Start {
+            BlockStyle::Note
+            | BlockStyle::Footnote
+            | BlockStyle::Contents
+            | BlockStyle::TitlePage => return None,
+            BlockStyle::SceneBreak => Start {
                 taken: vec![at],
                 ..Start::before(at, "")
             },
@@ -335,7 +338,7 @@ fn in_sequence(blocks: &[Block], candidates: &[Candidate]) -> Vec<usize> {
 pub fn is_title(block: &Block) -> bool {
     let line = block.plain.as_str();
     let closed = ends_sentence(line) && !(block.stands_out && line.ends_with(['?', '!']));
-    block.kind == Kind::Paragraph
+    block.kind == BlockStyle::Paragraph
         && line.len() <= LONGEST_TITLE
         && line.contains(char::is_alphanumeric)
         && !closed
@@ -349,7 +352,7 @@ fn take_titles(blocks: &[Block], starts: &mut Vec<Start>, method: SplitMethod) {
         let untitled = start.heading.title.is_empty() && !start.heading.designation.is_empty();
         let after = start.taken.last().filter(|_| untitled)? + 1;
         let at = (after..blocks.len())
-            .find(|at| blocks[*at].kind != Kind::Note && !blocks[*at].is_picture())?;
+            .find(|at| blocks[*at].kind != BlockStyle::Note && !blocks[*at].is_picture())?;
         let plain_title = blocks[at].plain.len() <= LONGEST_MATCHED_HEADING
             && matches!(
                 Heading::parse(&blocks[at].plain).form,
@@ -374,8 +377,8 @@ fn take_titles(blocks: &[Block], starts: &mut Vec<Start>, method: SplitMethod) {
         let is_part = start.heading.form == Form::Part;
         let title = next_line(&start).filter(|at| match blocks[*at].kind {
             // Under a part it is the first chapter; among peers it is the first scene.
-            Kind::Heading(_) if *at == end => !is_part && method != SplitMethod::Pattern,
-            kind @ Kind::Heading(_) => {
+            BlockStyle::Heading(_) if *at == end => !is_part && method != SplitMethod::Pattern,
+            kind @ BlockStyle::Heading(_) => {
                 *at < end && !blocks[at + 1..end].iter().any(|b| b.kind == kind)
             }
             _ => {

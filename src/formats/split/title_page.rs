@@ -5,7 +5,7 @@ use super::candidates::series_line;
 use super::paratext::is_dedication;
 use super::sections::words_in;
 use super::starts::{self, SplitMethod, Start};
-use crate::formats::document::{Block, Document, Kind};
+use crate::formats::document::{Block, BlockStyle, Document};
 use crate::formats::heading::{Form, Heading, ends_sentence};
 
 const MOST_LINES: usize = 24;
@@ -54,8 +54,8 @@ pub fn mark(document: &mut Document, starts: &mut Vec<Start>, method: SplitMetho
     document.author =
         (author.filter(|name| !is_same(&document.author, name))).or(document.author.take());
     let page = document.blocks[..length].iter_mut();
-    for block in page.filter(|block| block.kind != Kind::Contents) {
-        block.kind = Kind::TitlePage;
+    for block in page.filter(|block| block.kind != BlockStyle::Contents) {
+        block.kind = BlockStyle::TitlePage;
     }
 }
 
@@ -68,11 +68,11 @@ fn top_lines(blocks: &[Block]) -> Vec<Line<'_>> {
             && (line.split(' ').count() > LONGEST_STOPPED_LINE || line.ends_with(['"', '”', '’']));
         let is_heading = Heading::typed(line).is_some_and(|heading| heading.form != Form::Number);
         let may_fit = !is_sentence || !block.is_prose() || author_in(line).is_some();
-        matches!(block.kind, Kind::Title | Kind::TitlePage)
+        matches!(block.kind, BlockStyle::Title | BlockStyle::TitlePage)
             || (line.len() <= LONGEST_LINE && may_fit && !is_heading)
     };
     let lines = blocks.iter().enumerate();
-    let lines = lines.filter(|(_, block)| block.has_text() && block.kind != Kind::Contents);
+    let lines = lines.filter(|(_, block)| block.has_text() && block.kind != BlockStyle::Contents);
     lines
         .take(MOST_LINES)
         .take_while(|(_, block)| fits(block))
@@ -88,7 +88,7 @@ fn byline<'a>(document: &Document, lines: &[Line<'a>]) -> Option<(usize, &'a str
             return is_name(line).then_some((at, line));
         }
         let name = author_in(line)?;
-        let may_be_title = block.kind == Kind::Title
+        let may_be_title = block.kind == BlockStyle::Title
             || is_same(&document.title, line)
             || (index == 0 && line.starts_with('B') && !is_same(&document.author, name));
         (!may_be_title).then_some((at, name))
@@ -112,8 +112,8 @@ fn title<'a>(
             && series_line(&block.plain).is_none_or(|(_, number)| number != 1)
     };
     let guess = may_guess && document.title.is_none();
-    let title = (lines().find(|(_, block)| block.kind == Kind::Title))
-        .or(first.filter(|(_, block)| matches!(block.kind, Kind::Heading(_))))
+    let title = (lines().find(|(_, block)| block.kind == BlockStyle::Title))
+        .or(first.filter(|(_, block)| matches!(block.kind, BlockStyle::Heading(_))))
         .or(lines().rfind(|(at, block)| Some(*at) < byline && !is_subtitle(&block.plain)))
         .or(first.filter(|(_, block)| guess && is_bare(block)));
     title.copied()
@@ -128,7 +128,7 @@ fn byline_heading(document: &Document) -> Option<usize> {
         .find(|block| block.has_text());
     let heads_prose = next.is_some_and(|next| next.is_prose() && ends_sentence(&next.plain));
     let is_sure = block.plain.starts_with("by ") || is_same(&document.author, name) || !heads_prose;
-    (matches!(block.kind, Kind::Heading(_)) && is_sure).then_some(at)
+    (matches!(block.kind, BlockStyle::Heading(_)) && is_sure).then_some(at)
 }
 
 /// Whether the first heading names the book: a bare title with no story under it.
@@ -141,11 +141,11 @@ fn opens_with_book_title(document: &Document, starts: &[Start]) -> bool {
         .skip(first.taken.len());
     let prose = Vec::from_iter(under.filter(|block| block.is_prose() && block.has_text()));
     let kind = |start: &Start| document.blocks[start.at].kind;
-    let outranks =
-        matches!((kind(first), kind(second)), (Kind::Heading(a), Kind::Heading(b)) if a < b);
+    let outranks = matches!((kind(first), kind(second)), (BlockStyle::Heading(a), BlockStyle::Heading(b)) if a < b);
     let others_numbered = starts.iter().any(|s| s.heading.chapter_number() == Some(1));
-    let has_title_page = (document.blocks[..first.at].iter())
-        .any(|block| block.has_text() && matches!(block.kind, Kind::Title | Kind::TitlePage));
+    let has_title_page = (document.blocks[..first.at].iter()).any(|block| {
+        block.has_text() && matches!(block.kind, BlockStyle::Title | BlockStyle::TitlePage)
+    });
     let is_in_series = [first, second]
         .iter()
         .all(|s| series_line(&s.text).is_some());

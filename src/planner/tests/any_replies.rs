@@ -48,7 +48,8 @@ proptest! {
             submit(&project, &task, &reply);
         };
         if decisions.is_empty() {
-            assert_done(&project);
+            // A draft is never scored, so it cannot be strictly done.
+            prop_assert_eq!(unmet(&project, effort.has_gate()), [""; 0]);
         }
         for decision in decisions {
             prop_assert!(!decision.commands.is_empty());

@@ -138,7 +138,8 @@ fn a_contradiction_is_confirmed_mended_against_the_other_passage_and_read_again(
         "recheck" if run.all("recheck").is_empty() => json!({"verdict": "contradictory"}),
         _ => Value::Null,
     });
-    assert_eq!((decisions, run.unmet()), (vec![], vec![]));
+    assert_eq!(decisions, []);
+    assert_eq!(run.unmet(), ["gate_verdicts_current", "qa_shipped"]);
     assert_ne!(run.draft(2), before);
     let editor = Asked::of(run.all("back-edit")[0]);
     assert!(

@@ -5,7 +5,7 @@ use std::mem::take;
 
 use super::styles::{self, Styles};
 use crate::error::Result;
-use crate::formats::document::{Block, Conversion, Conversions, Kind};
+use crate::formats::document::{Block, BlockStyle, Conversion, Conversions};
 use crate::formats::picture::Picture;
 use crate::formats::read::flow::Flow;
 use crate::formats::read::format::Format;
@@ -275,8 +275,8 @@ impl<'a> Reader<'a> {
 impl Part {
     /// A paragraph in the contents or in an aside is no heading, whatever its style.
     fn in_context(&self, format: Format) -> Format {
-        let contents = self.contents.map(|_| Kind::Contents);
-        let aside = self.aside.as_ref().map(|_| Kind::Paragraph);
+        let contents = self.contents.map(|_| BlockStyle::Contents);
+        let aside = self.aside.as_ref().map(|_| BlockStyle::Paragraph);
         Format {
             kind: contents.or(aside).or(format.kind),
             ..format

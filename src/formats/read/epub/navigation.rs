@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::paths::{Address, PathId, Paths};
 use crate::error::Result;
-use crate::formats::document::{Block, Declared, Kind, Opens};
+use crate::formats::document::{Block, BlockStyle, Declared, Opens};
 use crate::formats::heading::{Form, Heading, ends_sentence};
 use crate::formats::read::flow::Flow;
 use crate::formats::xml::{self, Event, Syntax, Tag};
@@ -41,12 +41,12 @@ impl Semantics {
     }
 
     /// The kind of an element that every export makes afresh.
-    pub fn set_aside_as(&self) -> Option<Kind> {
+    pub fn set_aside_as(&self) -> Option<BlockStyle> {
         if self.has(&["toc"]) {
-            return Some(Kind::Contents);
+            return Some(BlockStyle::Contents);
         }
         (self.has(&["titlepage", "title-page", "halftitlepage", "cover"]))
-            .then_some(Kind::TitlePage)
+            .then_some(BlockStyle::TitlePage)
     }
 
     /// What the element is part of, given what the one around it is. The outer word decides: a
@@ -170,7 +170,7 @@ impl Navigation {
 
     /// How many of the blocks, which start at `offset`, precede the next page, entry or heading.
     fn section_length(&self, blocks: &[&mut Block], offset: usize) -> usize {
-        let is_heading = |block: &Block| matches!(block.kind, Kind::Heading(_));
+        let is_heading = |block: &Block| matches!(block.kind, BlockStyle::Heading(_));
         let first_text = blocks.iter().position(|block| block.has_text());
         let starts_another = |at: &usize| {
             blocks[*at].opens != Opens::Nothing
@@ -187,7 +187,9 @@ impl Navigation {
     /// Some programs write every heading as a plain paragraph. The contents still point at them.
     /// Returns the headings that no page prints, each with the index of the block that it precedes.
     fn headings_from_contents(&self, blocks: Vec<&mut Block>) -> Vec<(usize, Block)> {
-        let headings = blocks.iter().filter(|b| matches!(b.kind, Kind::Heading(_)));
+        let headings = blocks
+            .iter()
+            .filter(|b| matches!(b.kind, BlockStyle::Heading(_)));
         let mut missing = Vec::new();
         if self.listed.len() < 2 || headings.count() * 2 > self.listed.len() {
             return missing;

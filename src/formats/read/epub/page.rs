@@ -9,7 +9,7 @@ use super::navigation::{Navigation, Semantics};
 use super::paths::{Address, PathId, Paths};
 use crate::error::Result;
 use crate::formats::archive::{self, Archive};
-use crate::formats::document::{self, Block, Conversion, Conversions, Declared, Kind};
+use crate::formats::document::{self, Block, BlockStyle, Conversion, Conversions, Declared};
 use crate::formats::inline::{self, Inline, Style};
 use crate::formats::picture::Picture;
 use crate::formats::read::flow::Flow;
@@ -25,7 +25,7 @@ const LONGEST_ORNAMENT: usize = 9;
 #[derive(Clone)]
 struct Scope {
     name: String,
-    kind: Kind,
+    kind: BlockStyle,
     declared: Option<Declared>,
     look: TextStyle,
     silent: bool,
@@ -93,9 +93,9 @@ impl Pages {
         self.scopes = vec![Scope {
             name: String::new(),
             kind: if item.is_contents {
-                Kind::Contents
+                BlockStyle::Contents
             } else {
-                Kind::Paragraph
+                BlockStyle::Paragraph
             },
             declared: None,
             look: TextStyle::default(),
@@ -121,7 +121,7 @@ impl Pages {
             self.close();
         }
         if let Some(letter) = self.drop_cap.take().map(DropCap::into_letter) {
-            self.push(Block::new(Kind::Paragraph, &letter, &letter));
+            self.push(Block::new(BlockStyle::Paragraph, &letter, &letter));
         }
         Ok(())
     }
@@ -175,8 +175,8 @@ impl Pages {
 
     /// What an element does by its name alone.
     fn apply_element(&mut self, page: PathId, tag: &Tag, scope: &mut Scope) {
-        let in_text =
-            matches!(scope.kind, Kind::Paragraph | Kind::Quote) && self.footnote.is_none();
+        let in_text = matches!(scope.kind, BlockStyle::Paragraph | BlockStyle::Quote)
+            && self.footnote.is_none();
         match tag.name().as_bytes() {
             b"head" | b"script" | b"style" | b"svg" | b"rt" | b"rp" => scope.silent = true,
             b"i" | b"em" | b"cite" => scope.look.italic = Some(scope.look.italic != Some(true)),
@@ -187,8 +187,10 @@ impl Pages {
             }
             // The paragraphs of a heading's group are its title.
             b"center" | b"hgroup" => scope.look.centred = Some(true),
-            [b'h', level @ b'1'..=b'6'] if in_text => scope.kind = Kind::Heading(level - b'0'),
-            b"blockquote" if in_text => scope.kind = Kind::Quote,
+            [b'h', level @ b'1'..=b'6'] if in_text => {
+                scope.kind = BlockStyle::Heading(level - b'0')
+            }
+            b"blockquote" if in_text => scope.kind = BlockStyle::Quote,
             b"br" => self.inlines.push(Inline::LineBreak),
             b"hr" if in_text => self.push(Block::scene_break()),
             b"ol" if in_text => {
@@ -221,8 +223,8 @@ impl Pages {
                 .unwrap_or_default();
             let picture = self.stored_pictures.get(&self.paths.file(page, &link));
             let mut block = Block::picture(picture.cloned(), &description, &mut self.conversions);
-            if scope.kind == Kind::TitlePage {
-                block.kind = Kind::TitlePage;
+            if scope.kind == BlockStyle::TitlePage {
+                block.kind = BlockStyle::TitlePage;
             }
             self.pictures.push(block);
         }
@@ -295,7 +297,7 @@ impl Pages {
             return;
         };
         let kind = match scope.kind {
-            Kind::Footnote => Kind::Paragraph,
+            BlockStyle::Footnote => BlockStyle::Paragraph,
             kind => kind,
         };
         if let Some(mut block) = Block::of(kind, &inlines) {
@@ -332,10 +334,10 @@ impl Pages {
 
 impl Scope {
     fn apply_semantics(&mut self, semantics: &Semantics) {
-        let nav = (self.name == "nav").then_some(Kind::Contents);
+        let nav = (self.name == "nav").then_some(BlockStyle::Contents);
         let notes = semantics
             .has(&["footnotes", "endnotes", "rearnotes"])
-            .then_some(Kind::Footnote);
+            .then_some(BlockStyle::Footnote);
         self.kind = nav
             .or(semantics.set_aside_as())
             .or(notes)

@@ -6,7 +6,7 @@ use super::CONTENT;
 use super::styles::{OUTLINE, Styles};
 use crate::error::Result;
 use crate::formats::archive::Archive;
-use crate::formats::document::{Block, Conversion, Conversions, Kind};
+use crate::formats::document::{Block, BlockStyle, Conversion, Conversions};
 use crate::formats::picture::{Picture, percent_decoded};
 use crate::formats::read::flow::Flow;
 use crate::formats::read::format::{self, Format};
@@ -31,7 +31,7 @@ struct Scope {
     skipped: bool,
     format: Format,
     /// The kind that every paragraph inside it has.
-    kind: Option<Kind>,
+    kind: Option<BlockStyle>,
     /// The innermost list's style, if it names one, and how many lists are around that list.
     list: Option<(Option<u32>, usize)>,
 }
@@ -129,12 +129,12 @@ impl Reader<'_, '_> {
                 scope.skipped = true
             }
             "section" if tag.has("display", "none") => scope.format.hidden = Some(true),
-            "table-of-content" => scope.kind = Some(Kind::Contents),
+            "table-of-content" => scope.kind = Some(BlockStyle::Contents),
             "table" => self.conversions.count(Conversion::Tables),
             "list" | "list-item" => self.open_list(tag, scope),
             "note" | "annotation" => {
                 *scope = Scope {
-                    kind: Some(Kind::Paragraph),
+                    kind: Some(BlockStyle::Paragraph),
                     ..Scope::default()
                 };
                 self.asides.push(OpenAside {
@@ -157,7 +157,7 @@ impl Reader<'_, '_> {
         if tag.name() == "h" {
             let level = tag.get("outline-level").and_then(|n| n.parse::<u8>().ok());
             let level = level.unwrap_or(1).saturating_sub(1);
-            if !matches!(format.kind, Some(Kind::Title | Kind::Contents)) {
+            if !matches!(format.kind, Some(BlockStyle::Title | BlockStyle::Contents)) {
                 format.kind = Some(format::kind_by_outline_level(Some(level)));
             }
             let in_outline = format.list.is_none_or(|list| list == OUTLINE);

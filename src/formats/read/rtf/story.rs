@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 
 use super::group::Inset;
-use crate::formats::document::{Block, Conversion, Conversions, Kind};
+use crate::formats::document::{Block, BlockStyle, Conversion, Conversions};
 use crate::formats::picture::Picture;
 use crate::formats::read::flow::Flow;
 use crate::formats::read::format::Format;
@@ -17,7 +17,7 @@ struct Text {
     /// The paragraph's format at its latest words, for when no `\par` ends it.
     format: Format,
     /// What [`Story::kind`] was at the paragraph's first word.
-    kind: Option<Kind>,
+    kind: Option<BlockStyle>,
 }
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ pub struct Story {
     /// The author of the next comment.
     pub(super) commenter: Option<String>,
     /// The kind of the paragraphs that start from here on, whatever their style.
-    pub kind: Option<Kind>,
+    pub kind: Option<BlockStyle>,
     /// To be cited where the field that is being read ends.
     pub after_field: Option<Aside>,
     pub conversions: Conversions,

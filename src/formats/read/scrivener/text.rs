@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 
 use crate::error::Result;
-use crate::formats::document::{Block, Conversions, Kind};
+use crate::formats::document::{Block, BlockStyle, Conversions};
 use crate::formats::read::format::kind_by_name;
 use crate::formats::read::paragraph::Aside;
 use crate::formats::read::rtf::{self, Inset};
@@ -32,7 +32,7 @@ pub struct Linked {
     /// The inspector's comments and footnotes, by id.
     pub asides: HashMap<String, Aside>,
     /// The kind of paragraph that each of the text's styles makes, in the order that marks count them.
-    pub styles: Vec<Option<Kind>>,
+    pub styles: Vec<Option<BlockStyle>>,
 }
 
 pub fn read(rtf: &[u8], mut linked: Linked, conversions: &mut Conversions) -> Result<Vec<Block>> {
@@ -69,7 +69,7 @@ fn apply(mark: &Captures, reader: &mut rtf::Reader, linked: &mut Linked) {
         story.after_field = linked.asides.remove(id);
     } else if let Some(number) = part("number").and_then(|n| n.parse::<u8>().ok()) {
         let kind = match part("style") {
-            Some("H") => Some(Kind::Heading(number.max(1))),
+            Some("H") => Some(BlockStyle::Heading(number.max(1))),
             _ => linked.styles.get(usize::from(number)).copied().flatten(),
         };
         if kind.is_some() {
@@ -112,7 +112,7 @@ pub fn asides(name: &str, xml: &str) -> Result<HashMap<String, Aside>> {
 }
 
 /// The kind of paragraph that each of a project's styles makes, by id.
-pub fn styles(name: &str, xml: &str) -> Result<HashMap<String, Kind>> {
+pub fn styles(name: &str, xml: &str) -> Result<HashMap<String, BlockStyle>> {
     let mut kinds = HashMap::new();
     xml::walk(name, xml, Syntax::Strict, |event| {
         if let Event::Open(tag) = event
@@ -120,8 +120,8 @@ pub fn styles(name: &str, xml: &str) -> Result<HashMap<String, Kind>> {
             && let Some(kind) = kind_by_name(&name)
         {
             // Inside the draft, a title is a chapter's.
-            let kind = if kind == Kind::Title {
-                Kind::Heading(1)
+            let kind = if kind == BlockStyle::Title {
+                BlockStyle::Heading(1)
             } else {
                 kind
             };
