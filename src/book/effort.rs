@@ -18,7 +18,6 @@ pub enum Effort {
 
 displayed_as_stored!(Effort);
 
-/// Writing.
 impl Effort {
     /// Whether the genre's profile sets the gate's thresholds and the lint allowances.
     pub fn judges_by_genre(self) -> bool {
@@ -43,10 +42,7 @@ impl Effort {
     pub fn chooses_inner_scenes(self) -> bool {
         self == Self::Best
     }
-}
 
-/// Planning.
-impl Effort {
     /// How many concepts a judge chooses the story from; 0 if the first idea is taken.
     pub fn concepts(self) -> usize {
         match self {
@@ -78,10 +74,7 @@ impl Effort {
     pub fn plans_in_fewest_calls(self) -> bool {
         self == Self::Draft
     }
-}
 
-/// Who reads each chapter.
-impl Effort {
     /// The quality gate and QA.
     pub fn has_gate(self) -> bool {
         self != Self::Draft
@@ -91,10 +84,7 @@ impl Effort {
     pub fn has_every_reader(self) -> bool {
         matches!(self, Self::Best | Self::Classic)
     }
-}
 
-/// What becomes of the readers' findings.
-impl Effort {
     /// Contradictions are mended, and one that remains fails `done --strict`.
     pub fn fixes_facts(self) -> bool {
         self != Self::Classic

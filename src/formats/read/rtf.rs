@@ -234,8 +234,8 @@ impl Reader {
             Value::ListLabel if text.chars().count() == 1 && text.parse::<u8>().is_err() => {}
             Value::ListLabel => self.story.label(text),
             Value::PropertyName => self.property_is_description = text == "wzDescription",
-            Value::PropertyValue if self.property_is_description => self.description = text,
-            Value::PropertyValue => {}
+            Value::PropertyText if self.property_is_description => self.description = text,
+            Value::PropertyText => {}
         }
     }
 

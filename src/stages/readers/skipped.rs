@@ -8,9 +8,9 @@ use crate::task::{BookOptions, Header, Progress};
 pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Progress> {
     let effort = book.config().effort;
     // An author who turns the gate off still gets a reading, where the effort pays for one.
-    let skips_critic = !effort.has_every_reader() && !(options.no_gate && effort.has_gate());
+    let has_critic = effort.has_every_reader() || (options.no_gate && effort.has_gate());
     let readers = [
-        ("critic", layout::CRITIC_NOTES, skips_critic),
+        ("critic", layout::CRITIC_NOTES, !has_critic),
         ("fangirl", layout::FANGIRL_NOTES, !effort.has_every_reader()),
     ];
     for (reader, file, is_skipped) in readers {

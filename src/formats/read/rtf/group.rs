@@ -25,7 +25,7 @@ pub enum Value {
     CommentAuthor,
     ListLabel,
     PropertyName,
-    PropertyValue,
+    PropertyText,
 }
 
 /// Text that is read apart from the paragraph in which it stands.
@@ -79,7 +79,7 @@ impl Group {
             "atnauthor" => value(Value::CommentAuthor),
             "listtext" | "pntext" => value(Value::ListLabel),
             "sn" => value(Value::PropertyName),
-            "sv" => value(Value::PropertyValue),
+            "sv" => value(Value::PropertyText),
             "ud" => (Destination::Text, None),
             "info" | "upr" | "shp" | "shpinst" | "shppict" | "picprop" | "do" => {
                 (Destination::Container, None)
