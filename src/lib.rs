@@ -5,7 +5,7 @@
 //! and the `novel` command can go on with the same book.
 //!
 //! The engine plans one [`Task`] at a time and checks each reply. There are two ways to answer.
-//! Implement [`Provider`] and call [`Project::run`], which records what each call costs and never
+//! Implement [`Provider`] and call [`Project::run`], which records the tokens of each call and never
 //! pays for a reply twice; `docs/examples/own_provider.rs` is a whole program that does. Or take
 //! the tasks yourself:
 //!
@@ -35,7 +35,9 @@
 //!
 //! To begin from a draft instead, call [`Project::import`]. [`Project::lint`] needs no model.
 //!
-//! Every item here keeps working in later releases. They may add fields and variants.
+//! Every item here keeps working in later releases. They may add fields and variants, so make a
+//! struct with its constructor or `default()`, and then set its fields. Implementations of `clap`'s
+//! and `strum`'s traits are for the command line, and may change.
 
 #![warn(missing_docs)]
 
@@ -79,7 +81,7 @@ pub use self::api::import::{ImportOptions, ImportReport};
 pub use self::api::lint::summary::{LintHit, LintReport};
 pub use self::api::run::{RunOptions, RunReport, RunStatus};
 pub use self::api::tasks::Submission;
-pub use self::book::{NewBook, Project, Role};
+pub use self::book::{Effort, NewBook, Project, Role};
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::formats::write::Format;
 pub use self::planner::Next;

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+/// How much work a book is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Effort {
     /// Plan, write, and check the facts
     Draft,
@@ -20,17 +22,17 @@ displayed_as_stored!(Effort);
 
 impl Effort {
     /// Whether the genre's profile sets the gate's thresholds and the lint allowances.
-    pub fn judges_by_genre(self) -> bool {
+    pub(crate) fn judges_by_genre(self) -> bool {
         self != Self::Classic
     }
 
     /// Whether the writer reads the story so far, and writes a short chapter in one task.
-    pub fn writes_from_whole_text(self) -> bool {
+    pub(crate) fn writes_from_whole_text(self) -> bool {
         self != Self::Classic
     }
 
     /// How many times a key scene is written.
-    pub fn scene_candidates(self) -> usize {
+    pub(crate) fn scene_candidates(self) -> usize {
         match self {
             Self::Draft | Self::Classic => 1,
             Self::Standard => 2,
@@ -39,12 +41,12 @@ impl Effort {
     }
 
     /// Whether the midpoint and the climax are key scenes, as well as the opening and the ending.
-    pub fn chooses_inner_scenes(self) -> bool {
+    pub(crate) fn chooses_inner_scenes(self) -> bool {
         self == Self::Best
     }
 
     /// How many concepts a judge chooses the story from; 0 if the first idea is taken.
-    pub fn concepts(self) -> usize {
+    pub(crate) fn concepts(self) -> usize {
         match self {
             Self::Draft | Self::Classic => 0,
             Self::Standard => 5,
@@ -53,7 +55,7 @@ impl Effort {
     }
 
     /// The most times that the outline is criticised and revised.
-    pub fn outline_reviews(self) -> usize {
+    pub(crate) fn outline_reviews(self) -> usize {
         match self {
             Self::Draft | Self::Classic => 0,
             Self::Standard => 1,
@@ -62,7 +64,7 @@ impl Effort {
     }
 
     /// Whether several plans of a book this long may share a reply.
-    pub fn merges_plans(self, words: usize) -> bool {
+    pub(crate) fn merges_plans(self, words: usize) -> bool {
         match self {
             Self::Classic => false,
             Self::Draft => true,
@@ -71,41 +73,41 @@ impl Effort {
     }
 
     /// Whether the cast shares its reply with the background too.
-    pub fn plans_in_fewest_calls(self) -> bool {
+    pub(crate) fn plans_in_fewest_calls(self) -> bool {
         self == Self::Draft
     }
 
     /// The quality gate and QA.
-    pub fn has_gate(self) -> bool {
+    pub(crate) fn has_gate(self) -> bool {
         self != Self::Draft
     }
 
     /// The critic and the fangirl, as well as the gate's evaluator and the archivist.
-    pub fn has_every_reader(self) -> bool {
+    pub(crate) fn has_every_reader(self) -> bool {
         matches!(self, Self::Best | Self::Classic)
     }
 
     /// Contradictions are mended, and one that remains fails `done --strict`.
-    pub fn fixes_facts(self) -> bool {
+    pub(crate) fn fixes_facts(self) -> bool {
         self != Self::Classic
     }
 
     /// Notes on structure, unpaid promises and a passing chapter's issues are acted on too.
-    pub fn fixes_notes(self) -> bool {
+    pub(crate) fn fixes_notes(self) -> bool {
         matches!(self, Self::Standard | Self::Best)
     }
 
     /// Whether the knitting circle meets on a book of this many words.
-    pub fn knits(self, words: usize) -> bool {
+    pub(crate) fn knits(self, words: usize) -> bool {
         self == Self::Classic || words > 15_000
     }
 
     /// The finished book has a last critic, and its ending is checked.
-    pub fn reads_whole_book(self) -> bool {
+    pub(crate) fn reads_whole_book(self) -> bool {
         self != Self::Draft
     }
 
-    pub fn last_critic_checks_ending(self) -> bool {
+    pub(crate) fn last_critic_checks_ending(self) -> bool {
         self == Self::Standard
     }
 }

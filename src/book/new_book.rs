@@ -43,7 +43,8 @@ pub struct NewBook {
     pub language: Option<String>,
     /// The shelf that the book belongs on, such as `thriller`.
     pub genre: Option<String>,
-    pub(crate) effort: Effort,
+    /// How much work it is given.
+    pub effort: Effort,
 }
 
 impl Default for NewBook {

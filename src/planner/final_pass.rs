@@ -23,8 +23,8 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     if !manifest::unlisted_folders(book)?.is_empty() {
         return coherent(book);
     }
-    let unread = !book.state().final_pass_complete();
-    let once = |read: fn(&Book, &BookOptions) -> Result<Progress>| match unread {
+    let is_open = !book.state().final_pass_complete();
+    let once = |read: fn(&Book, &BookOptions) -> Result<Progress>| match is_open {
         true => read(book, options),
         false => Ok(Progress::Settled),
     };

@@ -73,7 +73,7 @@ pub struct Request {
     pub schema: Option<Value>,
     /// The most that the reply may take, with any reasoning.
     pub max_output_tokens: u64,
-    /// The task as `novel next` prints it, with its `role` and its `kind`.
+    /// The [`Task`](crate::Task) as `novel next` prints it, with its `role` and its `kind`.
     pub task: Value,
 }
 

@@ -19,7 +19,7 @@ pub fn json<T: DeserializeOwned + JsonSchema>(raw: &str) -> Result<T, Problems> 
 
 /// The same, for a reply whose fields go into later prompts. One that ran away would leave those
 /// no room in any window.
-pub fn plan_json<T: DeserializeOwned + JsonSchema>(raw: &str) -> Result<T, Problems> {
+pub fn bounded_json<T: DeserializeOwned + JsonSchema>(raw: &str) -> Result<T, Problems> {
     json_within(raw, LONGEST_PLAN_FIELD)
 }
 

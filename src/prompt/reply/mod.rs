@@ -8,7 +8,7 @@ mod prose;
 #[cfg(test)]
 mod tests;
 
-pub use json::{json, plan_json};
+pub use json::{bounded_json, json};
 pub use language::keeps_language;
 pub use markers::after_reasoning;
 pub use prose::{prose, repeats_itself};

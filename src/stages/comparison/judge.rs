@@ -69,7 +69,7 @@ impl Step for ReadBoth {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let judgment: Judgment = reply::plan_json(raw)?;
+        let judgment: Judgment = reply::bounded_json(raw)?;
         let quotes = [
             (self.first, judgment.quote_1),
             (self.first.other(), judgment.quote_2),

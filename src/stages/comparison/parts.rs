@@ -141,7 +141,7 @@ impl Step for ReadPart {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let notes: PartNotes = reply::plan_json(raw)?;
+        let notes: PartNotes = reply::bounded_json(raw)?;
         if !Quotes::new(&self.prose).contains(&notes.quote) {
             return Err(Refusal::because(
                 "The quote is not in the pages. Copy it exactly.",

@@ -153,7 +153,7 @@ impl Step for PlanScenes {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Scenes { scenes } = reply::plan_json(raw)?;
+        let Scenes { scenes } = reply::bounded_json(raw)?;
         if let Some(count) = self.authors_count().filter(|count| *count != scenes.len()) {
             let problem = format!("Give exactly {count} scenes, to match the author's beats.");
             return Err(Refusal::because(problem));
@@ -212,7 +212,7 @@ impl Step for PlanBeats {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Beats { scenes } = reply::plan_json(raw)?;
+        let Beats { scenes } = reply::bounded_json(raw)?;
         if scenes.len() != self.scenes {
             return Err(Refusal::because(format!(
                 "Give beats for exactly {} scenes.",

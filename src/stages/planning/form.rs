@@ -17,7 +17,7 @@ const PASSAGES: [&str; 2] = ["samples", "act_"];
 /// The reply, with every string filled in and unable to break the page that it is put on.
 pub fn read<T: DeserializeOwned + Serialize + JsonSchema>(raw: &str) -> Result<T, Refusal> {
     let bug = |cause: serde_json::Error| Error::bug(cause.to_string());
-    let mut value = serde_json::to_value(reply::plan_json::<T>(raw)?).map_err(bug)?;
+    let mut value = serde_json::to_value(reply::bounded_json::<T>(raw)?).map_err(bug)?;
     let mut blanks = Vec::new();
     tidy(&mut value, "", &mut blanks);
     if !blanks.is_empty() {

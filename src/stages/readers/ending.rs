@@ -88,7 +88,7 @@ impl Step for CheckEnding {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        reply::plan_json::<Ending>(raw)?.record(book, self.chapter, &self.options)
+        reply::bounded_json::<Ending>(raw)?.record(book, self.chapter, &self.options)
     }
 }
 

@@ -166,7 +166,7 @@ impl Step for Discuss {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let Discussion { talk, actions } = reply::plan_json(raw)?;
+        let Discussion { talk, actions } = reply::bounded_json(raw)?;
         if talk.iter().all(|remark| remark.says.trim().is_empty()) {
             return Err(Refusal::because(
                 "The readers say nothing. Give their talk.",

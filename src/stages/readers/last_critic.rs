@@ -150,7 +150,7 @@ impl Step for CriticiseBook {
             actions,
             contradictions,
             ending,
-        } = reply::plan_json(raw)?;
+        } = reply::bounded_json(raw)?;
         if verdict.trim().is_empty() {
             return Err(Refusal::because("The verdict is empty."));
         }

@@ -204,7 +204,7 @@ impl Step for Amend {
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let mut problems = Problems::default();
-        for Amendment { target, text } in reply::plan_json::<Amendments>(reply)?.amendments {
+        for Amendment { target, text } in reply::bounded_json::<Amendments>(reply)?.amendments {
             let is_named = |it: &&PlanTarget| it.name().eq_ignore_ascii_case(target.trim());
             match self.targets.iter().find(is_named) {
                 None => problems.push(format!("\"{target}\" is not one of the targets.")),

@@ -55,7 +55,7 @@ impl Step for Replan {
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let (chapter, words, rewrite) = (self.0.chapter, self.0.words, &self.0.rewrite);
-        let new: NewPlan = reply::plan_json(reply)?;
+        let new: NewPlan = reply::bounded_json(reply)?;
         let parts = [&new.premise, &new.conflict, &new.outcome];
         if new.scenes.is_empty() || parts.iter().any(|text| text.trim().is_empty()) {
             return Err(Refusal::because(
