@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use derive_more::Display;
 use serde::{Serialize, Serializer};
 
 macro_rules! commands {
@@ -108,18 +109,13 @@ impl Serialize for Command {
 }
 
 /// One argument, quoted if a shell would otherwise split or expand it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[display("{}", shlex::try_quote(_0).unwrap_or_default())]
 pub struct Word(String);
 
 impl<T: Into<String>> From<T> for Word {
     fn from(text: T) -> Self {
         Self(text.into())
-    }
-}
-
-impl fmt::Display for Word {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&shlex::try_quote(&self.0).unwrap_or_default())
     }
 }
 

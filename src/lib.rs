@@ -52,6 +52,19 @@ macro_rules! displayed_as_stored {
     )*};
 }
 
+/// Lets `#[serde(try_from = "String")]` read a type through its `FromStr`.
+macro_rules! stored_as_parsed {
+    ($name:ty) => {
+        impl TryFrom<String> for $name {
+            type Error = <Self as std::str::FromStr>::Err;
+
+            fn try_from(text: String) -> Result<Self, Self::Error> {
+                text.parse()
+            }
+        }
+    };
+}
+
 mod api;
 mod book;
 mod chapters;
@@ -79,7 +92,7 @@ mod text;
 pub use self::api::export::Exported;
 pub use self::api::import::{ImportOptions, ImportReport};
 pub use self::api::lint::summary::{LintHit, LintReport};
-pub use self::api::run::{RunOptions, RunReport, RunStatus};
+pub use self::api::run::RunOptions;
 pub use self::api::tasks::Submission;
 pub use self::book::{Effort, NewBook, Project, Role};
 pub use self::error::{Error, ErrorKind, Result};
@@ -87,6 +100,7 @@ pub use self::formats::write::Format;
 pub use self::planner::Next;
 pub use self::progress::done::Done;
 pub use self::provider::{Caller, Failure, Provider, Reply, Request};
+pub use self::run::{RunReport, RunStatus};
 pub use self::task::{Decision, Task};
 pub use self::text::Encoding;
 

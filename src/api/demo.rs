@@ -12,7 +12,7 @@ use crate::files::Files;
 use crate::formats::write::Format;
 use crate::provider::{Environment, ProviderConfig, Spec};
 use crate::references;
-use crate::run::{Caps, Choices, Models, Observer, Run, Stop};
+use crate::run::{Caps, Choices, Models, Observer, Run, RunStatus};
 use crate::task::{BookOptions, Job};
 
 /// How the recorded book was started.
@@ -123,8 +123,8 @@ fn replay(project: &Project, observer: &dyn Observer) -> Result<usize> {
         observer,
     };
     let report = run.drive(Job::Book(BookOptions::default()))?;
-    match report.stop {
-        Stop::Finished => Ok(report.tasks_run),
+    match report.status {
+        RunStatus::Finished => Ok(report.tasks_run),
         _ => Err(Error::refused(
             "the replay stopped before the end",
             "Repeat the command to go on. If the book has been edited, name a new folder.",

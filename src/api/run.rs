@@ -3,14 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
-
 use crate::book::{Config, Project, Role};
 use crate::error::Result;
 use crate::provider::{Model, Provider};
-use crate::run::spend::{self, Tally};
-use crate::run::{Caps, Event, Models, Observer, Pause, Report, Run, Shortfall, Stop};
-use crate::task::{BookOptions, Decision, Job, Task};
+use crate::run::{Caps, Event, Models, Observer, Run, RunReport};
+use crate::task::{BookOptions, Job};
 
 /// The limits of a run. By default there are none.
 #[derive(Clone, Debug, Default)]
@@ -22,43 +19,6 @@ pub struct RunOptions {
     pub max_tokens: Option<u64>,
     /// Pause after this many replies.
     pub max_tasks: Option<usize>,
-}
-
-/// Why a run ended. After a pause, another run goes on from the same place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum RunStatus {
-    /// Nothing is left to do.
-    Finished,
-    /// Only decisions for a person are left.
-    Decisions,
-    /// No provider answers the next task.
-    HandedOff,
-    /// Paused at the limit of replies.
-    MaxTasks,
-    /// Paused at the limit of cost.
-    MaxCost,
-    /// Paused at the limit of tokens.
-    MaxTokens,
-    /// Paused on request, as by Ctrl-C.
-    Interrupted,
-}
-
-/// How a run ended. It serialises as the result of `novel run`.
-#[derive(Debug, Serialize)]
-pub struct RunReport {
-    /// Why it ended.
-    pub status: RunStatus,
-    /// The replies that it submitted, accepted or not.
-    pub tasks_run: usize,
-    /// After a pause, the task that comes next.
-    pub task: Option<Task>,
-    /// What waits for a person.
-    pub decisions: Vec<Decision>,
-    pub(crate) spend: Tally,
-    #[serde(skip)]
-    pub(crate) shortfall: Option<Shortfall>,
 }
 
 impl Project {
@@ -85,7 +45,7 @@ impl Project {
             jobs: 1,
             observer: &Unwatched,
         };
-        run.report(Job::Book(BookOptions::default()))
+        run.drive(Job::Book(BookOptions::default()))
     }
 
     /// The book's settings, or the defaults where there is no book yet.
@@ -94,38 +54,6 @@ impl Project {
             true => self.read(|book| Ok(book.config().clone())),
             false => Ok(Config::default()),
         }
-    }
-}
-
-impl Run<'_> {
-    /// Drives `job`, and says how it ended.
-    pub fn report(&self, job: Job) -> Result<RunReport> {
-        let Report { stop, tasks_run } = self.drive(job)?;
-        let mut report = RunReport {
-            status: RunStatus::Finished,
-            tasks_run,
-            task: None,
-            decisions: Vec::new(),
-            spend: self.project.read(spend::of)?.total,
-            shortfall: None,
-        };
-        match stop {
-            Stop::Finished => {}
-            Stop::Decisions(decisions) => {
-                (report.status, report.decisions) = (RunStatus::Decisions, decisions);
-            }
-            Stop::Paused(pause, task) => {
-                report.task = Some(*task);
-                (report.status, report.shortfall) = match pause {
-                    Pause::HandOff => (RunStatus::HandedOff, None),
-                    Pause::MaxTasks => (RunStatus::MaxTasks, None),
-                    Pause::Interrupted => (RunStatus::Interrupted, None),
-                    Pause::Cap(cap @ Shortfall::Cost { .. }) => (RunStatus::MaxCost, Some(cap)),
-                    Pause::Cap(cap) => (RunStatus::MaxTokens, Some(cap)),
-                };
-            }
-        }
-        Ok(report)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::book::Project;
@@ -34,11 +35,10 @@ impl Project {
         let guides = references::folder("guides").into_iter();
         let guides = guides.map(|(name, text)| (format!("references/{name}"), text));
         let files = Vec::from_iter(references::folder("skill").into_iter().chain(guides));
-        let copies = Vec::from_iter(
-            folders
-                .iter()
-                .flat_map(|folder| files.iter().map(|(name, text)| (folder.join(name), *text))),
-        );
+        let copies = folders
+            .iter()
+            .flat_map(|folder| files.iter().map(|(name, text)| (folder.join(name), *text)))
+            .collect_vec();
 
         for (path, text) in copies.iter().filter(|_| !force) {
             let present = fs_err::read(self.files().locate(path));
@@ -51,11 +51,10 @@ impl Project {
         for (path, text) in &copies {
             self.files().write(path, text)?;
         }
-        let skills = Vec::from_iter(
-            folders
-                .iter()
-                .map(|folder| folder.join("SKILL.md").display().to_string()),
-        );
+        let skills = folders
+            .iter()
+            .map(|folder| folder.join("SKILL.md").display().to_string())
+            .collect_vec();
         Ok(InstalledSkill {
             skill: skills[0].clone(),
             skills,

@@ -1,9 +1,9 @@
 //! What git and sync services leave in a book when two people have changed the same file.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::Path;
 
+use derive_more::Display;
 use serde::Serialize;
 
 use super::{Book, layout};
@@ -17,36 +17,21 @@ pub const MARKERS_HINT: &str = "Keep the version that you want, and delete the l
     ======= and >>>>>>>. If they are part of the story, put a space before the first.";
 
 /// An unresolved merge in a file that the book prints.
+#[derive(Display)]
+#[display("{path} has git's conflict markers at line {line}")]
 pub struct MergeConflict {
     pub path: String,
     pub line: usize,
 }
 
 /// A file that a sync service made beside another. No prompt is given it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Display)]
+#[display(
+    "{path} looks like a sync service's conflict copy, and is not used. Move what you want from it into {original}, or give it a name of its own."
+)]
 pub struct SyncCopy {
     pub path: String,
     pub original: String,
-}
-
-impl fmt::Display for MergeConflict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{} has git's conflict markers at line {}",
-            self.path, self.line
-        )
-    }
-}
-
-impl fmt::Display for SyncCopy {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { path, original } = self;
-        write!(
-            f,
-            "{path} looks like a sync service's conflict copy, and is not used. Move what you want from it into {original}, or give it a name of its own."
-        )
-    }
 }
 
 /// The first conflict in each draft, and in the front and back matter.

@@ -17,13 +17,7 @@ fn open(disk: &MemDisk) -> Project {
 
 fn two_chapters() -> MemDisk {
     let disk = MemDisk::new();
-    let chapter = |number| Chapter {
-        number,
-        slug: format!("c{number}"),
-        title: "T".into(),
-        target_words: 9,
-        ..Chapter::default()
-    };
+    let chapter = |number| Chapter::new(number, format!("c{number}"), "T", 9);
     let start = |book: &mut Book| {
         set_chapters(book, vec![chapter(1), chapter(2)])?;
         book.write_draft(1, "The ferry was late.\n")?;
@@ -56,7 +50,7 @@ fn seen_by_a_reader(disk: &MemDisk, paths: &[&String]) -> Tree {
         let present = |path: &&String| Some(((*path).clone(), book.bytes(path).unwrap()?.to_vec()));
         Ok(paths.iter().filter_map(present).collect())
     };
-    let seen = open(disk).read(look).unwrap();
+    let seen = open(disk).must_read(look);
     assert_eq!(disk.files(), before, "a reader wrote");
     seen
 }
@@ -85,7 +79,7 @@ impl Outcomes {
     fn measure() -> Self {
         let disk = two_chapters();
         let (old, before) = (tree(&disk), disk.calls());
-        open(&disk).change(large_change).unwrap();
+        open(&disk).must_change(large_change);
         Self {
             old,
             new: tree(&disk),
@@ -208,8 +202,8 @@ fn an_edit_made_before_recovery_is_kept_and_reported() {
     disk.put(&draft, "My own opening.\n");
     disk.put("research/old/ferries.md", "More timetables.\n");
     let project = open(&disk);
-    assert_eq!(project.read(|book| Ok(book.draft(1)?.words())).unwrap(), 3);
-    project.change(|_| Ok(())).unwrap();
+    assert_eq!(project.must_read(|book| Ok(book.draft(1)?.words())), 3);
+    project.must_change(|_| Ok(()));
 
     let files = disk.files();
     assert_eq!(files[&draft], b"My own opening.\n");
@@ -256,10 +250,8 @@ fn a_refused_or_empty_change_writes_nothing() {
     let refused = open(&disk).change(|book| large_change(book).and(Err::<(), _>(Error::bug("no"))));
     assert!(refused.is_err());
     let same_again = |book: &mut Book| book.write_draft(1, "The ferry was late.\n");
-    open(&disk).change(same_again).unwrap();
-    open(&disk)
-        .change(|book| large_change(&mut book.clone()))
-        .unwrap();
+    open(&disk).must_change(same_again);
+    open(&disk).must_change(|book| large_change(&mut book.clone()));
     assert!(disk.files() == before);
 }
 
@@ -279,7 +271,7 @@ fn texts(project: &Project, path: &str) -> Vec<String> {
             .map(Result::unwrap)
             .collect())
     };
-    project.read(look).unwrap()
+    project.must_read(look)
 }
 
 #[test]
@@ -287,17 +279,13 @@ fn the_history_names_who_wrote_each_version() {
     let (disk, draft) = (two_chapters(), layout::draft(1));
     let project = open(&disk);
     disk.put(&draft, "Mine.\n");
-    assert!(project.read(|book| book.edited_by_person(1)).unwrap());
+    assert!(project.must_read(|book| book.edited_by_person(1)));
     let editor = Author::Model(Role::Editor);
-    project
-        .change(|book| book.credited_to(editor, |book| book.write_draft(1, "Edited.\n")))
-        .unwrap();
-    assert!(!project.read(|book| book.edited_by_person(1)).unwrap());
-    project.change(|book| book.remove(&draft)).unwrap();
+    project.must_change(|book| book.credited_to(editor, |book| book.write_draft(1, "Edited.\n")));
+    assert!(!project.must_read(|book| book.edited_by_person(1)));
+    project.must_change(|book| book.remove(&draft));
 
-    let versions = project
-        .read(|book| history::versions(book, &draft))
-        .unwrap();
+    let versions = project.must_read(|book| history::versions(book, &draft));
     let authors: Vec<Author> = versions.iter().map(|version| version.who).collect();
     assert_eq!(
         authors,
@@ -317,7 +305,7 @@ fn folders_can_swap_places_and_go_with_their_last_file() {
         book.move_all(&[(one.clone(), Some(two.clone())), (two, Some(one))])?;
         book.remove("research/old/ferries.md")
     };
-    project.change(swap).unwrap();
+    project.must_change(swap);
     let look = |book: &Book| {
         assert_eq!(book.list("manuscript")?, ["chapter-01", "chapter-02"]);
         assert_eq!([book.draft(1)?.words(), book.draft(2)?.words()], [0, 4]);
@@ -325,7 +313,7 @@ fn folders_can_swap_places_and_go_with_their_last_file() {
         history::versions(book, &layout::draft(2))
     };
     assert_eq!(
-        project.read(look).unwrap()[0].moved_from,
+        project.must_read(look)[0].moved_from,
         Some(layout::draft(1))
     );
 }
@@ -364,7 +352,7 @@ fn a_second_run_is_told_who_holds_the_book() {
             .to_string()
             .contains(&format!("process {}", std::process::id()))
     );
-    open(&disk).change(large_change).unwrap();
+    open(&disk).must_change(large_change);
     drop(first);
     assert!(open(&disk).claim_run().is_ok());
 }
@@ -375,22 +363,14 @@ fn a_commit_makes_as_many_disk_calls_in_a_long_book_as_in_a_short_one() {
         let (disk, plan) = (MemDisk::new(), 1..=chapters);
         let project = open(&disk);
         let start = |book: &mut Book| {
-            let chapter = |number| Chapter {
-                number,
-                slug: format!("c{number}"),
-                title: "T".into(),
-                target_words: 9,
-                ..Chapter::default()
-            };
+            let chapter = |number| Chapter::new(number, format!("c{number}"), "T", 9);
             set_chapters(book, plan.clone().map(chapter).collect())?;
             plan.into_iter()
                 .try_for_each(|number| book.write_draft(number, format!("Day {number}.")))
         };
         project.create(NewBook::default(), start).unwrap();
         let before = disk.calls();
-        project
-            .change(|book| book.write_draft(1, "A longer day."))
-            .unwrap();
+        project.must_change(|book| book.write_draft(1, "A longer day."));
         disk.calls() - before
     };
     assert_eq!(calls_with(2), calls_with(200));

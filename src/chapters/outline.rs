@@ -1,5 +1,7 @@
 //! Keeps the outline's entries with their chapters, in whatever form its author wrote it.
 
+use itertools::Itertools;
+
 use super::renumbering::Renumbering;
 use crate::book::{Book, layout};
 use crate::error::Result;
@@ -90,11 +92,7 @@ pub fn write(book: &mut Book, number: u32, body: &str) -> Result<()> {
         Some((label, _)) if label.ends_with("**Slug") => format!("{label}:** `{}`", chapter.slug),
         _ => line.to_owned(),
     };
-    let body: Vec<String> = body.lines().map(line).collect();
-    let entry = format!(
-        "## Chapter {number}: {}\n\n{}",
-        chapter.title,
-        body.join("\n")
-    );
+    let body = body.lines().map(line).join("\n");
+    let entry = format!("## Chapter {number}: {}\n\n{body}", chapter.title);
     set_entry(book, number, &entry)
 }

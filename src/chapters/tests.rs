@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::import::{ImportOverrides, Imported};
 use super::*;
 use crate::book::state::{Knitting, Phase};
@@ -61,8 +63,8 @@ fn finished() -> Project {
 
 /// The book as committed by `change`, which must leave it coherent.
 fn after(project: &Project, change: impl FnOnce(&mut Book) -> Result<u32>) -> Book {
-    project.change(change).unwrap();
-    let book = project.read(|book| Ok(book.clone())).unwrap();
+    project.must_change(change);
+    let book = project.must_read(|book| Ok(book.clone()));
     assert_eq!(check(&book).unwrap(), []);
     book
 }
@@ -86,11 +88,7 @@ fn headings_of(book: &Book) -> String {
             .unwrap_or("-")
             .trim_start_matches("# ")
     };
-    book.state()
-        .numbers()
-        .map(heading)
-        .collect::<Vec<_>>()
-        .join("|")
+    book.state().numbers().map(heading).join("|")
 }
 
 fn verdict_is_current(book: &Book, number: u32) -> bool {
@@ -362,7 +360,7 @@ fn the_loop_drafts_only_what_is_missing_and_carries_out_a_rewrite() {
     });
     let drafts = |project: &Project| {
         let drafts = |book: &Book| Ok([1, 2].map(|number| text(book, &layout::draft(number))));
-        project.read(drafts).unwrap()
+        project.must_read(drafts)
     };
     let source = drafts(&written).join("\n\n");
 
@@ -379,7 +377,7 @@ fn the_loop_drafts_only_what_is_missing_and_carries_out_a_rewrite() {
 
     after(&project, |book| rewrite(book, 2, "Slower."));
     script.until(&project, |task| task.kind == "rewrite");
-    let next = project.read(crate::planner::next).unwrap();
+    let next = project.must_read(crate::planner::next);
     assert_eq!(
         (next.tasks[0].kind, next.tasks[0].chapter),
         ("rewrite", Some(2))
@@ -412,8 +410,8 @@ fn adding_a_last_chapter_takes_in_the_folder_that_its_author_made() {
         book.write(&layout::draft(5), "The jug came back.")?;
         book.write(&layout::draft(6), "It had a crack.")
     };
-    project.change(by_hand).unwrap();
-    project.change(|book| add(book, &titled("Return"))).unwrap();
+    project.must_change(by_hand);
+    project.must_change(|book| add(book, &titled("Return")));
     let book = after(&project, |book| add(book, &titled("Crack")));
     assert_eq!(book.state().chapters.len(), 6);
     assert_eq!(text(&book, &layout::draft(5)), "The jug came back.");
@@ -464,13 +462,10 @@ fn a_prompt_gets_the_notes_of_its_own_chapter_after_any_change() {
         (|book| remove(book, 1), &[("2", ""), ("3", "2")]),
         (|book| merge(book, 1, 2), &[("12", ""), ("3", "")]),
     ];
-    let script = Script {
-        chapters: Some(3),
-        ..Script::default()
-    };
+    let script = Script::in_chapters(3);
     let project = crate::testing::new_book(2400);
     script.until(&project, |task| task.kind == "scenes");
-    let planned = project.read(|book| Ok(book.clone())).unwrap();
+    let planned = project.must_read(|book| Ok(book.clone()));
     for (change, expected) in cases {
         let mut book = planned.clone();
         for (path, heading, mark) in [
@@ -503,11 +498,7 @@ fn a_prompt_gets_the_notes_of_its_own_chapter_after_any_change() {
 #[test]
 fn the_records_of_a_written_book_follow_their_chapters() {
     let project = crate::testing::new_book(2400);
-    Script {
-        chapters: Some(3),
-        ..Script::default()
-    }
-    .finish(&project);
+    Script::in_chapters(3).finish(&project);
     let before = after(&project, |book| {
         book.write(
             ".novel/spend.json",
@@ -555,11 +546,10 @@ fn the_records_of_a_written_book_follow_their_chapters() {
     );
     let spend = crate::run::spend::of(&after(&project, |book| merge(book, 1, 2))).unwrap();
     assert_eq!(
-        Vec::from_iter(
-            spend
-                .chapters()
-                .map(|(key, tally)| (key.as_str(), tally.calls))
-        ),
+        spend
+            .chapters()
+            .map(|(key, tally)| (key.as_str(), tally.calls))
+            .collect_vec(),
         [("01", 6)]
     );
 }

@@ -7,12 +7,11 @@ use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
 use super::spend;
-use crate::api::run::{RunReport, RunStatus};
 use crate::book::Role;
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::provider::{Environment, Money, Overrides, Price, ProviderConfig, Spec};
-use crate::run::{Caps, Choices, Models, Run};
+use crate::run::{Caps, Choices, Models, Run, RunReport, RunStatus};
 use crate::task::Job;
 use crate::text::listed;
 
@@ -142,7 +141,7 @@ impl Args {
                 jobs: self.jobs.map_or(models.usual_jobs(), usize::from),
                 observer: console,
             };
-            run.report(job)
+            run.drive(job)
         })
     }
 
@@ -162,15 +161,10 @@ pub fn outcome(report: RunReport) -> Outcome {
             vec![headline, format!("Next: {}.", task.summary)],
         ),
         None if report.decisions.is_empty() => (Exit::Success, vec![headline]),
-        None => (
-            Exit::Finding,
-            Vec::from_iter(
-                report
-                    .decisions
-                    .iter()
-                    .map(|decision| decision.reason.clone()),
-            ),
-        ),
+        None => {
+            let reasons = report.decisions.iter().map(|it| it.reason.clone());
+            (Exit::Finding, reasons.collect())
+        }
     };
     let outcome = Outcome::new(exit, &report).messages(messages.clone());
     outcome.view(move |page| show(page, &report, &messages))

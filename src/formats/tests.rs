@@ -1,7 +1,6 @@
 //! The readers, on small documents of each format and on mangled ones.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 pub use super::archive::pack;
 use super::document::Opens;
@@ -308,12 +307,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 128,
-        rng_seed: RngSeed::Fixed(6),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 128, ..crate::testing::seeded(6) })]
 
     #[test]
     fn no_text_panics_or_loses_a_word(source in text()) {

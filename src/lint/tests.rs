@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::calibration::{Calibration, Origin, Work};
 use super::*;
@@ -576,7 +575,7 @@ fn calibration_weighs_what_models_do_and_learns_no_subject_matter() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(1))]
 
     #[test]
     fn every_hit_is_where_it_says(

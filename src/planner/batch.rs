@@ -109,28 +109,18 @@ mod tests {
         });
         let start = |book: &mut Book| {
             for number in 1..=chapters {
-                let (slug, title) = (format!("c{number}"), "T".to_owned());
-                book.state_mut().chapters.push(Chapter {
-                    number,
-                    slug,
-                    title,
-                    target_words: 60,
-                    ..Chapter::default()
-                });
+                let chapter = Chapter::new(number, format!("c{number}"), "T", 60);
+                book.state_mut().chapters.push(chapter);
                 book.write_draft(number, passage(&mut Dice::from(&*number.to_string()), 60))?;
             }
             job::open(book, job.clone(), None)
         };
         project.create(NewBook::default(), start).unwrap();
-        let script = Script {
-            never_satisfied: true,
-            ..Script::default()
-        };
+        let script = Script::never_satisfied();
         let (mut batch, mut ids, before) = (Batch::default(), Vec::new(), disk.calls());
         loop {
             let task = project
-                .read(|book| batch.next(book, 2))
-                .unwrap()
+                .must_read(|book| batch.next(book, 2))
                 .tasks
                 .remove(0);
             if !remember {

@@ -107,32 +107,24 @@ impl Prompt {
 
     /// Material that is sent whole or not at all. An empty section is left out.
     pub fn essential(self, title: impl Into<String>, text: impl AsRef<str>) -> Self {
-        self.section(title.into(), text.as_ref(), Need::Essential)
+        self.section(title, text, Need::Essential)
     }
 
     /// Material that is cut, at a line or a word, when the window is short.
     pub fn optional(self, title: impl Into<String>, text: impl AsRef<str>, keep: Keep) -> Self {
-        self.section(
-            title.into(),
-            text.as_ref(),
-            Need::Optional { keep, weight: 1 },
-        )
+        self.section(title, text, Need::Optional { keep, weight: 1 })
     }
 
     /// Optional material with three times the claim on spare room.
     pub fn important(self, title: impl Into<String>, text: impl AsRef<str>, keep: Keep) -> Self {
-        self.section(
-            title.into(),
-            text.as_ref(),
-            Need::Optional { keep, weight: 3 },
-        )
+        self.section(title, text, Need::Optional { keep, weight: 3 })
     }
 
-    fn section(mut self, title: String, text: &str, need: Need) -> Self {
-        let text = text.trim_start_matches('\n').trim_end();
+    fn section(mut self, title: impl Into<String>, text: impl AsRef<str>, need: Need) -> Self {
+        let text = text.as_ref().trim_start_matches('\n').trim_end();
         if !text.is_empty() {
             self.sections.push(Section {
-                title,
+                title: title.into(),
                 text: text.to_owned(),
                 need,
             });

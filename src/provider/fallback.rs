@@ -1,21 +1,24 @@
 //! What a call went without, because the server would not take it.
 
-use std::fmt;
-
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[display("asked {kind} ({cause})")]
 pub struct Fallback {
     pub kind: FallbackKind,
     /// Usually the server's own message, cleared of keys.
     pub cause: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum FallbackKind {
+    #[display("without the reply's schema")]
     NoSchema,
+    #[display("without cache marks")]
     NoCacheMarks,
+    #[display("with a smaller output cap")]
     SmallerCap,
 }
 
@@ -25,16 +28,5 @@ impl FallbackKind {
             kind: self,
             cause: cause.into(),
         }
-    }
-}
-
-impl fmt::Display for Fallback {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let change = match self.kind {
-            FallbackKind::NoSchema => "without the reply's schema",
-            FallbackKind::NoCacheMarks => "without cache marks",
-            FallbackKind::SmallerCap => "with a smaller output cap",
-        };
-        write!(formatter, "asked {change} ({})", self.cause)
     }
 }

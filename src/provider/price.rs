@@ -134,13 +134,7 @@ impl FromStr for Price {
     }
 }
 
-impl TryFrom<String> for Price {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
+stored_as_parsed!(Price);
 
 #[cfg(test)]
 mod tests {

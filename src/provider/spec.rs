@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::Deserialize;
+use strum::{EnumIter, IntoEnumIterator};
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
@@ -23,7 +24,7 @@ pub enum Spec {
     Named(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
 pub enum Vendor {
     Anthropic,
     OpenAi,
@@ -42,18 +43,8 @@ pub(super) struct VendorDefaults {
 }
 
 impl Vendor {
-    const ALL: [Self; 5] = [
-        Self::Anthropic,
-        Self::OpenAi,
-        Self::OpenRouter,
-        Self::Gemini,
-        Self::Ollama,
-    ];
-
     pub(super) fn of_scheme(scheme: &str) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|vendor| vendor.defaults().scheme == scheme)
+        Self::iter().find(|vendor| vendor.defaults().scheme == scheme)
     }
 
     pub(super) fn defaults(self) -> VendorDefaults {
@@ -144,13 +135,7 @@ fn command(line: &str) -> Result<Spec, String> {
     })
 }
 
-impl TryFrom<String> for Spec {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
+stored_as_parsed!(Spec);
 
 #[cfg(test)]
 mod tests {

@@ -1,11 +1,13 @@
 //! The caps on a book's cost and tokens. A call is made only if its worst case fits under them.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
+use derive_more::Display;
+
 use super::Models;
+use super::RunStatus;
 use super::spend::Tally;
 use crate::error::{Error, Result};
 use crate::provider::Money;
@@ -19,24 +21,21 @@ pub struct Caps {
 }
 
 /// The cap that a call would not fit under, and the least that it would have to be.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Display)]
+#[display("The next call could take the book's total to {_variant}.")]
 pub enum Shortfall {
+    #[display("{needed}, past --max-cost {cap}")]
     Cost { cap: Money, needed: Money },
+    #[display("{needed} tokens, past --max-tokens {cap}")]
     Tokens { cap: u64, needed: u64 },
 }
 
-impl fmt::Display for Shortfall {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (flag, cap, needed) = match self {
-            Self::Cost { cap, needed } => ("--max-cost", cap.to_string(), needed.to_string()),
-            Self::Tokens { cap, needed } => {
-                ("--max-tokens", cap.to_string(), format!("{needed} tokens"))
-            }
-        };
-        write!(
-            formatter,
-            "The next call could take the book's total to {needed}, past {flag} {cap}."
-        )
+impl Shortfall {
+    pub(super) fn status(self) -> RunStatus {
+        match self {
+            Self::Cost { .. } => RunStatus::MaxCost,
+            Self::Tokens { .. } => RunStatus::MaxTokens,
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod continuation;
 pub mod estimate;
 mod fetch;
 mod models;
+mod report;
 mod resolutions;
 pub mod spend;
 #[cfg(test)]
@@ -24,6 +25,7 @@ pub use self::budget::{Caps, Shortfall};
 use self::calls::Answer;
 use self::fetch::{Fetcher, NoAnswer};
 pub use self::models::{Choices, Models};
+pub use self::report::{RunReport, RunStatus};
 use self::spend::Tally;
 use crate::book::{Book, Project};
 use crate::error::{Error, Result};
@@ -67,30 +69,6 @@ pub enum Event<'a> {
     Did(&'a str),
 }
 
-#[derive(Debug)]
-pub struct Report {
-    pub stop: Stop,
-    /// Replies submitted by this run, accepted or not.
-    pub tasks_run: usize,
-}
-
-#[derive(Debug)]
-pub enum Stop {
-    /// Any job but the book's own counts as finished even when it leaves decisions.
-    Finished,
-    Decisions(Vec<Decision>),
-    /// The task is the one that comes next.
-    Paused(Pause, Box<Task>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pause {
-    HandOff,
-    MaxTasks,
-    Cap(Shortfall),
-    Interrupted,
-}
-
 /// What a job needs next.
 struct Plan {
     tasks: Vec<Task>,
@@ -117,28 +95,27 @@ struct RunState {
 
 impl Run<'_> {
     /// Opens `job` and works until it ends or must stop.
-    pub fn drive(&self, job: Job) -> Result<Report> {
+    pub fn drive(&self, job: Job) -> Result<RunReport> {
         let _claim = self.project.claim_run()?;
         let mut state = RunState::default();
-        let stop = self.work(&job, &mut state);
+        let report = self.work(&job, &mut state);
         // A decision names a task as it was planned, so its windows must stand.
-        let restored = match stop {
-            Ok(Stop::Decisions(_)) => Ok(()),
+        let restored = match &report {
+            Ok(report) if report.status == RunStatus::Decisions => Ok(()),
             _ => self.end_turn(&mut state),
         };
-        let (stop, tasks_run) = (stop?, state.tasks_run);
-        restored.map(|()| Report { stop, tasks_run })
+        report.and_then(|report| restored.map(|()| report))
     }
 
-    fn work(&self, job: &Job, state: &mut RunState) -> Result<Stop> {
+    fn work(&self, job: &Job, state: &mut RunState) -> Result<RunReport> {
         let windows = self.models.windows(|model| model.window);
         let mut ended = self.settle(|book| task::open(book, job.clone(), windows))?;
         if matches!(job, Job::Book(_) | Job::Gate(_)) {
             warn_of_unread_settings(self.project);
         }
         let fetcher = Fetcher::new(self)?;
-        let mut pause = None;
-        loop {
+        let (mut pause, mut shortfall) = (None, None);
+        let (status, task, decisions) = loop {
             // Another command has finished or closed this job, and the book's own was not asked for.
             let Some(Plan {
                 tasks,
@@ -152,13 +129,16 @@ impl Run<'_> {
             let Some(task) = tasks.first() else {
                 match self.replay_resolution(job, &decisions)? {
                     Some(now_ended) => ended = now_ended,
-                    None if ended || decisions.is_empty() => return Ok(Stop::Finished),
-                    None => return Ok(Stop::Decisions(decisions)),
+                    // Any job but the book's own counts as finished even when it leaves decisions.
+                    None if ended || decisions.is_empty() => {
+                        break (RunStatus::Finished, None, Vec::new());
+                    }
+                    None => break (RunStatus::Decisions, None, decisions),
                 }
                 continue;
             };
             if let Some(pause) = pause {
-                return Ok(Stop::Paused(pause, Box::new(task.clone())));
+                break (pause, Some(task.clone()), Vec::new());
             } else if !fits && !state.narrowed && self.narrow_windows()? {
                 state.narrowed = true;
                 continue;
@@ -172,10 +152,19 @@ impl Run<'_> {
                 Ok(answer) => ended = self.submit(task, &answer, &fetcher, state)?,
                 // The task is planned again, so that it is the one that `next` would give.
                 Err(NoAnswer::Pause(why)) => pause = Some(why),
+                Err(NoAnswer::OverCap(by)) => (pause, shortfall) = (Some(by.status()), Some(by)),
                 Err(NoAnswer::Error(error)) => return Err(error),
             }
             self.end_turn(state)?;
-        }
+        };
+        Ok(RunReport {
+            status,
+            tasks_run: state.tasks_run,
+            shortfall: shortfall.filter(|_| task.is_some()),
+            task,
+            decisions,
+            spend: self.project.read(spend::of)?.total,
+        })
     }
 
     /// `None` if the job is no longer the open one.
@@ -254,11 +243,11 @@ impl Run<'_> {
             .max_tasks
             .map_or(usize::MAX, |most| most.saturating_sub(state.tasks_run));
         if self.observer.wants_to_stop() {
-            return Err(NoAnswer::Pause(Pause::Interrupted));
+            return Err(NoAnswer::Pause(RunStatus::Interrupted));
         } else if room == 0 {
-            return Err(NoAnswer::Pause(Pause::MaxTasks));
+            return Err(NoAnswer::Pause(RunStatus::MaxTasks));
         } else if state.rejected_replays.contains(&task.id) {
-            return Err(NoAnswer::Pause(Pause::HandOff));
+            return Err(NoAnswer::Pause(RunStatus::HandedOff));
         } else if let Some(why) = state.early_failures.remove(&task.id) {
             return Err(why);
         }

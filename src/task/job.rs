@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::book::{Book, Role};
@@ -10,6 +11,9 @@ use crate::error::{Error, ErrorKind, Result};
 
 const AGENDA: &str = ".novel/job.json";
 const DEFAULT_WINDOW: usize = 100_000;
+/// Kept free for the instructions and the reply.
+const MARGIN_TOKENS: usize = 2_000;
+const SMALLEST_PART: usize = 300;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "job", rename_all = "kebab-case")]
@@ -55,11 +59,13 @@ pub struct GateJob {
 }
 
 /// What QA is asked to judge.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum Subject {
     #[default]
+    #[display("the book")]
     Book,
+    #[display("chapter {_0}")]
     Chapter(u32),
     /// Only a label: the file's text is copied into its case, and this is never opened.
     File(String),
@@ -89,12 +95,17 @@ pub struct Windows {
     pub by_role: BTreeMap<Role, usize>,
 }
 
+impl Windows {
+    /// The same window for every role.
+    pub fn of(default: usize) -> Self {
+        let by_role = BTreeMap::new();
+        Self { default, by_role }
+    }
+}
+
 impl Default for Windows {
     fn default() -> Self {
-        Self {
-            default: DEFAULT_WINDOW,
-            by_role: BTreeMap::new(),
-        }
+        Self::of(DEFAULT_WINDOW)
     }
 }
 
@@ -201,4 +212,11 @@ pub fn of_book(book: &Book) -> Result<Job> {
 pub fn smallest_window(book: &Book) -> Result<usize> {
     let Windows { default, by_role } = &book.record::<Agenda>(AGENDA)?.windows;
     Ok(by_role.values().copied().fold(*default, usize::min))
+}
+
+/// The tokens of a long text that one prompt for this role can hold.
+pub fn room(book: &Book, role: Role) -> Result<usize> {
+    let window = window(book, role)?;
+    let room = (window - window / 4).saturating_sub(MARGIN_TOKENS);
+    Ok(room.max(SMALLEST_PART))
 }

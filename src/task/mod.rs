@@ -10,7 +10,7 @@ use serde_json::Value;
 
 pub use self::decision::{Decision, DecisionKind, RESOLUTIONS, Resolution};
 pub use self::job::{
-    BookOptions, GateJob, Job, OnEscalation, Subject, Windows, close, open, require_open,
+    BookOptions, GateJob, Job, OnEscalation, Subject, Windows, close, open, require_open, room,
     set_windows, window,
 };
 pub use self::step::{Header, Progress, Refusal, Step};

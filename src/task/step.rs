@@ -1,5 +1,7 @@
 //! What every part of the planner speaks in: steps, and how far a piece of work has come.
 
+use derive_more::From;
+
 use super::Decision;
 use crate::book::{Book, Role};
 use crate::error::{Error, Result};
@@ -90,7 +92,7 @@ impl Header {
 }
 
 /// Why a reply was not accepted.
-#[derive(Debug)]
+#[derive(Debug, From)]
 pub enum Refusal {
     /// The reply is at fault, and the task is asked again.
     Problems(Problems),
@@ -101,18 +103,6 @@ pub enum Refusal {
 impl Refusal {
     pub fn because(problem: impl Into<String>) -> Self {
         Self::Problems(Problems::one(problem))
-    }
-}
-
-impl From<Problems> for Refusal {
-    fn from(problems: Problems) -> Self {
-        Self::Problems(problems)
-    }
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
     }
 }
 
@@ -127,6 +117,19 @@ pub enum Progress {
 impl Progress {
     pub fn step(step: impl Step + 'static) -> Self {
         Self::Work(vec![Box::new(step)])
+    }
+
+    /// Settled when there are no steps.
+    pub fn steps(steps: impl IntoIterator<Item = impl Step + 'static>) -> Self {
+        Self::work(steps.into_iter().map(|step| Box::new(step) as _).collect())
+    }
+
+    /// The same, for steps of several types.
+    pub fn work(steps: Vec<Box<dyn Step>>) -> Self {
+        match steps.is_empty() {
+            true => Self::Settled,
+            false => Self::Work(steps),
+        }
     }
 
     pub fn mechanical(header: Header, action: impl Fn(&mut Book) -> Result<()> + 'static) -> Self {

@@ -93,13 +93,7 @@ impl FromStr for Fingerprint {
     }
 }
 
-impl TryFrom<String> for Fingerprint {
-    type Error = NotAFingerprint;
-
-    fn try_from(hex: String) -> Result<Self, NotAFingerprint> {
-        hex.parse()
-    }
-}
+stored_as_parsed!(Fingerprint);
 
 impl From<Fingerprint> for String {
     fn from(fingerprint: Fingerprint) -> Self {

@@ -1,6 +1,5 @@
 use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
@@ -241,7 +240,7 @@ fn floods_of_stray_marks_lose_no_words() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(1))]
 
     #[test]
     fn spans_are_ordered_and_slice_the_source(

@@ -17,6 +17,23 @@ pub struct Chapter {
     pub id: ChapterId,
 }
 
+impl Chapter {
+    pub fn new(
+        number: u32,
+        slug: impl Into<String>,
+        title: impl Into<String>,
+        target_words: usize,
+    ) -> Self {
+        Self {
+            number,
+            slug: slug.into(),
+            title: title.into(),
+            target_words,
+            ..Self::default()
+        }
+    }
+}
+
 /// Stays with a chapter when its number or its title changes. The default is one not yet assigned.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ChapterId(#[serde(deserialize_with = "any_as_text")] String);

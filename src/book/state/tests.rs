@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -11,13 +10,7 @@ fn blank() -> String {
 }
 
 fn chapter(number: u32, slug: &str) -> Chapter {
-    Chapter {
-        number,
-        slug: slug.into(),
-        title: "A \"title\"\nin 'two' lines".into(),
-        target_words: 5,
-        ..Chapter::default()
-    }
+    Chapter::new(number, slug, "A \"title\"\nin 'two' lines", 5)
 }
 
 /// A file as a person might keep it: commented, extended, and with the manifest in tables.
@@ -111,7 +104,7 @@ fn an_error_names_the_key_or_the_line() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 24, ..crate::testing::seeded(7) })]
 
     #[test]
     fn any_series_of_changes_reads_back_and_keeps_the_rest(

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::tests::{cut, headings};
 use super::*;
@@ -336,12 +335,7 @@ const LINES: [&str; 32] = [
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 400,
-        rng_seed: RngSeed::Fixed(14),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 400, ..crate::testing::seeded(14) })]
 
     #[test]
     fn no_word_is_lost_or_counted_twice(

@@ -1,6 +1,5 @@
 use clap::ValueEnum;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::book::Effort;
@@ -19,7 +18,7 @@ const JUNK: [&str; 6] = [
 const MOST_STEPS: usize = 1_000;
 
 proptest! {
-    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
+    #![proptest_config(ProptestConfig { cases: 32, max_shrink_iters: 0, ..crate::testing::seeded(7) })]
 
     #[test]
     fn any_replies_end_in_done_or_in_a_listed_decision(
@@ -33,7 +32,7 @@ proptest! {
         let project = new_book_at(effort, 1_200);
         let mut steps = 0;
         let decisions = loop {
-            let mut standing = project.read(planner::next).unwrap();
+            let mut standing = project.must_read(planner::next);
             if standing.tasks.is_empty() {
                 break standing.decisions;
             }

@@ -4,15 +4,13 @@ use crate::prompt::tokens;
 fn lands_in_band(target: usize, chapters: usize, length: f64) {
     let project = new_book(target);
     Script {
-        chapters: Some(chapters),
         length,
-        ..Script::default()
+        ..Script::in_chapters(chapters)
     }
     .finish(&project);
     assert_done(&project);
-    let (words, planned) = project
-        .read(|book| Ok((book.words()?, book.state().chapters.len())))
-        .unwrap();
+    let (words, planned) =
+        project.must_read(|book| Ok((book.words()?, book.state().chapters.len())));
     assert_eq!(planned, chapters);
     assert!(
         (target * 97..=target * 103).contains(&(words * 100)),
@@ -43,11 +41,7 @@ fn two_hundred_chapters_fit_a_small_window_and_remember_the_second() {
     let project = new_book(40_000);
     open(&project, BookOptions::default(), 8_000);
     let (mut last_scene, mut parts) = (String::new(), 0);
-    Script {
-        chapters: Some(200),
-        ..Script::default()
-    }
-    .until(&project, |task| {
+    Script::in_chapters(200).until(&project, |task| {
         let prompt = task.prompt.as_deref().unwrap();
         assert!(tokens(prompt) < 8_000, "{}", task.id);
         parts += usize::from(task.kind == "read-part");
@@ -58,9 +52,7 @@ fn two_hundred_chapters_fit_a_small_window_and_remember_the_second() {
     });
     assert_done(&project);
     assert!(parts > 4, "the readers of the whole book took it in parts");
-    let second = project
-        .read(|book| crate::stages::continuity::archive(book, 2))
-        .unwrap();
+    let second = project.must_read(|book| crate::stages::continuity::archive(book, 2));
     assert!(
         second
             .facts

@@ -13,13 +13,7 @@ use crate::task::{self, BookOptions, Job, Task, Windows, receipts};
 use crate::testing::{Script, new_book};
 
 fn short_story() -> (Script, Project) {
-    (
-        Script {
-            chapters: Some(3),
-            ..Script::default()
-        },
-        new_book(2_400),
-    )
+    (Script::in_chapters(3), new_book(2_400))
 }
 
 /// The first open task of this name, once the script has answered those before it.
@@ -34,7 +28,7 @@ fn reach(script: &Script, project: &Project, name: &str) -> Task {
 }
 
 fn next_task(project: &Project) -> Task {
-    project.read(planner::next).unwrap().tasks.remove(0)
+    project.must_read(planner::next).tasks.remove(0)
 }
 
 /// Finishes the book, and returns the names of the tasks that took a model.
@@ -48,19 +42,13 @@ fn calls(script: &Script, project: &Project) -> Vec<String> {
 }
 
 pub fn open(project: &Project, options: BookOptions, window: usize) {
-    let windows = Windows {
-        default: window,
-        ..Windows::default()
-    };
-    project
-        .change(|book| task::open(book, Job::Book(options), Some(windows)))
-        .unwrap();
+    let windows = Windows::of(window);
+    project.must_change(|book| task::open(book, Job::Book(options), Some(windows)));
 }
 
 pub fn text(project: &Project, path: &str) -> String {
     project
-        .read(|book| book.text(path))
-        .unwrap()
+        .must_read(|book| book.text(path))
         .unwrap_or_default()
         .to_string()
 }
@@ -70,12 +58,12 @@ fn write_by_hand(project: &Project, path: &str, text: &str) {
         book.set_author(Author::Person);
         book.write(path, text)
     };
-    project.change(write).unwrap();
+    project.must_change(write);
 }
 
 /// The reasons why the book is not done.
 fn unmet(project: &Project, strict: bool) -> Vec<String> {
-    let done = project.read(|book| done(book, strict)).unwrap();
+    let done = project.must_read(|book| done(book, strict));
     done.unmet()
         .map(|(clause, unmet)| format!("{clause}: {}", unmet.reason))
         .collect()
@@ -83,6 +71,6 @@ fn unmet(project: &Project, strict: bool) -> Vec<String> {
 
 #[track_caller]
 fn assert_done(project: &Project) {
-    assert_eq!(project.read(planner::next).unwrap().decisions, []);
+    assert_eq!(project.must_read(planner::next).decisions, []);
     assert_eq!(unmet(project, true), [""; 0]);
 }

@@ -18,7 +18,7 @@ fn the_state_is_coherent_after_every_step() {
     let (script, project) = short_story();
     script.until(&project, |task| {
         assert_eq!(
-            project.read(crate::progress::check::check).unwrap(),
+            project.must_read(crate::progress::check::check),
             [],
             "before {}",
             task.id
@@ -134,10 +134,7 @@ fn a_tell_goes_to_the_editor_before_the_critic_reads() {
 fn an_editor_who_returns_its_input_is_reported_and_the_text_is_not_read_again() {
     let (script, project) = short_story();
     let task = reach(&script, &project, "chapter-01/critique/1");
-    let spiteful = Script {
-        never_satisfied: true,
-        ..script.clone()
-    };
+    let spiteful = script.spiteful();
     submit(
         &project,
         &task,
@@ -159,15 +156,7 @@ fn a_back_edit_touches_its_own_chapter_and_is_judged_but_not_criticised_again() 
     let (script, project) = short_story();
     let task = reach(&script, &project, "knitting/50");
     let before = [1, 2].map(|chapter| text(&project, &layout::draft(chapter)));
-    submit(
-        &project,
-        &task,
-        &Script {
-            never_satisfied: true,
-            ..script.clone()
-        }
-        .reply(&task),
-    );
+    submit(&project, &task, &script.spiteful().reply(&task));
 
     let task = next_task(&project);
     let elsewhere = before[1].lines().nth(2).unwrap();

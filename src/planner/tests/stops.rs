@@ -10,9 +10,7 @@ fn rule(project: &Project, decision: &Decision) {
         subject: decision.subject.clone(),
         why: "Meant.".into(),
     };
-    project
-        .change(|book| decisions::resolve(book, &resolution))
-        .unwrap();
+    project.must_change(|book| decisions::resolve(book, &resolution));
 }
 
 /// Finishes the book with a reader who is never satisfied at one kind of task.
@@ -21,10 +19,7 @@ fn finish_with_spite(
     project: &Project,
     at: impl Fn(&Task) -> bool,
 ) -> (usize, Vec<Decision>) {
-    let spiteful = Script {
-        never_satisfied: true,
-        ..script.clone()
-    };
+    let spiteful = script.spiteful();
     let mut count = 0;
     loop {
         let standing = script.until(project, &at);
@@ -44,7 +39,7 @@ fn three_bad_replies_wait_for_a_person_and_retry_reopens_the_task() {
     let (script, project) = short_story();
     let task = next_task(&project);
     (0..3).for_each(|_| drop(submit(&project, &task, "junk")));
-    let standing = project.read(planner::next).unwrap();
+    let standing = project.must_read(planner::next);
     assert!(standing.tasks.is_empty());
     assert_eq!(
         standing.decisions[0].commands,
@@ -54,9 +49,7 @@ fn three_bad_replies_wait_for_a_person_and_retry_reopens_the_task() {
         submit(&project, &task, &script.reply(&task)),
         ReplyStatus::Stuck { .. }
     ));
-    project
-        .change(|book| decisions::retry(book, &task.id))
-        .unwrap();
+    project.must_change(|book| decisions::retry(book, &task.id));
     assert!(matches!(
         submit(&project, &task, &script.reply(&task)),
         ReplyStatus::Accepted
@@ -73,7 +66,7 @@ fn a_blocker_at_the_cap_waits_while_later_chapters_are_written() {
         (passes, decisions.len(), decisions[0].kind),
         (4, 1, DecisionKind::Blocker)
     );
-    assert!(project.read(|book| Ok(book.is_flagged(3))).unwrap());
+    assert!(project.must_read(|book| Ok(book.is_flagged(3))));
     rule(&project, &decisions[0]);
     script.finish(&project);
     assert_done(&project);
@@ -122,12 +115,12 @@ fn a_length_that_cannot_be_reached_is_a_decision() {
         book.state_mut().set_target(7_200);
         Ok(())
     };
-    project.change(treble).unwrap();
+    project.must_change(treble);
     let expansions = calls(&script, &project)
         .iter()
         .filter(|name| name.contains("final/expand"))
         .count();
-    let decisions = project.read(planner::next).unwrap().decisions;
+    let decisions = project.must_read(planner::next).decisions;
     assert_eq!((expansions, decisions[0].kind), (6, DecisionKind::Length));
     rule(&project, &decisions[0]);
     script.finish(&project);

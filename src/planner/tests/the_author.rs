@@ -122,7 +122,7 @@ fn a_job_settled_by_a_person_gives_way_to_the_books_own() {
         crate::task::open(book, gate, None)?;
         crate::stages::gate::tasks::accept(book, 1, "It is mine.")
     };
-    project.change(settle).unwrap();
+    project.must_change(settle);
     script.finish(&project);
     assert_done(&project);
 }
@@ -162,17 +162,14 @@ fn a_repair_that_a_lock_forbids_names_the_lock_and_binds_an_ungated_run_too() {
     reach(&script, &project, "qa-");
     let lock = |locked| project.change(|book| crate::chapters::set_locked(book, 1, locked));
     lock(true).unwrap();
-    let harsh = Script {
-        never_satisfied: true,
-        ..script
-    };
+    let harsh = script.spiteful();
     let commands = harsh.finish(&project).decisions.remove(0).commands;
     assert!(
         commands
             .iter()
             .any(|command| *command == "novel chapter unlock 1")
     );
-    let verdict = project.read(|book| done(book, false)).unwrap();
+    let verdict = project.must_read(|book| done(book, false));
     let mut blockers = verdict.unmet().filter(|(_, u)| u.reason.starts_with("QA"));
     assert_eq!(blockers.next().unwrap().1.command, "novel next");
 
@@ -206,7 +203,7 @@ fn a_prompt_of_the_authors_own_changes_the_id_of_its_task() {
     let (_, project) = short_story();
     let id_with = |name: &str, template: &str| {
         let path = format!("prompts/{name}.md");
-        project.change(|book| book.write(&path, template)).unwrap();
+        project.must_change(|book| book.write(&path, template));
         next_task(&project).id
     };
     let built_in = next_task(&project).id;

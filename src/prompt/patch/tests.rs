@@ -148,12 +148,7 @@ fn splices_from_a_damaged_record_are_not_applied() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 128,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(3),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 128, ..crate::testing::seeded(3) })]
 
     #[test]
     fn no_edits_disturb_notes_or_locks(

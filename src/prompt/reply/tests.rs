@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -267,7 +266,7 @@ fn a_broken_verdict_says_what_to_mend() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(1))]
 
     #[test]
     fn prose_that_is_kept_was_in_the_reply(reply in r#"([{}\[\]",:\\\né潮#.]|```|</?think>|</?a?x>|</?answer>|<\|end\|>|"score"|She ran| ){0,40}"#) {

@@ -9,11 +9,13 @@ mod task;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
+use derive_more::From;
+
 use self::task::TaskFetch;
 use super::budget::Budget;
 use super::calls::{self, Answer, Need};
 use super::spend::{self, Tally};
-use super::{Pause, Run};
+use super::{Run, RunStatus, Shortfall};
 use crate::book::Book;
 use crate::error::{Error, ErrorKind, Result};
 use crate::provider::FallbackKind;
@@ -23,15 +25,11 @@ use crate::task::Task;
 const TRIES_TO_STORE: u32 = 6;
 
 /// Why a task got no answer.
+#[derive(From)]
 pub enum NoAnswer {
-    Pause(Pause),
+    Pause(RunStatus),
+    OverCap(Shortfall),
     Error(Error),
-}
-
-impl From<Error> for NoAnswer {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
 }
 
 pub struct Fetcher<'a> {
@@ -77,7 +75,7 @@ impl<'a> Fetcher<'a> {
         match (self.stored_answer(task)?, self.run.models.model_for(task)) {
             (Some(answer), _) => Ok(answer),
             (None, Some(recording)) => TaskFetch::new(self, task, recording).replay(),
-            (None, None) => Err(NoAnswer::Pause(Pause::HandOff)),
+            (None, None) => Err(NoAnswer::Pause(RunStatus::HandedOff)),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::provider::{Ending, Failure, Fallback, FallbackKind, Fault, Model, Req
 use crate::run::calls::{self, Answer, Call, Calls, Need};
 use crate::run::spend::Tally;
 use crate::run::token_counts::{self, TokenCounts};
-use crate::run::{Event, Pause};
+use crate::run::{Event, RunStatus};
 use crate::storage::locked;
 use crate::task::Task;
 
@@ -123,11 +123,10 @@ impl<'a> TaskFetch<'a> {
         counts: TokenCounts,
     ) -> Result<Result<Call, Failure>, NoAnswer> {
         let (budget, model) = (&self.fetcher.budget, self.model);
-        let over_budget = |shortfall| NoAnswer::Pause(Pause::Cap(shortfall));
         let input = counts.at_most(&request);
         let (cap, reservation) = (budget
             .reserve_largest(caps, |cap| worst_case(model, input, cap)))
-        .map_err(over_budget)?;
+        .map_err(NoAnswer::OverCap)?;
         request.max_output_tokens = cap;
 
         let stopped = Mutex::new(None);
@@ -138,7 +137,7 @@ impl<'a> TaskFetch<'a> {
             reservation.pay(call.tally());
             // Stored before the wait for a retry, so that a kill meanwhile cannot hide its cost.
             let stored = self.store(&request, &call).map_err(NoAnswer::Error);
-            let renewed = stored.and_then(|()| reservation.renew().map_err(over_budget));
+            let renewed = stored.and_then(|()| reservation.renew().map_err(NoAnswer::OverCap));
             renewed.map_err(|why| *locked(&stopped) = Some(why)).is_ok()
         };
         let caller = TaskCaller {
@@ -157,7 +156,9 @@ impl<'a> TaskFetch<'a> {
                 Ok(Ok(call))
             }
             // A higher cap would not mend these.
-            (Err(failure), Some(NoAnswer::Pause(_))) if failure.fault.is_final() => {
+            (Err(failure), Some(NoAnswer::Pause(_) | NoAnswer::OverCap(_)))
+                if failure.fault.is_final() =>
+            {
                 Ok(Err(failure))
             }
             (Err(_), Some(why)) => Err(why),
@@ -210,8 +211,8 @@ impl<'a> TaskFetch<'a> {
     fn failed(&self, failure: Failure) -> NoAnswer {
         let Task { id, role, .. } = self.task;
         match failure.fault {
-            Fault::Interrupted => NoAnswer::Pause(Pause::Interrupted),
-            Fault::NotRecorded => NoAnswer::Pause(Pause::HandOff),
+            Fault::Interrupted => NoAnswer::Pause(RunStatus::Interrupted),
+            Fault::NotRecorded => NoAnswer::Pause(RunStatus::HandedOff),
             _ => {
                 let role = role.map_or(String::new(), |role| format!(" as the {role}"));
                 let context = format!("{}{role}, on {id}", self.model.label);

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::provider::{Money, Usage};
-use crate::run::Shortfall;
 use crate::run::estimate::{Estimator, Remaining};
 
 #[test]
@@ -23,10 +22,7 @@ fn a_cap_holds_even_when_every_reply_uses_all_it_may_and_across_restarts() {
     };
     for dollars in [0.0, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0] {
         book.caps.cost = Some(Money::from(dollars));
-        assert!(matches!(
-            book.pause(&greedy),
-            Pause::Cap(Shortfall::Cost { .. })
-        ));
+        assert_eq!(book.pause(&greedy), RunStatus::MaxCost);
         let spent = book.spent();
         assert!(
             (dollars - 1.1..=dollars).contains(&spent.cost.into()),
@@ -40,19 +36,13 @@ fn a_cap_holds_even_when_every_reply_uses_all_it_may_and_across_restarts() {
         cost: None,
         tokens: Some(cap),
     };
-    assert!(matches!(
-        book.pause(&greedy),
-        Pause::Cap(Shortfall::Tokens { .. })
-    ));
+    assert_eq!(book.pause(&greedy), RunStatus::MaxTokens);
     assert!((cap - 110_000..=cap).contains(&book.spent().usage.total()));
 }
 
 #[test]
 fn the_ledger_splits_the_bill_by_role_and_chapter() {
-    let book = TestBook {
-        max_tasks: Some(1),
-        ..TestBook::at("scene")
-    };
+    let book = TestBook::at("scene").pausing_after(1);
     let usage = Usage {
         cached_tokens: 600,
         ..Usage::uncached(1_000, 500)
@@ -63,7 +53,7 @@ fn the_ledger_splits_the_bill_by_role_and_chapter() {
             ..scripted(&Script::default(), request)
         })
     }));
-    let spend = book.project().read(spend::of).unwrap();
+    let spend = book.project().must_read(spend::of);
     let tally = Tally {
         calls: 1,
         usage,
@@ -77,7 +67,7 @@ fn the_ledger_splits_the_bill_by_role_and_chapter() {
 
 /// Finishes the book as far as the script can, and checks the bill against the forecast.
 fn assert_within_estimate(book: &TestBook, models: &Models) {
-    let remaining = book.project().read(Remaining::of).unwrap();
+    let remaining = book.project().must_read(Remaining::of);
     let range = Estimator {
         models,
         price: None,
@@ -105,10 +95,7 @@ fn assert_within_estimate(book: &TestBook, models: &Models) {
 #[test]
 fn a_novel_stays_within_its_estimate_and_most_of_its_drafting_prompts_can_be_cached() {
     let book = TestBook::new(80_000);
-    let (models, requests) = logged(Script {
-        chapters: Some(25),
-        ..Script::default()
-    });
+    let (models, requests) = logged(Script::in_chapters(25));
     assert_within_estimate(&book, &models);
     assert_eq!(book.files(|path| path.ends_with("/done.flag")).len(), 25);
 

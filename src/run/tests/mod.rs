@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::spend::{self, Tally};
-use super::{Caps, Event, Models, Observer, Pause, Report, Run, Stop};
+use super::{Caps, Event, Models, Observer, Run, RunReport, RunStatus};
 use crate::book::{NewBook, Project, Role};
 use crate::error::{ErrorKind, Result};
 use crate::planner;
@@ -167,28 +167,27 @@ impl TestBook {
         book
     }
 
+    fn pausing_after(mut self, tasks: usize) -> Self {
+        self.max_tasks = Some(tasks);
+        self
+    }
+
     /// Remembers nothing of the last, like a new process.
     fn project(&self) -> Project {
         Project::with(self.disk.clone(), FixedClock)
     }
 
-    fn run(&self, models: &Models) -> Result<Report> {
+    fn run(&self, models: &Models) -> Result<RunReport> {
         self.drive(models, Job::Book(BookOptions::default()))
     }
 
-    fn drive(&self, models: &Models, job: Job) -> Result<Report> {
-        let Self {
-            caps,
-            max_tasks,
-            jobs,
-            ..
-        } = *self;
+    fn drive(&self, models: &Models, job: Job) -> Result<RunReport> {
         let run = Run {
             project: &self.project(),
             models,
-            caps,
-            max_tasks,
-            jobs,
+            caps: self.caps,
+            max_tasks: self.max_tasks,
+            jobs: self.jobs,
             observer: &self.observer,
         };
         run.drive(job)
@@ -196,24 +195,23 @@ impl TestBook {
 
     #[track_caller]
     fn finish(&self, models: &Models) {
-        let stop = self.run(models).unwrap().stop;
-        assert!(matches!(stop, Stop::Finished), "{stop:?}");
+        let report = self.run(models).unwrap();
+        assert_eq!(report.status, RunStatus::Finished, "{report:?}");
     }
 
     #[track_caller]
-    fn pause(&self, models: &Models) -> Pause {
-        match self.run(models).unwrap().stop {
-            Stop::Paused(pause, _) => pause,
-            other => panic!("{other:?}"),
-        }
+    fn pause(&self, models: &Models) -> RunStatus {
+        let report = self.run(models).unwrap();
+        assert!(report.task.is_some(), "{report:?}");
+        report.status
     }
 
     fn next(&self) -> Task {
-        self.project().read(planner::next).unwrap().tasks.remove(0)
+        self.project().must_read(planner::next).tasks.remove(0)
     }
 
     fn spent(&self) -> Tally {
-        self.project().read(spend::of).unwrap().total
+        self.project().must_read(spend::of).total
     }
 
     fn files(&self, wanted: impl Fn(&str) -> bool) -> Files {

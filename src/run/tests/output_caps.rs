@@ -19,10 +19,7 @@ fn reasoner(needs: u64, text: &'static str) -> (Models, Arc<Mutex<Vec<u64>>>) {
 }
 
 fn one_task(files: &Files) -> TestBook {
-    TestBook {
-        max_tasks: Some(1),
-        ..TestBook::holding(files)
-    }
+    TestBook::holding(files).pausing_after(1)
 }
 
 #[test]
@@ -55,7 +52,7 @@ fn a_reply_that_was_cut_off_is_never_bought_again() {
         let book = one_task(&book.disk.files());
         assert_eq!(
             book.pause(&everyone(Model::new("other", other))),
-            Pause::MaxTasks
+            RunStatus::MaxTasks
         );
     }
 }
@@ -64,10 +61,13 @@ fn a_reply_that_was_cut_off_is_never_bought_again() {
 fn the_cap_grows_no_further_than_the_budget_and_goes_on_when_that_is_raised() {
     let (mut book, (models, caps)) = (one_task(&AT_SCENE), reasoner(70_000, ""));
     book.caps.cost = Some(0.8.into());
-    assert!(matches!(book.pause(&models), Pause::Cap(_)));
+    assert!(matches!(
+        book.pause(&models),
+        RunStatus::MaxCost | RunStatus::MaxTokens
+    ));
     assert!(book.spent().cost <= 0.8.into() && book.spent().calls == 2);
     book.caps.cost = None;
-    assert_eq!(book.pause(&models), Pause::MaxTasks);
+    assert_eq!(book.pause(&models), RunStatus::MaxTasks);
     assert!(caps.lock().unwrap().is_sorted_by(|one, next| one < next));
 }
 

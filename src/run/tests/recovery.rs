@@ -50,10 +50,7 @@ fn never_paid_twice(disk: &MemDisk) -> Models {
 #[test]
 fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
     let start = TestBook::at("scene").disk.files();
-    let one_task = || TestBook {
-        max_tasks: Some(1),
-        ..TestBook::holding(&start)
-    };
+    let one_task = || TestBook::holding(&start).pausing_after(1);
     let whole = one_task();
     let scene = whole.next().id;
     let before = whole.disk.calls();
@@ -70,7 +67,7 @@ fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
             book.pause(&never_paid_twice(&book.disk));
         }
         // The next writer finishes a commit that was cut short.
-        book.project().change(|_| Ok(())).unwrap();
+        book.project().must_change(|_| Ok(()));
         assert_same(&book.visible_files(), &whole.visible_files());
         assert_eq!(book.spent(), whole.spent(), "after {spared} disk calls");
     }
@@ -129,13 +126,8 @@ fn a_run_whose_every_call_first_fails_or_is_interrupted_ends_with_the_same_book(
     });
     let finished = (0..1_000).any(|_| {
         book.observer.stop.store(false, Relaxed);
-        matches!(
-            book.run(&models),
-            Ok(Report {
-                stop: Stop::Finished,
-                ..
-            })
-        )
+        book.run(&models)
+            .is_ok_and(|report| report.status == RunStatus::Finished)
     });
     assert!(finished);
     assert_same(&book.visible_files(), &UNBROKEN.visible_files());
@@ -181,10 +173,7 @@ fn parallel_calls_that_return_backwards_change_nothing() {
 fn an_edit_made_while_a_call_is_out_survives_and_the_stale_reply_is_kept() {
     const DRAFT: &str = "manuscript/chapter-01/draft.md";
     const EDIT: &str = "\nShe bolted the wheelhouse door.\n";
-    let book = TestBook {
-        max_tasks: Some(1),
-        ..TestBook::at("critique")
-    };
+    let book = TestBook::at("critique").pausing_after(1);
     let (disk, asked) = (book.disk.clone(), book.next());
     book.pause(&answered_by(move |request| {
         disk.put(DRAFT, [&disk.files()[DRAFT], EDIT.as_bytes()].concat());
@@ -226,7 +215,10 @@ fn a_replay_is_free_and_hands_off_what_it_lacks_or_has_wrong() {
     let book = TestBook::new(SHORT);
     let mut damaged = UNBROKEN.files(|path| path != recorded);
     for _ in ["missing", "empty"] {
-        assert_eq!(book.pause(&replay_of(damaged.clone()).1), Pause::HandOff);
+        assert_eq!(
+            book.pause(&replay_of(damaged.clone()).1),
+            RunStatus::HandedOff
+        );
         assert_eq!(book.next().id, scene.id);
         damaged.insert(recorded.clone(), Vec::new());
     }
@@ -238,23 +230,18 @@ fn a_replay_is_free_and_hands_off_what_it_lacks_or_has_wrong() {
 #[test]
 fn a_replay_repeats_the_decisions_that_a_person_made() {
     let first = TestBook::new(SHORT);
-    let models = logged(Script {
-        never_satisfied: true,
-        ..Script::default()
-    })
-    .0;
+    let models = logged(Script::never_satisfied()).0;
     let mut resolutions = 0;
-    while let Stop::Decisions(open) = first.run(&models).unwrap().stop {
+    while let [open, ..] = &first.run(&models).unwrap().decisions[..] {
         let why = "It reads well to me.".to_owned();
         let resolution = Resolution {
-            kind: open[0].kind,
-            subject: open[0].subject.clone(),
+            kind: open.kind,
+            subject: open.subject.clone(),
             why,
         };
         first
             .project()
-            .change(|book| resolve(book, &resolution))
-            .unwrap();
+            .must_change(|book| resolve(book, &resolution));
         resolutions += 1;
         assert!(resolutions < 50, "{open:?}");
     }

@@ -27,10 +27,7 @@ struct OneTask {
 
 fn on_each_wire(files: &Files) -> [OneTask; 3] {
     Wire::ALL.map(|wire| {
-        let book = TestBook {
-            max_tasks: Some(1),
-            ..TestBook::holding(files)
-        };
+        let book = TestBook::holding(files).pausing_after(1);
         let task = book.next();
         OneTask {
             good: Script::default().reply(&task).trim().to_owned(),
@@ -126,10 +123,7 @@ fn a_reply_that_never_reaches_its_end_is_not_saved_however_whole_it_looks() {
 #[test]
 fn a_continuation_fits_a_small_window_and_resumes_after_a_failure() {
     const WINDOW: u64 = 8_000;
-    let book = TestBook {
-        max_tasks: Some(1),
-        ..TestBook::holding(&AT_SCENE)
-    };
+    let book = TestBook::holding(&AT_SCENE).pausing_after(1);
     let requests = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&requests);
     let long: String = (0..700)
@@ -227,20 +221,13 @@ fn a_verdict_that_lacks_a_field_costs_only_another_verdict() {
 fn junk_gets_three_tries_across_restarts_and_fresh_ones_after_a_retry() {
     for case in on_each_wire(&AT_SCENE) {
         let (stub, models) = case.serve([case.wire.says("{}", End::Normal)]);
-        let stop = (0..5)
-            .map(|_| case.book.run(&models).unwrap().stop)
-            .collect::<Vec<_>>()
-            .pop();
-        assert!(
-            matches!(&stop, Some(Stop::Decisions(open)) if open[0].kind == DecisionKind::Retry),
-            "{stop:?}"
-        );
+        let [.., last] = [(); 5].map(|()| case.book.run(&models).unwrap());
+        assert_eq!(last.decisions[0].kind, DecisionKind::Retry);
         assert_eq!(stub.received().len(), 3);
 
         case.book
             .project()
-            .change(|book| planner::decisions::retry(book, &case.task.id))
-            .unwrap();
+            .must_change(|book| planner::decisions::retry(book, &case.task.id));
         case.run_with(&[(&case.good, End::Normal)]);
         assert_same(&case.book.visible_files(), &case.expected_book(&AT_SCENE));
     }
@@ -328,7 +315,10 @@ fn retries_that_are_billed_pause_at_the_cap() {
         let cap = tokens(case.task.prompt.as_ref().unwrap()) as u64 + 50_000;
         case.book.caps.tokens = Some(cap);
         let (stub, models) = case.serve([failing_midway(case.wire, "", "Overloaded.")]);
-        assert!(matches!(case.book.pause(&models), Pause::Cap(_)));
+        assert!(matches!(
+            case.book.pause(&models),
+            RunStatus::MaxCost | RunStatus::MaxTokens
+        ));
         let spent = case.book.spent();
         assert!(spent.calls > 0);
         assert_eq!(spent.calls, stub.received().len() as u64);

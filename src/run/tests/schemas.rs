@@ -55,10 +55,7 @@ fn collecting(
 
 /// Finds fault with everything, and the same fault in every chapter.
 fn harshly(request: &Request) -> Reply {
-    let script = Script {
-        never_satisfied: true,
-        ..Script::default()
-    };
+    let script = Script::never_satisfied();
     let reply = scripted(&script, request);
     if request.task["kind"] != "evaluate" {
         return reply;
@@ -106,10 +103,7 @@ fn qa_and_the_gate(schemas: &Schemas) {
         let control = format!("# Famous\n\n{}", text(name, 800));
         book.disk.put(&format!("qa/controls/{name}.md"), control);
     }
-    let script = Script {
-        chapters: Some(3),
-        ..Script::default()
-    };
+    let script = Script::in_chapters(3);
     book.run(&with_script(schemas, 12_000, script)).unwrap();
 
     let (harsh, project) = (collecting(schemas, 100_000, harshly), book.project());
@@ -128,9 +122,7 @@ fn qa_and_the_gate(schemas: &Schemas) {
             .put(&layout::draft(chapter), text(&chapter.to_string(), 300));
     }
     gate(None);
-    project
-        .change(|book| rewrite::request(book, 1, "Start on the water."))
-        .unwrap();
+    project.must_change(|book| rewrite::request(book, 1, "Start on the water."));
     gate(Some(1));
     calibrate::begin(&project, None, Default::default(), false).unwrap();
     book.drive(&harsh, Job::Calibration).unwrap();
@@ -139,21 +131,8 @@ fn qa_and_the_gate(schemas: &Schemas) {
 /// A long outline, a scene plan with no beats, a draft that is far too short, and an outline
 /// that is revised.
 fn rare_steps(schemas: &Schemas) {
-    let models = with_script(
-        schemas,
-        100_000,
-        Script {
-            chapters: Some(40),
-            ..Script::default()
-        },
-    );
-    let a_few_tasks = |book, count| {
-        TestBook {
-            max_tasks: Some(count),
-            ..book
-        }
-        .pause(&models)
-    };
+    let models = with_script(schemas, 100_000, Script::in_chapters(40));
+    let a_few_tasks = |book: TestBook, count| book.pausing_after(count).pause(&models);
     a_few_tasks(TestBook::new(120_000), 20);
     let mut files = AT_SCENE.clone();
     files.remove(&layout::chapter_file(2, layout::BEATS));
@@ -162,10 +141,7 @@ fn rare_steps(schemas: &Schemas) {
     book.disk.put(&layout::draft(1), text("short", 200));
     a_few_tasks(book, 2);
 
-    let book = TestBook {
-        max_tasks: Some(8),
-        ..TestBook::holding(&Files::new())
-    };
+    let book = TestBook::holding(&Files::new()).pausing_after(8);
     let new = NewBook {
         effort: Effort::Standard,
         ..NewBook::new("Slack Water", 1_200)
@@ -191,18 +167,14 @@ fn comparisons(schemas: &Schemas) {
         )
     };
     for window in [100_000, 8_000] {
-        let book = TestBook {
-            max_tasks: Some(1),
-            ..TestBook::new(2_400)
-        };
+        let book = TestBook::new(2_400).pausing_after(1);
         let comparison = Comparison {
             texts: [side(Side::A, "a"), side(Side::B, "b")].into(),
             ..Comparison::default()
         };
         let id = book
             .project()
-            .change(|book| comparison.begin(book, false))
-            .unwrap();
+            .must_change(|book| comparison.begin(book, false));
         let models = collecting(schemas, window, |_| Reply::complete(""));
         book.drive(&models, Job::Comparison { id }).unwrap();
     }

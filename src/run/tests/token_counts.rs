@@ -52,9 +52,11 @@ fn a_prompt_that_is_packed_smaller_for_a_model_is_handed_off_as_it_was() {
     assert_eq!(book.next().prompt, handed_off.prompt);
 
     book.caps.tokens = Some(1);
-    let Stop::Paused(_, task) = book.run(&models).unwrap().stop else {
-        panic!("the run did not pause");
-    };
+    let task = book
+        .run(&models)
+        .unwrap()
+        .task
+        .expect("the run did not pause");
     assert_eq!((task.id, task.prompt), (handed_off.id, handed_off.prompt));
 }
 

@@ -11,21 +11,19 @@ use std::sync::Arc;
 use self::record::Comparison;
 use crate::book::Book;
 use crate::error::Result;
-use crate::task::{Progress, Step};
+use crate::task::Progress;
 
 pub fn progress(book: &Book, id: &str) -> Result<Progress> {
     let comparison = Comparison::of(book, id)?;
     let unread = (comparison.orders().into_iter().enumerate())
         .filter(|(_, first)| !comparison.readings.contains_key(first));
-    let readings = Vec::from_iter(unread.map(|(index, first)| {
-        Box::new(judge::ReadBoth {
-            comparison: Arc::clone(&comparison),
-            number: index + 1,
-            first,
-        }) as Box<dyn Step>
+    let readings = Progress::steps(unread.map(|(index, first)| judge::ReadBoth {
+        comparison: Arc::clone(&comparison),
+        number: index + 1,
+        first,
     }));
-    if readings.is_empty() || comparison.texts.is_empty() {
+    if readings.is_settled() || comparison.texts.is_empty() {
         return Ok(Progress::Settled);
     }
-    parts::progress(book, &comparison)?.then(|| Ok(Progress::Work(readings)))
+    parts::progress(book, &comparison)?.then(|| Ok(readings))
 }

@@ -13,16 +13,7 @@ use crate::prompt::{Keep, Prompt, reply, tokens};
 use crate::task::{self, Header, Progress, Refusal, Step};
 use crate::text::{Fingerprint, Quotes, one_line};
 
-/// Kept free for the instructions and the reply.
-const MARGIN_TOKENS: usize = 2_000;
-const SMALLEST_PART: usize = 300;
 const MOST_PARTS_AT_ONCE: usize = 8;
-
-fn room(book: &Book) -> Result<usize> {
-    let window = task::window(book, Role::Judge)?;
-    let room = (window - window / 4).saturating_sub(MARGIN_TOKENS);
-    Ok(room.max(SMALLEST_PART))
-}
 
 /// Both are read in parts if either must be, so that neither is known better than the other.
 fn fits(comparison: &Comparison, room: usize) -> bool {
@@ -41,8 +32,8 @@ fn parts(mut prose: &str, room: usize) -> Vec<&str> {
 
 /// The parts that have yet to be read.
 pub fn progress(book: &Book, comparison: &Arc<Comparison>) -> Result<Progress> {
-    let room = room(book)?;
-    let mut steps: Vec<Box<dyn Step>> = Vec::new();
+    let room = task::room(book, Role::Judge)?;
+    let mut steps = Vec::new();
     for (text, side) in (1..).zip(comparison.orders()) {
         let parts = parts(comparison.prose(side), room);
         for (number, part) in (1..).zip(&parts) {
@@ -50,25 +41,22 @@ pub fn progress(book: &Book, comparison: &Arc<Comparison>) -> Result<Progress> {
                 && !fits(comparison, room)
                 && !comparison.notes.contains_key(&Fingerprint::of(part))
             {
-                steps.push(Box::new(ReadPart {
+                steps.push(ReadPart {
                     comparison: Arc::clone(comparison),
                     prose: (*part).to_owned(),
                     text,
                     number,
                     count: parts.len(),
-                }));
+                });
             }
         }
     }
-    Ok(match steps.is_empty() {
-        true => Progress::Settled,
-        false => Progress::Work(steps),
-    })
+    Ok(Progress::steps(steps))
 }
 
 /// Adds both texts, as "Text 1" and "Text 2".
 pub fn show(book: &Book, comparison: &Comparison, first: Side, prompt: Prompt) -> Result<Prompt> {
-    let room = room(book)?;
+    let room = task::room(book, Role::Judge)?;
     let is_whole = fits(comparison, room);
     let mut prompt = prompt.var("whole", is_whole);
     for (number, side) in (1..).zip([first, first.other()]) {

@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::outline::Outline;
 use super::*;
 use crate::book::{Book, layout};
@@ -25,15 +27,12 @@ fn entry(id: &str, about: &str, text: &str) -> Entry {
 
 /// Writes a draft made of the record's quotes, and the record.
 fn record(book: &mut Book, chapter: u32, mut archive: Archive) {
-    let quotes = archive
+    let mut quotes = archive
         .facts
         .iter()
         .chain(&archive.promises)
         .map(|entry| entry.quote.as_str());
-    let prose = format!(
-        "{}\n\nSo ended day {chapter}.\n",
-        quotes.collect::<Vec<_>>().join(" ")
-    );
+    let prose = format!("{}\n\nSo ended day {chapter}.\n", quotes.join(" "));
     book.write_draft(chapter, prose).unwrap();
     archive.prose = Some(book.draft(chapter).unwrap().fingerprint());
     archive.gist =

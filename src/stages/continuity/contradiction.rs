@@ -1,7 +1,6 @@
 //! A passage that cannot be true together with an earlier one, shown by quoting both.
 
-use std::fmt;
-
+use derive_more::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +25,8 @@ pub struct Claim {
 }
 
 /// A claim whose two quotes both stand in the book.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Display)]
+#[display("Chapter {chapter} has “{quote}”, but chapter {fact_chapter} has “{fact_quote}”. {why}")]
 pub struct Contradiction {
     pub chapter: u32,
     pub quote: String,
@@ -53,14 +53,6 @@ impl Contradiction {
             fact_quote: fact.entry.quote.clone(),
             why: why.trim().to_owned(),
         }
-    }
-}
-
-impl fmt::Display for Contradiction {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Chapter {} has “{}”, ", self.chapter, self.quote)?;
-        let (chapter, quote) = (self.fact_chapter, &self.fact_quote);
-        write!(f, "but chapter {chapter} has “{quote}”. {}", self.why)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::bible::StoryBible;
 use super::record::{self, Archive, Entry, archive};
 use crate::book::Book;
@@ -148,10 +150,7 @@ impl FreshIds {
                     &entry.id
                 };
                 let slug = text::slug(name);
-                slug.split('-')
-                    .take(LONGEST_ID_WORDS)
-                    .collect::<Vec<_>>()
-                    .join("-")
+                slug.split('-').take(LONGEST_ID_WORDS).join("-")
             }
         };
         let (mut id, mut copy) = (stem.clone(), 1);

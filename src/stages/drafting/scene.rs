@@ -255,17 +255,11 @@ impl SceneContest {
     fn progress(self, book: &Book, count: usize) -> Result<Progress> {
         let waiting = self.candidates().waiting(book)?;
         let missing = (1..=count).filter(|number| waiting.iter().all(|(n, _)| n != number));
-        let write = |number| {
-            Box::new(WriteCandidate {
-                contest: self,
-                number,
-            }) as Box<dyn Step>
+        let write = |number| WriteCandidate {
+            contest: self,
+            number,
         };
-        let steps = Vec::from_iter(missing.map(write));
-        Ok(match steps.is_empty() {
-            true => Progress::step(Choose(self)),
-            false => Progress::Work(steps),
-        })
+        Progress::steps(missing.map(write)).then(|| Ok(Progress::step(Choose(self))))
     }
 }
 

@@ -6,10 +6,7 @@ use crate::task::Task;
 use crate::testing::{Asked, Script, new_book_at, submit};
 
 fn script() -> Script {
-    Script {
-        chapters: Some(4),
-        ..Script::default()
-    }
+    Script::in_chapters(4)
 }
 
 fn tasks_at(project: &Project, kind: &str, chapter: u32) -> Vec<Task> {
@@ -18,7 +15,7 @@ fn tasks_at(project: &Project, kind: &str, chapter: u32) -> Vec<Task> {
 }
 
 fn text(project: &Project, path: &str) -> String {
-    let text = project.read(|book| book.text(path)).unwrap();
+    let text = project.must_read(|book| book.text(path));
     text.unwrap().trim().to_owned()
 }
 

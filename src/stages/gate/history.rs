@@ -1,9 +1,9 @@
 //! Everything that the gate has seen and done in one chapter. Nothing is ever taken out of it.
 
 use std::cmp::Reverse;
-use std::fmt;
 use std::sync::Arc;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use super::check::passes;
@@ -74,13 +74,16 @@ pub struct RevisionAttempt {
     pub former_plan: Option<ChapterPlan>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum RevisionRoute {
+    #[display("line edits")]
     Edit,
     /// The one extra edit, aimed at one dimension, outside the budget.
+    #[display("near-miss edits to {_0}")]
     NearMiss(Dimension),
+    #[display("replanned and rewritten")]
     Loopback,
 }
 
@@ -151,16 +154,6 @@ pub enum GateStatus {
 }
 
 displayed_as_stored!(GateStatus, EscalationReason);
-
-impl fmt::Display for RevisionRoute {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Edit => f.write_str("line edits"),
-            Self::NearMiss(dimension) => write!(f, "near-miss edits to {dimension}"),
-            Self::Loopback => f.write_str("replanned and rewritten"),
-        }
-    }
-}
 
 impl GateStatus {
     pub fn is_cleared(self) -> bool {

@@ -1,7 +1,6 @@
 //! The twenty habits of machine-made prose that the gate counts.
 
-use std::fmt;
-
+use derive_more::{Display, Into};
 use serde::{Deserialize, Serialize};
 
 /// Each habit's name, how to know it, and what to do instead.
@@ -111,6 +110,8 @@ const CATALOGUE: [[&str; 3]; 20] = [
 /// A pattern's number, from 1 to 20.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "u8", into = "u8")]
+#[derive(Display, Into)]
+#[display("#{_0} {}", self.name())]
 pub struct Pattern(u8);
 
 impl Pattern {
@@ -161,17 +162,5 @@ impl TryFrom<u8> for Pattern {
             1..=20 => Ok(Self(number)),
             _ => Err(format!("there is no pattern {number}")),
         }
-    }
-}
-
-impl From<Pattern> for u8 {
-    fn from(pattern: Pattern) -> Self {
-        pattern.0
-    }
-}
-
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{} {}", self.0, self.name())
     }
 }

@@ -2,12 +2,15 @@
 
 use std::fmt;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 
 /// From 0.0 to 10.0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "f64", into = "f64")]
+#[derive(Display)]
+#[display("{:.1}", self.value())]
 pub struct Score(u8);
 
 /// The difference between two scores.
@@ -45,12 +48,6 @@ impl TryFrom<f64> for Score {
 impl From<Score> for f64 {
     fn from(score: Score) -> Self {
         score.value()
-    }
-}
-
-impl fmt::Display for Score {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1}", self.value())
     }
 }
 

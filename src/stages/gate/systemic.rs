@@ -1,9 +1,9 @@
 //! Faults that several chapters share, and the place in the book's plans where each begins.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use super::evaluation::Evaluation;
@@ -15,10 +15,11 @@ use crate::book::Book;
 use crate::error::Result;
 use crate::text::Fingerprint;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 pub enum ChapterFault {
     /// Scored under the floor.
+    #[display("Weak {_0}")]
     Dimension(Dimension),
     Pattern(Pattern),
 }
@@ -156,14 +157,5 @@ impl ChapterFault {
             }
             Self::Pattern(it) => format!("\"{}\"", evaluation.places_of(*it).first()?.quote),
         })
-    }
-}
-
-impl fmt::Display for ChapterFault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Dimension(dimension) => write!(f, "Weak {dimension}"),
-            Self::Pattern(pattern) => pattern.fmt(f),
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! The gate's rules, one table each.
 
+use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::check::{self, GateTest};
@@ -9,9 +10,7 @@ use super::fixtures::{issue, place, play, policy, scored};
 use super::history::{Cycle, GateRound, RevisionRoute};
 use super::pattern::Pattern;
 use super::systemic::{self, FaultSource, FaultSpread};
-use super::{
-    CycleOpening, Dimension, EscalationReason, History, NextAction, Permission, Policy, movement,
-};
+use super::{CycleOpening, Dimension, History, NextAction, Permission, Policy, movement};
 use crate::stages::revision::edit_log::EditLog;
 use crate::text::Fingerprint;
 
@@ -22,11 +21,7 @@ fn word(action: &NextAction) -> String {
         NextAction::Revise(RevisionRoute::NearMiss(dimension)) => format!("near:{dimension}"),
         NextAction::Revise(RevisionRoute::Loopback) => "loopback".into(),
         NextAction::Refer(permission) => format!("needs:{permission:?}"),
-        NextAction::Escalate(reasons) => reasons
-            .iter()
-            .map(EscalationReason::to_string)
-            .collect::<Vec<_>>()
-            .join("+"),
+        NextAction::Escalate(reasons) => reasons.iter().join("+"),
     }
 }
 
@@ -42,7 +37,7 @@ fn story(
         &policy(overrides),
         permission,
     );
-    actions.iter().map(word).collect::<Vec<_>>().join(" ")
+    actions.iter().map(word).join(" ")
 }
 
 fn told(overrides: &str, evaluations: &[Evaluation]) -> String {
@@ -474,11 +469,7 @@ fn a_fault_in_three_chapters_is_traced_to_its_source() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(3),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::testing::seeded(3))]
 
     #[test]
     fn every_cycle_ends_within_five_evaluations(

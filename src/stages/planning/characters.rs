@@ -83,17 +83,12 @@ pub fn progress(book: &Book, assignment: Assignment) -> Result<Progress> {
     }
     let batches = wanted.chunks(BATCH).map(|people| {
         let paths: Vec<&str> = people.iter().map(|person| person.path.as_str()).collect();
-        Box::new(Profiles {
+        Profiles {
             assignment: assignment.only(&paths),
             people: people.to_vec(),
-        }) as Box<dyn Step>
+        }
     });
-    let steps: Vec<_> = batches.collect();
-    if steps.is_empty() {
-        voice::progress(book, assignment)
-    } else {
-        Ok(Progress::Work(steps))
-    }
+    Progress::steps(batches).then(|| voice::progress(book, assignment))
 }
 
 fn wanted(book: &Book, assignment: &Assignment) -> Result<Vec<Unwritten>> {

@@ -1,5 +1,6 @@
 //! Planning replies on the way in: filled in, of the right length, and safe to put on a page.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -47,14 +48,12 @@ fn tidy(value: &mut Value, path: &str, blanks: &mut Vec<String>) {
             }
         }
         Value::String(text) => {
-            let paragraphs = text
+            let mut paragraphs = text
                 .lines()
                 .map(reply::inert_line)
                 .filter(|line| !line.is_empty());
             let is_passage = PASSAGES.iter().any(|name| path.starts_with(name));
-            *text = paragraphs
-                .collect::<Vec<_>>()
-                .join(if is_passage { "\n\n" } else { " " });
+            *text = paragraphs.join(if is_passage { "\n\n" } else { " " });
             let words = text
                 .trim_matches(|c: char| !c.is_alphanumeric())
                 .to_lowercase();

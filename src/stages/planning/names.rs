@@ -1,5 +1,7 @@
 //! Steers a model away from the names that every model reaches for.
 
+use itertools::Itertools;
+
 use crate::book::{Book, layout};
 use crate::error::Result;
 use crate::prompt::Problems;
@@ -49,10 +51,5 @@ pub fn initials(book: &Book) -> Result<String> {
     let seed = material::read(book, layout::SEED)?;
     let mut letters: Vec<char> = "BCDFGHIJNOPRSTW".chars().collect();
     letters.sort_by_cached_key(|letter| Fingerprint::of(&format!("{letter}{seed}")));
-    Ok(letters
-        .iter()
-        .take(5)
-        .map(char::to_string)
-        .collect::<Vec<_>>()
-        .join(", "))
+    Ok(letters.iter().take(5).join(", "))
 }

@@ -160,13 +160,7 @@ fn make_manifest(book: &mut Book) -> Result<()> {
         while !slugs.insert(slug.clone()) {
             slug = format!("{slug}-{number}");
         }
-        Chapter {
-            number,
-            slug,
-            title,
-            target_words,
-            ..Chapter::default()
-        }
+        Chapter::new(number, slug, title, target_words)
     });
     manifest::set_chapters(book, chapters.collect())
 }

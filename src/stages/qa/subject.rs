@@ -1,7 +1,5 @@
 //! What QA is asked to judge, and its text as the judges read it.
 
-use std::fmt;
-
 use super::measure::is_placeholder;
 use crate::book::{Book, layout};
 use crate::command::Command;
@@ -135,16 +133,6 @@ impl SubjectText {
             fingerprint: Fingerprint::of_prose(source),
             unwritten: Vec::from_iter(empty.then(|| name.to_owned())),
             text,
-        }
-    }
-}
-
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Book => f.write_str("the book"),
-            Self::Chapter(number) => write!(f, "chapter {number}"),
-            Self::File(name) => f.write_str(name),
         }
     }
 }

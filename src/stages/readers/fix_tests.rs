@@ -22,10 +22,7 @@ impl Run {
     fn new(effort: Effort, chapters: usize, words: usize) -> Self {
         Self {
             project: new_book_at(effort, words),
-            script: Script {
-                chapters: Some(chapters),
-                ..Script::default()
-            },
+            script: Script::in_chapters(chapters),
             asked: Vec::new(),
         }
     }
@@ -41,7 +38,7 @@ impl Run {
     /// Answers every task. `fields` may replace some of the script's reply.
     fn finish(&mut self, fields: impl Fn(&Self, &Task) -> Value) -> Vec<Decision> {
         loop {
-            let next = self.project.read(planner::next).unwrap();
+            let next = self.project.must_read(planner::next);
             let Some(task) = next.tasks.into_iter().next() else {
                 return next.decisions;
             };
@@ -80,8 +77,7 @@ impl Run {
     fn archive(&self, chapter: u32, change: impl FnOnce(&mut Archive)) {
         let path = layout::chapter_record(chapter, "continuity.json");
         self.project
-            .change(|book| book.amend_record(&path, change))
-            .unwrap();
+            .must_change(|book| book.amend_record(&path, change));
     }
 
     fn entry(&self, id: &str) -> Entry {
@@ -106,7 +102,7 @@ impl Run {
     }
 
     fn unmet(&self) -> Vec<&'static str> {
-        let done = self.project.read(|book| done(book, true)).unwrap();
+        let done = self.project.must_read(|book| done(book, true));
         done.unmet().map(|(clause, _)| clause).collect()
     }
 
@@ -118,7 +114,7 @@ impl Run {
             why: "Meant.".to_owned(),
         };
         let resolve = |book: &mut Book| planner::decisions::resolve(book, &resolution);
-        self.project.change(resolve).unwrap();
+        self.project.must_change(resolve);
         assert_eq!(self.finish(|_, _| Value::Null), []);
         assert_eq!(self.unmet(), [""; 0]);
     }
@@ -283,11 +279,7 @@ fn an_unoriginal_chapter_is_written_again_once_before_it_escalates() {
 #[test]
 fn the_circle_is_told_the_true_share_and_its_medium_advice_goes_forward() {
     let run = Run::new(Effort::Standard, 8, 16_000);
-    let task = (run
-        .script
-        .until(&run.project, |task| task.kind == "knitting")
-        .tasks)
-        .remove(0);
+    let task = run.script.reach(&run.project, "knitting");
     assert!(task.prompt().contains("Chapters 1 to 3") && !task.prompt().contains("first 30%"));
     let reply = json!({"talk": [{"reader": "plot", "says": "More."}], "actions": [run.action(1, "medium")]});
     submit(&run.project, &task, &reply.to_string());

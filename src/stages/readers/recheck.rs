@@ -12,7 +12,7 @@ use crate::text::Fingerprint;
 
 /// A reading for each contradiction whose passages have changed since it was last confirmed.
 pub(super) fn progress(book: &Book, open: Vec<Note>) -> Result<Progress> {
-    let mut steps: Vec<Box<dyn Step>> = Vec::new();
+    let mut steps = Vec::new();
     for note in open
         .into_iter()
         .filter(|note| note.kind == NoteKind::Contradiction)
@@ -23,13 +23,10 @@ pub(super) fn progress(book: &Book, open: Vec<Note>) -> Result<Progress> {
         let passages = [show(&note.against)?, show(&note.places)?];
         let step = Recheck { note, passages };
         if step.note.confirmed != Some(step.fingerprint()) {
-            steps.push(Box::new(step));
+            steps.push(step);
         }
     }
-    Ok(match steps.is_empty() {
-        true => Progress::Settled,
-        false => Progress::Work(steps),
-    })
+    Ok(Progress::steps(steps))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,18 +7,11 @@ use crate::prompt::material;
 use crate::stages::context;
 use crate::testing::{Script, new_book, submit};
 
-fn script() -> Script {
-    Script {
-        chapters: Some(3),
-        ..Script::default()
-    }
-}
-
 /// Submits the script's reply to the next task of this kind, with one field replaced.
 fn reply_with(project: &Project, kind: &str, field: &str, value: Value) -> ReplyStatus {
-    let mut next = script().until(project, |task| task.kind == kind);
-    let task = next.tasks.remove(0);
-    let mut reply: Value = serde_json::from_str(&script().reply(&task)).unwrap();
+    let script = Script::in_chapters(3);
+    let task = script.reach(project, kind);
+    let mut reply: Value = serde_json::from_str(&script.reply(&task)).unwrap();
     reply[field] = value;
     submit(project, &task, &reply.to_string())
 }
@@ -35,9 +28,7 @@ fn a_readers_words_cannot_hide_a_change_of_plan_or_add_a_heading() {
         change_of_plan(3, "Sell the boat --> sooner."),
     ];
     reply_with(&project, "knitting", "actions", json!(actions));
-    let shown = project
-        .read(|book| material::read(book, context::ADJUSTMENTS))
-        .unwrap();
+    let shown = project.must_read(|book| material::read(book, context::ADJUSTMENTS));
     assert!(shown.contains("Sell the boat"), "{shown}");
 
     for (kind, field, review) in [

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,9 +13,6 @@ use crate::task::{self, Header, Progress, Refusal, Step};
 use crate::text::{self, Fingerprint, Quotes, one_line};
 
 const NOTES: &str = ".novel/sitting.json";
-/// Kept free for the instructions and the reply.
-const MARGIN_TOKENS: usize = 2_000;
-const SMALLEST_PART: usize = 300;
 const HEADING_TOKENS: usize = 24;
 const MOST_PARTS_AT_ONCE: usize = 8;
 
@@ -46,20 +44,15 @@ impl WholeBook {
         let unread = (1..)
             .zip(parts)
             .filter(|(_, part)| count > 1 && !notes.contains_key(&self.key(part)));
-        let steps = unread.take(MOST_PARTS_AT_ONCE).map(|(number, part)| {
-            Box::new(ReadPart {
+        let steps = unread
+            .take(MOST_PARTS_AT_ONCE)
+            .map(|(number, part)| ReadPart {
                 whole_book: self.clone(),
                 part,
                 number,
                 count,
-            }) as Box<dyn Step>
-        });
-        let steps: Vec<_> = steps.collect();
-        Ok(if steps.is_empty() {
-            Progress::Settled
-        } else {
-            Progress::Work(steps)
-        })
+            });
+        Ok(Progress::steps(steps))
     }
 
     /// Adds the book, or the notes on its parts.
@@ -70,16 +63,12 @@ impl WholeBook {
         }
         // Every part gets an equal share, so that a short window loses detail and not the middle.
         let notes = book.record::<NotesByPart>(NOTES)?;
-        let share = self.room(book)? / parts.len().max(1);
+        let share = task::room(book, self.role)? / parts.len().max(1);
         let notes = parts.iter().filter_map(|part| notes.get(&self.key(part)));
-        let notes: Vec<&str> = notes
+        let notes = notes
             .map(|notes| material::clip(notes, share.saturating_sub(1)).trim_end())
-            .collect();
-        Ok(prompt.important(
-            "Notes from reading the book in parts",
-            notes.join("\n\n"),
-            Keep::End,
-        ))
+            .join("\n\n");
+        Ok(prompt.important("Notes from reading the book in parts", notes, Keep::End))
     }
 
     /// Whether the reader is shown the book itself.
@@ -92,15 +81,8 @@ impl WholeBook {
         book.remove(NOTES)
     }
 
-    fn room(&self, book: &Book) -> Result<usize> {
-        let window = task::window(book, self.role)?;
-        Ok((window - window / 4)
-            .saturating_sub(MARGIN_TOKENS)
-            .max(SMALLEST_PART))
-    }
-
     fn parts(&self, book: &Book) -> Result<Vec<Part>> {
-        let room = self.room(book)?;
+        let room = task::room(book, self.role)?;
         let mut parts = vec![Part::default()];
         for chapter in book.state().numbers() {
             let draft = book.draft(chapter)?;

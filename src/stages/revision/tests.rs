@@ -2,9 +2,10 @@ use serde_json::json;
 
 use super::edit_log::{EditCounts, EditLog};
 use super::*;
-use crate::book::{Book, ChapterMeta, NewBook, Project};
+use crate::book::{Book, NewBook, Project};
 use crate::prompt::patch::{Edit, Splice};
 use crate::task::{Progress, Refusal, Step};
+use crate::testing::locked;
 
 const DRAFT: &str = "# One\n\nThe mule stopped. <!-- too slow? --> Ilse pulled.\n\nIt was noon.\n\nThe well was dry.\n";
 
@@ -180,11 +181,7 @@ fn a_bad_reply_and_a_locked_chapter_are_refused() {
         assert!(
             matches!(stock, Err(Refusal::Problems(problems)) if problems.0[0].contains("stock phrase"))
         );
-        let locked = ChapterMeta {
-            locked: true,
-            ..ChapterMeta::default()
-        };
-        book.set_meta(1, locked).unwrap();
+        book.set_meta(1, locked()).unwrap();
         assert!(matches!(
             offer(book, &[("noon", "dusk", true)]),
             Err(Refusal::Error(_))

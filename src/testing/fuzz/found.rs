@@ -16,23 +16,16 @@ use crate::text;
 
 /// A book whose next task is of this kind, and that task's good reply.
 fn reach(kind: &str) -> (Project, Task, Value) {
-    let script = Script {
-        chapters: Some(2),
-        ..Script::default()
-    };
+    let script = Script::in_chapters(2);
     let project = new_book(4_000);
-    let task = script
-        .until(&project, |task| task.kind == kind)
-        .tasks
-        .remove(0);
+    let task = script.reach(&project, kind);
     let reply = serde_json::from_str(&script.reply(&task)).unwrap();
     (project, task, reply)
 }
 
 fn text_of(project: &Project, path: &str) -> String {
     project
-        .read(|book| book.text(path))
-        .unwrap()
+        .must_read(|book| book.text(path))
         .unwrap()
         .to_string()
 }
@@ -48,9 +41,7 @@ fn control_characters_never_make_a_file_unreadable() {
         "She left.\nHe stayed."
     );
 
-    project
-        .change(|book| book.write(layout::SEED, "A\0 debt."))
-        .unwrap();
+    project.must_change(|book| book.write(layout::SEED, "A\0 debt."));
     assert_eq!(text_of(&project, layout::SEED), "A debt.");
 }
 
@@ -76,26 +67,20 @@ fn a_count_at_its_limit_does_not_overflow() {
     let (project, task, reply) = reach("scenes");
     submit(&project, &task, &reply.to_string());
     let full = json!({"asked": usize::MAX, "delivered": usize::MAX});
-    project
-        .change(|book| book.write_record(".novel/length.json", &full))
-        .unwrap();
-    let task = project.read(planner::next).unwrap().tasks.remove(0);
+    project.must_change(|book| book.write_record(".novel/length.json", &full));
+    let task = project.must_read(planner::next).tasks.remove(0);
     let verdict = submit(&project, &task, &Script::default().reply(&task));
     assert!(matches!(verdict, ReplyStatus::Accepted));
 }
 
 #[test]
 fn a_draft_restored_by_an_escalation_is_compiled() {
-    let script = Script {
-        chapters: Some(2),
-        never_satisfied: true,
-        ..Script::default()
-    };
+    let script = Script::in_chapters(2).spiteful();
     let project = new_book(1_000);
     script.until(&project, |task| task.kind == "evaluate");
-    project.change(compiled::compile).unwrap();
+    project.must_change(compiled::compile);
     script.until(&project, |task| {
-        assert_eq!(project.read(progress::check::check).unwrap(), []);
+        assert_eq!(project.must_read(progress::check::check), []);
         task.chapter == Some(2)
     });
 }

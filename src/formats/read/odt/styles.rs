@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::mem::take;
 
+use itertools::Itertools;
+
 use crate::error::Result;
 use crate::formats::read::format::{self, Format, NamedStyle};
 use crate::formats::read::numbering::{LEVELS, LONGEST_LABEL, Level, Levels, Numbering};
@@ -169,13 +171,10 @@ fn numbered_level(tag: &Tag, level: usize) -> Level {
         _ => "1",
     };
     let shown = get("display-levels").parse().unwrap_or(1).clamp(1, level);
-    let numbers = Vec::from_iter((level + 1 - shown..=level).map(|n| format!("%{n}")));
-    let label = format!(
-        "{}{}{}",
-        get("num-prefix"),
-        numbers.join("."),
-        get("num-suffix")
-    );
+    let numbers = (level + 1 - shown..=level)
+        .map(|n| format!("%{n}"))
+        .join(".");
+    let label = format!("{}{numbers}{}", get("num-prefix"), get("num-suffix"));
     Level {
         start: get("start-value").parse().unwrap_or(1),
         one,

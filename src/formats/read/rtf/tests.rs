@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::formats::tests::{outline, png};
@@ -78,7 +77,7 @@ fn what_cannot_be_read_rightly_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(3))]
 
     #[test]
     fn no_text_panics(

@@ -250,10 +250,7 @@ fn records_survive_a_split_that_renumbers_later_chapters() {
 fn a_chapter_larger_than_the_window_is_read_in_parts() {
     let prose = passage(&mut Dice::from("long"), 9_000);
     let mut book = book_of(&[&prose]);
-    let windows = Windows {
-        default: 8_000,
-        ..Windows::default()
-    };
+    let windows = Windows::of(8_000);
     crate::task::open(&mut book, Job::Book(BookOptions::default()), Some(windows)).unwrap();
     let mut prompts = Vec::new();
     while !continuity::is_current(&book, 1).unwrap() {

@@ -64,14 +64,14 @@ pub fn result(project: &Project) -> Result<CalibrationResult> {
 
 pub fn progress(book: &Book) -> Result<Progress> {
     let record = book.record::<CalibrationRecord>(RECORD)?;
-    let mut steps: Vec<Box<dyn Step>> = Vec::new();
+    let mut steps = Vec::new();
     let mut ask = |number, question| {
         let paragraphs = record.paragraphs.clone();
-        steps.push(Box::new(CalibrationStep {
+        steps.push(CalibrationStep {
             number,
             question,
             paragraphs,
-        }));
+        });
     };
     for (index, damage) in Damage::iter().enumerate() {
         if !record.damaged.contains_key(&damage) {
@@ -87,9 +87,9 @@ pub fn progress(book: &Book) -> Result<Progress> {
             }
         }
     }
-    Ok(match steps.is_empty() || record.paragraphs.is_empty() {
+    Ok(match record.paragraphs.is_empty() {
         true => Progress::Settled,
-        false => Progress::Work(steps),
+        false => Progress::steps(steps),
     })
 }
 

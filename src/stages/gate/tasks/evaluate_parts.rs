@@ -64,15 +64,13 @@ impl Evaluate {
             // Only a record that was edited has them all, since the last reading removes it.
             unread.push(0);
         }
-        let step = |index| -> Box<dyn Step> {
-            Box::new(EvaluatePart {
-                whole: self.clone(),
-                parts: parts.clone(),
-                index,
-                division,
-            })
+        let step = |index| EvaluatePart {
+            whole: self.clone(),
+            parts: parts.clone(),
+            index,
+            division,
         };
-        Ok(Progress::Work(unread.into_iter().map(step).collect()))
+        Ok(Progress::steps(unread.into_iter().map(step)))
     }
 }
 

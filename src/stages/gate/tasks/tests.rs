@@ -1,5 +1,6 @@
 //! The gate's loop, played through the planner by scripted readers.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::*;
@@ -10,6 +11,7 @@ use crate::stages::context::ANTI_PATTERNS;
 use crate::stages::gate::{EscalationReason, GateState, GateStatus, report};
 use crate::task::{self, Decision, Job, Task};
 use crate::testing::{self, Asked, Dice, Script, passage};
+use crate::testing::{imported, locked};
 
 const OUTLINE: &str = "# Outline\n\n## Chapter 1: One\n\n- **POV:** Odile\n- **Outcome:** She sails.\n\n\
     ## Chapter 2: Two\n\n- **Outcome:** She lands.\n\n## Chapter 3: Three\n\n- **Outcome:** She sells.\n";
@@ -30,13 +32,7 @@ impl Harness {
         };
         harness.change(|book| {
             for number in 1..=chapters {
-                let chapter = Chapter {
-                    number,
-                    slug: format!("c{number}"),
-                    title: "T".into(),
-                    target_words: 150,
-                    ..Chapter::default()
-                };
+                let chapter = Chapter::new(number, format!("c{number}"), "T", 150);
                 book.state_mut().chapters.push(chapter);
                 book.write_draft(number, passage(&mut Dice::from(&*number.to_string()), 150))?;
             }
@@ -46,7 +42,7 @@ impl Harness {
     }
 
     fn change(&self, change: impl FnOnce(&mut Book) -> Result<()>) {
-        self.project.change(change).unwrap();
+        self.project.must_change(change);
     }
 
     fn text(&self, path: &str) -> String {
@@ -58,7 +54,7 @@ impl Harness {
     }
 
     fn state(&self) -> GateState {
-        self.project.read(|book| GateState::of(book, 1)).unwrap()
+        self.project.must_read(|book| GateState::of(book, 1))
     }
 
     /// Runs a job to its end, and returns the kinds of its tasks. `reply` is also given the number
@@ -70,13 +66,9 @@ impl Harness {
             planner::settle(book).map(drop)
         });
         loop {
-            let state = self.project.read(planner::next).unwrap();
+            let state = self.project.must_read(planner::next);
             if !matches!(state.job, Job::Gate(_)) {
-                return self.asked[start..]
-                    .iter()
-                    .map(|task| task.kind)
-                    .collect::<Vec<_>>()
-                    .join(" ");
+                return self.asked[start..].iter().map(|task| task.kind).join(" ");
             }
             let mut tasks = state.tasks;
             if self.last_first {
@@ -131,8 +123,7 @@ impl Harness {
 
     fn decisions(&self, job: GateJob) -> Vec<Decision> {
         self.project
-            .read(|book| planner::decisions_of(book, &Job::Gate(job)))
-            .unwrap()
+            .must_read(|book| planner::decisions_of(book, &Job::Gate(job)))
     }
 
     fn commands(&self, job: GateJob) -> Vec<String> {
@@ -155,20 +146,6 @@ fn critique() -> GateJob {
     GateJob {
         evaluate_only: true,
         ..one()
-    }
-}
-
-fn imported() -> ChapterMeta {
-    ChapterMeta {
-        imported: true,
-        ..ChapterMeta::default()
-    }
-}
-
-fn locked() -> ChapterMeta {
-    ChapterMeta {
-        locked: true,
-        ..ChapterMeta::default()
     }
 }
 
@@ -520,7 +497,7 @@ fn a_batch_mends_the_source_first_and_ends_alike_in_any_order() {
             3
         );
         let report = harness.text(&report::batch_path(
-            &harness.project.read(|book| Ok(book.today())).unwrap(),
+            &harness.project.must_read(|book| Ok(book.today())),
         ));
         assert!(
             report.contains("**Passed:** 2 (1, 3)") && report.contains("**Escalated:** 1 (2)"),
@@ -600,11 +577,7 @@ fn a_models_words_open_no_tag_or_link_in_a_report_and_reach_the_editor_unchanged
         }
         reply
     });
-    for name in harness
-        .project
-        .read(|book| book.list("evaluations"))
-        .unwrap()
-    {
+    for name in harness.project.must_read(|book| book.list("evaluations")) {
         let page = harness.text(&format!("evaluations/{name}"));
         let rest = page.replace(r"\<img src=x> \[a](b)", "");
         assert!(rest != page && !rest.contains(['<', '[']), "{name}: {page}");
@@ -642,20 +615,16 @@ fn the_editor_has_the_evaluation_the_research_and_the_previous_chapter_as_it_was
 #[test]
 fn a_chapter_longer_than_the_window_is_read_in_parts_and_still_edited() {
     let mut harness = Harness::of(1);
-    let windows = task::job::Windows {
-        default: 6_000,
-        ..Default::default()
-    };
+    let windows = task::job::Windows::of(6_000);
     harness.change(|book| {
         book.write_draft(1, passage(&mut Dice::from("long"), 4_500))?;
         task::open(book, Job::Gate(one()), Some(windows))
     });
     let parts = harness.project.next().unwrap().tasks;
-    let texts = Vec::from_iter(
-        parts
-            .iter()
-            .map(|it| Asked::of(it).material("Chapter").unwrap()),
-    );
+    let texts = parts
+        .iter()
+        .map(|it| Asked::of(it).material("Chapter").unwrap())
+        .collect_vec();
     let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
     assert!(parts.len() > 2 && words(&texts.join(" ")) == words(&harness.draft()));
 
@@ -671,10 +640,7 @@ fn a_chapter_longer_than_the_window_is_read_in_parts_and_still_edited() {
             .unwrap()
             .accepted
     );
-    let wider = task::job::Windows {
-        default: 6_600,
-        ..Default::default()
-    };
+    let wider = task::job::Windows::of(6_600);
     harness.change(|book| task::open(book, Job::Gate(one()), Some(wider)));
     let kinds = harness.play(one(), pacing(&[5.0, 8.0]));
     assert!(

@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::structure::BEATS;
 use super::*;
 use crate::book::state::Chapter;
@@ -6,13 +8,7 @@ use crate::book::{NewBook, Project};
 /// The rules of `phase` over these files, in a book of two chapters and 1,500 words.
 fn report(phase: Phase, files: &[(&str, &str)]) -> ExitReport {
     let judge = |book: &mut Book| {
-        let chapter = |number| Chapter {
-            number,
-            slug: format!("c{number}"),
-            title: "T".into(),
-            target_words: 750,
-            ..Chapter::default()
-        };
+        let chapter = |number| Chapter::new(number, format!("c{number}"), "T", 750);
         crate::book::manifest::set_chapters(book, vec![chapter(1), chapter(2)])?;
         files
             .iter()
@@ -26,10 +22,7 @@ fn report(phase: Phase, files: &[(&str, &str)]) -> ExitReport {
 
 fn faults(phase: Phase, files: &[(&str, &str)]) -> String {
     let unmet = report(phase, files).unmet.into_iter();
-    unmet
-        .map(|unmet| unmet.reason)
-        .collect::<Vec<_>>()
-        .join("; ")
+    unmet.map(|unmet| unmet.reason).join("; ")
 }
 
 #[test]

@@ -10,16 +10,8 @@ use crate::prompt::tokens;
 use crate::task::Task;
 use crate::testing::{Script, new_book_at, submit};
 
-fn faultfinder() -> Script {
-    Script {
-        never_satisfied: true,
-        ..Script::default()
-    }
-}
-
 fn reach(project: &Project, kind: &str) -> Task {
-    let mut next = faultfinder().until(project, |task| task.kind == kind);
-    next.tasks.remove(0)
+    Script::never_satisfied().reach(project, kind)
 }
 
 fn assert_refused(status: &ReplyStatus, problem: &str) {
@@ -35,11 +27,14 @@ fn a_story_is_planned_in_few_calls_and_within_its_budget() {
         (Effort::Standard, chosen, 5.0),
         (Effort::Best, &twice, 7.0),
     ] {
-        let (tasks, _) = plan_with(&faultfinder(), &new_book_at(effort, 6_500));
+        let (tasks, _) = plan_with(&Script::never_satisfied(), &new_book_at(effort, 6_500));
         assert_eq!(kinds(&tasks), expected);
         let mut total = 0;
         for task in &tasks {
-            let (asked, given) = (tokens(task.prompt()), tokens(&faultfinder().reply(task)));
+            let (asked, given) = (
+                tokens(task.prompt()),
+                tokens(&Script::never_satisfied().reply(task)),
+            );
             println!("{effort} {}: {asked} in, {given} out", task.id);
             total += asked + given;
         }
@@ -122,7 +117,7 @@ fn a_finding_must_quote_the_outline_and_name_a_chapter() {
 
 fn revise_with_new_ending(project: &Project) -> ReplyStatus {
     let task = reach(project, "outline-revision");
-    let mut reply: Value = serde_json::from_str(&faultfinder().reply(&task)).unwrap();
+    let mut reply: Value = serde_json::from_str(&Script::never_satisfied().reply(&task)).unwrap();
     reply["chapters"][0]["title"] = "The Wager".into();
     reply["chapters"][0]["hook"] = "The bailiff boards.".into();
     reply["treatment"] =
@@ -136,7 +131,7 @@ fn a_revision_changes_the_entries_named_and_the_treatments_ending() {
     assert!(reach(&project, "outline-review").clean_context);
     let before = text(&project, layout::OUTLINE);
     revise_with_new_ending(&project);
-    let (_, book) = plan_with(&faultfinder(), &project);
+    let (_, book) = plan_with(&Script::never_satisfied(), &project);
 
     assert_eq!(book.state().chapters[0].slug, "the-wager");
     let outline = text(&project, layout::OUTLINE);
@@ -152,7 +147,7 @@ fn a_revision_changes_the_entries_named_and_the_treatments_ending() {
 fn what_the_author_wrote_or_edited_is_never_revised() {
     let own = "## Chapter 1: Slip\n\nOutcome: She borrows.\n\n## Chapter 2: Weir\n\nA heron.\n";
     let project = with_files(new_book_at(Effort::Best, 2_400), &[(layout::OUTLINE, own)]);
-    let (tasks, _) = plan_with(&faultfinder(), &project);
+    let (tasks, _) = plan_with(&Script::never_satisfied(), &project);
     assert_eq!(kinds(&tasks), "plans plans plans outline");
 
     let project = new_book_at(Effort::Standard, 2_400);
@@ -165,7 +160,7 @@ fn what_the_author_wrote_or_edited_is_never_revised() {
     ];
     let project = with_files(project, &edits);
     assert_refused(&revise_with_new_ending(&project), "ending stands");
-    plan_with(&faultfinder(), &project);
+    plan_with(&Script::never_satisfied(), &project);
     let kept = &outline[outline.find("## Chapter 2").unwrap()..];
     assert!(text(&project, layout::OUTLINE).ends_with(kept));
     assert_eq!(text(&project, layout::TREATMENT), treatment);
@@ -176,7 +171,7 @@ fn a_long_outline_is_reviewed_in_parts_within_a_small_window() {
     let seed = [(layout::SEED, "A saga in 30 chapters.")];
     let project = with_files(new_book_at(Effort::Best, 90_000), &seed);
     small_window(&project);
-    let (tasks, book) = plan_with(&faultfinder(), &project);
+    let (tasks, book) = plan_with(&Script::never_satisfied(), &project);
     let count = |kind| tasks.iter().filter(|task| task.kind == kind).count();
     assert_eq!((count("outline-review"), count("outline-revision")), (8, 8));
     assert_eq!(book.state().chapters.len(), 30);

@@ -1,26 +1,26 @@
 mod efforts;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::exit::exit_rules;
 use crate::book::manifest::set_chapters;
 use crate::book::state::{Chapter, Phase};
-use crate::book::{Book, ChapterMeta, NewBook, Project, layout};
+use crate::book::{Book, NewBook, Project, layout};
 use crate::planner::tests::{open, text};
 use crate::planner::{self, ReplyStatus};
 use crate::prompt::tokens;
 use crate::stages::context;
 use crate::task::{BookOptions, Task};
+use crate::testing::imported;
 use crate::testing::{Dice, Script, new_book, passage, submit};
 
 fn with_files(project: Project, files: &[(&str, &str)]) -> Project {
-    project
-        .change(|book| {
-            files
-                .iter()
-                .try_for_each(|(path, text)| book.write(path, text))
-        })
-        .unwrap();
+    project.must_change(|book| {
+        files
+            .iter()
+            .try_for_each(|(path, text)| book.write(path, text))
+    });
     project
 }
 
@@ -46,11 +46,7 @@ fn plan_with(script: &Script, project: &Project) -> (Vec<Task>, Book) {
 }
 
 fn kinds(tasks: &[Task]) -> String {
-    tasks
-        .iter()
-        .map(|task| task.kind)
-        .collect::<Vec<_>>()
-        .join(" ")
+    tasks.iter().map(|task| task.kind).join(" ")
 }
 
 fn targets(book: &Book) -> Vec<usize> {
@@ -63,10 +59,7 @@ fn targets(book: &Book) -> Vec<usize> {
 
 /// The script's reply to the first task of this kind, changed by `tamper`.
 fn tampered(project: &Project, kind: &str, tamper: impl FnOnce(&mut Value)) -> ReplyStatus {
-    let task = Script::default()
-        .until(project, |task| task.kind == kind)
-        .tasks
-        .remove(0);
+    let task = Script::default().reach(project, kind);
     let mut reply: Value = serde_json::from_str(&Script::default().reply(&task)).unwrap();
     tamper(&mut reply);
     submit(project, &task, &reply.to_string())
@@ -92,8 +85,7 @@ fn a_story_is_planned_in_ten_calls_and_given_a_title() {
     assert!(text(&project, layout::COMPS).contains("Unverified"));
     assert_eq!(
         project
-            .read(|book| exit_rules(book, Phase::ChapterPlanning))
-            .unwrap()
+            .must_read(|book| exit_rules(book, Phase::ChapterPlanning))
             .warnings,
         [""; 0]
     );
@@ -129,8 +121,7 @@ fn two_hundred_chapters_are_outlined_in_batches_within_a_small_window() {
     );
     assert_eq!(
         project
-            .read(|book| exit_rules(book, Phase::ChapterPlanning))
-            .unwrap()
+            .must_read(|book| exit_rules(book, Phase::ChapterPlanning))
             .warnings,
         [""; 0]
     );
@@ -139,13 +130,7 @@ fn two_hundred_chapters_are_outlined_in_batches_within_a_small_window() {
 #[test]
 fn each_objection_sends_the_treatment_back_only_once() {
     let project = new_book(2_400);
-    let (tasks, _) = plan_with(
-        &Script {
-            never_satisfied: true,
-            ..Script::default()
-        },
-        &project,
-    );
+    let (tasks, _) = plan_with(&Script::never_satisfied(), &project);
     let expected =
         "conflict-map treatment conflict-map setting reader-fit treatment reader-fit beat-sheet";
     assert!(kinds(&tasks).contains(expected), "{}", kinds(&tasks));
@@ -242,7 +227,7 @@ fn a_large_cast_is_written_in_batches_that_can_be_answered_in_any_order() {
             .map(|name| json!({"from": "Hand0", "to": name, "kind": "pay", "strain": "Late"}))
             .collect();
     });
-    let tasks = project.read(planner::next).unwrap().tasks;
+    let tasks = project.must_read(planner::next).tasks;
     assert_eq!(kinds(&tasks), "characters characters characters");
     for index in [1, 2, 0] {
         let verdict = submit(
@@ -254,8 +239,7 @@ fn a_large_cast_is_written_in_batches_that_can_be_answered_in_any_order() {
     }
     assert_eq!(
         project
-            .read(crate::stages::continuity::characters)
-            .unwrap()
+            .must_read(crate::stages::continuity::characters)
             .len(),
         10
     );
@@ -324,35 +308,18 @@ fn the_plans_of_an_imported_book_are_derived_and_its_words_left_alone() {
         let project = new_book(chapters as usize * words);
         let prose = |n: u32| passage(&mut Dice::from(n.to_string().as_str()), words);
         let import = |book: &mut Book| {
-            let chapter = |number| Chapter {
-                number,
-                slug: format!("c{number}"),
-                title: format!("Own {number}"),
-                target_words: words,
-                ..Chapter::default()
-            };
+            let chapter =
+                |number| Chapter::new(number, format!("c{number}"), format!("Own {number}"), words);
             set_chapters(book, (1..=chapters).map(chapter).collect())?;
             book.state_mut().enter(Phase::Drafting);
             (1..=chapters).try_for_each(|n| {
                 book.write(&layout::draft(n), prose(n))?;
-                book.set_meta(
-                    n,
-                    ChapterMeta {
-                        imported: true,
-                        ..ChapterMeta::default()
-                    },
-                )
+                book.set_meta(n, imported())
             })
         };
-        project.change(import).unwrap();
+        project.must_change(import);
         small_window(&project);
-        let (tasks, _) = plan_with(
-            &Script {
-                never_satisfied: true,
-                ..Script::default()
-            },
-            &project,
-        );
+        let (tasks, _) = plan_with(&Script::never_satisfied(), &project);
 
         assert_eq!(tasks[0].kind, if summaries { "archive" } else { "premise" });
         assert_eq!(kinds(&tasks).matches("treatment").count(), 1);

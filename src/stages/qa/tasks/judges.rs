@@ -30,39 +30,34 @@ pub fn progress(assessment: &Rc<Assessment>) -> Progress {
         return Progress::step(step);
     }
     let Some(round) = assessment.round().filter(|round| round.audit.is_some()) else {
-        let parts = unread_parts(assessment);
-        return match parts.is_empty() {
-            true => Progress::step(StageB(assessment.clone())),
-            false => Progress::Work(parts),
+        return match unread_parts(assessment) {
+            Progress::Settled => Progress::step(StageB(assessment.clone())),
+            parts => parts,
         };
     };
-    let mut skeptics: Vec<Box<dyn Step>> = Vec::new();
-    for seat in (1..=SKEPTICS).filter(|seat| !round.ballots.contains_key(&seat.to_string())) {
-        let assessment = assessment.clone();
-        skeptics.push(Box::new(Skeptic { assessment, seat }));
-    }
-    match skeptics.is_empty() {
-        true => Progress::Settled,
-        false => Progress::Work(skeptics),
-    }
+    let unheard = (1..=SKEPTICS).filter(|seat| !round.ballots.contains_key(&seat.to_string()));
+    Progress::steps(unheard.map(|seat| Skeptic {
+        assessment: assessment.clone(),
+        seat,
+    }))
 }
 
-fn unread_parts(assessment: &Rc<Assessment>) -> Vec<Box<dyn Step>> {
+fn unread_parts(assessment: &Rc<Assessment>) -> Progress {
     let parts = assessment.parts();
     let unread = (1..)
         .zip(&parts)
         .filter(|(_, (key, _))| !assessment.record.notes.contains_key(key));
     let reader = |(number, (key, text)): (usize, &(Fingerprint, &str))| {
         let (assessment, text) = (assessment.clone(), (*text).to_owned());
-        Box::new(PartReader {
+        PartReader {
             assessment,
             number,
             of: parts.len(),
             key: *key,
             text,
-        }) as Box<dyn Step>
+        }
     };
-    unread.take(PARTS_AT_ONCE).map(reader).collect()
+    Progress::steps(unread.take(PARTS_AT_ONCE).map(reader))
 }
 
 struct PartReader {

@@ -46,11 +46,7 @@ pub fn under_way(book: &Book, options: &BookOptions) -> Result<Progress> {
             }));
         }
     }
-    Ok(if steps.is_empty() {
-        Progress::Settled
-    } else {
-        Progress::Work(steps)
-    })
+    Ok(Progress::work(steps))
 }
 
 /// The report on the present text, if its verdict is REPAIR.

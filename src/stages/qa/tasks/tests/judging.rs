@@ -42,7 +42,7 @@ fn stage_b_is_not_built_until_the_receipt_is_sealed_and_intact() {
 
     let record = ".novel/qa/book.json";
     let altered = file(&ahead, record).replace("One of them is alive.", "Both are.");
-    change(&ahead, |book| book.write(record, altered));
+    ahead.must_change(|book| book.write(record, altered));
     assert_eq!(names(&tasks(&ahead)), ["qa-first-read/opening/1"]);
 }
 
@@ -206,9 +206,7 @@ fn two_hundred_chapters_are_judged_in_a_window_of_eight_thousand_tokens() {
 #[test]
 fn the_longest_text_that_is_read_whole_leaves_room_for_a_reply_sent_back() {
     let fits = |project: &Project| {
-        project
-            .read(|book| Ok(pages::parts(&Subject::Book.work(book)?.text).is_empty()))
-            .unwrap()
+        project.must_read(|book| Ok(pages::parts(&Subject::Book.work(book)?.text).is_empty()))
     };
     let project = (1..90)
         .rev()

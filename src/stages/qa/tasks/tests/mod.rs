@@ -25,18 +25,14 @@ use crate::text::Fingerprint;
 /// A book whose chapters have been through every step.
 fn book_of(chapters: u32, words: usize) -> Project {
     let project = testing::new_book(chapters as usize * words);
-    change(&project, |book| {
+    project.must_change(|book| {
         for number in 1..=chapters {
             let (slug, title) = (format!("c{number}"), format!("Heron {number}"));
             let prose = passage(&mut Dice::from(slug.as_str()), words);
             let draft = format!("# {title}\n\n<!-- private -->\nMine {prose}\n");
-            book.state_mut().chapters.push(Chapter {
-                number,
-                slug,
-                title,
-                target_words: words,
-                ..Chapter::default()
-            });
+            book.state_mut()
+                .chapters
+                .push(Chapter::new(number, slug, title, words));
             book.write_draft(number, draft)?;
             for name in [
                 layout::SCENES,
@@ -60,38 +56,29 @@ fn book_of(chapters: u32, words: usize) -> Project {
     project
 }
 
-fn change(project: &Project, edit: impl FnOnce(&mut Book) -> Result<()>) {
-    project.change(edit).unwrap();
-}
-
 fn add_controls(project: &Project) {
     for name in ["one", "two", "three"] {
         let text = format!("# Famous\n\nBar {}", passage(&mut Dice::from(name), 800));
-        change(project, |book| {
-            book.write(&format!("qa/controls/{name}.md"), text)
-        });
+        project.must_change(|book| book.write(&format!("qa/controls/{name}.md"), text));
     }
 }
 
 fn edit(project: &Project, chapter: u32) {
-    change(project, |book| {
+    project.must_change(|book| {
         let edited = format!("{}\nThe tide went out.\n", book.draft(chapter)?.source);
         book.write(&layout::draft(chapter), edited)
     });
 }
 
 fn open(project: &Project, subject: Subject, window: usize) {
-    let windows = Windows {
-        default: window,
-        ..Windows::default()
-    };
-    change(project, |book| {
+    let windows = Windows::of(window);
+    project.must_change(|book| {
         task::open(book, Job::Qa { subject }, Some(windows)).and(planner::settle(book).map(drop))
     });
 }
 
 fn tasks(project: &Project) -> Vec<Task> {
-    let next = project.read(planner::next).unwrap();
+    let next = project.must_read(planner::next);
     if matches!(next.job, Job::Qa { .. }) {
         next.tasks
     } else {
@@ -149,9 +136,7 @@ fn names(tasks: &[Task]) -> Vec<&str> {
 }
 
 fn status(project: &Project) -> QaStatus {
-    project
-        .read(|book| QaStatus::of(book, &Subject::Book))
-        .unwrap()
+    project.must_read(|book| QaStatus::of(book, &Subject::Book))
 }
 
 fn verdict(project: &Project) -> QaReport {
@@ -160,7 +145,7 @@ fn verdict(project: &Project) -> QaReport {
 
 /// Whether `no_unresolved_blockers` and `qa_shipped` find nothing to say of QA.
 fn clauses(project: &Project) -> [bool; 2] {
-    let done = project.read(|book| done::done(book, true)).unwrap();
+    let done = project.must_read(|book| done::done(book, true));
     ["no_unresolved_blockers", "qa_shipped"].map(|name| {
         !done
             .unmet()
@@ -181,10 +166,7 @@ fn soulless(task: &Task, reply: &mut Value) {
 /// Runs the final pass to its end under judges who are never satisfied, and who prefer no edit to
 /// another. Returns the number of repairs that an editor was asked for, and the decision left.
 fn finish(project: &Project, options: BookOptions) -> (usize, Option<Decision>) {
-    let script = Script {
-        never_satisfied: true,
-        ..Script::default()
-    };
+    let script = Script::never_satisfied();
     let mut repairs = 0;
     let ended = project.change(|book| {
         for _ in 0..100 {

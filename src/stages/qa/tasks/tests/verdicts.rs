@@ -1,6 +1,7 @@
 //! What a verdict does to the book: staleness, holds, overrides and repairs.
 
 use super::*;
+use crate::testing::imported;
 
 #[test]
 fn a_ship_is_bound_to_its_text_and_never_judged_twice() {
@@ -51,11 +52,9 @@ fn a_new_title_leaves_every_verdict_and_lesson_as_it_was() {
     judge(&project, |_, _| {});
     let lessons = file(&project, ledger::LESSONS);
     for title in ["Cinders", "Slag", "Ash"] {
-        change(&project, |book| {
-            crate::chapters::retitle(book, 2, title).map(drop)
-        });
+        project.must_change(|book| crate::chapters::retitle(book, 2, title).map(drop));
         assert!(file(&project, &layout::draft(2)).contains(title));
-        let all = project.read(status::of_manuscript).unwrap();
+        let all = project.must_read(status::of_manuscript);
         assert_eq!(
             [all[0].overall(), all[2].overall()],
             [Some(Overall::Ship); 2]
@@ -74,7 +73,7 @@ fn a_hold_for_a_human_outlives_everything_but_a_decision() {
     reply["real_people"] = json!([{"who": "Mr Oak", "quote": "Mine", "reason": "His street.", "ground": "identifying-details"}]);
     testing::submit(&project, &task, &reply.to_string());
 
-    change(&project, |book| {
+    project.must_change(|book| {
         book.state_mut().chapters.pop();
         book.remove(&layout::chapter_dir(2))
             .and(book.remove(&layout::chapter_records(2)))
@@ -93,21 +92,15 @@ fn a_hold_for_a_human_outlives_everything_but_a_decision() {
     assert_eq!(status(&project).overall(), Some(Overall::Repair));
     overrule(&project).unwrap();
     assert_eq!(clauses(&project), [true, true]);
-    assert_eq!(project.read(done::listed_waivers).unwrap().len(), 2);
+    assert_eq!(project.must_read(done::listed_waivers).len(), 2);
     assert!(file(&project, publish::MARKDOWN).contains("The hold on Mr Oak was lifted"));
 }
 
 #[test]
 fn skipped_steps_are_named_and_cannot_be_overridden() {
     let project = book_of(2, 200);
-    change(&project, |book| {
-        book.set_meta(
-            2,
-            ChapterMeta {
-                imported: true,
-                ..ChapterMeta::default()
-            },
-        )?;
+    project.must_change(|book| {
+        book.set_meta(2, imported())?;
         book.remove(&layout::chapter_record(2, "gate.json"))?;
         [1, 2]
             .into_iter()
@@ -170,12 +163,11 @@ fn a_song_cannot_ship_without_controls() {
         text,
         ..Setup::default()
     };
-    change(&project, |book| prepare(book, &subject, setup));
+    project.must_change(|book| prepare(book, &subject, setup));
     open(&project, subject.clone(), 8_000);
     assert_eq!(answer(&project, |_, _| {}).len(), 5);
     let report = project
-        .read(|book| QaStatus::of(book, &subject))
-        .unwrap()
+        .must_read(|book| QaStatus::of(book, &subject))
         .report
         .unwrap();
     let bare = report
@@ -191,10 +183,7 @@ fn a_song_cannot_ship_without_controls() {
 fn the_final_pass_spends_three_repairs_whether_or_not_they_change_anything() {
     for idle in [false, true] {
         let project = book_of(2, 300);
-        change(
-            &project,
-            |book| if idle { book.write("idle", "") } else { Ok(()) },
-        );
+        project.must_change(|book| if idle { book.write("idle", "") } else { Ok(()) });
         let before = [1, 2].map(|n| file(&project, &layout::draft(n)));
         let (repairs, decision) = finish(&project, BookOptions::default());
         let decision = decision.unwrap();
@@ -229,7 +218,7 @@ fn repairs_keep_off_locked_and_imported_chapters() {
         (false, true, true, 3),
     ] {
         let project = book_of(1, 300);
-        change(&project, |book| {
+        project.must_change(|book| {
             book.set_meta(
                 1,
                 ChapterMeta {
@@ -248,8 +237,7 @@ fn repairs_keep_off_locked_and_imported_chapters() {
         );
         assert_eq!((made, decision.unwrap().blocking), (repairs, true));
         let spent = project
-            .read(|book| QaRecord::of(book, &Subject::Book))
-            .unwrap()
+            .must_read(|book| QaRecord::of(book, &Subject::Book))
             .attempts
             .len();
         assert_eq!(spent, repairs);
@@ -275,9 +263,7 @@ fn a_chapters_own_repair_blocks_the_book_until_its_text_changes() {
 #[test]
 fn an_unwritten_chapter_fails_without_a_call() {
     let project = book_of(2, 200);
-    change(&project, |book| {
-        book.write(&layout::draft(2), "# Heron 2\n\nTBD\n")
-    });
+    project.must_change(|book| book.write(&layout::draft(2), "# Heron 2\n\nTBD\n"));
     assert!(judge(&project, |_, _| {}).is_empty());
     assert!(
         status(&project)
