@@ -2,8 +2,9 @@
 //!
 //!     cargo bench --bench quality -- FOLDER [FLAGS]
 //!
-//! The flags, such as `--provider SPEC`, go to every command. With no provider, each folder stops
-//! at a task for `novel next` and `novel submit`; run this again when they are answered.
+//! The flags, such as `--provider SPEC`, go to every command. Books are written at the `standard`
+//! effort, unless `NOVEL_EFFORT` names another. With no provider, each folder stops at a task for
+//! `novel next` and `novel submit`; run this again when they are answered.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -70,7 +71,12 @@ fn measure(premise: &Premise, folder: &Path, flags: &[String]) -> Result<Option<
         "--target-word-count",
         &words,
     ];
-    let ours = novel(&folder.join("ours"), &run, flags)?;
+    let effort = std::env::var("NOVEL_EFFORT").unwrap_or("standard".to_owned());
+    let ours = novel(
+        &folder.join("ours"),
+        &[&run[..], &["--effort", &effort]].concat(),
+        flags,
+    )?;
     let plain = novel(
         &folder.join("plain"),
         &[&run[..], &["--plain"]].concat(),
