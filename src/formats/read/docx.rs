@@ -52,9 +52,9 @@ pub fn read(archive: &mut Archive, part: &str) -> Result<Document> {
         ..Document::default()
     };
     if let Some(properties) = archive.text("docProps/core.xml")? {
-        super::dublin_core("docProps/core.xml", &properties, &mut document)?;
+        super::metadata::dublin_core("docProps/core.xml", &properties, &mut document)?;
     }
-    Ok(super::with_printed_title(document))
+    Ok(super::metadata::with_printed_title(document))
 }
 
 /// The pictures in the archive that a part refers to, by their relationships' ids.

@@ -39,7 +39,7 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
     let package = package.ok_or_else(|| archive::damaged("it names no package"))?;
     let xml = archive.required(&package)?;
     let mut document = Document::default();
-    super::dublin_core(&package, &xml, &mut document)?;
+    super::metadata::dublin_core(&package, &xml, &mut document)?;
     let mut paths = Paths::new(archive.names());
     let manifest = Manifest::read(&package, &xml, &mut paths)?;
 

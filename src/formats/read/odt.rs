@@ -33,7 +33,7 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
     };
     (document.blocks, document.conversions) = body::read(&content, styles, archive)?;
     if let Some(properties) = archive.text("meta.xml")? {
-        super::dublin_core("meta.xml", &properties, &mut document)?;
+        super::metadata::dublin_core("meta.xml", &properties, &mut document)?;
     }
-    Ok(super::with_printed_title(document))
+    Ok(super::metadata::with_printed_title(document))
 }

@@ -39,7 +39,7 @@ fn body(bytes: &[u8]) -> &[u8] {
 pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Document> {
     let mut reader = Reader::new(bytes, encoding, Conversions::default());
     reader.feed(body(bytes))?;
-    Ok(super::with_printed_title(reader.finish()?))
+    Ok(super::metadata::with_printed_title(reader.finish()?))
 }
 
 #[derive(Default)]
@@ -227,8 +227,8 @@ impl Reader {
     fn close_value(&mut self, value: Value) {
         let text = one_line(&take(&mut self.value));
         match value {
-            Value::Title => self.title = super::stated(&text),
-            Value::Author => self.author = super::stated(&text),
+            Value::Title => self.title = super::metadata::stated(&text),
+            Value::Author => self.author = super::metadata::stated(&text),
             Value::CommentAuthor => self.story.commenter = Some(text).filter(|t| !t.is_empty()),
             // A bullet is one character, which may be a letter in its own font.
             Value::ListLabel if text.chars().count() == 1 && text.parse::<u8>().is_err() => {}

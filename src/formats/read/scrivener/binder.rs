@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::formats::archive::damaged;
-use crate::formats::read::stated;
+use crate::formats::read::metadata::stated;
 use crate::formats::xml::{self, Event, Syntax, Tag};
 use crate::text::one_line;
 
