@@ -9,9 +9,12 @@ use serde::Deserialize;
 
 use super::effort::Effort;
 use super::role::Role;
+use super::style::{self, Spelling, Tense};
 use crate::error::{Error, Result};
 
 const SHOWN: &str = "working/config.toml";
+/// The viewpoint and the limits are sent whole with every task that writes.
+const MOST_STYLE_CHARACTERS: usize = 2_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +24,13 @@ pub struct Config {
     pub language: Option<String>,
     pub genre: Option<String>,
     pub effort: Effort,
+    /// Who tells the story, in the author's words.
+    pub viewpoint: Option<String>,
+    pub tense: Option<Tense>,
+    pub spelling: Option<Spelling>,
+    /// What the book must not contain, in the author's words.
+    #[serde(deserialize_with = "style::one_or_more")]
+    pub limits: Vec<String>,
     /// An image inside the book, relative to `working/`.
     pub cover: Option<String>,
     /// Names of entries in the user's own config file.
@@ -39,6 +49,7 @@ impl Config {
             &mut config.language,
             &mut config.genre,
             &mut config.cover,
+            &mut config.viewpoint,
         ] {
             setting.take_if(|value| value.trim().is_empty());
         }
@@ -66,6 +77,15 @@ impl Config {
             return Err(Error::state(
                 format!("the cover {cover:?} is not a path inside the book"),
                 "Copy the image into working/ and name it from there, as in `cover = \"cover.jpg\"`.",
+            ));
+        }
+        let style = self.viewpoint.iter().chain(&self.limits);
+        if style.flat_map(|text| text.chars()).count() > MOST_STYLE_CHARACTERS {
+            return Err(Error::state(
+                format!(
+                    "the viewpoint and limits are over {MOST_STYLE_CHARACTERS} characters long"
+                ),
+                "Shorten them, and put longer guidance in a file in working/voice-bank/.",
             ));
         }
         Ok(())

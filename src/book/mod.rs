@@ -20,6 +20,7 @@ mod replaced;
 mod role;
 mod snapshot;
 pub mod state;
+pub mod style;
 #[cfg(test)]
 mod tests;
 mod unmet;

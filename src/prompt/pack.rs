@@ -50,6 +50,10 @@ impl Prompt {
             let own = template::render(book, part.template, &part.variables)?;
             instructions = format!("{}\n\n## `{key}`\n\n{own}", instructions.trim_end());
         }
+        for name in &self.further {
+            let further = template::render(book, name, &self.variables)?;
+            instructions = format!("{}\n\n{further}", instructions.trim_end());
+        }
         self.fit(&self.closing(&instructions, problems), window)
     }
 

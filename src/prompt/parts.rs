@@ -25,6 +25,8 @@ pub struct Prompt {
     pub(super) reply_tokens: usize,
     /// Other prompts that the same reply answers, each under its key.
     pub(super) parts: Vec<(&'static str, Prompt)>,
+    /// Templates whose instructions follow the task's own.
+    pub(super) further: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +71,7 @@ impl Prompt {
             schema: None,
             reply_tokens: DEFAULT_REPLY_TOKENS,
             parts: Vec::new(),
+            further: Vec::new(),
         }
     }
 
@@ -95,6 +98,12 @@ impl Prompt {
     /// Marks the material so far as worth caching, because the next few prompts repeat it.
     pub fn shared_so_far(mut self) -> Self {
         self.shared = self.sections.len();
+        self
+    }
+
+    /// Follows the task's instructions with those of another template.
+    pub fn also(mut self, template: &'static str) -> Self {
+        self.further.push(template);
         self
     }
 
@@ -179,6 +188,10 @@ impl Prompt {
         for part in opening.chain(sections).chain(own_template.as_deref()) {
             inputs.push('\0');
             inputs.push_str(part);
+        }
+        for template in &self.further {
+            let own = super::template::of_book(book, template)?;
+            inputs += &format!("\0{template}\0{}", own.unwrap_or_default());
         }
         for (key, part) in &self.parts {
             inputs += &format!("\0{key}\0{}", part.fingerprint(book)?);

@@ -1,5 +1,6 @@
 //! What a prompt is told about the book: the frozen block, and a chapter's own surroundings.
 
+pub mod author;
 mod chapter;
 mod frozen;
 pub mod outline;

@@ -1,0 +1,38 @@
+//! What the author asks of all the prose: their settings, and the voice of their samples.
+//!
+//! The planner adds this to every task by its role, so that no prompt can forget it.
+
+use crate::book::{Book, Role};
+use crate::error::Result;
+use crate::prompt::Prompt;
+use crate::text::one_line;
+
+const TITLE: &str = "What the author asks for";
+
+/// One line for each thing asked; none for a book with no such settings.
+fn requirements(book: &Book) -> Result<Vec<String>> {
+    let config = book.config();
+    let mut lines = Vec::new();
+    lines.extend((config.viewpoint.iter()).map(|viewpoint| format!("Viewpoint: {viewpoint}")));
+    lines.extend((config.tense).map(|tense| format!("Tense: narrate in the {tense} tense")));
+    lines.extend(
+        config
+            .spelling
+            .map(|it| format!("Spelling: {}", it.described())),
+    );
+    lines.extend((config.limits.iter()).map(|limit| format!("Limit on content: {limit}")));
+    Ok(lines)
+}
+
+/// The prompt as it is sent. Only the roles that plan, write or edit prose are bound.
+pub fn bind(book: &Book, role: Role, prompt: Prompt) -> Result<Prompt> {
+    if !matches!(role, Role::Architect | Role::Writer | Role::Editor) {
+        return Ok(prompt);
+    }
+    let lines = requirements(book)?;
+    if lines.is_empty() {
+        return Ok(prompt);
+    }
+    let list = lines.iter().map(|line| format!("- {}\n", one_line(line)));
+    Ok((prompt.essential(TITLE, String::from_iter(list))).also("author"))
+}
