@@ -71,6 +71,7 @@ commands! {
     Qa => "qa",
     Report => "report",
     Retry(TaskId) => "retry {0}",
+    Review => "review",
     RunAllowEdits => "run --allow-edits",
     RunHelp => "run --help",
     RunWithPremise => "run --premise TEXT",

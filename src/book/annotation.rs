@@ -46,6 +46,7 @@ pub enum Annotator {
     Qa,
     /// The knitting circle, or another reader of the whole book.
     Reader,
+    Editor,
     Author,
 }
 

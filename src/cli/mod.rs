@@ -22,6 +22,7 @@ mod next;
 mod outcome;
 mod page;
 mod qa;
+mod question;
 #[cfg(test)]
 mod reference;
 mod report;

@@ -95,6 +95,12 @@ pub fn place<'e>(
         .collect()
 }
 
+/// Puts `words` in a place that is already known, in the chapter's own style of quotation marks.
+/// `None` when that would change nothing.
+pub fn splice_at(source: &str, span: Range<usize>, words: &str) -> Option<Splice> {
+    Guarded::new(source, &[]).splice(span, &unix_lines(words))
+}
+
 /// The source with the splices made, or `None` if they overlap or do not fit it.
 pub fn apply<'s>(source: &str, splices: impl IntoIterator<Item = &'s Splice>) -> Option<String> {
     let mut splices: Vec<&Splice> = splices.into_iter().collect();
@@ -184,11 +190,15 @@ impl<'s> Guarded<'s> {
             [only] => only.clone(),
             several => return Err(Fault::Ambiguous(several.len())),
         };
+        Ok(self.splice(span, replace))
+    }
+
+    fn splice(&self, span: Range<usize>, words: &str) -> Option<Splice> {
         let text = match self.curly {
-            true => curled(replace, self.source[..span.start].chars().next_back()),
-            false => replace.to_owned(),
+            true => curled(words, self.source[..span.start].chars().next_back()),
+            false => words.to_owned(),
         };
-        Ok((self.source[span.clone()] != text).then(|| self.tidied(Splice { span, text })))
+        (self.source[span.clone()] != text).then(|| self.tidied(Splice { span, text }))
     }
 
     /// Overlapping matches count too: "ha ha" has two places in "ha ha ha".

@@ -8,6 +8,7 @@ pub mod editing;
 pub mod notes;
 mod passage;
 mod propose;
+pub mod suggestions;
 #[cfg(test)]
 mod tests;
 mod whole;
