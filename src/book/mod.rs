@@ -1,6 +1,7 @@
 //! A book on disk: read as one snapshot, and changed by whole, validated commits.
 
 pub mod annotation;
+pub mod author_notes;
 mod chapter;
 pub mod compiled;
 mod config;

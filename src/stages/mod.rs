@@ -15,5 +15,6 @@ pub mod planning;
 pub mod qa;
 pub mod readers;
 pub mod revision;
+pub mod steering;
 
 pub use self::annotations::annotations;
