@@ -13,6 +13,8 @@ pub struct BookRequest {
     pub target: Option<usize>,
     pub genre: Option<String>,
     pub effort: Option<Effort>,
+    /// For a new book, if `effort` is not given.
+    pub usual_effort: Effort,
 }
 
 impl Project {
@@ -49,7 +51,7 @@ impl Project {
             title: request.title.unwrap_or(usual.title),
             target_word_count: request.target.unwrap_or(usual.target_word_count),
             genre: request.genre,
-            effort: request.effort.unwrap_or(usual.effort),
+            effort: request.effort.unwrap_or(request.usual_effort),
             ..usual
         })?;
         Ok(Vec::new())

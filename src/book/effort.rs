@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+const SHORT_BOOK_WORDS: usize = 15_000;
+
 /// How much work a book is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -11,7 +13,7 @@ pub enum Effort {
     Draft,
     /// Also choose among candidates, and fix what readers find
     Standard,
-    /// More candidates, and every reader
+    /// More candidates, every reader, and QA
     Best,
     /// The steps of release 1.0, which a book with no setting keeps
     #[default]
@@ -68,7 +70,7 @@ impl Effort {
         match self {
             Self::Classic => false,
             Self::Draft => true,
-            Self::Standard | Self::Best => words <= 15_000,
+            Self::Standard | Self::Best => words <= SHORT_BOOK_WORDS,
         }
     }
 
@@ -77,9 +79,34 @@ impl Effort {
         self == Self::Draft
     }
 
-    /// The quality gate and QA.
     pub(crate) fn has_gate(self) -> bool {
         self != Self::Draft
+    }
+
+    /// Whether the final pass ends with QA. `novel qa` runs it at any effort.
+    pub(crate) fn has_qa(self) -> bool {
+        matches!(self, Self::Best | Self::Classic)
+    }
+
+    /// The most tokens of premise, voice, cast and world that a writer of a book this long is
+    /// given. They are paid for in every call, so a vast window does not make them vast.
+    pub(crate) fn frozen_tokens(self, words: usize) -> usize {
+        match (self, words) {
+            (Self::Draft, ..=SHORT_BOOK_WORDS) => 2_000,
+            (Self::Draft, _) | (Self::Standard, ..=SHORT_BOOK_WORDS) => 3_000,
+            (Self::Standard, _) => 5_000,
+            (Self::Best | Self::Classic, _) => 10_000,
+        }
+    }
+
+    /// Whether a judge is given the plans in brief, and not all that the writer had.
+    pub(crate) fn briefs_judges_shortly(self) -> bool {
+        matches!(self, Self::Draft | Self::Standard)
+    }
+
+    /// Whether a short book has fewer chapters, each with room for whole scenes.
+    pub(crate) fn has_long_chapters(self) -> bool {
+        self != Self::Classic
     }
 
     /// The critic and the fangirl, as well as the gate's evaluator and the archivist.
@@ -99,7 +126,7 @@ impl Effort {
 
     /// Whether the knitting circle meets on a book of this many words.
     pub(crate) fn knits(self, words: usize) -> bool {
-        self == Self::Classic || words > 15_000
+        self == Self::Classic || words > SHORT_BOOK_WORDS
     }
 
     /// The finished book has a last critic, and its ending is checked.

@@ -35,7 +35,9 @@ pub use self::effort::Effort;
 pub use self::history::Author;
 pub use self::length::Length;
 pub use self::manifest::chapters_where;
-pub use self::new_book::{DEFAULT_TARGET, NewBook, is_placeholder, mark_placeholder};
+pub use self::new_book::{
+    DEFAULT_TARGET, NewBook, RECORDED_EFFORT, is_placeholder, mark_placeholder,
+};
 pub use self::project::Project;
 pub use self::role::Role;
 pub use self::snapshot::Book;

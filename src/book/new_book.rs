@@ -9,6 +9,8 @@ use crate::error::{Error, Result};
 use crate::storage::Snapshot;
 
 pub const DEFAULT_TARGET: usize = 80_000;
+/// Kept beside the accepted replies, so that a replay takes the same steps.
+pub const RECORDED_EFFORT: &str = "effort.json";
 const PLACEHOLDER: &str = ".novel/stand-in";
 
 /// Marks a book that was made only to hold the judgments of a loose file.
@@ -91,6 +93,9 @@ impl NewBook {
             ),
         ] {
             value.map_or(Ok(()), |value| book.set_config(key, &value))?;
+        }
+        if self.effort != Effort::default() {
+            book.write_record(&format!(".novel/replies/{RECORDED_EFFORT}"), &self.effort)?;
         }
         if let Some(premise) = self.premise {
             book.write(layout::SEED, format!("{}\n", premise.trim()))?;

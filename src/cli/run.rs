@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     genre: Option<String>,
 
-    /// How much work the book is given; the book remembers it
+    /// How much work the book is given; the book remembers it [default for a new book: standard]
     #[arg(long, value_enum, value_name = "LEVEL")]
     effort: Option<Effort>,
 
@@ -93,6 +93,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         target,
         genre: args.genre.clone(),
         effort: args.effort,
+        usual_effort: models.usual_effort(),
     };
     let notes = session.project().start_or_resume(request)?;
     notes.iter().for_each(|note| session.progress(note));

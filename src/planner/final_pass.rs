@@ -36,7 +36,7 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
         .meanwhile(|| once(readers::ending::progress))?
         .meanwhile(|| crate::stages::continuity::archivist::promises(book))?
         .then(|| {
-            if options.no_gate {
+            if options.no_gate || !book.config().effort.has_qa() {
                 tasks::blocking(book, |_| true)
             } else {
                 tasks::final_pass(book, options)

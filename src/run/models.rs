@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::book::{Config, Role};
+use crate::book::{Config, Effort, RECORDED_EFFORT, Role};
 use crate::error::{Error, ErrorKind, Result};
 use crate::provider::{Model, Overrides, ProviderConfig, Spec};
 use crate::task::{Task, Windows};
@@ -98,6 +98,15 @@ impl Models {
 
     pub(super) fn model_for(&self, task: &Task) -> Option<&Model> {
         self.by_role.get(&task.role?).map(Arc::as_ref)
+    }
+
+    /// The effort of a new book for which none is named: a replay's is that of its recording.
+    pub(crate) fn usual_effort(&self) -> Effort {
+        let Some(recording) = self.recording() else {
+            return Effort::Standard;
+        };
+        let recorded = fs_err::read(recording.join(RECORDED_EFFORT)).unwrap_or_default();
+        serde_json::from_slice(&recorded).unwrap_or_default()
     }
 
     pub(super) fn recording(&self) -> Option<&Path> {

@@ -21,6 +21,7 @@ const MOST_HABITS: usize = 30;
 const MOST_SKETCHES: usize = 6;
 /// Older notes than these have been acted on, or are kept as promises.
 const FANGIRL_CHAPTERS: usize = 4;
+const CHAPTERS_AHEAD: u32 = 3;
 const ENDING_BYTES: usize = 2_000;
 /// So much of a plan is never cut. The rest goes in if the window has room.
 const PLAN_TOKENS: usize = 1_200;
@@ -71,6 +72,8 @@ fn with_context(
         Some(story) => prompt.important("The story so far, in full", &story.text, Keep::End),
         None => prompt.optional("The story so far", summaries(&bible), Keep::End),
     };
+    // Whoever has the whole text has its facts.
+    let facts = if whole.is_some() { "" } else { &facts };
     let prompt = with_plan(book, chapter, &outline, prompt)?
         .optional("People in this chapter", people, Keep::Start)
         .important(
@@ -132,9 +135,7 @@ fn concerns(entry: Option<&Entry>) -> Mentions {
 
 fn with_plan(book: &Book, chapter: u32, outline: &Outline, prompt: Prompt) -> Result<Prompt> {
     let plan = outline.entry(chapter).map_or("", |entry| &entry.text);
-    let next = outline
-        .entry(chapter + 1)
-        .and_then(|entry| entry.field("premise"));
+    let (ahead_title, ahead) = plans_ahead(book, chapter, outline);
     let essential = material::clip(plan, PLAN_TOKENS);
     Ok(prompt
         .essential("This chapter's plan", essential)
@@ -153,11 +154,22 @@ fn with_plan(book: &Book, chapter: u32, outline: &Outline, prompt: Prompt) -> Re
             planned_ending(book, chapter)?,
             Keep::End,
         )
-        .optional(
-            "What to leave for the next chapter",
-            next.unwrap_or_default(),
-            Keep::Start,
-        ))
+        .optional(ahead_title, ahead, Keep::Start))
+}
+
+/// A writer who shapes the chapter's scenes must know what they lead to.
+fn plans_ahead(book: &Book, chapter: u32, outline: &Outline) -> (&'static str, String) {
+    let premise = |number| outline.entry(number)?.field("premise");
+    if !book.config().effort.writes_from_whole_text() {
+        let next = premise(chapter + 1).unwrap_or_default();
+        return ("What to leave for the next chapter", next.to_owned());
+    }
+    let later = (chapter + 1..=chapter + CHAPTERS_AHEAD)
+        .filter_map(|number| Some(format!("Chapter {number}: {}\n", premise(number)?)));
+    (
+        "What comes later: prepare for it, and give none of it away",
+        later.collect(),
+    )
 }
 
 fn bullet(cited: &Cited) -> String {

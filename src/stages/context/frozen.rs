@@ -14,12 +14,16 @@ const VOICE_BANK: &str = "voice-bank";
 pub const VOICE: &str = "voice-bank/README.md";
 pub const VOICE_SAMPLES: &str = "voice-bank/samples.md";
 
-/// The block is paid for in every call, so a vast window does not make it vast.
-const MOST_TOKENS: usize = 10_000;
+const BRIEF_TOKENS: usize = 1_200;
 const HEADING_TOKENS: usize = 36;
 
 /// Premise, genre, voice, cast and world rules, in at most a quarter of the window.
 pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
+    let most = book.config().effort.frozen_tokens(book.state().target());
+    within(book, most.min(window_tokens / 4))
+}
+
+fn within(book: &Book, most_tokens: usize) -> Result<String> {
     let premise = material::read(book, layout::PREMISE)?;
     let named = (book.config().genre.iter()).map(|name| format!("{}\n", one_line(name)));
     let genre = String::from_iter(named) + &genre::of(book)?.brief();
@@ -39,9 +43,7 @@ pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
         (world.tokens(), 2),
         (tokens(&genre), 2),
     ];
-    let budget = (window_tokens / 4)
-        .min(MOST_TOKENS)
-        .saturating_sub(HEADING_TOKENS);
+    let budget = most_tokens.saturating_sub(HEADING_TOKENS);
     let room = material::allot(&claims, budget);
     let parts = [
         ("Premise", condense(&premise, room[0])),
@@ -93,4 +95,12 @@ impl Folder {
 /// It is sized for the smallest window in use, so that every role gets the same bytes.
 pub fn frozen(book: &Book) -> Result<String> {
     for_window(book, job::smallest_window(book)?)
+}
+
+/// The same for a judge, who needs the book's aim and taste more than its details.
+pub fn for_judge(book: &Book) -> Result<String> {
+    match book.config().effort.briefs_judges_shortly() {
+        true => within(book, BRIEF_TOKENS.min(job::smallest_window(book)? / 4)),
+        false => frozen(book),
+    }
 }

@@ -11,7 +11,7 @@ mod story;
 mod tests;
 
 pub use chapter::{for_chapter, for_writer, previous_ending};
-pub use frozen::{VOICE, VOICE_SAMPLES, frozen};
+pub use frozen::{VOICE, VOICE_SAMPLES, for_judge, frozen};
 pub use outline::{outline_entry, replace_outline_entries, replace_outline_entry};
 pub use research::research;
 

@@ -4,6 +4,7 @@ pub mod back_edit;
 mod key_scene;
 mod length;
 pub mod lint;
+mod outlined_plan;
 pub mod record;
 pub mod resize;
 pub mod scene;

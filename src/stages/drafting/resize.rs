@@ -23,11 +23,12 @@ enum Occasion {
     FinalPass(usize),
 }
 
-/// Expands a fresh draft that would fall short once it has been cut.
+/// Expands a fresh draft that would fall short once the critic has cut it.
 pub fn before_cuts(book: &Book, chapter: u32) -> Result<Progress> {
     let criticised = book.exists(&layout::chapter_file(chapter, layout::CRITIC_NOTES));
     let record = PipelineRecord::of(book, chapter)?;
-    if record.expanded
+    if !book.config().effort.has_every_reader()
+        || record.expanded
         || record.lint_rounds > 0
         || criticised
         || book.is_flagged(chapter)
@@ -50,7 +51,14 @@ pub fn after_cuts(book: &Book, chapter: u32) -> Result<Progress> {
     {
         return Ok(Progress::Settled);
     }
-    match length::shortfall(book.draft(chapter)?.words(), length::aim(book, chapter)?) {
+    let aim = length::aim(book, chapter)?;
+    // Added paragraphs slow a chapter, so a small gap is left for the later chapters to fill.
+    let can_be_made_up = |words: &usize| {
+        book.config().effort.writes_from_whole_text()
+            && book.state().chapter(chapter + 1).is_some()
+            && words * 6 < aim
+    };
+    match length::shortfall(book.draft(chapter)?.words(), aim).filter(|it| !can_be_made_up(it)) {
         Some(words) => expand(book, chapter, words, Occasion::AfterCuts),
         None => {
             let header = Header::mechanical(

@@ -1,8 +1,8 @@
 //! Drafts a chapter: a scene to a task, or a short chapter in one. Key scenes have candidates.
 
-use super::PipelineRecord;
 use super::key_scene::KeyScene;
 use super::length::{self, LengthStats};
+use super::{PipelineRecord, outlined_plan};
 use crate::book::{Author, Book, Role, layout};
 use crate::error::Result;
 use crate::formats::heading::{self, Form};
@@ -16,6 +16,11 @@ use crate::text::{self, BlockKind, one_line};
 
 /// The longest chapter that is written in one task.
 const ONE_TASK_WORDS: usize = 2_500;
+
+pub(super) fn fits_one_task(book: &Book, words: usize) -> Result<bool> {
+    let most = ONE_TASK_WORDS.min(task::window(book, Role::Writer)? / 8);
+    Ok(book.config().effort.writes_from_whole_text() && words <= most)
+}
 
 pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     let draft = book.draft(chapter)?;
@@ -50,14 +55,15 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     let share = |words: usize, among: &[Part]| {
         words * weight(scene) / among.iter().map(weight).sum::<usize>()
     };
-    let whole = stats.with_headroom(aim);
+    let whole = match book.config().effort.has_every_reader() {
+        true => stats.with_headroom(aim),
+        false => aim,
+    };
     let planned = share(whole, &scenes);
     // Earlier scenes' misses are made up here, but never so far that this one loses its shape.
     let wanted =
         share(whole.saturating_sub(draft.words()), ahead).clamp(planned * 2 / 3, planned * 3 / 2);
-    let at_once = written == 0
-        && book.config().effort.writes_from_whole_text()
-        && aim <= ONE_TASK_WORDS.min(task::window(book, Role::Writer)? / 8);
+    let at_once = written == 0 && fits_one_task(book, aim)?;
     let step = WriteScene {
         chapter,
         scene: written + 1,
@@ -92,6 +98,7 @@ impl Step for WriteScene {
         } = self;
         let summary = match self.through > self.scene {
             true => format!("Write the {scenes} scenes of chapter {chapter}"),
+            false if *scenes == 1 => format!("Write chapter {chapter}"),
             false => format!("Write scene {scene} of {scenes} in chapter {chapter}"),
         };
         Header::new("scene", Role::Writer, summary)
@@ -101,8 +108,12 @@ impl Step for WriteScene {
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let scenes = plan_files::read(book, self.chapter, layout::SCENES)?;
-        let beats = plan_files::read(book, self.chapter, layout::BEATS)?;
+        let outlined = outlined_plan::repeats_outline(book, self.chapter)?;
+        let read = |file| match outlined {
+            true => Ok(Vec::new()),
+            false => plan_files::read(book, self.chapter, file),
+        };
+        let (scenes, beats) = (read(layout::SCENES)?, read(layout::BEATS)?);
         let own = |parts: &[Part]| {
             // A lone scene's count is left out, as the task's has been steered. Among several, the
             // counts give the proportions.
@@ -145,6 +156,7 @@ impl Step for WriteScene {
             .essential("Its beats", own_beats)
             .var("chapter", self.chapter)
             .var("chapters", book.state().chapters.len())
+            .var("outlined", outlined)
             .var("scene", self.scene)
             .var("through", self.through)
             .var("scenes", self.scenes)

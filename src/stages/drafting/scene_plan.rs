@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::length;
+use super::{length, outlined_plan};
 use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::reply::{self, inert_line};
@@ -25,13 +25,19 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     } else if !has(layout::SCENES)? {
         let beats = plan_files::read(book, chapter, layout::BEATS)?;
         let has_beats = beats.iter().any(|part| text::has_words(&part.text));
-        Progress::step(PlanScenes {
-            chapter,
-            drafted,
-            words: length::aim(book, chapter)?,
-            long_scenes: book.config().effort.writes_from_whole_text(),
-            authors_beats: has_beats.then_some(beats),
-        })
+        let copied = match drafted || has_beats {
+            true => Progress::Settled,
+            false => outlined_plan::progress(book, chapter)?,
+        };
+        copied.then(|| {
+            Ok(Progress::step(PlanScenes {
+                chapter,
+                drafted,
+                words: length::aim(book, chapter)?,
+                long_scenes: book.config().effort.writes_from_whole_text(),
+                authors_beats: has_beats.then_some(beats),
+            }))
+        })?
     } else if !has(layout::BEATS)? {
         let scenes = plan_files::read(book, chapter, layout::SCENES)?.len();
         Progress::step(PlanBeats {

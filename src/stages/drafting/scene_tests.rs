@@ -73,16 +73,30 @@ fn the_writer_reads_the_genre_and_the_whole_of_a_short_story() {
 }
 
 #[test]
-fn a_short_chapter_is_written_in_one_task() {
-    let project = new_book_at(Effort::Draft, 2_400);
-    let planner = &tasks_at(&project, "scenes", 1)[0];
-    let mut plan: serde_json::Value = script().reply(planner).parse().unwrap();
-    plan["scenes"] = vec![plan["scenes"][0].clone(); 2].into();
-    submit(&project, planner, &plan.to_string());
-    let writer = &tasks_at(&project, "scene", 1)[0];
-    assert!(writer.prompt().contains("all 2 scenes"));
-    assert!(writer.target_words >= planner.target_words);
+fn a_short_chapter_is_written_in_one_task_from_its_entry_in_the_outline() {
+    let (project, mut kinds) = (new_book_at(Effort::Draft, 2_400), Vec::new());
+    let next = script().until(&project, |task| {
+        kinds.push(task.kind);
+        task.kind == "scene"
+    });
+    assert!(!kinds.contains(&"scenes"), "{kinds:?}");
+    let writer = &next.tasks[0];
+    assert!(writer.prompt().contains("Write chapter 1 of 4"));
+    assert!(!writer.prompt().contains("Its beats"));
+    assert!(text(&project, &layout::chapter_file(1, layout::SCENES)).contains("**Outcome:**"));
     submit(&project, writer, &script().reply(writer));
     let record = project.read(|book| super::PipelineRecord::of(book, 1));
     assert!(record.unwrap().drafted);
+}
+
+#[test]
+fn a_copied_plan_that_the_author_has_changed_reaches_the_writer() {
+    let project = new_book_at(Effort::Draft, 2_400);
+    tasks_at(&project, "scene", 1);
+    let plan = "## Scene 1\n\nThe goat gets out.\n\n## Scene 2\n\nIt comes back.\n";
+    let path = layout::chapter_file(1, layout::SCENES);
+    project.change(|book| book.write(&path, plan)).unwrap();
+    let writer = &tasks_at(&project, "scene", 1)[0];
+    assert!(writer.prompt().contains("all 2 scenes"));
+    assert!(writer.prompt().contains("The goat gets out."));
 }

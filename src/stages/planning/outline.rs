@@ -86,7 +86,11 @@ pub struct Batch {
 }
 
 pub fn entry_words(book: &Book) -> usize {
-    Scale::of(book).pick(110, 110, 120)
+    match book.config().effort.has_long_chapters() {
+        // The entry may be the chapter's only plan.
+        true => Scale::of(book).pick(170, 150, 120),
+        false => Scale::of(book).pick(110, 110, 120),
+    }
 }
 
 pub fn outcome_line(entry: &Entry) -> String {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use crate::book::Book;
 use crate::book::state::MAX_CHAPTERS;
+use crate::book::{Book, Effort};
 use crate::stages::context::outline;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -50,8 +50,10 @@ impl Scale {
     }
 
     /// Chapters grow from about 800 words in a story to 4,000 in a long novel.
-    pub fn usual_chapters(self) -> usize {
+    pub fn usual_chapters(self, effort: Effort) -> usize {
         let count = match self.words {
+            words @ ..6_000 if effort.has_long_chapters() => ((words + 400) / 800).min(4),
+            words @ ..30_000 if effort.has_long_chapters() => 4 + (words - 6_000) / 2_200,
             words @ ..4_000 => (words + 400) / 800,
             words @ 4_000..30_000 => 5 + (words - 4_000) / 2_600,
             words => (15 + (words - 30_000) / 5_000).max(words / 4_000),

@@ -129,7 +129,7 @@ fn chapter_count(book: &Book) -> Result<usize> {
     let planned = targets.map(|targets| targets.into_iter().fold(0, usize::saturating_add));
     let wanted = match (asked, planned) {
         (Some(asked), _) => asked as usize,
-        _ if outlined == 0 => scale.usual_chapters(),
+        _ if outlined == 0 => scale.usual_chapters(book.config().effort),
         // An author's outline that covers under half of the book is only its beginning.
         (None, Some(planned)) if planned < scale.words / 2 => {
             scale.words / (planned / outline.entries.len())

@@ -13,11 +13,14 @@ pub fn blocking(book: &Book) -> Result<Vec<Unmet>> {
     Ok(status::blockers(book)?.iter().map(unmet).collect())
 }
 
+/// At an effort without QA no verdict is needed, but one that was asked for counts.
 pub fn unshipped(book: &Book) -> Result<Vec<Unmet>> {
     let status = QaStatus::of(book, &Subject::Book)?;
-    Ok(Vec::from_iter(
-        (status.overall() != Some(Overall::Ship)).then(|| unmet(&status)),
-    ))
+    let is_met = match status.overall() {
+        Some(overall) => overall == Overall::Ship,
+        None => !book.config().effort.has_qa(),
+    };
+    Ok(Vec::from_iter((!is_met).then(|| unmet(&status))))
 }
 
 /// What people have overridden in the present manuscript, each with the reason given.

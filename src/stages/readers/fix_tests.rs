@@ -135,7 +135,7 @@ fn a_contradiction_is_confirmed_mended_against_the_other_passage_and_read_again(
         _ => Value::Null,
     });
     assert_eq!(decisions, []);
-    assert_eq!(run.unmet(), ["gate_verdicts_current", "qa_shipped"]);
+    assert_eq!(run.unmet(), ["gate_verdicts_current"]);
     assert_ne!(run.draft(2), before);
     let editor = Asked::of(run.all("back-edit")[0]);
     assert!(

@@ -129,7 +129,7 @@ impl Step for CriticiseBook {
         Ok((self.whole_book.show(book, Prompt::new("book-critique"))?)
             .optional(
                 "What the book set out to be",
-                context::frozen(book)?,
+                context::for_judge(book)?,
                 Keep::Start,
             )
             .optional(

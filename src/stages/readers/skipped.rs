@@ -38,7 +38,7 @@ mod tests {
     fn each_effort_finishes_a_book_with_the_readers_that_it_pays_for() {
         for (effort, readings) in [
             (Effort::Draft, &["archive"][..]),
-            (Effort::Standard, &["evaluate", "archive", "qa-audit"]),
+            (Effort::Standard, &["evaluate", "archive"]),
             (
                 Effort::Best,
                 &["critique", "fangirl", "evaluate", "archive", "qa-audit"],

@@ -131,7 +131,7 @@ impl Evaluate {
         Ok(rubric(chapter, scope, &self.state.policy)
             .var("question", text::one_line(&genre.question))
             .var("weighs_most", is_weighed.then_some(genre.weighs_most))
-            .background(context::frozen(book)?)
+            .background(context::for_judge(book)?)
             .optional("What sells in this field", market, Keep::Start)
             .important("Outline entry", outline, Keep::Start))
     }
