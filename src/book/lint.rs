@@ -54,6 +54,11 @@ pub fn chapter(book: &Book, number: u32) -> Result<Arc<Scan>> {
     cached(book, vec![number], Purpose::AllRules)
 }
 
+/// The scan of the whole book with the writer's habits, which only a person is shown.
+pub fn with_habits(book: &Book) -> Result<Arc<Scan>> {
+    cached(book, book.state().numbers().collect(), Purpose::Habits)
+}
+
 /// The rules that the book violates, each with its chapters.
 pub fn unclean(book: &Book) -> Result<Vec<super::Unmet>> {
     let scan = whole_book(book)?;
@@ -97,7 +102,8 @@ fn rules_in_force(book: &Book) -> Result<String> {
 pub fn check_waivable(book: &Book, id: &str) -> Result<()> {
     let is_known = linter(book)?.has_rule(id)
         || waivers::covers(book, waivers::WaiverKind::Lint, id)?
-        || whole_book(book)?.tells().any(|tell| tell.hit.id == id);
+        || whole_book(book)?.tells().any(|tell| tell.hit.id == id)
+        || with_habits(book)?.habits.iter().any(|habit| habit.id == id);
     let hint = format!(
         "Give a `rule_id`, or the `id` of one hit, from `{}`.",
         Command::Desloppify
@@ -142,6 +148,7 @@ pub fn waived(book: &Book) -> Result<Vec<String>> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Purpose {
     AllRules,
+    Habits,
     PetPhrases,
 }
 
@@ -162,10 +169,13 @@ fn cached(book: &Book, chapters: Vec<u32>, purpose: Purpose) -> Result<Arc<Scan>
         return Ok(scan.clone());
     }
     let linter = match purpose {
-        Purpose::AllRules => linter(book)?,
+        Purpose::AllRules | Purpose::Habits => linter(book)?,
         Purpose::PetPhrases => Linter::for_pet_phrases(&book.config().slop).waiving(waived(book)?),
     };
-    let scan = Arc::new(linter.scan(&texts)?);
+    let scan = Arc::new(match purpose {
+        Purpose::Habits => linter.scan_with_habits(&texts)?,
+        Purpose::AllRules | Purpose::PetPhrases => linter.scan(&texts)?,
+    });
     locked(&scans.0).insert(key, (rules, scan.clone()));
     Ok(scan)
 }

@@ -16,7 +16,7 @@ use super::rule::{Allowance, Basis, Finder, Level, Rule};
 use super::scan::{FileScore, Hit, InputText, RuleResult, Scan};
 use super::score::{self, SCORE_RULE, SHIPPED};
 use super::settings::Settings;
-use super::{book, totals};
+use super::{book, habits, totals};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Default)]
@@ -45,7 +45,15 @@ impl Linter {
                 })?;
             }
         }
-        Ok(linter)
+        let mut levels = settings.level.iter();
+        let is_own = |id: &str| linter.rules().any(|it| it.id == id && !it.finds_habits());
+        match levels.find(|(id, level)| **level == Level::Error && !is_own(id) && is_habit(id)) {
+            Some((id, _)) => Err(Error::usage(
+                format!("`{id}` is only ever advice, so its level cannot be \"error\""),
+                "Remove that line from [slop]. A rule in a pack of your own can fail on a word.",
+            )),
+            None => Ok(linter),
+        }
     }
 
     /// A linter that looks for nothing else, and so is quick on a whole book.
@@ -90,7 +98,7 @@ impl Linter {
     }
 
     pub fn has_rule(&self, id: &str) -> bool {
-        id == SCORE_RULE || self.rules().any(|rule| rule.id == id)
+        id == SCORE_RULE || self.rules().any(|rule| rule.id == id) || is_habit(id)
     }
 
     /// A rule that the settings name and no pack has.
@@ -104,6 +112,18 @@ impl Linter {
 
     /// Fails only when a user's pattern backtracks without end.
     pub fn scan(&self, sources: &[InputText]) -> Result<Scan> {
+        self.read(sources, None)
+    }
+
+    /// A scan for a person to read. The writer's habits are among the default packs only here.
+    pub fn scan_with_habits(&self, sources: &[InputText]) -> Result<Scan> {
+        let packs = &self.settings.packs;
+        let is_wanted = packs.is_empty() || packs.iter().any(|name| name == habits::PACK);
+        let pack = Pack::built_in(habits::PACK).filter(|_| is_wanted);
+        self.read(sources, pack.as_deref())
+    }
+
+    fn read(&self, sources: &[InputText], habits: Option<&Pack>) -> Result<Scan> {
         let documents = sources.par_iter().map(|source| Document::new(&source.text));
         let documents: Vec<Document> = documents.collect();
         let english: Vec<bool> = documents.iter().map(is_english).collect();
@@ -121,23 +141,56 @@ impl Linter {
             texts: sources.to_vec(),
             ..Scan::default()
         };
-        let found = self.find(&documents, &english)?;
+        let mut found = self.find(&documents, &english)?;
         let limit = list_limit(&found);
-        for (rule, mut spans) in self.rules().zip(found) {
-            let mut hits = Vec::new();
-            for (locator, spans) in zip(&locators, &mut spans) {
+        for (rule, spans) in self.rules().zip(&mut found) {
+            for (locator, spans) in zip(&locators, spans) {
                 let count = spans.len();
                 spans.retain(|span| !self.is_waived(rule, locator, span));
                 scan.waived += count - spans.len();
-                hits.extend(locator.hits(&rule.id, spans, limit));
             }
+        }
+        let spared = self.spared(&found, &documents);
+        for (rule, spans) in self.rules().zip(found) {
+            let hits = zip(&locators, &spans);
+            let hits = hits.flat_map(|(locator, spans)| locator.hits(&rule.id, spans, limit));
+            let hits = Vec::from_iter(hits);
             if rule.finds_pet_phrases() {
                 scan.pet_phrases = book::most_used(hits.iter().map(|hit| &*hit.text));
             }
-            self.judge(rule, spans, hits, &mut scan);
+            self.judge(rule, spans, hits, &spared, &mut scan);
         }
         totals::conclude(&mut scan);
+        if let Some(pack) = habits {
+            scan.habits = habits::find(pack, &documents, &english, &locators)?;
+            scan.habits.retain(|habit| self.shows(habit));
+        }
         Ok(scan)
+    }
+
+    fn shows(&self, habit: &habits::Habit) -> bool {
+        let (settings, rule) = (&self.settings, &habit.rule_id);
+        !settings.off.contains(rule)
+            && settings.allow.get(rule).is_none_or(|&it| habit.count > it)
+            && !(self.waivers.contains(rule) || self.waivers.contains(&habit.id))
+    }
+
+    /// Whether a long chapter can spare this rule's hits. What a person has set is kept to the letter.
+    fn is_lenient(&self, rule: &Rule) -> bool {
+        let Settings { allow, level, .. } = &self.settings;
+        let is_set = allow.contains_key(&rule.id) || level.contains_key(&rule.id);
+        rule.is_cliche() && !is_set && !self.has_only_offenders()
+    }
+
+    /// For each text, whether it is long enough for the clichés that are over their allowances.
+    fn spared(&self, found: &[Spans], documents: &[Document]) -> Vec<bool> {
+        let is_spared = |(index, document): (usize, &Document)| {
+            let cliches = zip(self.rules(), found).filter(|(rule, _)| self.is_lenient(rule));
+            let excess = cliches
+                .map(|(rule, spans)| spans[index].len().saturating_sub(rule.allowance.threshold));
+            excess.sum::<usize>() <= score::spare_cliches(document.words)
+        };
+        documents.iter().enumerate().map(is_spared).collect()
     }
 
     fn is_waived(&self, rule: &Rule, locator: &Locator, span: &Range<usize>) -> bool {
@@ -148,7 +201,9 @@ impl Linter {
     /// The hits of rules that allow none, which `new` has and `old` had not.
     pub fn new_hard_tells(&self, old: &str, new: &str) -> Result<Vec<RuleResult>> {
         let hard = |text: &str| -> Result<Vec<RuleResult>> {
-            let mut findings = self.scan(&[InputText::from(text)])?.findings;
+            let scan = self.scan(&[InputText::from(text)])?;
+            let mut findings = scan.findings;
+            findings.extend(scan.advice.into_iter().filter(RuleResult::is_spared));
             findings.retain(|found| found.rule_id != SCORE_RULE && found.threshold == 0.into());
             Ok(findings)
         };
@@ -177,7 +232,7 @@ impl Linter {
 
     /// The hits of each of [`Self::rules`].
     pub(super) fn find(&self, documents: &[Document], english: &[bool]) -> Result<Vec<Spans>> {
-        let is_on = |rule: &Rule| !self.settings.off.contains(&rule.id);
+        let is_on = |rule: &Rule| !self.settings.off.contains(&rule.id) && !rule.finds_habits();
         let learned = self.rules().position(|rule| rule.id == LEARNED_RULE);
         let mut found: Vec<Spans> = self.rules().map(|_| Vec::new()).collect();
         let find = |(document, &is_english): (&Document, &bool)| {
@@ -226,11 +281,14 @@ impl Linter {
         }
     }
 
+    fn has_only_offenders(&self) -> bool {
+        matches!(&self.packs[..], [only] if only.is_built_in("offenders"))
+    }
+
     fn level(&self, rule: &Rule) -> Level {
         // `em-dash` is only advice in a default scan, since people break it as often as models do.
         // Someone who asks for `offenders` alone wants each of its allowances enforced.
-        let stands_alone = matches!(&self.packs[..], [only] if only.is_built_in("offenders"));
-        let level = if stands_alone {
+        let level = if self.has_only_offenders() {
             Level::Error
         } else {
             rule.level
@@ -239,7 +297,14 @@ impl Linter {
     }
 
     /// Scores one rule's hits, and files them as a violation or as advice.
-    fn judge(&self, rule: &Rule, spans: Spans, mut hits: Vec<Hit>, scan: &mut Scan) {
+    fn judge(
+        &self,
+        rule: &Rule,
+        spans: Spans,
+        mut hits: Vec<Hit>,
+        spared: &[bool],
+        scan: &mut Scan,
+    ) {
         if hits.is_empty() {
             return;
         }
@@ -260,11 +325,13 @@ impl Linter {
             };
             let free = granted.map_or(0, |_| allowance.hits_in(file.words));
             let points = rule.weight * score::density(in_file.saturating_sub(free), file.words);
-            let (each, fails) = (points / in_file as f64, is_over && level == Level::Error);
+            let (each, is_over) = (points / in_file as f64, is_over && level == Level::Error);
+            let fails = is_over && !(spared[hits[0].source] && self.is_lenient(rule));
             file.score += points;
             file.passed &= !fails;
             for hit in hits {
-                (hit.points, hit.fails) = ((each * 1e4).round() / 1e4, fails);
+                hit.points = (each * 1e4).round() / 1e4;
+                (hit.is_over, hit.fails) = (is_over, fails);
             }
         }
         let passed = !hits.iter().any(|hit| hit.fails);
@@ -295,6 +362,10 @@ impl Linter {
             scan.allowed.push(finding);
         }
     }
+}
+
+fn is_habit(id: &str) -> bool {
+    Pack::built_in(habits::PACK).is_some_and(|pack| pack.rules.iter().any(|rule| rule.id == id))
 }
 
 /// A learned phrase that touches another rule's hit would count the same words twice.

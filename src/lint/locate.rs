@@ -74,6 +74,7 @@ impl<'a> Locator<'a> {
             id: self.id(rule, &span),
             points: 0.0,
             fails: false,
+            is_over: false,
             source: self.index,
             sentence: self.document.surroundings(&span),
             span,

@@ -1,10 +1,11 @@
-//! Finds the habits of machine-made prose, each at its place in the text. It only reports, and
-//! makes no claim about who wrote a passage.
+//! Finds the tells of machine-made prose and the habits of any writer, each at its place in the
+//! text. It only reports, and makes no claim about who wrote a passage.
 
 mod book;
 pub mod calibration;
 mod document;
 mod expression;
+mod habits;
 mod language;
 mod ledger;
 mod lexicon;
@@ -26,6 +27,7 @@ mod tests;
 mod tokenizer;
 mod totals;
 
+pub use habits::Habit;
 pub use ledger::{DeviceLedger, LedgerResult};
 pub use linter::Linter;
 pub use pack::Pack;

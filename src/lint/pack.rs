@@ -10,6 +10,7 @@ use toml::Spanned;
 use super::book::BookShape;
 use super::document::Document;
 use super::expression::{Expression, Prose};
+use super::habits::{self, Check};
 use super::lexicon::WordSet;
 use super::phrase::{Phrase, Phrases, Sets};
 use super::rule::{Allowance, Basis, Finder, Level, Rule, Scope};
@@ -23,11 +24,12 @@ pub const DEFAULT_PACKS: [&str; 3] = ["offenders", "tells", "book"];
 pub const LEARNED_RULE: &str = "stock-phrase";
 const MAX_PAGE_WORDS: usize = 1_000_000;
 
-const BUILT_IN: [&str; 4] = ["offenders", "tells", "book", "ai-isms"];
+const BUILT_IN: [&str; 5] = ["offenders", "tells", "book", habits::PACK, "ai-isms"];
 const BUILT_IN_TOML: [&str; BUILT_IN.len()] = [
     include_str!("../../references/packs/offenders.toml"),
     include_str!("../../references/packs/tells.toml"),
     include_str!("../../references/packs/book.toml"),
+    include_str!("../../references/packs/habits.toml"),
     include_str!("../../references/packs/ai-isms.toml"),
 ];
 
@@ -87,6 +89,7 @@ struct Find {
     phrases: String,
     shape: Option<Shape>,
     across: Option<BookShape>,
+    habit: Option<Check>,
     gate: Option<u8>,
     #[serde(default)]
     once: bool,
@@ -193,7 +196,8 @@ impl Pack {
                 let shape = find
                     .shape
                     .map(Finder::Shape)
-                    .or(find.across.map(Finder::Book));
+                    .or(find.across.map(Finder::Book))
+                    .or(find.habit.map(Finder::Habit));
                 (find.what, shape.unwrap_or(Finder::Phrases))
             }
             (_, Some(_), _) => return Err("unknown field `find`".to_owned()),
@@ -253,10 +257,12 @@ impl Pack {
         Ok(hits)
     }
 
-    /// A line for each example that its rule gets wrong.
+    /// A line for each example that its rule gets wrong. A habit is more than its hits, so its
+    /// examples are tested apart.
     pub(super) fn broken_examples(&self) -> Result<Vec<String>> {
         let mut broken = Vec::new();
-        for (index, rule) in self.rules.iter().enumerate() {
+        let rules = self.rules.iter().enumerate();
+        for (index, rule) in rules.filter(|(_, rule)| !rule.finds_habits()) {
             let musts = rule.matches.iter().map(|example| (example, true));
             for (example, must) in musts.chain(rule.ignores.iter().map(|example| (example, false)))
             {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::book::BookShape;
 use super::document::Token;
 use super::expression::Expression;
+use super::habits::Check;
 use super::lexicon::class;
 use super::shapes::Shape;
 
@@ -43,6 +44,15 @@ impl Rule {
         matches!(self.finder, Finder::Book(BookShape::PetPhrase))
     }
 
+    pub(super) fn finds_habits(&self) -> bool {
+        matches!(self.finder, Finder::Habit(_))
+    }
+
+    /// One of the built-in `offenders` that are counted by chapter.
+    pub(super) fn is_cliche(&self) -> bool {
+        self.is_calibrated && self.pack == "offenders" && self.allowance.basis == Basis::Chapter
+    }
+
     /// Its allowance if it can fail a scan, and otherwise its weight.
     pub fn effect(&self) -> String {
         match self.level {
@@ -59,6 +69,7 @@ pub enum Finder {
     Expression(Box<Expression>),
     Shape(Shape),
     Book(BookShape),
+    Habit(Check),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]

@@ -18,6 +18,13 @@ impl Scan {
             };
             log.add(&finding.rule_id, why, &finding.instead, &finding.lines);
         }
+        for habits in self.habits.chunk_by(|a, b| a.rule_id == b.rule_id) {
+            for habit in habits {
+                let message = format!("{} {}", habit.message, habit.instead);
+                log.hits(&habit.rule_id, &message, &habit.lines[..1]);
+            }
+            log.add(&habits[0].rule_id, &habits[0].why, &habits[0].instead, &[]);
+        }
         log.finish()
     }
 }
@@ -54,13 +61,18 @@ impl Log {
     fn add(&mut self, id: &str, why: &str, instead: &str, hits: &[Hit]) {
         let help = format!("{why} {instead}");
         let help = help.trim_end();
+        self.hits(id, help, hits);
+        self.rules
+            .push(json!({"id": id, "shortDescription": {"text": why}, "help": {"text": help}}));
+    }
+
+    /// Results of the rule that is added next.
+    fn hits(&mut self, id: &str, message: &str, hits: &[Hit]) {
         for hit in hits {
-            let mut result = self.result(id, hit.fails, help, &hit.path, region(hit));
+            let mut result = self.result(id, hit.fails, message, &hit.path, region(hit));
             result["partialFingerprints"] = json!({"waiverId/v1": hit.id});
             self.results.push(result);
         }
-        self.rules
-            .push(json!({"id": id, "shortDescription": {"text": why}, "help": {"text": help}}));
     }
 
     /// A result of the rule that is added next.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::document::Spans;
+use super::habits::Habit;
 use super::rule::{Basis, Level};
 use super::score::SCORE_RULE;
 
@@ -40,6 +41,8 @@ pub struct Scan {
     /// Hits that are within their allowance and weigh nothing. Only the gate counts them.
     #[serde(skip)]
     pub(super) allowed: Vec<RuleResult>,
+    /// Empty unless they were asked for.
+    pub habits: Vec<Habit>,
     pub score: f64,
     pub files: Vec<FileScore>,
     /// How many hits a waiver hid.
@@ -107,6 +110,9 @@ pub struct Hit {
     pub points: f64,
     /// Whether this hit is part of a violation.
     pub fails: bool,
+    /// Whether it breaks its rule's allowance. A lone cliché in a long chapter does so without failing.
+    #[serde(skip)]
+    pub is_over: bool,
     /// The position of its source among those scanned.
     #[serde(skip)]
     pub source: usize,
@@ -154,18 +160,18 @@ impl Scan {
         (rules.chain(&self.allowed)).filter(|rule| rule.rule_id != SCORE_RULE)
     }
 
-    /// What to mend first in the files that failed: violations, then the hits that weigh most in
+    /// What to mend first: hits that are over an allowance, then those that weigh most in
     /// a score that is too high. No two share a sentence, and each can be mended where it stands.
     pub fn heaviest(&self, count: usize) -> Vec<Tell<'_>> {
         let weighs = |hit: &Hit| hit.points > 0.0 && self.files[hit.source].is_over_score();
         let tells = self
             .tells()
-            .filter(|tell| tell.hit.fails || (weighs(tell.hit) && !tell.rule.once));
+            .filter(|tell| tell.hit.is_over || (weighs(tell.hit) && !tell.rule.once));
         let mut tells: Vec<Tell> = tells.collect();
         tells.sort_by(|a, b| {
             b.hit
-                .fails
-                .cmp(&a.hit.fails)
+                .is_over
+                .cmp(&a.hit.is_over)
                 .then(b.hit.points.total_cmp(&a.hit.points))
         });
         let mut taken = BTreeMap::new();
@@ -217,6 +223,11 @@ impl Scan {
 }
 
 impl RuleResult {
+    /// It is over its allowance, but only in chapters that are long enough to bear that.
+    pub fn is_spared(&self) -> bool {
+        self.passed && self.lines.iter().any(|hit| hit.is_over)
+    }
+
     /// For each text with hits, the first of them and how many there are. All weigh the same.
     pub(super) fn by_text(&self) -> impl Iterator<Item = (&Hit, usize)> {
         let lists = self.lines.chunk_by(|a, b| a.source == b.source);

@@ -52,6 +52,12 @@ pub fn limit(standard: f64, words: usize) -> f64 {
     rounded(standard * (0.7 + 0.3 * shortness.sqrt()))
 }
 
+/// How many clichés over their allowances a chapter may hold and still pass: one from 1,000 words,
+/// and one more for each further 3,000. Published chapters have that many by chance.
+pub fn spare_cliches(words: usize) -> usize {
+    (words + 2000) / 3000
+}
+
 /// To two decimals, so that a score is the same on every platform. Adding 0 turns -0 into 0.
 pub fn rounded(value: f64) -> f64 {
     (value * 100.0).round() / 100.0 + 0.0

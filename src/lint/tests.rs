@@ -295,6 +295,29 @@ fn em_dashes_fail_only_when_that_is_asked_for() {
 }
 
 #[test]
+fn a_lone_cliche_in_a_long_chapter_is_shown_and_mended_but_does_not_fail() {
+    let (one, two) = (
+        "Ida let out a breath.",
+        "Ida let out a breath. It spoke volumes.",
+    );
+    let chapter = |words, cliches| format!("{}\n\n{cliches}", filler("long", words));
+    let long = chapter(1_200, one);
+    let lone = scan(&[&long]);
+    assert!(lone.is_clean() && lone.files[0].passed);
+    assert!(lone.advice.iter().any(RuleResult::is_spared));
+    assert_eq!(lone.heaviest(8)[0].rule.rule_id, "let-out-a-breath");
+    let brought = linter("", "").unwrap().new_hard_tells("", &long).unwrap();
+    assert_eq!(brought.len(), 1);
+
+    assert!(!scan(&[&chapter(800, one)]).is_clean());
+    assert_eq!(scan(&[&chapter(1_200, two)]).violations.len(), 2);
+    assert!(scan(&[&chapter(4_200, two)]).is_clean());
+    for strict in ["packs = ['offenders']", "allow.let-out-a-breath = 0"] {
+        assert!(!scan_with(strict, &[&long]).is_clean(), "{strict}");
+    }
+}
+
+#[test]
 fn settings_switch_rules_off_and_change_allowances() {
     let text = ["He smirked at the cook. The cook smirked at him."];
     assert_eq!(scan(&text).violations, ["smirked"]);

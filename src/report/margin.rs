@@ -57,6 +57,7 @@ fn highlight(note: &Annotation) -> Highlight {
 fn source(note: &Annotation) -> String {
     let (topic, severity) = (&note.topic, note.severity);
     let source = match note.by {
+        Annotator::Linter if note.category != Category::Tell => format!("Habit · {topic}"),
         Annotator::Linter if severity.is_serious() => format!("Tell · {topic}, over its allowance"),
         Annotator::Linter => format!("Tell · {topic}"),
         by if topic.is_empty() => format!("{by} · {}", severity.to_string().to_lowercase()),

@@ -10,6 +10,7 @@ pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
         critic::annotations(book, chapter)?,
         gate::annotations::annotations(book, chapter)?,
         drafting::lint::annotations(book, chapter)?,
+        drafting::habits::annotations(book, chapter)?,
         continuity::annotations(book, chapter)?,
         drafting::back_edit::annotations(book, chapter)?,
         qa::annotations::annotations(book, chapter)?,

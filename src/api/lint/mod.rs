@@ -66,7 +66,7 @@ impl LintRequest<'_> {
             [] => self.project.read(of_book)?,
             paths => (self.linter()?, inputs::read(&self.files, paths)?),
         };
-        let scan = linter.scan(&texts)?;
+        let scan = linter.scan_with_habits(&texts)?;
         self.write_sarif(|| scan.sarif())?;
         Ok(scan)
     }

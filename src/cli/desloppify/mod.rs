@@ -47,7 +47,7 @@ pub struct Args {
     )]
     chapter: Option<i64>,
 
-    /// Use this pack in place of the defaults: offenders, tells, book, ai-isms or a file (repeatable)
+    /// Use this pack in place of the defaults: offenders, tells, book, habits, ai-isms or a file (repeatable)
     #[arg(long, value_name = "NAME|PATH")]
     pack: Vec<String>,
 

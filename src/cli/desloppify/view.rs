@@ -1,5 +1,6 @@
 //! Findings for people: each tell in its sentence, under why it is one and what to do.
 
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::envelope::Exit;
@@ -7,7 +8,8 @@ use crate::cli::outcome::Outcome;
 use crate::cli::page::{COLUMNS, Page, Tone, bar, mark};
 use crate::cli::wrap;
 use crate::command::Command;
-use crate::lint::{Hit, InputText, LedgerResult, RuleResult, SCORE_RULE, Scan};
+use crate::lint::{Habit, Hit, InputText, LedgerResult, RuleResult, SCORE_RULE, Scan};
+use crate::text::times;
 
 const NOTHING_SCANNED: &str = "Nothing was scanned: there is no prose here.";
 const MARGIN: &str = "    │ ";
@@ -16,6 +18,8 @@ const CONTEXT: usize = 70;
 const LONGEST_HIT: usize = 200;
 const VIOLATIONS_SHOWN: usize = 12;
 const ADVICE_SHOWN: usize = 3;
+const HABITS_SHOWN: usize = 6;
+const SPARED: &str = "So few clichés in a long chapter are worth a look, but are no failure.";
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -36,6 +40,13 @@ fn messages(scan: &Scan) -> Vec<String> {
         [] => format!("No violations in {words} words; the score is {score}."),
         rules => format!("Violations in {words} words: {}.", rules.join(", ")),
     }];
+    if !scan.habits.is_empty() {
+        let rules = scan.habits.iter().map(|habit| &habit.rule_id).dedup();
+        messages.push(format!(
+            "Habits to look at, which never fail: {}.",
+            rules.format(", ")
+        ));
+    }
     let foreign = scan.files.iter().filter(|file| !file.english);
     let foreign: Vec<&str> = foreign.map(|file| file.path.as_str()).collect();
     if !foreign.is_empty() {
@@ -53,6 +64,9 @@ fn show_scan(page: &mut Page, scan: &Scan, options: Options) {
     let (of_score, violations): (Vec<_>, Vec<_>) =
         (scan.findings.iter()).partition(|finding| finding.rule_id == SCORE_RULE);
     let mut unshown = 0;
+    for habits in scan.habits.chunk_by(|a, b| a.rule_id == b.rule_id).rev() {
+        unshown += habits_section(page, habits, &scan.texts, options);
+    }
     for finding in advice.chain(violations) {
         unshown += section(page, finding, &scan.texts, options);
     }
@@ -106,10 +120,48 @@ fn section(page: &mut Page, finding: &RuleResult, texts: &[InputText], options: 
         Tone::Faint.on(usage),
     ]);
     reasons(page, finding);
+    if finding.is_spared() {
+        page.paragraph(2, Tone::Faint.on(SPARED));
+    }
     for hit in &hits {
         show_hit(page, hit, &texts[hit.source].text, tone, options.in_book);
     }
     finding.lines.len() - hits.len()
+}
+
+/// One rule's habits, each with its first place. Returns how many places it left out.
+fn habits_section(
+    page: &mut Page,
+    habits: &[Habit],
+    texts: &[InputText],
+    options: Options,
+) -> usize {
+    let (first, mut shown) = (&habits[0], 0);
+    page.gap();
+    page.spans([
+        Tone::Warn.on("•"),
+        Tone::Strong.on(format!(" {}", first.rule_id)),
+    ]);
+    page.paragraph(2, &first.why);
+    page.paragraph(2, Tone::Good.on(format!("Instead: {}", first.instead)));
+    let (most, places) = match options.all {
+        true => (usize::MAX, usize::MAX),
+        false => (HABITS_SHOWN, 1),
+    };
+    for habit in habits.iter().take(most) {
+        page.paragraph(2, Tone::Warn.on(&habit.message));
+        for hit in habit.lines.iter().take(places) {
+            show_hit(
+                page,
+                hit,
+                &texts[hit.source].text,
+                Tone::Warn,
+                options.in_book,
+            );
+            shown += 1;
+        }
+    }
+    habits.iter().map(|habit| habit.lines.len()).sum::<usize>() - shown
 }
 
 fn reasons(page: &mut Page, finding: &RuleResult) {
@@ -164,13 +216,6 @@ fn show_audit(page: &mut Page, audit: &LedgerResult, message: &str) {
     }
     page.gap();
     page.paragraph(0, message);
-}
-
-fn times(count: usize) -> String {
-    match count {
-        1 => "once".to_owned(),
-        _ => format!("{count} times"),
-    }
 }
 
 /// The position, in the form that editors open, then the sentence with the hit underlined. The

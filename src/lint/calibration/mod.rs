@@ -201,11 +201,16 @@ impl Corpus<'_> {
 
     fn score(&self, training: &Training, index: usize) -> PassageScore {
         let words = self.documents[index].words;
-        let (mut score, mut fails) = (0.0, false);
+        let (mut score, mut fails, mut cliches) = (0.0, false, 0);
         for (rule, hits) in training.linter.rules().zip(&training.hits) {
             score += training.model.weight(&rule.id) * score::density(hits[index], words);
-            fails |= rule.level == Level::Error && hits[index] > rule.allowance.hits_in(words);
+            let excess = hits[index].saturating_sub(rule.allowance.hits_in(words));
+            match rule.is_cliche() {
+                true => cliches += excess,
+                false => fails |= rule.level == Level::Error && excess > 0,
+            }
         }
+        fails |= cliches > score::spare_cliches(words);
         PassageScore {
             origin: self.passages[index].origin,
             score,

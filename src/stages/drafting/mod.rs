@@ -1,6 +1,7 @@
 //! Drafting a chapter: its scene plan, its scenes, its length, and the edits that follow.
 
 pub mod back_edit;
+pub mod habits;
 mod key_scene;
 mod length;
 pub mod lint;
