@@ -89,7 +89,8 @@ pub fn files(book: &Scratch) -> BTreeMap<String, Vec<u8>> {
             .unwrap()
             .to_str()
             .unwrap();
-        (name.to_owned(), std::fs::read(entry.path()).unwrap())
+        let name = name.replace(std::path::MAIN_SEPARATOR, "/");
+(name, std::fs::read(entry.path()).unwrap())
     };
     entries
         .filter(|entry| entry.file_type().is_file())

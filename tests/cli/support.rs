@@ -17,7 +17,12 @@ pub struct Ran {
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // On macOS the temporary folder lies behind a link, and the binary sees where it leads.
+        let parent = match cfg!(unix) {
+            true => std::env::temp_dir().canonicalize().unwrap(),
+            false => std::env::temp_dir(),
+        };
+        Self(tempfile::tempdir_in(parent).unwrap())
     }
 
     pub fn root(&self) -> &Path {
@@ -46,6 +51,12 @@ impl Scratch {
             .args(shlex::split(line).unwrap())
             .current_dir(self.root());
         command.env_clear().env("HOME", self.root());
+        // Without these, a program on Windows can open neither a socket nor a temporary file.
+        for name in ["SystemRoot", "TEMP", "TMP"] {
+            if let Some(value) = std::env::var_os(name).filter(|_| cfg!(windows)) {
+                command.env(name, value);
+            }
+        }
         command
     }
 

@@ -118,7 +118,7 @@ mod tests {
 
         let refused = format!(
             "![](../private.png) ![](link.png) ![](<{}>)",
-            outside.display()
+            outside.display().to_string().replace('\\', "/")
         );
         let inline = format!("![](data:image/png;base64,{})", STANDARD.encode(png(2, 1)));
         let source = format!(
