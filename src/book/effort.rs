@@ -28,6 +28,11 @@ impl Effort {
         self != Self::Classic
     }
 
+    /// Whether the gate allows for an evaluator's noise before the book has measured it.
+    pub(crate) fn allows_for_noise(self) -> bool {
+        self != Self::Classic
+    }
+
     /// Whether the writer reads the story so far, and writes a short chapter in one task.
     pub(crate) fn writes_from_whole_text(self) -> bool {
         self != Self::Classic

@@ -90,7 +90,7 @@ pub fn files(book: &Scratch) -> BTreeMap<String, Vec<u8>> {
             .to_str()
             .unwrap();
         let name = name.replace(std::path::MAIN_SEPARATOR, "/");
-(name, std::fs::read(entry.path()).unwrap())
+        (name, std::fs::read(entry.path()).unwrap())
     };
     entries
         .filter(|entry| entry.file_type().is_file())

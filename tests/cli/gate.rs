@@ -187,11 +187,14 @@ fn a_damaged_record_is_named_by_every_command_that_reads_it() {
 }
 
 #[test]
-fn calibration_exposes_readers_who_notice_nothing() {
+fn calibration_exposes_readers_who_notice_nothing_and_sets_the_tolerance() {
     let book = book();
     let mut task = book.run("gate calibrate").expect(1)["task"].clone();
     for _ in 0..15 {
         let reply = match task["kind"].as_str() {
+            Some("evaluate") if task["id"].as_str().unwrap().contains("/2@") => {
+                evaluation("the second landing", 7.7)
+            }
             Some("evaluate") => evaluation("the second landing", 8.0),
             _ => json!({"pairs": [{"pair": 1, "reason": "", "better": "A"}]}),
         };
@@ -207,7 +210,14 @@ fn calibration_exposes_readers_who_notice_nothing() {
     let figures =
         ["evaluator_rate", "judge_rate", "first_position_rate"].map(|key| found[key].as_f64());
     assert_eq!(figures, [Some(0.0), Some(0.0), Some(1.0)]);
+    let tolerance = || book.run("gate thresholds").expect(0)["regression_tolerance"].as_f64();
+    assert_eq!(tolerance(), Some(0.3));
+    book.run("gate set regression_tolerance 0").expect(0);
+    assert!(book.run("gate calibrate").stdout.contains("own setting"));
+    assert_eq!(tolerance(), Some(0.0));
+    book.run("gate set regression_tolerance default").expect(0);
     book.run("gate calibrate --again").expect(1);
+    assert_eq!(tolerance(), Some(0.3));
 }
 
 #[test]

@@ -86,7 +86,10 @@ fn after(command: &str, ran: &Ran, scratch: &Scratch) {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "the views hold paths, whose length and separators vary")]
+#[cfg_attr(
+    not(target_os = "linux"),
+    ignore = "the views hold paths, whose length and separators vary"
+)]
 fn views_of_the_demo_book() {
     let scratch = Scratch::new();
     let time = Regex::new(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|\b[0-9a-f]{6}\.txt").unwrap();

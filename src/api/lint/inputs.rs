@@ -62,7 +62,8 @@ pub fn works(files: &Files, corpus: &Path) -> Result<Vec<Work>> {
 
 pub fn read_rules(files: &Files, path: &Path) -> Result<String> {
     if !files.locate(path).exists() && path.extension().is_none() {
-        let hint = "Give a file's path, or for a pack one of offenders, tells, book and ai-isms.";
+        let hint =
+            "Give a file's path, or for a pack one of offenders, tells, book, habits and ai-isms.";
         return Err(Error::input("there is no such file", hint).at(path.display().to_string()));
     }
     files.text(path, RULES)

@@ -61,6 +61,10 @@ fn show(page: &mut Page, found: &CalibrationResult) {
     let (floors, spread) = (listed(&found.intact_floors), found.score_spread);
     page.line(format!("  Floors of the intact passage: {floors}"));
     page.line(format!("  Widest spread of one dimension: {spread:.1}"));
+    page.line(format!(
+        "  The gate now takes a fall of up to {} for noise",
+        found.regression_tolerance
+    ));
     if let Some(percent) = found.first_position_rate.map(|rate| rate * 100.0) {
         page.line(format!(
             "  The judge chose the first text {percent:.0}% of the time (50% is fair)"

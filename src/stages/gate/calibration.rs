@@ -107,6 +107,8 @@ pub struct CalibrationResult {
     pub intact_floors: Vec<Score>,
     /// The widest gap between repeated scores of one dimension.
     pub score_spread: f64,
+    /// The gate's tolerance now: that spread, unless the author has set another.
+    pub regression_tolerance: Score,
     pub models: TestedModels,
     pub warnings: Vec<String>,
     /// Null, where a job that has not ended gives its next task.
@@ -156,6 +158,7 @@ impl CalibrationRecord {
             first_position_rate: share(chose_first),
             intact_floors: intact.iter().map(|reading| reading.floor()).collect(),
             score_spread: gaps.max()?.into(),
+            regression_tolerance: Score::default(),
             damages,
             models: self.models.clone(),
             warnings: Vec::new(),
@@ -174,6 +177,19 @@ fn share(outcomes: impl IntoIterator<Item = bool>) -> Option<f64> {
 }
 
 impl CalibrationResult {
+    /// Adds the tolerance that is in force, and what it means beside the spread.
+    pub fn under(mut self, tolerance: Score) -> Self {
+        let spread = self.score_spread;
+        self.regression_tolerance = tolerance;
+        if tolerance.value() < spread {
+            let release = Command::GateSet("regression_tolerance".into(), "default".into());
+            self.warnings.push(format!(
+                "Scores of the same text differ by up to {spread:.1}, but this book's own setting counts any fall of over {tolerance} as a regression. `{release}` uses the measured figure."
+            ));
+        }
+        self
+    }
+
     /// What the figures mean for someone about to rely on these models.
     fn cautions(&self) -> Vec<String> {
         let is_biased = |rate| !(0.25..=0.75).contains(&rate);
@@ -182,16 +198,10 @@ impl CalibrationResult {
             judge,
             writer,
         } = &self.models;
-        let spread = format!("{:.1}", self.score_spread);
-        let tolerate = Command::GateSet("regression_tolerance".into(), (&spread).into());
-        let noise = format!(
-            "Scores of the same text differ by up to {spread}, which the gate can take for a regression. To allow for it: `{tolerate}`."
-        );
         let warnings = [
             (self.evaluator_rate < 0.75).then_some("The evaluator misses plain damage, so its passes mean little. Give the role a stronger model."),
             (self.judge_rate < 0.75).then_some("The judge misses plain damage, so it will let bad edits through. Give the role a stronger model."),
             self.first_position_rate.is_some_and(is_biased).then_some("The judge favours one position, so most comparisons will split and keep the edit."),
-            (self.score_spread > 0.0).then_some(&*noise),
             (writer.is_some() && [evaluator, judge].contains(&writer)).then_some("The writer's model also judges, and models favour their own prose. Give `evaluator` and `judge` another with `--role-provider ROLE=SPEC`."),
         ];
         warnings.into_iter().flatten().map(str::to_owned).collect()
@@ -241,7 +251,7 @@ mod tests {
         );
         assert_eq!(
             (figures, result.warnings.len()),
-            ((0.5, 0.0, Some(1.0), 0.6), 4)
+            ((0.5, 0.0, Some(1.0), 0.6), 3)
         );
     }
 }

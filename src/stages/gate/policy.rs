@@ -125,6 +125,17 @@ pub struct Policy {
     pub dimension: Dimension,
 }
 
+/// How far this book's evaluator moved in its scores of one text, when it was last calibrated.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Noise {
+    pub spread: Option<Score>,
+}
+
+pub const NOISE: &str = ".novel/gate-noise.json";
+/// The spread that calibration has measured in a strong model.
+const USUAL_NOISE: Score = Score::tenths(1);
+
 impl Overrides {
     pub fn of(book: &Book) -> Result<Self> {
         let table = book.state().quality_gate_config.clone();
@@ -161,7 +172,12 @@ impl Overrides {
 
 impl Policy {
     pub fn of(book: &Book) -> Result<Self> {
-        Ok(Overrides::of(book)?.policy(GateGenre::of(book)?))
+        let mut overrides = Overrides::of(book)?;
+        if overrides.regression_tolerance.is_none() {
+            let usual = (book.config().effort.allows_for_noise()).then_some(USUAL_NOISE);
+            overrides.regression_tolerance = book.record::<Noise>(NOISE)?.spread.or(usual);
+        }
+        Ok(overrides.policy(GateGenre::of(book)?))
     }
 
     pub fn dimensions(&self) -> Vec<Dimension> {
@@ -198,6 +214,15 @@ pub(super) fn is_own_dimension(dimension: &Dimension) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_newer_efforts_allow_for_noise_that_they_have_not_measured() {
+        let mut book = crate::testing::book_of(&[]);
+        let tolerance = |book: &Book| Policy::of(book).unwrap().regression_tolerance.value();
+        assert_eq!(tolerance(&book), 0.0);
+        book.set_config("effort", "standard").unwrap();
+        assert_eq!(tolerance(&book), 0.1);
+    }
 
     #[test]
     fn free_text_moves_the_thresholds_of_no_classic_book_and_that_is_said() {

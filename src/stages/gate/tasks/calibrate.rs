@@ -14,7 +14,9 @@ use crate::stages::gate::calibration::{
     self, CalibrationRecord, CalibrationResult, Damage, FEWEST_PARAGRAPHS, TestedModels,
 };
 use crate::stages::gate::places::PlaceFinder;
+use crate::stages::gate::policy::{NOISE, Noise};
 use crate::stages::gate::reply::EvaluationScope;
+use crate::stages::gate::score::Score;
 use crate::stages::revision::Judgment;
 use crate::task::{Header, Progress, Refusal, Step};
 
@@ -42,7 +44,7 @@ pub fn begin(
         }
         let known = book.record::<CalibrationRecord>(RECORD)?;
         if !again && (&known.paragraphs, &known.models) == (&paragraphs, &models) {
-            return Ok(());
+            return keep_noise(book);
         }
         let record = CalibrationRecord {
             paragraphs,
@@ -53,10 +55,22 @@ pub fn begin(
     })
 }
 
+/// A test that has ended gives the gate its tolerance, which a test that is only begun leaves alone.
+fn keep_noise(book: &mut Book) -> Result<()> {
+    let result = book.record::<CalibrationRecord>(RECORD)?.result();
+    let spread = result.and_then(|result| Score::try_from(result.score_spread).ok());
+    if spread.is_none() || spread == book.record::<Noise>(NOISE)?.spread {
+        return Ok(());
+    }
+    book.write_record(NOISE, &Noise { spread })
+}
+
 /// What a test that has ended found.
 pub fn result(project: &Project) -> Result<CalibrationResult> {
     let record = project.read(|book| book.record::<CalibrationRecord>(RECORD))?;
-    record.result().ok_or_else(|| {
+    let tolerance = project.read(Policy::of)?.regression_tolerance;
+    let result = record.result().map(|result| result.under(tolerance));
+    result.ok_or_else(|| {
         let hint = format!("Run `{}` again.", Command::GateCalibrate);
         Error::state("the calibration has lost its record", hint)
     })
@@ -144,8 +158,9 @@ impl Step for CalibrationStep {
                     record.votes.entry(damage).or_default()[order] = vote;
                 }
             }
-            Ok(())
-        })?
+            Ok::<_, Refusal>(())
+        })??;
+        Ok(keep_noise(book)?)
     }
 }
 
