@@ -25,10 +25,11 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{ending}", grouped(count))
 }
 
-/// "once", or "3 times".
+/// "once", "twice" or "3 times".
 pub fn times(count: usize) -> String {
     match count {
         1 => "once".to_owned(),
+        2 => "twice".to_owned(),
         _ => format!("{count} times"),
     }
 }

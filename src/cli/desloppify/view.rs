@@ -129,7 +129,7 @@ fn section(page: &mut Page, finding: &RuleResult, texts: &[InputText], options: 
     finding.lines.len() - hits.len()
 }
 
-/// One rule's habits, each with its first place. Returns how many places it left out.
+/// One rule's habits, each with its places if they are few. Returns how many places it left out.
 fn habits_section(
     page: &mut Page,
     habits: &[Habit],
@@ -144,11 +144,14 @@ fn habits_section(
     ]);
     page.paragraph(2, &first.why);
     page.paragraph(2, Tone::Good.on(format!("Instead: {}", first.instead)));
-    let (most, places) = match options.all {
-        true => (usize::MAX, usize::MAX),
-        false => (HABITS_SHOWN, 1),
+    let most = if options.all {
+        usize::MAX
+    } else {
+        HABITS_SHOWN
     };
     for habit in habits.iter().take(most) {
+        let is_whole = options.all || habit.lines.len() <= ADVICE_SHOWN;
+        let places = if is_whole { usize::MAX } else { 1 };
         page.paragraph(2, Tone::Warn.on(&habit.message));
         for hit in habit.lines.iter().take(places) {
             show_hit(
