@@ -41,6 +41,7 @@ commands! {
     Doctor => "doctor",
     DoneStrict => "done --strict",
     Done => "done",
+    Edit => "edit",
     GateHelp => "gate --help",
     GateAccept(u32) => "gate accept {0} --why TEXT",
     GateAllEvaluateOnly => "gate all --evaluate-only",

@@ -6,6 +6,7 @@
 pub mod compare;
 pub mod demo;
 pub mod doctor;
+pub mod editorial;
 pub mod estimate;
 pub mod export;
 pub mod gate;

@@ -61,6 +61,12 @@ pub enum Verb {
     Wordcount(super::wordcount::Args),
     /// Bring in your own draft: DOCX, EPUB, Markdown or text
     Import(super::import::Args),
+    /// Have an editor read the book, write you a letter and mark the margins
+    Edit(Box<super::edit::Args>),
+    /// Ask a question about the book, and get the passages that answer it
+    Ask(Box<super::ask::Args>),
+    /// Draft a logline, a blurb, a synopsis and a query letter
+    Pitch(Box<super::pitch::Args>),
     /// Add, move, split, merge, remove, retitle, rewrite or lock a chapter
     Chapter(super::chapter::Args),
     /// Join the chapters into one manuscript, or export them as EPUB, DOCX or HTML

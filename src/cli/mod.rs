@@ -1,6 +1,7 @@
 //! The command line: one file a verb. The only code that prints or reads the environment.
 
 mod args;
+mod ask;
 mod chapter;
 mod compare;
 mod compile;
@@ -11,6 +12,7 @@ mod desloppify;
 mod doctor;
 mod done;
 mod drive;
+mod edit;
 mod envelope;
 mod estimate;
 mod export;
@@ -21,6 +23,7 @@ mod input;
 mod next;
 mod outcome;
 mod page;
+mod pitch;
 mod qa;
 mod question;
 #[cfg(test)]
@@ -109,6 +112,9 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Compare(args) => compare::run(&args, session),
         Verb::Compile(args) => compile::run(&args, session),
         Verb::Import(args) => import::run(&args, session),
+        Verb::Edit(args) => edit::run(&args, session),
+        Verb::Ask(args) => ask::run(&args, session),
+        Verb::Pitch(args) => pitch::run(&args, session),
         Verb::Chapter(args) => chapter::run(&args, session),
         Verb::History(args) => history::run(&args, session),
         Verb::State(args) => state::run(&args, session),

@@ -95,6 +95,9 @@ fn job_outcome(ended: Option<&Job>, session: &Session) -> Result<Option<Outcome>
         Some(Job::Gate(job)) => super::gate::outcome(session.project(), job)?,
         Some(Job::Calibration) => super::gate::calibration_outcome(session.project())?,
         Some(Job::Comparison { id }) => super::compare::outcome(id, session)?,
+        Some(Job::Letter { .. }) => super::edit::outcome(session)?,
+        Some(Job::Ask { question }) => super::ask::outcome(question, session)?,
+        Some(Job::Pitch { .. }) => super::pitch::outcome(session)?,
         Some(Job::PlainDraft) => super::run::plain_outcome(session)?,
         Some(Job::Qa { subject }) => super::qa::outcome(subject, session)?,
     }))

@@ -4,6 +4,7 @@ use super::whole_book;
 use crate::book::Book;
 use crate::error::Result;
 use crate::stages::comparison;
+use crate::stages::editorial::{ask, letter, pitch};
 use crate::stages::{gate, qa};
 use crate::task::{BookOptions, Decision, Job, Progress, job};
 
@@ -22,6 +23,9 @@ pub(super) fn progress(book: &Book, job: &Job) -> Result<Progress> {
         Job::Gate(job) => job.progress(book),
         Job::Calibration => gate::tasks::calibrate::progress(book),
         Job::Comparison { id } => comparison::progress(book, id),
+        Job::Letter { question } => letter::progress(book, question.as_deref()),
+        Job::Ask { question } => ask::progress(book, question),
+        Job::Pitch { note } => pitch::progress(book, note.as_deref()),
         Job::PlainDraft => comparison::plain_draft::progress(book),
         Job::Qa { subject } => qa::tasks::progress(book, subject),
     }

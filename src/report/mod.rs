@@ -5,6 +5,7 @@
 
 mod chapter;
 mod edits;
+mod letter;
 mod margin;
 mod marked;
 mod overview;
@@ -52,6 +53,7 @@ struct Report<'a> {
     logline: Option<String>,
     length: Length,
     overview: overview::Overview,
+    letters: letter::Letters,
     chapters: Vec<Chapter>,
     gate: scores::Summary,
     slop: slop::Summary,
@@ -91,6 +93,7 @@ pub fn render(book: &Book, spending: &Spending) -> Result<String> {
             most: *length.band().end(),
         },
         overview: overview::Overview::of(book)?,
+        letters: letter::Letters::of(book)?,
         gate: scores::Summary::of(book, &chapters)?,
         slop: slop::Summary::of(&scan, &chapters),
         edits: edits::Summary::of(&chapters),

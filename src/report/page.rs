@@ -15,6 +15,7 @@ pub(super) const TEMPLATE: &str = concat!(
     include_str!("../../references/report/report.css"),
     "</style>\n",
     include_str!("../../references/report/cover.html"),
+    include_str!("../../references/report/letter.html"),
     include_str!("../../references/report/measures.html"),
     include_str!("../../references/report/text.html"),
     include_str!("../../references/report/ledgers.html"),
@@ -43,6 +44,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     });
     for (name, command) in [
         ("next_command", Command::Next),
+        ("edit_command", Command::Edit),
         ("done_command", Command::DoneStrict),
         ("gate_command", Command::GateAll),
         ("epub_command", Command::CompileEpub),

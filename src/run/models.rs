@@ -117,7 +117,7 @@ impl Models {
 
     /// Each role's window, with a model's taken from `window_of`. `None` when nothing was said, so
     /// that the book's last windows stand.
-    pub(super) fn windows(&self, window_of: impl Fn(&Model) -> u64) -> Option<Windows> {
+    pub fn windows(&self, window_of: impl Fn(&Model) -> u64) -> Option<Windows> {
         let real = |role| {
             self.by_role
                 .get(&role)

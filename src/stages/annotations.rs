@@ -14,6 +14,7 @@ pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
         continuity::annotations(book, chapter)?,
         drafting::back_edit::annotations(book, chapter)?,
         qa::annotations::annotations(book, chapter)?,
+        super::editorial::annotations(book, chapter)?,
     ];
     Ok(by_maker.concat())
 }

@@ -10,6 +10,7 @@ pub mod context;
 pub mod continuity;
 pub mod critic;
 pub mod drafting;
+pub mod editorial;
 pub mod gate;
 pub mod planning;
 pub mod qa;

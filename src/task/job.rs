@@ -27,6 +27,18 @@ pub enum Job {
     Comparison {
         id: String,
     },
+    /// Write the editorial letter, which also answers the author's question.
+    Letter {
+        question: Option<String>,
+    },
+    /// Answer a question from the text.
+    Ask {
+        question: String,
+    },
+    /// Draft the submission pack, as the author's note directs.
+    Pitch {
+        note: Option<String>,
+    },
     /// Write the premise with none of the pipeline.
     PlainDraft,
     /// Judge a subject, and edit nothing.

@@ -14,7 +14,7 @@ use crate::stages::context;
 use crate::stages::revision::notes::{Note, NoteKind, NotePlace, Notes};
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
 
-const REVIEW: &str = "reviews/final-critic.md";
+pub const REVIEW: &str = "reviews/final-critic.md";
 const MOST_CONTRADICTIONS: usize = 20;
 
 /// How many actions are carried out. Where all are, a longer book earns more.

@@ -18,4 +18,4 @@ mod recheck;
 pub mod skipped;
 #[cfg(test)]
 mod tests;
-mod whole_book;
+pub mod whole_book;

@@ -1,20 +1,22 @@
 //! Puts the whole book before a reader: at once if it fits the window, else as notes on its parts.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::book::{Book, Role};
+use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, material, reply, tokens};
 use crate::task::{self, Header, Progress, Refusal, Step};
-use crate::text::{self, Fingerprint, Quotes, one_line};
+use crate::text::{Fingerprint, Quotes, one_line};
 
 const NOTES: &str = ".novel/sitting.json";
-const HEADING_TOKENS: usize = 24;
-const MOST_PARTS_AT_ONCE: usize = 8;
+pub const HEADING_TOKENS: usize = 24;
+pub const MOST_PARTS_AT_ONCE: usize = 8;
 
 /// Notes by the hash of their reader and part, so that an edit has only its own part read again.
 type NotesByPart = BTreeMap<Fingerprint, String>;
@@ -31,9 +33,86 @@ pub struct WholeBook {
 
 /// Chapters, or pieces of one, that fit the window together.
 #[derive(Clone, Default)]
-struct Part {
-    pieces: Vec<(u32, String)>,
+pub struct Part {
+    pub pieces: Vec<Piece>,
     tokens: usize,
+}
+
+/// A stretch of a chapter's text, or of notes that begin at that chapter.
+#[derive(Clone)]
+pub struct Piece {
+    pub chapter: u32,
+    source: Arc<str>,
+    /// The pieces of one text meet, so each takes in the white space that follows it.
+    pub span: Range<usize>,
+}
+
+/// Where a text begins that is too long for any one part.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LongText {
+    OpensPart,
+    /// In the room that the last part has left, which saves calls.
+    FillsPart,
+}
+
+/// Divides the texts, in order, into parts of at most `room` tokens.
+pub fn divide(texts: impl IntoIterator<Item = Piece>, room: usize, long: LongText) -> Vec<Part> {
+    let (mut parts, mut part) = (Vec::new(), Part::default());
+    for text in texts {
+        let mut start = text.span.start;
+        while start < text.span.end {
+            let rest = text.source[start..text.span.end].trim_end();
+            let mut kept = match material::clip(rest, room - HEADING_TOKENS) {
+                "" => &rest[..rest.ceil_char_boundary(room / 2)],
+                kept => kept,
+            };
+            let spare = room.saturating_sub(part.tokens);
+            let opens_long_text = start == text.span.start && kept.len() < rest.len();
+            if long == LongText::FillsPart && opens_long_text && spare > room / 4 {
+                kept = material::clip(rest, spare - HEADING_TOKENS);
+            }
+            let size = tokens(kept) + HEADING_TOKENS;
+            if part.tokens > 0 && size > spare {
+                parts.push(std::mem::take(&mut part));
+            }
+            let after = text.source[start + kept.len()..text.span.end].trim_start();
+            let end = text.span.end - after.len();
+            part.pieces.push(text.within(start..end));
+            part.tokens += size;
+            start = end;
+        }
+    }
+    parts.extend((part.tokens > 0).then_some(part));
+    parts
+}
+
+impl Piece {
+    pub fn whole(chapter: u32, source: impl Into<Arc<str>>) -> Self {
+        let source = source.into();
+        Self {
+            chapter,
+            span: 0..source.len(),
+            source,
+        }
+    }
+
+    /// Another stretch of the same text. A span that has gone astray is brought inside it.
+    pub fn within(&self, span: Range<usize>) -> Self {
+        let inside = |at| self.source.floor_char_boundary(at);
+        Self {
+            span: inside(span.start)..inside(span.end.max(span.start)),
+            ..self.clone()
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        self.source[self.span.clone()].trim_end()
+    }
+
+    /// Its size in a prompt, heading included.
+    pub fn tokens(&self) -> usize {
+        tokens(self.text()) + HEADING_TOKENS
+    }
 }
 
 impl WholeBook {
@@ -82,31 +161,16 @@ impl WholeBook {
     }
 
     fn parts(&self, book: &Book) -> Result<Vec<Part>> {
-        let room = task::room(book, self.role)?;
-        let mut parts = vec![Part::default()];
+        let mut chapters = Vec::new();
         for chapter in book.state().numbers() {
-            let draft = book.draft(chapter)?;
-            let prose = text::without_notes(&draft.source);
-            let mut rest = if draft.has_prose() { prose.trim() } else { "" };
-            while !rest.is_empty() {
-                let piece = match material::clip(rest, room - HEADING_TOKENS) {
-                    "" => &rest[..rest.ceil_char_boundary(room / 2)],
-                    piece => piece,
-                };
-                let size = tokens(piece) + HEADING_TOKENS;
-                if parts
-                    .last()
-                    .is_some_and(|part| part.tokens > 0 && part.tokens + size > room)
-                {
-                    parts.push(Part::default());
-                }
-                if let Some(part) = parts.last_mut() {
-                    part.pieces.push((chapter, piece.to_owned()));
-                    part.tokens += size;
-                }
-                rest = rest[piece.len()..].trim_start();
+            if book.draft(chapter)?.has_prose() {
+                let prose = material::read(book, &layout::draft(chapter))?;
+                chapters.push(Piece::whole(chapter, prose));
             }
         }
+        let room = task::room(book, self.role)?;
+        let mut parts = divide(chapters, room, LongText::OpensPart);
+        parts.resize_with(parts.len().max(1), Part::default);
         Ok(parts)
     }
 
@@ -114,21 +178,21 @@ impl WholeBook {
         let pieces = part
             .pieces
             .iter()
-            .map(|(chapter, piece)| format!("{chapter}{}", Fingerprint::of(piece)));
+            .map(|piece| format!("{}{}", piece.chapter, Fingerprint::of(piece.text())));
         Fingerprint::of(&(self.name.clone() + &pieces.collect::<String>()))
     }
 }
 
 impl Part {
-    fn show(&self, prompt: Prompt) -> Prompt {
+    pub fn show(&self, prompt: Prompt) -> Prompt {
         let pieces = self.pieces.iter();
-        pieces.fold(prompt, |prompt, (chapter, piece)| {
-            prompt.essential(format!("Chapter {chapter}"), piece)
+        pieces.fold(prompt, |prompt, piece| {
+            prompt.essential(format!("Chapter {}", piece.chapter), piece.text())
         })
     }
 
-    fn span(&self) -> String {
-        let chapters: Vec<u32> = self.pieces.iter().map(|(chapter, _)| *chapter).collect();
+    pub fn span(&self) -> String {
+        let chapters: Vec<u32> = self.pieces.iter().map(|piece| piece.chapter).collect();
         crate::book::chapter_list(&chapters)
     }
 }
@@ -188,8 +252,8 @@ impl Step for ReadPart {
                 one_line(&fault.quote),
                 one_line(&fault.problem),
             );
-            let mut pieces = self.part.pieces.iter().filter(|piece| piece.0 == chapter);
-            if pieces.any(|(_, piece)| Quotes::new(piece).contains(&quote)) {
+            let mut pieces = self.part.pieces.iter().filter(|piece| piece.chapter == chapter);
+            if pieces.any(|piece| Quotes::new(piece.text()).contains(&quote)) {
                 notes += &format!("- Chapter {chapter}, at \"{quote}\": {problem}\n");
             } else {
                 book.log(format!(
