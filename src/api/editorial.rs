@@ -107,7 +107,9 @@ impl Project {
             for chapter in book.state().numbers() {
                 margin_notes += editorial::annotations(book, chapter)?.len();
                 let waiting = suggestions::waiting(book, chapter)?.into_iter();
-                suggestions += waiting.filter(|it| it.suggestion.by == Annotator::Editor).count();
+                suggestions += waiting
+                    .filter(|it| it.suggestion.by == Annotator::Editor)
+                    .count();
             }
             let problems = letter.problems.iter().map(|problem| ListedProblem {
                 title: problem.title.clone(),

@@ -10,7 +10,8 @@ use crate::task::Job;
 use crate::text::counted;
 
 const HEADLINE: &str = "Your logline, blurb, synopsis and query letter are drafted.";
-const BLANKS: &str = "Before you send the query letter, complete each place that is marked FILL IN.";
+const BLANKS: &str =
+    "Before you send the query letter, complete each place that is marked FILL IN.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +36,9 @@ pub fn outcome(session: &Session) -> Result<Outcome> {
     let pitch = session.project().pitch()?;
     let kept = pitch.documents.iter().filter_map(|document| {
         let (own, new) = (document.beside.as_ref()?, &document.path);
-        Some(format!("You have edited {own}, so it was left alone. The new draft is {new}."))
+        Some(format!(
+            "You have edited {own}, so it was left alone. The new draft is {new}."
+        ))
     });
     let advice = Vec::from_iter(kept.chain([BLANKS.to_owned()]));
     let outcome = Outcome::success(&pitch).message(HEADLINE);

@@ -8,6 +8,7 @@ mod continuity;
 mod demo;
 mod desloppify;
 mod done;
+mod editorial;
 mod envelope;
 mod gate;
 mod hand_off;

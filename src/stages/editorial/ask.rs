@@ -61,7 +61,9 @@ fn kept(book: &Book, question: &str) -> Result<Option<Kept>> {
 
 fn fingerprint(manuscript: &Manuscript) -> Fingerprint {
     let line = |Version { number, body, .. }| format!("{number} {body}\n");
-    Fingerprint::of(&String::from_iter(manuscript.versions().into_iter().map(line)))
+    Fingerprint::of(&String::from_iter(
+        manuscript.versions().into_iter().map(line),
+    ))
 }
 
 /// The last answer that this question was given.
@@ -71,7 +73,8 @@ pub fn answer(book: &Book, question: &str) -> Result<Option<Answer>> {
 
 pub fn progress(book: &Book, question: &str) -> Result<Progress> {
     let manuscript = Manuscript::of(book)?;
-    let is_answered = kept(book, question)?.is_some_and(|it| it.manuscript == fingerprint(&manuscript));
+    let is_answered =
+        kept(book, question)?.is_some_and(|it| it.manuscript == fingerprint(&manuscript));
     if is_answered || manuscript.chapters.is_empty() {
         return Ok(Progress::Settled);
     }
@@ -91,7 +94,9 @@ pub fn progress(book: &Book, question: &str) -> Result<Progress> {
         question: question.to_owned(),
         room,
     };
-    digest.then(book, manuscript.pieces(), Source::Prose, |notes| step(Some(notes)))
+    digest.then(book, manuscript.pieces(), Source::Prose, |notes| {
+        step(Some(notes))
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -139,7 +144,8 @@ impl Step for AnswerQuestion {
         let reply: Reply = reply::bounded_json(raw)?;
         let checked = self.manuscript.check(&reply.answer);
         let cited = reply.passages.iter().take(MOST_PASSAGES);
-        let mut passages = Vec::from_iter(cited.filter_map(|it| self.manuscript.find(&it.quote, it.chapter)));
+        let mut passages =
+            Vec::from_iter(cited.filter_map(|it| self.manuscript.find(&it.quote, it.chapter)));
         if passages.is_empty() {
             passages = checked.passages;
         }

@@ -37,7 +37,16 @@ static CLAIM: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(
-    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, VariantArray,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    VariantArray,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -188,7 +197,9 @@ impl Reply {
             let (text, allowed) = (self.text(kind), kind.words(manuscript.words()));
             let (words, least, most) = (count_words(&text), allowed.start(), allowed.end());
             if !allowed.contains(&words) {
-                problems.push(format!("The {kind} has {words} words. It must have from {least} to {most}."));
+                problems.push(format!(
+                    "The {kind} has {words} words. It must have from {least} to {most}."
+                ));
             }
         }
         let selling = [&self.category, &self.logline, &self.blurb, &self.query];
@@ -202,7 +213,9 @@ impl Reply {
             }
         }
         if !(1..=LONGEST_CATEGORY).contains(&count_words(&self.category)) {
-            problems.push(format!("Give the `category` in at most {LONGEST_CATEGORY} words."));
+            problems.push(format!(
+                "Give the `category` in at most {LONGEST_CATEGORY} words."
+            ));
         }
         if count_words(&self.ending) == 0 || self.ending.trim_end().ends_with('?') {
             problems.push("Say in `ending` how the story comes out. Do not end on a question.");
@@ -278,11 +291,13 @@ impl Step for WritePitch {
             let (least, most) = kind.words(manuscript.words()).into_inner();
             format!("from {least} to {most} words")
         });
-        Ok((prompt.essential("The author's note", self.note.as_deref().unwrap_or("")))
-            .var("note", self.note.is_some())
-            .var("limits", Vec::from_iter(limits))
-            .reply_words(REPLY_WORDS)
-            .json::<Reply>())
+        Ok(
+            (prompt.essential("The author's note", self.note.as_deref().unwrap_or("")))
+                .var("note", self.note.is_some())
+                .var("limits", Vec::from_iter(limits))
+                .reply_words(REPLY_WORDS)
+                .json::<Reply>(),
+        )
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {

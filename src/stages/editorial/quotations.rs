@@ -58,7 +58,9 @@ impl Chapter {
             let mut letters = bare.chars();
             let lower = String::from_iter(letters.next()?.to_lowercase().chain(letters));
             let spellings = [words, bare, &capitalised(bare), &lower];
-            let mut found = spellings.into_iter().map(|it| self.body.quotes.find_all(it));
+            let mut found = spellings
+                .into_iter()
+                .map(|it| self.body.quotes.find_all(it));
             found.find(|spans| !spans.is_empty())
         };
         let abridged = || {

@@ -71,7 +71,8 @@ impl Reading {
     pub fn evidence(&self) -> String {
         let assessment = self.stretches.iter().map(|it| &it.assessment).join(" ");
         let notes = self.notes().sorted_by_key(|note| note.severity);
-        let notes = notes.map(|it| format!("\n- {}: {} {}", it.topic, quoted(&it.quote), it.problem));
+        let notes =
+            notes.map(|it| format!("\n- {}: {} {}", it.topic, quoted(&it.quote), it.problem));
         assessment + &String::from_iter(notes)
     }
 
@@ -96,7 +97,9 @@ impl Reading {
         let read = self.stretches.iter().map(|stretch| &stretch.span);
         let starts = [0].into_iter().chain(read.clone().map(|span| span.end));
         let ends = read.map(|span| span.start).chain([whole.span.end]);
-        let gaps = starts.zip(ends).map(|(start, end)| whole.within(start..end));
+        let gaps = starts
+            .zip(ends)
+            .map(|(start, end)| whole.within(start..end));
         gaps.filter(|gap| !gap.text().is_empty()).collect()
     }
 }
@@ -189,7 +192,11 @@ impl CloseRead {
     fn lead_in(&self, manuscript: &Manuscript) -> Option<Piece> {
         let first = &self.part.pieces[0];
         let before = match first.span.start {
-            0 => (manuscript.chapters.iter().rfind(|it| it.number < first.chapter))?.piece(),
+            0 => (manuscript
+                .chapters
+                .iter()
+                .rfind(|it| it.number < first.chapter))?
+            .piece(),
             start => first.within(0..start),
         };
         let tail = before.within(before.span.end.saturating_sub(LEAD_IN)..before.span.end);
@@ -242,7 +249,8 @@ impl Step for CloseRead {
         let Reply { mut chapters } = reply::bounded_json(raw)?;
         let (manuscript, mut has_read) = (Manuscript::of(book)?, false);
         for piece in &self.part.pieces {
-            let is_of_piece = |it: &Found| it.chapter == piece.chapter && !it.summary.trim().is_empty();
+            let is_of_piece =
+                |it: &Found| it.chapter == piece.chapter && !it.summary.trim().is_empty();
             let index = chapters.iter().position(is_of_piece);
             if let Some((index, chapter)) = index.zip(manuscript.chapter(piece.chapter)) {
                 chapters.remove(index).record(book, chapter, piece)?;

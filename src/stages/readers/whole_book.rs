@@ -252,7 +252,11 @@ impl Step for ReadPart {
                 one_line(&fault.quote),
                 one_line(&fault.problem),
             );
-            let mut pieces = self.part.pieces.iter().filter(|piece| piece.chapter == chapter);
+            let mut pieces = self
+                .part
+                .pieces
+                .iter()
+                .filter(|piece| piece.chapter == chapter);
             if pieces.any(|piece| Quotes::new(piece.text()).contains(&quote)) {
                 notes += &format!("- Chapter {chapter}, at \"{quote}\": {problem}\n");
             } else {

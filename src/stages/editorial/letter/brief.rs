@@ -91,10 +91,18 @@ impl Brief {
         let notes = self.manuscript.chapters.iter().map(|chapter| {
             let reading = Reading::of(book, chapter.number)?;
             let (evidence, facts) = (reading.evidence(), reading.facts());
-            let facts = if facts.is_empty() { facts } else { format!("\nFacts: {facts}") };
+            let facts = if facts.is_empty() {
+                facts
+            } else {
+                format!("\nFacts: {facts}")
+            };
             Ok(match has_text {
                 true => format!("Chapter {}: {evidence}", chapter.number),
-                false => format!("{}\n{}\n{evidence}{facts}", chapter.caption, reading.summary()),
+                false => format!(
+                    "{}\n{}\n{evidence}{facts}",
+                    chapter.caption,
+                    reading.summary()
+                ),
             })
         });
         notes.collect()
@@ -116,10 +124,11 @@ impl Brief {
         if self.shows_whole_book() {
             room -= self.manuscript.tokens();
         }
-        let notes = match self.cuts_notes(headings + notes.iter().map(|it| tokens(it)).sum::<usize>()) {
-            true => material::fit(&notes, room.saturating_sub(headings)),
-            false => notes.iter().map(String::as_str).collect(),
-        };
+        let notes =
+            match self.cuts_notes(headings + notes.iter().map(|it| tokens(it)).sum::<usize>()) {
+                true => material::fit(&notes, room.saturating_sub(headings)),
+                false => notes.iter().map(String::as_str).collect(),
+            };
         let notes = self.manuscript.chapters.iter().zip(notes);
         let notes = notes.filter(|(_, notes)| !notes.is_empty());
         let notes = notes.map(|(chapter, notes)| Piece::whole(chapter.number, notes));
@@ -139,7 +148,10 @@ impl Brief {
         let mut ranked = Vec::new();
         for chapter in self.unseen() {
             let faults = Reading::of(book, chapter.number)?.serious_notes();
-            ranked.push((Reverse((ends.contains(&Some(chapter.number)), faults)), chapter));
+            ranked.push((
+                Reverse((ends.contains(&Some(chapter.number)), faults)),
+                chapter,
+            ));
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         let mut chapters = Vec::new();
@@ -156,12 +168,16 @@ impl Brief {
     pub fn prompt(&self, book: &Book, material: &Material) -> Result<Prompt> {
         let Material { notes, text } = material;
         let contradictions = continuity::contradictions(book)?.iter().join("\n");
-        let about = Prompt::new("letter").essential("The manuscript", self.manuscript.described(book));
+        let about =
+            Prompt::new("letter").essential("The manuscript", self.manuscript.described(book));
         Ok((text.show(about))
             .important("Notes from the close reading", &notes.text, Keep::Start)
             .optional("Contradictions on record", contradictions, Keep::Start)
             .essential("Your last letter, and what has changed", &self.since)
-            .essential("The author's question", self.question.as_deref().unwrap_or(""))
+            .essential(
+                "The author's question",
+                self.question.as_deref().unwrap_or(""),
+            )
             .var("whole", self.shows_whole_book())
             .var("some_text", !text.chapters.is_empty())
             .var("revised", self.earlier.is_some())
@@ -173,7 +189,11 @@ impl Brief {
     /// The calls that follow the readings, which will add about `to_come` tokens to the notes.
     pub fn forecast(&self, book: &Book, to_come: usize) -> Result<Vec<Usage>> {
         let notes = self.notes(book)?;
-        let notes = to_come + notes.iter().map(|it| tokens(it) + HEADING_TOKENS).sum::<usize>();
+        let notes = to_come
+            + notes
+                .iter()
+                .map(|it| tokens(it) + HEADING_TOKENS)
+                .sum::<usize>();
         let mut calls = match self.cuts_notes(notes) {
             true => Vec::new(),
             false => self.digest().forecast(book, notes)?,
@@ -193,7 +213,11 @@ fn is_among(chapter: &Chapter, versions: &[Version]) -> bool {
 fn since(letter: &Letter, manuscript: &Manuscript, room: usize) -> String {
     let problems = (1..).zip(&letter.problems);
     let problems = problems.map(|(number, problem)| recalled(number, problem, manuscript));
-    let texts = Vec::from_iter([changes(&letter.versions, manuscript)].into_iter().chain(problems));
+    let texts = Vec::from_iter(
+        [changes(&letter.versions, manuscript)]
+            .into_iter()
+            .chain(problems),
+    );
     material::join(&material::fit(&texts, room))
 }
 

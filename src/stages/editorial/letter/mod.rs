@@ -147,7 +147,10 @@ pub fn forecast(book: &Book, question: Option<&str>) -> Result<Forecast> {
         calls.push(Usage::uncached(tokens(&packed.text) as u64, reply as u64));
     }
     // Line edits, and the JSON around it all, do not reach the letter.
-    let notes_to_come = calls.iter().map(|it| it.output_tokens as usize * 3 / 4).sum();
+    let notes_to_come = calls
+        .iter()
+        .map(|it| it.output_tokens as usize * 3 / 4)
+        .sum();
     calls.extend(Brief::new(book, manuscript, question)?.forecast(book, notes_to_come)?);
     let pieces = readings.iter().flat_map(|reading| &reading.part.pieces);
     Ok(Forecast {

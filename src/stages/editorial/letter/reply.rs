@@ -82,7 +82,8 @@ impl Reply {
             passages: 0,
         };
         let title = inert_line(&book.state().novel.title);
-        page.markdown.heading(1, format!("Editorial letter: {title}"));
+        page.markdown
+            .heading(1, format!("Editorial letter: {title}"));
         let author = inert_line(book.config().author.as_deref().unwrap_or("author"));
         page.markdown.paragraph(format!("Dear {author},"));
         page.prose(without_salutation(&self.opening));
@@ -90,12 +91,16 @@ impl Reply {
         let answer = self.answer.as_deref().unwrap_or_default();
         if let Some(question) = &brief.question {
             page.markdown.heading(2, "Your question");
-            page.markdown.paragraph(format!("> {}", inert_line(question)));
+            page.markdown
+                .paragraph(format!("> {}", inert_line(question)));
             page.prose(answer);
         }
         let earlier = brief.earlier.as_ref().map_or(&[][..], |it| &it.problems);
         let earlier = page.earlier(earlier, &self.earlier_problems);
-        let raised = self.problems.iter().filter(|it| !it.title.trim().is_empty());
+        let raised = self
+            .problems
+            .iter()
+            .filter(|it| !it.title.trim().is_empty());
         let problems = (1..).zip(raised.take(MOST_PROBLEMS));
         let problems = Vec::from_iter(problems.map(|(number, it)| page.problem(number, it)));
         page.section("Structure and pace", &self.structure_and_pace);
@@ -130,7 +135,9 @@ impl Reply {
 /// Code supplies the greeting, since it knows the author's name.
 fn without_salutation(opening: &str) -> &str {
     match opening.trim_start().split_once('\n') {
-        Some((first, rest)) if first.starts_with("Dear ") && first.trim_end().ends_with(',') => rest,
+        Some((first, rest)) if first.starts_with("Dear ") && first.trim_end().ends_with(',') => {
+            rest
+        }
         _ => opening,
     }
 }
@@ -180,12 +187,16 @@ impl Page<'_> {
         let (diagnosis, in_prose) = self.prose(&raised.discussion);
 
         let find = |quote: &str| {
-            let named = raised.chapters.iter().filter_map(|it| manuscript.chapter(*it));
+            let named = raised
+                .chapters
+                .iter()
+                .filter_map(|it| manuscript.chapter(*it));
             let mut chapters = named.chain(&manuscript.chapters);
             chapters.find_map(|chapter| chapter.find(quote))
         };
         let marked = raised.marks.iter().take(MOST_MARKS);
-        let marked = marked.filter_map(|it| Some((find(&it.quote)?, manuscript.check(&it.comment).line())));
+        let marked =
+            marked.filter_map(|it| Some((find(&it.quote)?, manuscript.check(&it.comment).line())));
         let mut marked = Vec::from_iter(marked);
         self.passages += marked.len();
         // Each problem shows its evidence, on the page and in the margins.
@@ -194,7 +205,8 @@ impl Page<'_> {
             marked.extend(quoted.map(|passage| (passage.clone(), String::new())));
         }
         if marked.is_empty() {
-            (self.markdown).paragraph("*No passage that was cited for this could be found in the book.*");
+            (self.markdown)
+                .paragraph("*No passage that was cited for this could be found in the book.*");
         } else if in_prose.is_empty() {
             for (Passage { chapter, quote }, _) in &marked {
                 (self.markdown).paragraph(format!("> {} (chapter {chapter})", quoted(quote)));
