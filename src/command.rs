@@ -44,6 +44,7 @@ commands! {
     Edit => "edit",
     GateHelp => "gate --help",
     GateAccept(u32) => "gate accept {0} --why TEXT",
+    GateAllContinuityOnly => "gate all --continuity-only",
     GateAllEvaluateOnly => "gate all --evaluate-only",
     GateAll => "gate all",
     GateCalibrate => "gate calibrate",

@@ -5,11 +5,13 @@ use serde::Serialize;
 use crate::book::{Book, Project, layout};
 use crate::error::Result;
 use crate::planner::{self, decisions};
+use crate::progress;
 use crate::stages::gate::details::EvaluationDetails;
 use crate::stages::gate::evaluation::{Issue, IssueClass, QuotedPlace};
 use crate::stages::gate::summary::GateSummary;
 use crate::stages::gate::systemic::{self, SharedFault};
 use crate::stages::gate::{Dimension, GateState, GateStatus, feedback, report};
+use crate::stages::readers::contradictions::{self, OpenContradiction};
 use crate::task::{Decision, DecisionKind, GateJob, Job, Resolution};
 
 /// What a gate job that has ended found.
@@ -22,6 +24,8 @@ pub struct GateResult {
     /// Null, where a job that has not ended gives its next task.
     task: (),
     pub decisions: Vec<Decision>,
+    /// Those that touch the job's chapters. They have no part in `passed`.
+    pub contradictions: Vec<OpenContradiction>,
     /// Only for a job on one chapter.
     #[serde(flatten)]
     pub critique: Option<ChapterCritique>,
@@ -73,7 +77,8 @@ pub fn result(project: &Project, job: &GateJob) -> Result<GateResult> {
         let faults = systemic::faults(book)?;
         let summary = |number| GateSummary::among(book, number, &faults);
         let chapters = job.chapters(book)?.into_iter().map(summary);
-        let chapters = chapters.collect::<Result<Vec<_>>>()?;
+        let mut chapters = chapters.collect::<Result<Vec<_>>>()?;
+        add_open_faults(book, &mut chapters)?;
         let state = job.chapter.map(|n| GateState::of(book, n)).transpose()?;
         Ok(GateResult {
             passed: chapters.iter().all(|chapter| chapter.status.is_cleared()),
@@ -81,10 +86,43 @@ pub fn result(project: &Project, job: &GateJob) -> Result<GateResult> {
             report: report_path(book, state.as_ref())?.map(|path| layout::shown(&path)),
             task: (),
             decisions: planner::decisions_of(book, &Job::Gate(job.clone()))?,
+            contradictions: contradictions_of(book, job)?,
             critique: state.map(critique),
             faults,
         })
     })
+}
+
+/// What a job of the archivist alone found.
+#[derive(Serialize)]
+pub struct ContinuityResult {
+    pub contradictions: Vec<OpenContradiction>,
+    /// Null, where a job that has not ended gives its next task.
+    task: (),
+}
+
+pub fn continuity(project: &Project, job: &GateJob) -> Result<ContinuityResult> {
+    Ok(ContinuityResult {
+        contradictions: project.read(|book| contradictions_of(book, job))?,
+        task: (),
+    })
+}
+
+fn contradictions_of(book: &Book, job: &GateJob) -> Result<Vec<OpenContradiction>> {
+    let mut open = contradictions::open(book)?;
+    if let Some(number) = job.chapter {
+        open.retain(|found| [found.chapter, found.other_chapter].contains(&number));
+    }
+    Ok(open)
+}
+
+/// Notes what stands against each chapter, so that no view calls it simply passed.
+pub fn add_open_faults(book: &Book, chapters: &mut [GateSummary]) -> Result<()> {
+    let faults = progress::faults::by_chapter(book)?;
+    for chapter in chapters {
+        chapter.open_fault = faults.get(&chapter.number).copied();
+    }
+    Ok(())
 }
 
 /// The page on one chapter, or else the last batch report.

@@ -10,11 +10,13 @@ use crate::book::state::{Knitting, Phase};
 use crate::book::{Book, Length, Project, Role, genre, layout};
 use crate::error::{Error, Result};
 use crate::planner;
+use crate::progress::faults;
+use crate::progress::imported::{self, Offer};
 use crate::run::spend::{self, Spend};
-use crate::stages::critic::blockers;
-use crate::stages::gate;
+use crate::stages::gate::{self, summary::OpenFault};
 use crate::stages::readers::knitting_gates;
-use crate::task::{Decision, Task};
+use crate::stages::revision::suggestions;
+use crate::task::{Decision, Job, Task};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -32,7 +34,15 @@ pub struct Status {
     pub chapters: Vec<ChapterStatus>,
     pub due: Vec<Knitting>,
     pub next: Option<NextTask>,
+    /// What the author of an imported manuscript can do, where no work has been asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<Offer>,
+    /// A job other than the book's own has a task open.
+    #[serde(skip)]
+    pub is_busy: bool,
     pub decisions: Vec<Decision>,
+    /// How many suggested edits wait for the author.
+    pub suggestions: usize,
     pub conflict_copies: Vec<SyncCopy>,
     pub spend: Arc<Spend>,
     /// Why the planner cannot say what comes next. The rest is still worth having.
@@ -54,7 +64,11 @@ pub struct ChapterStatus {
     #[serde(flatten)]
     pub length: ChapterLength,
     pub status: Stage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub open_fault: Option<OpenFault>,
     pub locked: bool,
+    #[serde(skip)]
+    pub is_imported: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -79,18 +93,28 @@ impl Project {
 fn status(book: &Book) -> Result<Status> {
     // A damaged QA record is an error here too, as it is for `done`.
     crate::stages::qa::status::of_manuscript(book)?;
-    let (task, decisions, obstacle) = match planner::next(book) {
+    let planned = planner::next(book);
+    let is_busy = (planned.as_ref()).is_ok_and(|next| !matches!(next.job, Job::Book(_)));
+    let (task, decisions, obstacle) = match planned {
         Ok(next) => (next.tasks.into_iter().next(), next.decisions, None),
         Err(error) => (None, Vec::new(), Some(error)),
     };
+    let faults = faults::by_chapter(book)?;
     let chapters = book.chapter_lengths()?.into_iter().map(|length| {
+        let (open_fault, meta) = (faults.get(&length.number), book.meta(length.number)?);
         Ok(ChapterStatus {
-            status: Stage::of(book, &length)?,
-            locked: book.meta(length.number)?.locked,
+            status: match open_fault {
+                Some(_) => Stage::Blocked,
+                None => Stage::of(book, &length)?,
+            },
+            open_fault: open_fault.copied(),
+            locked: meta.locked,
+            is_imported: meta.imported,
             length,
         })
     });
     let length = length::length(book)?;
+    let waiting = |number| Ok(suggestions::waiting(book, number)?.len());
     Ok(Status {
         title: book.state().novel.title.clone(),
         author: book.config().author.clone(),
@@ -100,7 +124,12 @@ fn status(book: &Book) -> Result<Status> {
         length,
         percent_of_target: length.percent(),
         chapters: chapters.collect::<Result<_>>()?,
-        due: knitting_gates::due_gates(book)?,
+        due: match imported::is_unworked(book)? {
+            true => Vec::new(),
+            false => knitting_gates::due_gates(book)?,
+        },
+        offers: imported::offers(book)?,
+        is_busy,
         next: task.map(|task: Task| NextTask {
             id: task.id,
             kind: task.kind,
@@ -109,6 +138,7 @@ fn status(book: &Book) -> Result<Status> {
             summary: task.summary,
         }),
         decisions,
+        suggestions: book.state().numbers().map(waiting).sum::<Result<_>>()?,
         conflict_copies: book.sync_copies()?,
         spend: spend::of(book)?,
         obstacle,
@@ -119,7 +149,6 @@ impl Stage {
     fn of(book: &Book, chapter: &ChapterLength) -> Result<Self> {
         let verdict = gate::GateState::of(book, chapter.number)?.status;
         Ok(match chapter.number {
-            number if !blockers::live(book, number)?.is_empty() => Self::Blocked,
             _ if verdict == gate::GateStatus::Escalated => Self::Escalated,
             number if chapter.words > 0 && book.is_flagged(number) => match verdict {
                 gate::GateStatus::Stale => Self::Stale,

@@ -36,7 +36,8 @@ pub use self::history::Author;
 pub use self::length::Length;
 pub use self::manifest::chapters_where;
 pub use self::new_book::{
-    DEFAULT_TARGET, NewBook, RECORDED_EFFORT, is_placeholder, mark_placeholder,
+    DEFAULT_TARGET, NewBook, RECORDED_EFFORT, has_strict_continuity, is_placeholder,
+    mark_placeholder,
 };
 pub use self::project::Project;
 pub use self::role::Role;

@@ -12,6 +12,12 @@ pub const DEFAULT_TARGET: usize = 80_000;
 /// Kept beside the accepted replies, so that a replay takes the same steps.
 pub const RECORDED_EFFORT: &str = "effort.json";
 const PLACEHOLDER: &str = ".novel/stand-in";
+const STRICT_CONTINUITY: &str = ".novel/strict-continuity";
+
+/// Whether the book was begun under the rule that no known contradiction may stand unwaived.
+pub fn has_strict_continuity(book: &Book) -> bool {
+    book.exists(STRICT_CONTINUITY)
+}
 
 /// Marks a book that was made only to hold the judgments of a loose file.
 pub fn mark_placeholder(book: &mut Book) -> Result<()> {
@@ -82,6 +88,8 @@ impl NewBook {
             .into_iter()
             .try_for_each(|folder| book.make_dir(folder))?;
         book.remove(PLACEHOLDER)?;
+        let rule = "A known contradiction keeps this book from being strictly done.\n";
+        book.write(STRICT_CONTINUITY, rule)?;
         book.set_author(Author::Person);
         for (key, value) in [
             ("author", self.author),

@@ -5,6 +5,7 @@ use super::outcome::Outcome;
 use super::page::{Page, Tone, mark};
 use super::session::Session;
 use crate::book::waivers::ListedWaiver;
+use crate::command::Command;
 use crate::error::Result;
 use crate::progress::done::Done;
 
@@ -34,10 +35,23 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             "not finished yet"
         }
     );
+    let aside = done.is_imported.then(|| {
+        format!(
+            "These checks are for a book that `{}` is to finish. If you only want your manuscript read, `{}` shows what you can do.",
+            Command::Run,
+            Command::Status
+        )
+    });
     let outcome = Outcome::new(exit, &done)
         .message(&verdict)
         .messages(done.reasons());
-    Ok(outcome.view(move |page| show(page, verdict, &done)))
+    Ok(outcome.view(move |page| {
+        show(page, verdict, &done);
+        if let Some(aside) = aside {
+            page.gap();
+            page.paragraph(0, aside);
+        }
+    }))
 }
 
 fn show(page: &mut Page, verdict: String, done: &Done) {

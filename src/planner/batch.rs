@@ -123,6 +123,9 @@ mod tests {
                 .must_read(|book| batch.next(book, 2))
                 .tasks
                 .remove(0);
+            if task.kind == "archive" {
+                return (ids, disk.calls() - before);
+            }
             if !remember {
                 batch.left.clear();
             }

@@ -85,7 +85,7 @@ const STRICT: &[Clause] = &[
     },
     Clause {
         name: "no_known_contradictions",
-        tests: &[crate::stages::readers::fixes::contradicted],
+        tests: &[crate::stages::readers::contradictions::unmet],
     },
     Clause {
         name: "qa_shipped",
@@ -113,6 +113,8 @@ pub struct Done {
     pub(crate) clauses: Vec<CheckedClause>,
     /// Nothing is in the way but a `compiled.md` that is there and out of date.
     pub(crate) only_stale_compile: bool,
+    /// An author's manuscript, which the pipeline has not been asked to finish.
+    pub(crate) is_imported: bool,
     pub(crate) waivers: Vec<ListedWaiver>,
 }
 
@@ -181,6 +183,7 @@ pub fn done(book: &Book, strict: bool) -> Result<Done> {
     let only_compile = failing.map(|checked| checked.clause).eq([COMPILE.name]);
     Ok(Done {
         only_stale_compile: only_compile && book.exists(layout::COMPILED),
+        is_imported: !super::imported::offers(book)?.is_empty(),
         title: book.state().novel.title.clone(),
         clauses,
         waivers: listed_waivers(book)?,

@@ -4,6 +4,8 @@
 
 pub mod check;
 pub mod done;
+pub mod faults;
+pub mod imported;
 mod phase;
 pub mod reconcile;
 pub mod verbs;

@@ -10,8 +10,10 @@ use crate::book::{Book, state};
 use crate::error::Result;
 use crate::formats::typography::{QuoteMarks, typeset};
 use crate::lint::{FileScore, Scan, Tell};
+use crate::progress::faults;
 use crate::stages;
 use crate::stages::drafting::lint::reported;
+use crate::stages::gate::summary::OpenFault;
 use crate::stages::gate::{self, GateStatus};
 use crate::text::Quotes;
 
@@ -30,6 +32,8 @@ pub struct Chapter {
     extent: usize,
     locked: bool,
     pub status: GateStatus,
+    /// What is shown in place of a verdict that would call it passed.
+    open_fault: Option<OpenFault>,
     pub scores: Option<scores::Scorecard>,
     slop: Option<FileScore>,
     /// The words of each rule's first hit here, by the rule's id.
@@ -51,9 +55,13 @@ struct MapMark {
 pub fn all(book: &Book, scan: &Scan) -> Result<Vec<Chapter>> {
     let listed = &book.state().chapters;
     let step = (100 * listed.len()).div_ceil(PLACES).clamp(1, 100);
-    let chapters = listed
-        .iter()
-        .map(|entry| Chapter::of(book, entry, scan, step));
+    let faults = faults::by_chapter(book)?;
+    let chapters = listed.iter().map(|entry| {
+        let mut chapter = Chapter::of(book, entry, scan, step)?;
+        let hides_it = chapter.status.is_cleared() || chapter.status == GateStatus::Pending;
+        chapter.open_fault = faults.get(&entry.number).copied().filter(|_| hides_it);
+        Ok(chapter)
+    });
     chapters.collect()
 }
 
@@ -88,6 +96,7 @@ impl Chapter {
             extent: draft.words().max(entry.target_words).max(1),
             locked: meta.locked,
             status: standing.status,
+            open_fault: None,
             scores: scores::Scorecard::of(&standing),
             slop: slop.cloned(),
             examples,

@@ -3,6 +3,7 @@
 //! The modules here turn records into plain data, and the template escapes every value, so no
 //! text from a book can become markup. Nothing depends on the clock or on where the book lies.
 
+mod bible;
 mod chapter;
 mod edits;
 mod letter;
@@ -58,6 +59,7 @@ struct Report<'a> {
     gate: scores::Summary,
     slop: slop::Summary,
     edits: edits::Summary,
+    bible: bible::Bible,
     promises: Vec<continuity::Promise>,
     qa: Vec<quality::QaSummary>,
     spending: &'a Spending,
@@ -97,6 +99,7 @@ pub fn render(book: &Book, spending: &Spending) -> Result<String> {
         gate: scores::Summary::of(book, &chapters)?,
         slop: slop::Summary::of(&scan, &chapters),
         edits: edits::Summary::of(&chapters),
+        bible: bible::Bible::of(book)?,
         promises: continuity::promises(book)?,
         qa: quality::verdicts(book)?,
         chapters,

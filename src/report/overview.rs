@@ -8,7 +8,9 @@ use crate::book::{Book, Unmet};
 use crate::error::Result;
 use crate::planner;
 use crate::progress::done;
+use crate::progress::imported::{self, Offer};
 use crate::stages::gate::{self, GateStatus, tasks};
+use crate::stages::readers::fixes;
 use crate::task::{BookOptions, Decision, Job, Progress};
 
 #[derive(Serialize)]
@@ -23,6 +25,8 @@ pub struct Overview {
     waivers: Vec<ListedWaiver>,
     decisions: Vec<Decision>,
     next: Option<String>,
+    /// Only for an imported manuscript, which the checks of a finished book do not concern.
+    offers: Vec<Offer>,
     /// Why the planner cannot say what comes next. The rest of the page is still worth having.
     obstacle: Option<[String; 2]>,
 }
@@ -56,6 +60,7 @@ impl Overview {
             waivers: done::listed_waivers(book)?,
             decisions,
             next,
+            offers: imported::offers(book)?,
             obstacle: obstacle.map(|error| [error.located(), error.hint().to_owned()]),
         })
     }
@@ -70,6 +75,13 @@ fn whats_next(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
         _ => (BookOptions::default(), true),
     };
     let mut decisions = planned.decisions;
+    if !imported::offers(book)?.is_empty() {
+        if let Progress::Waiting(found) = fixes::decisions(book)? {
+            decisions.extend(found);
+        }
+        let task = planned.tasks.into_iter().next().filter(|_| gate_is_at_work);
+        return Ok((task.map(|task| task.summary), decisions));
+    }
     for number in book.state().numbers() {
         let may_wait = match gate::GateState::of(book, number)?.status {
             GateStatus::Escalated => true,

@@ -18,6 +18,7 @@ pub(super) const TEMPLATE: &str = concat!(
     include_str!("../../references/report/letter.html"),
     include_str!("../../references/report/measures.html"),
     include_str!("../../references/report/text.html"),
+    include_str!("../../references/report/bible.html"),
     include_str!("../../references/report/ledgers.html"),
 );
 
@@ -47,6 +48,8 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
         ("edit_command", Command::Edit),
         ("done_command", Command::DoneStrict),
         ("gate_command", Command::GateAll),
+        ("critique_command", Command::GateAllEvaluateOnly),
+        ("continuity_command", Command::GateAllContinuityOnly),
         ("epub_command", Command::CompileEpub),
         ("report_command", Command::Report),
     ] {

@@ -108,6 +108,32 @@ fn archive(book: &mut Book, chapter: u32, mut record: serde_json::Value) -> Resu
 }
 
 #[test]
+fn the_bible_gives_cast_places_and_times_by_chapter() {
+    let page = page_of(&[PROSE, PROSE], |book| {
+        let fact = json!({"id": "F1", "about": ["Ida"], "text": "Ida rows <b>.", "quote": "x"});
+        let first = json!({"when": "Monday", "gist": "She rows.", "people": ["Ida Brandt", "Tom"], "facts": [fact]});
+        archive(book, 1, first)?;
+        archive(book, 2, json!({"people": ["Ida"], "places": ["The mill"]}))
+    });
+    let said = [
+        "In chapters 1, 2. 1 Ida rows",
+        "The mill 2 In chapter 2.",
+        "1 Monday She rows. Ida Brandt, Tom",
+    ];
+    assert_has(&words(&page, "bible"), &said);
+    assert!(page.contains("Ida rows &lt;b&gt;"));
+}
+
+#[test]
+fn a_chapter_with_a_live_blocker_is_not_called_passed() {
+    let page = page_of(&[PROSE], |book| {
+        evaluate(book, 1, fixtures::scored(&[]))?;
+        criticise(book, "- BLOCKER: She is dead by now.\n")
+    });
+    assert!(page.contains("Has a blocker") && !page.contains("Passed"));
+}
+
+#[test]
 fn a_book_with_no_chapters_says_so_in_every_section() {
     let page = page_of(&[], |_| Ok(()));
     for (section, says) in [

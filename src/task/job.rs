@@ -66,6 +66,9 @@ pub struct GateJob {
     /// Without one, every chapter that has prose.
     pub chapter: Option<u32>,
     pub evaluate_only: bool,
+    /// Only the archivist reads.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub continuity_only: bool,
     pub allow_edits: bool,
     pub allow_rewrite: bool,
 }

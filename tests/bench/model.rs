@@ -59,10 +59,15 @@ pub fn write_until(book: &Path, chapters: usize, stop: impl Fn(&str) -> bool) ->
 pub fn record_evaluations(folder: &Path, chapters: &[String]) -> Result<()> {
     empty(folder)?;
     for (number, text) in (1..).zip(chapters) {
-        let prompt = format!("<material name=\"Chapter\">\n{text}\n</material>");
-        let task = json!({"role": "evaluator", "kind": "evaluate", "prompt": prompt});
-        let name = format!("chapter-{number:02}.evaluate.1.txt");
-        fs_err::write(folder.join(&name), reply(&Script::default(), &name, &task))?;
+        for (role, kind, title, name) in [
+            ("evaluator", "evaluate", "Chapter", "evaluate.1"),
+            ("archivist", "archive", "The chapter", "archive"),
+        ] {
+            let prompt = format!("<material name=\"{title}\">\n{text}\n</material>");
+            let task = json!({"role": role, "kind": kind, "prompt": prompt});
+            let name = format!("chapter-{number:02}.{name}.txt");
+            fs_err::write(folder.join(&name), reply(&Script::default(), &name, &task))?;
+        }
     }
     Ok(())
 }

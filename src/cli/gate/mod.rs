@@ -1,6 +1,7 @@
 //! `novel gate`
 
 mod calibrate;
+mod continuity;
 mod history;
 mod result;
 mod settings;
@@ -30,6 +31,10 @@ pub struct Args {
     /// Critique, and change no prose
     #[arg(long, conflicts_with_all = ["allow_edits", "allow_rewrite"])]
     evaluate_only: bool,
+
+    /// Only look for contradictions: no scores, and no change to the prose
+    #[arg(long, conflicts_with_all = ["allow_edits", "allow_rewrite"])]
+    continuity_only: bool,
 
     /// Let a model make line edits to an imported chapter
     #[arg(long)]
@@ -99,6 +104,7 @@ impl FromStr for Chapters {
 impl Args {
     fn has_job_options(&self) -> bool {
         self.evaluate_only
+            || self.continuity_only
             || self.allow_edits
             || self.allow_rewrite
             || self.drive != drive::Args::default()
@@ -130,11 +136,20 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 fn run_verb(verb: &GateVerb, session: &Session) -> Result<Outcome> {
     let project = session.project();
     match verb {
-        GateVerb::Status => summary::status(project).map(status::overview),
+        GateVerb::Status => {
+            let mut overview = summary::status(project)?;
+            project.read(|book| api::gate::add_open_faults(book, &mut overview.chapters))?;
+            Ok(status::overview(overview))
+        }
         GateVerb::Systemic => summary::shared_faults(project).map(status::systemic),
         GateVerb::Thresholds => gate::settings::thresholds(project).map(settings::thresholds),
         GateVerb::Set(args) => settings::set(args, project),
-        GateVerb::History { chapter } => details::history(project, *chapter).map(history::outcome),
+        GateVerb::History { chapter } => {
+            let mut found = details::history(project, *chapter)?;
+            let summary = std::slice::from_mut(&mut found.summary);
+            project.read(|book| api::gate::add_open_faults(book, summary))?;
+            Ok(history::outcome(found))
+        }
         GateVerb::Accept { chapter, why } => {
             let summary = api::gate::accept(project, *chapter, why)?;
             let told = match summary.status {
@@ -155,7 +170,8 @@ fn run_verb(verb: &GateVerb, session: &Session) -> Result<Outcome> {
 fn run_job(args: &Args, chapter: Option<u32>, session: &Session) -> Result<Outcome> {
     let job = GateJob {
         chapter,
-        evaluate_only: args.evaluate_only,
+        evaluate_only: args.evaluate_only || args.continuity_only,
+        continuity_only: args.continuity_only,
         allow_edits: args.allow_edits,
         allow_rewrite: args.allow_rewrite,
     };

@@ -2,7 +2,7 @@
 
 use strum::IntoEnumIterator;
 
-use super::status;
+use super::{continuity, status};
 use crate::api::gate::{self, ChapterCritique, GateResult, IssueDetails};
 use crate::book::Project;
 use crate::cli::envelope::Exit;
@@ -21,10 +21,14 @@ use crate::task::GateJob;
 const QUOTES_SHOWN: usize = 2;
 
 pub fn outcome(project: &Project, job: &GateJob) -> Result<Outcome> {
+    if job.continuity_only {
+        return continuity::outcome(project, job);
+    }
     let result = gate::result(project, job)?;
     Ok(Outcome::new(Exit::finding_if(!result.passed), &result)
         .message(status::headline(&result.chapters))
         .messages(result.decisions.iter().map(|it| it.reason.clone()))
+        .messages(continuity::messages(&result.contradictions))
         .view(move |page| show(page, &result)))
 }
 
@@ -37,6 +41,7 @@ fn show(page: &mut Page, result: &GateResult) {
         page.gap();
         page.line(status::headline(&result.chapters));
     }
+    continuity::show(page, &result.contradictions);
     if let Some(report) = &result.report {
         page.gap();
         page.line(Tone::Faint.on(format!("Full report: {report}")));

@@ -13,6 +13,9 @@ pub fn show_title(page: &mut Page, chapter: &GateSummary) {
 }
 
 fn badge(chapter: &GateSummary) -> Span {
+    if let Some(fault) = chapter.open_fault.filter(|_| chapter.status.is_cleared()) {
+        return Tone::Bad.on(format!("has a {fault}"));
+    }
     match chapter.status {
         GateStatus::Passing => Tone::Good.on("passing"),
         GateStatus::Accepted => Tone::Good.on("accepted"),
@@ -49,7 +52,13 @@ pub fn overview(book: GateOverview) -> Outcome {
 pub fn headline(chapters: &[GateSummary]) -> String {
     let cleared = chapters.iter().filter(|it| it.status.is_cleared()).count();
     let all = chapters.len();
-    format!("Chapters through the gate: {cleared} of {all}.")
+    let headline = format!("Chapters through the gate: {cleared} of {all}.");
+    let is_held = |it: &&GateSummary| it.status.is_cleared() && it.open_fault.is_some();
+    match chapters.iter().filter(is_held).count() {
+        0 => headline,
+        1 => format!("{headline} One of them still has a fault that scores do not count."),
+        held => format!("{headline} {held} of them still have a fault that scores do not count."),
+    }
 }
 
 pub fn show_chapters(page: &mut Page, chapters: &[GateSummary]) {

@@ -13,8 +13,6 @@ use crate::command::Command;
 use crate::error::Result;
 use crate::text::Quotes;
 
-const MOST_FACTS_WITH_IDS: usize = 80;
-
 /// An entry with the chapter that holds it.
 #[derive(Clone, Copy, Debug)]
 pub struct Cited<'a> {
@@ -147,13 +145,6 @@ impl StoryBible {
             .take(most)
             .copied()
             .collect()
-    }
-
-    /// Those facts one a line, each under its id. The most telling come first, so a prompt
-    /// should keep the start.
-    pub fn facts_with_ids(&self, mentions: &Mentions) -> String {
-        let facts = self.facts_about(mentions, MOST_FACTS_WITH_IDS);
-        facts.iter().map(Cited::with_id).collect()
     }
 }
 

@@ -1,20 +1,22 @@
 //! A passage that cannot be true together with an earlier one, shown by quoting both.
 
 use derive_more::Display;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::bible::{Cited, StoryBible};
-use super::mentions::Mentions;
 use super::record::{archive, bare_id};
-use crate::book::Book;
+use super::relevance::facts_for;
 use crate::book::annotation::{Annotation, Annotator, Severity};
 use crate::book::waivers;
+use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::text::{Fingerprint, Quotes};
 
+/// The most facts that a reader of a chapter is shown, unless it checks an author's own text.
+pub(super) const MOST_FACTS_SHOWN: usize = 120;
+
 /// What a reader says that it found.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Claim {
     /// The id of the recorded fact, from its square brackets.
     pub fact: String,
@@ -26,7 +28,7 @@ pub struct Claim {
 
 /// A claim whose two quotes both stand in the book.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Display)]
-#[display("Chapter {chapter} has “{quote}”, but chapter {fact_chapter} has “{fact_quote}”. {why}")]
+#[display("Chapter {chapter} has “{quote}”, but {} has “{fact_quote}”. {why}", self.other())]
 pub struct Contradiction {
     pub chapter: u32,
     pub quote: String,
@@ -43,6 +45,13 @@ impl Contradiction {
         Fingerprint::of(&format!("{} {}", self.fact_id, self.quote)).short()
     }
 
+    fn other(&self) -> String {
+        match self.fact_chapter {
+            same if same == self.chapter => "it also".to_owned(),
+            other => format!("chapter {other}"),
+        }
+    }
+
     fn of(fact: Cited, chapter: u32, quote: &str, why: &str) -> Self {
         Self {
             chapter,
@@ -56,10 +65,11 @@ impl Contradiction {
     }
 }
 
-/// The facts of earlier chapters about whatever this one mentions, for a prompt.
+/// The facts of earlier chapters, for the critic of this one.
 pub fn facts_section(book: &Book, chapter: u32) -> Result<String> {
-    let mentions = Mentions::of(&book.draft(chapter)?.source);
-    Ok(StoryBible::before(book, chapter)?.facts_with_ids(&mentions))
+    let (bible, draft) = (StoryBible::before(book, chapter)?, book.draft(chapter)?);
+    let window = crate::task::window(book, Role::Critic)?;
+    Ok(facts_for(&bible, &draft.source, window, MOST_FACTS_SHOWN))
 }
 
 /// `None` unless the fact stands as of the chapter and the quote is in the chapter.
@@ -76,7 +86,10 @@ pub fn verify(book: &Book, chapter: u32, claim: &Claim) -> Result<Option<Contrad
 
 /// Those that the archivist found, for as long as both passages stand.
 pub fn contradictions(book: &Book) -> Result<Vec<Contradiction>> {
-    let bible = StoryBible::whole(book)?;
+    Ok(among(&StoryBible::whole(book)?))
+}
+
+pub(super) fn among(bible: &StoryBible) -> Vec<Contradiction> {
     let mut found = Vec::new();
     for (chapter, record) in bible.chapters() {
         found.extend(record.contradictions.iter().filter_map(|link| {
@@ -86,7 +99,7 @@ pub fn contradictions(book: &Book) -> Result<Vec<Contradiction>> {
             Some(Contradiction::of(fact, chapter, &link.quote, &link.note))
         }));
     }
-    Ok(found)
+    found
 }
 
 /// The contradictions in one chapter. A waived one is resolved.

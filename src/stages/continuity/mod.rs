@@ -9,14 +9,16 @@ mod cast;
 mod contradiction;
 mod impact;
 mod mentions;
+mod narration;
 mod pages;
 mod record;
+mod relevance;
 mod revise;
 mod summaries;
 
 pub use bible::{Cited, Promise, StoryBible, promises, unpaid};
 pub use cast::{characters, describe_cast};
-pub use contradiction::{Claim, annotations, contradictions, facts_section, verify};
+pub use contradiction::{Claim, Contradiction, annotations, contradictions, facts_section, verify};
 pub use impact::{Dependency, Impact, Reliance, impact};
 pub use mentions::Mentions;
 pub use pages::save;

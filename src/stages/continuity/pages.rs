@@ -21,10 +21,9 @@ pub fn save(book: &mut Book, chapter: u32, archive: &Archive) -> Result<()> {
 fn page(archive: &Archive, earlier: &StoryBible) -> String {
     let entry = |entry: &Entry| item(&entry.text, &entry.id, &entry.quote);
     let source = |link: &Link| {
-        let mut entries = earlier.recorded_facts().chain(earlier.planted());
-        entries
-            .find(|cited| cited.entry.id == link.id)
-            .map(|cited| cited.entry)
+        let entries = earlier.recorded_facts().chain(earlier.planted());
+        let mut entries = entries.map(|cited| cited.entry).chain(&archive.facts);
+        entries.find(|entry| entry.id == link.id)
     };
     let link = |link: &Link| {
         let text = source(link).map_or("", |entry| &entry.text);

@@ -16,6 +16,14 @@ pub struct Archive {
     /// The chapter in one line.
     pub gist: String,
     pub summary: String,
+    /// When it takes place, in the story's own terms.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub when: String,
+    /// Who appears, the viewpoint first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<String>,
     /// The most important first.
     pub facts: Vec<Entry>,
     pub promises: Vec<Entry>,
@@ -32,7 +40,8 @@ pub struct Archive {
 #[serde(default)]
 pub struct Entry {
     pub id: String,
-    /// The people, places and things that it concerns.
+    /// The people, places and things that it concerns. None for a passage that is on record only
+    /// because another contradicts it.
     pub about: Vec<String>,
     pub text: String,
     pub quote: String,

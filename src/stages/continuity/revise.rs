@@ -78,23 +78,25 @@ impl Archive {
         self.paid.retain(|link| link.id != id);
     }
 
-    /// Adds an entry. One that this chapter has recorded before keeps its id; for any other,
+    /// Adds an entry, and returns its id. One that this chapter has recorded before keeps its id; for any other,
     /// `entry.id` is only a suggestion.
-    pub fn enter(&mut self, kind: EntryKind, mut entry: Entry, ids: &mut FreshIds) {
+    pub fn enter(&mut self, kind: EntryKind, mut entry: Entry, ids: &mut FreshIds) -> String {
         let (standing, withdrawn) = self.lists(kind);
         let same = |old: &Entry| {
             old.id == entry.id
                 || old.text == entry.text
                 || (kind == EntryKind::Promise && old.quote == entry.quote)
         };
-        if standing.iter().any(same) {
-            return;
+        if let Some(old) = standing.iter().find(|old| same(old)) {
+            return old.id.clone();
         }
         entry.id = match withdrawn.iter().position(same) {
             Some(index) => withdrawn.remove(index).id,
             None => ids.allocate(kind, &entry),
         };
+        let id = entry.id.clone();
         standing.push(entry);
+        id
     }
 
     fn ids(&self) -> impl Iterator<Item = String> {

@@ -41,3 +41,13 @@ pub fn gists(bible: &StoryBible, first: u32, budget: usize) -> String {
         .filter(|(i, _)| i % stride == 0 || i + 1 == lines.len());
     kept.map(|(_, line)| line.as_str()).collect()
 }
+
+/// When each of the latest chapters took place, and what happened in it.
+pub(super) fn timeline(bible: &StoryBible, chapters: usize) -> String {
+    let skipped = bible.chapters().len().saturating_sub(chapters);
+    let lines = bible.chapters().skip(skipped).map(|(chapter, record)| {
+        let line = format!("Chapter {chapter}: {} {}", record.when, record.gist);
+        crate::text::one_line(&line) + "\n"
+    });
+    lines.collect()
+}

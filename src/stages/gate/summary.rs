@@ -32,6 +32,17 @@ pub struct GateSummary {
     systemic_flags: Vec<String>,
     /// Every edit ever proposed for it, the critic's included.
     pub edits: EditCounts,
+    /// What other readers hold against it. The gate cannot know, so its caller fills this in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub open_fault: Option<OpenFault>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum OpenFault {
+    Blocker,
+    Contradiction,
 }
 
 #[derive(Serialize)]
@@ -107,6 +118,7 @@ impl GateSummary {
             escalation_reasons: reasons.unwrap_or_default(),
             systemic_flags: shared.map(|fault| fault.name.clone()).collect(),
             edits: EditCounts::of(&EditLog::of(book, number)?.revisions),
+            open_fault: None,
         })
     }
 }

@@ -168,13 +168,34 @@ fn a_contradiction_that_survives_two_tries_fails_strict_until_it_is_waived() {
 }
 
 #[test]
-fn a_false_alarm_costs_no_edit_and_a_classic_book_is_only_told() {
+fn a_false_alarm_costs_no_edit_and_a_classic_book_waits_for_its_author() {
     for (effort, listed) in [(Effort::Standard, 0), (Effort::Classic, 1)] {
         let mut run = Run::before_last_chapter(effort);
         run.plant_contradiction();
         assert_eq!(run.finish(|_, _| Value::Null).len(), listed);
-        assert!(run.all("back-edit").is_empty() && run.unmet().is_empty());
+        assert!(run.all("back-edit").is_empty());
+        assert_eq!(run.unmet(), ["no_known_contradictions"][..listed]);
+        run.project
+            .must_change(|book| book.remove(".novel/strict-continuity"));
+        assert!(run.unmet().is_empty(), "an older book stays finished");
     }
+}
+
+#[test]
+fn at_classic_the_last_critics_contradiction_stands_until_a_passage_changes() {
+    let mut run = Run::before_last_chapter(Effort::Classic);
+    let decisions = run.finish(|run, task| match task.kind {
+        "book-critique" => {
+            json!({"actions": [], "contradictions": [{"chapter": 2, "quote": run.quote(2),
+            "other_chapter": 1, "other_quote": run.quote(1), "why": "It is open."}]})
+        }
+        _ => Value::Null,
+    });
+    assert!(decisions[0].commands()[0].starts_with("novel waive contradiction"));
+    assert_eq!(run.unmet(), ["no_known_contradictions"]);
+    let mended = run.draft(2).replace(&run.quote(2), "It was locked");
+    (run.project).must_change(|book| book.write(&layout::draft(2), mended));
+    assert!(!run.unmet().contains(&"no_known_contradictions"));
 }
 
 #[test]

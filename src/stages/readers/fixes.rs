@@ -3,11 +3,11 @@
 //! The archivist's findings are taken in a fixed number of times, and each note has a fixed number
 //! of tries, so this ends whatever the replies are.
 
-use super::recheck;
+use super::{contradictions, recheck};
+use crate::book::Book;
 use crate::book::annotation::Annotation;
 use crate::book::state::Phase;
 use crate::book::waivers::{self, Waiver, WaiverKind};
-use crate::book::{Book, Unmet};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::stages::continuity::{self, archivist};
@@ -59,7 +59,7 @@ fn take_in(book: &Book) -> Result<Progress> {
 
 fn unfiled_contradictions(book: &Book) -> Result<Vec<Note>> {
     let (filed, mut unfiled) = (Notes::of(book)?, Vec::<Note>::new());
-    for found in continuity::contradictions(book)? {
+    for found in contradictions::in_chapters(book)? {
         let id = found.id();
         let is_known = filed.find(&id).is_some() || unfiled.iter().any(|note| note.id == id);
         if !is_known && !is_waived(book, &id)? {
@@ -116,6 +116,7 @@ fn open(book: &Book) -> Result<Vec<Note>> {
             NoteKind::Contradiction => !note.cleared && !note.against.is_empty(),
             NoteKind::Promise => unpaid.iter().any(|promise| promise.id == note.id),
         };
+        let stands = stands && !has_lapsed(book, note)?;
         if stands && !unmended(book, note)?.is_empty() && !is_waived(book, &note.id)? {
             open.push(note.clone());
         }
@@ -209,6 +210,18 @@ pub(super) fn raise(book: &mut Book, note: Note, options: &BookOptions) -> Resul
     Ok(can_try)
 }
 
+/// Whether a contradiction has lost one of its passages, where no reading will come to check it.
+fn has_lapsed(book: &Book, note: &Note) -> Result<bool> {
+    if note.kind == NoteKind::Contradiction && !book.config().effort.fixes_facts() {
+        for place in note.places.iter().chain(&note.against) {
+            if contradictions::line(book, place)?.is_none() {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
 /// What is left for the author. Unpaid promises have decisions of their own.
 fn remaining(book: &Book) -> Result<Vec<(Note, Command)>> {
     let mut left = Vec::new();
@@ -225,9 +238,10 @@ fn remaining(book: &Book) -> Result<Vec<(Note, Command)>> {
 
 /// A decision for each finding that remains. None keeps the book from being finished.
 pub fn decisions(book: &Book) -> Result<Progress> {
-    if !book.config().effort.fixes_facts() {
-        return archivist::contradictions(book);
-    }
+    let until_then = match contradictions::are_binding(book) {
+        true => format!(" Until then, `{}` fails.", Command::DoneStrict),
+        false => String::new(),
+    };
     let mut decisions = Vec::new();
     for (note, waive) in remaining(book)? {
         let Some(place) = unmended(book, &note)?.into_iter().next() else {
@@ -245,11 +259,12 @@ pub fn decisions(book: &Book) -> Result<Progress> {
             ),
             _ => (
                 DecisionKind::Contradiction,
-                format!("{problem} Change either passage, or waive it."),
+                format!("{problem} Change either passage, or waive it.{until_then}"),
             ),
         };
         let (meta, mut commands) = (book.meta(chapter)?, vec![waive]);
-        if note.tries == 0 && meta.imported && !meta.locked && place.reach == Reach::Passage {
+        let is_untried = note.tries == 0 && book.config().effort.fixes_facts();
+        if is_untried && meta.imported && !meta.locked && place.reach == Reach::Passage {
             commands.push(Command::RunAllowEdits);
         }
         decisions.push(Decision {
@@ -260,19 +275,12 @@ pub fn decisions(book: &Book) -> Result<Progress> {
     Ok(Progress::waiting_on(decisions))
 }
 
-/// The known contradictions that have no waiver, at an effort that fixes them.
-pub fn contradicted(book: &Book) -> Result<Vec<Unmet>> {
-    if !book.config().effort.fixes_facts() {
-        return Ok(Vec::new());
-    }
-    let left = remaining(book)?.into_iter();
-    Ok(left
-        .filter(|(note, _)| note.kind == NoteKind::Contradiction)
-        .map(|(note, waive)| Unmet {
-            chapters: note.places.iter().map(|place| place.chapter).collect(),
-            ..Unmet::new(note.problem, waive)
-        })
-        .collect())
+/// The contradictions that are neither mended nor waived.
+pub(super) fn contradictions(book: &Book) -> Result<Vec<Note>> {
+    let left = remaining(book)?.into_iter().map(|(note, _)| note);
+    Ok(Vec::from_iter(
+        left.filter(|note| note.kind == NoteKind::Contradiction),
+    ))
 }
 
 /// Waives a note on structure or a contradiction, provided that the book has one with this id.
@@ -282,7 +290,9 @@ pub fn waive(book: &mut Book, resolution: &Resolution) -> Result<()> {
         _ => (NoteKind::Contradiction, WaiverKind::Contradiction),
     };
     let (id, notes) = (&resolution.subject, Notes::of(book)?);
-    if notes.find(id).is_some_and(|note| note.kind == kind) {
+    let unfiled = unfiled_contradictions(book)?;
+    let mut known = notes.notes.iter().chain(&unfiled);
+    if known.any(|note| note.id == *id && note.kind == kind) {
         return waivers::add(book, Waiver::new(waiver, id, &resolution.why));
     }
     if kind == NoteKind::Contradiction {

@@ -81,7 +81,7 @@ fn record_conflicts(book: &mut Book, conflicts: Vec<Conflict>) -> Result<String>
             found.why
         ));
         listed += &format!("- {problem}\n");
-        if book.config().effort.fixes_facts() {
+        if super::contradictions::are_binding(book) {
             let note = Note::new(
                 NoteKind::Contradiction,
                 problem,

@@ -6,6 +6,7 @@
 //! `actions` to ask for changes, which `fixes` sees through.
 
 mod actions;
+pub mod contradictions;
 pub mod ending;
 pub mod fangirl;
 #[cfg(test)]

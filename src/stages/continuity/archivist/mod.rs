@@ -1,6 +1,7 @@
 //! The archivist, who keeps each chapter's continuity record in step with its text, and the
 //! decisions that those records lead to.
 
+mod conflicts;
 mod reply;
 mod task;
 #[cfg(test)]
@@ -21,6 +22,18 @@ pub fn chapter(book: &Book, chapter: u32) -> Result<Progress> {
     Ok(Progress::step(task::ArchivePart::next(book, chapter)?))
 }
 
+/// Reads the chapters up to `last`, or all of them, in order: each is checked against those before.
+pub fn chapters(book: &Book, last: Option<u32>) -> Result<Progress> {
+    let numbers = book.state().numbers();
+    for number in numbers.take_while(|number| last.is_none_or(|last| *number <= last)) {
+        let progress = chapter(book, number)?;
+        if !progress.is_settled() {
+            return Ok(progress);
+        }
+    }
+    Ok(Progress::Settled)
+}
+
 /// A decision for each promise that the finished text leaves unpaid.
 pub fn promises(book: &Book) -> Result<Progress> {
     let decisions = continuity::unpaid(book)?.into_iter().map(|promise| {
@@ -32,25 +45,6 @@ pub fn promises(book: &Book) -> Result<Progress> {
         Decision::new(DecisionKind::Promise, promise.id, reason, [command]).chapter(promise.chapter)
     });
     Ok(Progress::waiting_on(decisions.collect()))
-}
-
-/// A decision for each contradiction that the archivist found. None holds the book up: the
-/// quotes are verified, but that they conflict is one model's opinion.
-pub fn contradictions(book: &Book) -> Result<Progress> {
-    let mut decisions = Vec::new();
-    for found in continuity::contradictions(book)? {
-        let id = found.id();
-        if !waivers::covers(book, WaiverKind::Contradiction, &id)? {
-            let command = Command::WaiveContradiction(id.as_str().into());
-            let reason = format!("{found} Change either passage, or waive it.");
-            let decision = Decision::new(DecisionKind::Contradiction, id, reason, [command]);
-            decisions.push(Decision {
-                blocking: false,
-                ..decision.chapter(found.chapter)
-            });
-        }
-    }
-    Ok(Progress::waiting_on(decisions))
 }
 
 /// Waives a promise or a contradiction, provided that the book has one with this id.

@@ -5,26 +5,38 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::conflicts::Conflict;
 use crate::book::Book;
 use crate::error::Result;
 use crate::prompt::material::clip;
 use crate::prompt::reply::inert_line;
-use crate::stages::continuity::{
-    Archive, Claim, Entry, EntryKind, FreshIds, Link, StoryBible, bare_id,
-};
+use crate::stages::continuity::{Archive, Entry, EntryKind, FreshIds, Link, StoryBible, bare_id};
 use crate::task::Refusal;
 use crate::text::{self, Quotes};
 
 const GIST_TOKENS: usize = 50;
 const SUMMARY_TOKENS: usize = 450;
 const NOTE_TOKENS: usize = 80;
+const NAME_TOKENS: usize = 20;
+const MOST_NAMES: usize = 30;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ArchiveReply {
     summary: String,
     /// The whole chapter so far, in at most 20 words.
     gist: String,
+    /// The date, day or time since the last chapter, in a few words, as far as the page says.
+    #[serde(default)]
+    when: String,
+    /// Who appears in person, by fullest name, the viewpoint first.
+    #[serde(default)]
+    people: Vec<String>,
+    /// Where its scenes are set.
+    #[serde(default)]
+    places: Vec<String>,
     facts: Vec<Fact>,
+    #[serde(default)]
+    pub contradictions: Vec<Conflict>,
     #[serde(default)]
     promises: Vec<Promise>,
     #[serde(default)]
@@ -32,17 +44,14 @@ pub struct ArchiveReply {
     #[serde(default)]
     relies_on: Vec<Reference>,
     #[serde(default)]
-    contradictions: Vec<Claim>,
-    /// Ids from "Still on record" that the chapter no longer supports.
-    #[serde(default)]
     withdrawn: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Fact {
-    /// Null, unless this restores an entry that lost its quote.
+    /// Null for a new fact.
     id: Option<String>,
-    /// The names of the people, places or things concerned.
+    /// Names of people, places or things.
     about: Vec<String>,
     fact: String,
     quote: String,
@@ -51,10 +60,9 @@ struct Fact {
 
 #[derive(Deserialize, JsonSchema)]
 struct Promise {
-    /// Two or three words with hyphens, such as "locked-shed".
+    /// Such as "locked-shed".
     id: String,
     about: Vec<String>,
-    /// What the reader is now waiting for.
     promise: String,
     quote: String,
 }
@@ -113,7 +121,7 @@ impl Verifier {
     }
 
     fn entry(&mut self, id: &str, about: &[String], text: &str, quote: &str) -> Option<Entry> {
-        let text = Some(short(text, NOTE_TOKENS)).filter(|text| !text.is_empty())?;
+        let text = Some(note(text)).filter(|text| !text.is_empty())?;
         let mut about: Vec<String> = about
             .iter()
             .map(|name| inert_line(name))
@@ -132,14 +140,7 @@ impl Verifier {
     }
 
     /// Adds a link to one of the `known` entries, unless that passage is there already.
-    fn link(
-        &mut self,
-        links: &mut Vec<Link>,
-        known: &BTreeSet<String>,
-        id: &str,
-        quote: &str,
-        note: &str,
-    ) {
+    fn link(&mut self, links: &mut Vec<Link>, known: &BTreeSet<String>, id: &str, quote: &str) {
         let Some(id) = known.get(bare_id(id)).cloned() else {
             self.false_ids += 1;
             return;
@@ -152,7 +153,7 @@ impl Verifier {
             links.push(Link {
                 id,
                 quote,
-                note: short(note, NOTE_TOKENS),
+                note: String::new(),
             });
         }
     }
@@ -172,6 +173,18 @@ impl Verifier {
 
 fn short(text: &str, tokens: usize) -> String {
     clip(&inert_line(text), tokens).to_owned()
+}
+
+pub(super) fn note(text: &str) -> String {
+    short(text, NOTE_TOKENS)
+}
+
+fn add_names(names: &mut Vec<String>, more: &[String]) {
+    for name in more.iter().map(|name| short(name, NAME_TOKENS)) {
+        if !name.is_empty() && !names.contains(&name) && names.len() < MOST_NAMES {
+            names.push(name);
+        }
+    }
 }
 
 impl ArchiveReply {
@@ -206,13 +219,10 @@ impl ArchiveReply {
             }
         }
         for Reference { id, quote } in &self.paid {
-            verifier.link(&mut record.paid, &known.promises, id, quote, "");
+            verifier.link(&mut record.paid, &known.promises, id, quote);
         }
         for Reference { id, quote } in &self.relies_on {
-            verifier.link(&mut record.relies_on, &known.facts, id, quote, "");
-        }
-        for Claim { fact, quote, why } in &self.contradictions {
-            verifier.link(&mut record.contradictions, &known.facts, fact, quote, why);
+            verifier.link(&mut record.relies_on, &known.facts, id, quote);
         }
         verifier.dropped()
     }
@@ -228,6 +238,11 @@ impl ArchiveReply {
             .trim_start()
             .to_owned();
         record.gist = gist;
+        if record.when.is_empty() {
+            record.when = short(&self.when, GIST_TOKENS);
+        }
+        add_names(&mut record.people, &self.people);
+        add_names(&mut record.places, &self.places);
         Ok(())
     }
 }

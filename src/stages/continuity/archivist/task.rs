@@ -3,19 +3,29 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::conflicts;
 use super::reply::ArchiveReply;
 use crate::book::{Book, Role, layout};
 use crate::command::Command;
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, material, reply, tokens};
+use crate::stages::continuity::contradiction::{self, MOST_FACTS_SHOWN};
 use crate::stages::continuity::{self, Archive, Cited, Entry, Mentions, StoryBible};
+use crate::stages::continuity::{narration, relevance, summaries::timeline};
 use crate::task::{self, Header, Refusal, Step};
 use crate::text::{self, Quotes};
 
 const UNFINISHED: &str = "continuity-unfinished.json";
 const LATER_TOKENS: usize = 800;
+const MOST_FACTS_SHOWN_THOROUGHLY: usize = 300;
+/// Rereading all that came before costs the square of a book's length, so it stops here.
+const LONGEST_BOOK_REREAD: usize = 40_000;
+const TIMELINE_CHAPTERS: usize = 20;
+const MOST_NAMES: usize = 60;
+const MOST_REPORTED: usize = 40;
 
 /// A record part of the way through its chapter.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -35,6 +45,8 @@ pub struct ArchivePart {
     /// Where this part stops.
     end: usize,
     is_revision: bool,
+    /// An author's own chapter was written without the records, so it is checked in more detail.
+    is_thorough: bool,
 }
 
 impl ArchivePart {
@@ -58,6 +70,9 @@ impl ArchivePart {
             let record = Archive {
                 prose: Some(prose),
                 summary: String::new(),
+                when: String::new(),
+                people: Vec::new(),
+                places: Vec::new(),
                 ..record
             };
             so_far = Unfinished {
@@ -81,6 +96,7 @@ impl ArchivePart {
             so_far,
             end,
             is_revision: before.prose.is_some(),
+            is_thorough: book.meta(chapter)?.imported,
         })
     }
 
@@ -95,7 +111,24 @@ impl ArchivePart {
     }
 
     fn most_facts(&self) -> usize {
-        (text::count_words(self.passage()) / 300).clamp(4, 12)
+        let words = text::count_words(self.passage());
+        match self.is_thorough {
+            true => (words / 120).clamp(8, 40),
+            false => (words / 300).clamp(4, 12),
+        }
+    }
+
+    /// The earlier chapters word for word, if the book is short and they all fit.
+    fn earlier_text(&self, book: &Book, bible: &StoryBible, window: usize) -> Result<String> {
+        let mut earlier = String::new();
+        if self.is_thorough && book.words()? <= LONGEST_BOOK_REREAD {
+            for (number, _) in bible.chapters() {
+                let text = material::read(book, &layout::draft(number))?;
+                earlier += &format!("[Chapter {number}]\n{text}\n\n");
+            }
+        }
+        let fits = tokens(&earlier) + tokens(self.passage()) <= window * 2 / 3;
+        Ok(if fits { earlier } else { String::new() })
     }
 
     fn log_consequences(&self, book: &mut Book, record: &Archive) -> Result<()> {
@@ -139,19 +172,22 @@ impl Step for ArchivePart {
             true => continuity::gists(&StoryBible::whole(book)?, self.chapter + 1, LATER_TOKENS),
             false => String::new(),
         };
-        let names: Vec<String> = continuity::characters(book)?
-            .iter()
-            .map(|person| person.name.clone())
-            .collect();
+        let window = task::window(book, Role::Archivist)?;
+        let earlier = self.earlier_text(book, &bible, window)?;
+        let (most_shown, recent) = match self.is_thorough {
+            true => (MOST_FACTS_SHOWN_THOROUGHLY, TIMELINE_CHAPTERS),
+            false => (MOST_FACTS_SHOWN, 1),
+        };
+        let facts = relevance::facts_for(&bible, self.passage(), window, most_shown);
+        let (reported, doubtful) = (reported(&bible), narration::lapses(self.passage()));
         let summary_words = (text::count_words(self.passage()) / 20).clamp(40, 150);
 
         Ok(Prompt::new("archive")
-            .optional("The cast's names", names.join(", "), Keep::Start)
-            .important(
-                "Recorded facts",
-                bible.facts_with_ids(&mentions),
-                Keep::Start,
-            )
+            .important("Earlier chapters", &earlier, Keep::End)
+            .optional("Names in use", names(book, &bible)?, Keep::Start)
+            .optional("Before this", timeline(&bible, recent), Keep::End)
+            .important("Recorded facts", facts, Keep::Start)
+            .optional("Already reported", &reported, Keep::End)
             .important(
                 "Open promises",
                 open_promises(&bible, &mentions),
@@ -162,23 +198,29 @@ impl Step for ArchivePart {
             .optional("What later chapters do", later, Keep::Start)
             .optional("Its earlier parts", &record.summary, Keep::End)
             .essential("The chapter", self.passage())
+            .optional("Narration to check", &doubtful, Keep::Start)
             .var("n", self.chapter)
+            .var("thorough", self.is_thorough)
+            .var("earlier_text", !earlier.is_empty())
+            .var("reported", !reported.is_empty())
+            .var("doubtful", !doubtful.is_empty())
             .var("part", self.part())
             .var("revised", self.is_revision)
             .var("kept", !kept.is_empty())
             .var("last", book.state().chapter(self.chapter + 1).is_none())
             .var("summary_words", summary_words)
             .var("most_facts", self.most_facts())
-            .var("most_promises", self.most_facts() / 3)
+            .var("most_promises", (self.most_facts() / 3).min(4))
             .var("language", &book.config().language)
-            .reply_words(summary_words + 45 * self.most_facts() + 150)
+            .reply_words(summary_words + 40 * self.most_facts() + 200)
             .json::<ArchiveReply>())
     }
 
     fn accept(&self, book: &mut Book, reply: &str) -> Result<(), Refusal> {
         let notes: ArchiveReply = reply::json(reply)?;
         let mut record = self.so_far.record.clone();
-        let dropped = notes.add_to(book, self.chapter, 2 * self.most_facts(), &mut record)?;
+        let dropped = notes.add_to(book, self.chapter, 2 * self.most_facts(), &mut record)?
+            + conflicts::enter(book, self.chapter, &notes.contradictions, &mut record)?;
         if dropped > 0 {
             book.log(format!(
                 "Chapter {}: dropped {dropped} of the archivist's notes for a false quote or id.",
@@ -203,6 +245,26 @@ impl Step for ArchivePart {
         continuity::save(book, self.chapter, &record)?;
         Ok(self.log_consequences(book, &record)?)
     }
+}
+
+/// The cast, and then the people and places met most lately, so that each keeps one name.
+fn names(book: &Book, bible: &StoryBible) -> Result<String> {
+    let cast = continuity::characters(book)?;
+    let met = bible.chapters().rev();
+    let met = met.flat_map(|(_, record)| record.people.iter().chain(&record.places));
+    let names = cast.iter().map(|person| &person.name).chain(met);
+    let mut seen = BTreeSet::new();
+    Ok(names
+        .filter(|name| seen.insert(*name))
+        .take(MOST_NAMES)
+        .join(", "))
+}
+
+fn reported(bible: &StoryBible) -> String {
+    let found = contradiction::among(bible);
+    let latest = found.iter().tail(MOST_REPORTED);
+    let lines = latest.map(|it| format!("Earlier “{}”; later “{}”\n", it.fact_quote, it.quote));
+    lines.collect()
 }
 
 /// Those that concern what is mentioned come first, and so survive a cut.

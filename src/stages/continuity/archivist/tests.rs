@@ -5,6 +5,7 @@ use crate::book::layout;
 use crate::book::state::Chapter;
 use crate::progress::done::done;
 use crate::stages::continuity::{Claim, Reliance, impact};
+use crate::stages::readers::fixes::decisions as contradictions;
 use crate::task::{BookOptions, Job, Refusal, Windows};
 use crate::testing::{Dice, book_of, passage};
 
@@ -270,4 +271,84 @@ fn a_chapter_larger_than_the_window_is_read_in_parts() {
             .count(),
         prompts.len()
     );
+}
+
+fn imported(drafts: &[&str]) -> Book {
+    let mut book = book_of(drafts);
+    for number in 1..=drafts.len() as u32 {
+        let meta = crate::book::ChapterMeta {
+            imported: true,
+            ..Default::default()
+        };
+        book.set_meta(number, meta).unwrap();
+    }
+    book
+}
+
+#[test]
+fn an_authors_chapter_is_set_against_passages_that_nobody_recorded() {
+    let mut book = imported(&[
+        "Ida had green eyes.\n",
+        "It was Monday.\n\nHer brown eyes shut.\n\nThat Friday ended at last.\n",
+    ]);
+    note(&mut book, 1, json!({})).unwrap();
+    let claims = [
+        ("Her brown eyes", "“Ida had green eyes”"),
+        ("That Friday ended", "It was Monday"),
+        ("Her brown eyes", "Ida had blue eyes"),
+        ("Her brown eyes", "Her brown eyes"),
+        ("Her grey eyes", "Ida had green eyes"),
+    ];
+    let claims =
+        claims.map(|(quote, other)| json!({"quote": quote, "against": other, "why": "No."}));
+    let prompt = note(&mut book, 2, json!({"contradictions": claims})).unwrap();
+    assert!(prompt.contains("[Chapter 1]\nIda had green eyes."));
+    let found = |book: &Book| {
+        let found = continuity::contradictions(book).unwrap();
+        Vec::from_iter(found.iter().map(ToString::to_string))
+    };
+    assert_eq!(
+        found(&book),
+        [
+            "Chapter 2 has “Her brown eyes”, but chapter 1 has “Ida had green eyes”. No.",
+            "Chapter 2 has “That Friday ended”, but it also has “It was Monday”. No."
+        ]
+    );
+    assert!(chapters(&book, None).unwrap().is_settled());
+    book.write(&layout::draft(1), "Ida had brown eyes.")
+        .unwrap();
+    assert_eq!(found(&book).len(), 1);
+}
+
+#[test]
+fn facts_reach_a_chapter_that_names_nobody_however_many_there_are() {
+    for others in [0, 600] {
+        let mut book = book_of(&["It began.", "I rubbed my eyes, and crossed on the boat."]);
+        let entry = |id: usize, about: &str, text: &str| continuity::Entry {
+            id: format!("F{id}"),
+            about: vec![about.to_owned()],
+            text: text.to_owned(),
+            ..Default::default()
+        };
+        let filler = (0..others).map(|n| entry(n, &format!("Extra{n}"), "Nothing of note."));
+        let mut facts = Vec::from_iter(filler);
+        let wanted = [
+            entry(900, "Ida", "Ida cannot swim."),
+            entry(901, "Ida", "Ida has green eyes."),
+            entry(902, "Petrel", "Petrel, a boat, sank."),
+        ];
+        facts.splice(others / 2..others / 2, wanted.clone());
+        let record = continuity::Archive {
+            prose: Some(book.draft(1).unwrap().fingerprint()),
+            facts,
+            ..Default::default()
+        };
+        continuity::save(&mut book, 1, &record).unwrap();
+        let windows = Some(Windows::of(8_000));
+        crate::task::open(&mut book, Job::Book(BookOptions::default()), windows).unwrap();
+        let critic = continuity::facts_section(&book, 2).unwrap();
+        for shown in [critic, note(&mut book, 2, json!({})).unwrap()] {
+            assert!(wanted.iter().all(|fact| shown.contains(&fact.text)));
+        }
+    }
 }
