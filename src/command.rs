@@ -18,6 +18,9 @@ macro_rules! commands {
 }
 
 commands! {
+    ApprovePick(Word) => "approve {0} --pick N",
+    ApproveRedo(Word) => "approve {0} --redo TEXT",
+    Approve(Word) => "approve {0}",
     ChapterHelp => "chapter --help",
     ChapterAdd => "chapter add TITLE",
     ChapterImpact(u32) => "chapter impact {0}",
@@ -64,6 +67,9 @@ commands! {
     Import => "import PATH",
     NextToFile => "next --prompt-file prompt.md",
     Next => "next",
+    NoteList => "note list",
+    NoteWithdraw(Word) => "note withdraw {0}",
+    Note => "note \"TEXT\"",
     QaAnyChapter => "qa --chapter N",
     QaChapter(u32) => "qa --chapter {0}",
     QaOverrideChapter(u32) => "qa override --chapter {0} --why TEXT",
@@ -75,6 +81,7 @@ commands! {
     Retry(TaskId) => "retry {0}",
     Review => "review",
     RunAllowEdits => "run --allow-edits",
+    RunApprove => "run --approve plan",
     RunHelp => "run --help",
     RunWithPremise => "run --premise TEXT",
     RunWithBoth => "run --premise \"…\" --provider anthropic:MODEL",

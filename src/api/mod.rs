@@ -19,4 +19,5 @@ pub mod run;
 pub mod skill;
 pub mod start;
 pub mod status;
+pub mod steering;
 pub mod tasks;

@@ -28,7 +28,7 @@ pub struct AuthorNote {
     /// The words of that chapter which it is on; empty for the whole chapter.
     pub quote: String,
     /// What the author sent back with it, at an approval.
-    pub redo: Option<Redo>,
+    pub redo: Option<Milestone>,
     pub withdrawn: bool,
     pub triage: Triage,
     /// What the triage took it to mean.
@@ -41,9 +41,10 @@ pub struct AuthorNote {
     pub chapters: Vec<ChapterChange>,
 }
 
+/// A piece of work that the author may ask to approve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Redo {
+pub enum Milestone {
     Premise,
     Outline,
     Chapter,
@@ -72,7 +73,7 @@ pub struct PageChange {
 #[serde(default)]
 pub struct ChapterChange {
     pub chapter: u32,
-    /// Empty where only the note's rule is in question.
+    /// Empty where the note, or its rule, says it all.
     pub change: String,
     pub status: ChangeStatus,
     /// How many readings have found that it was not made.
@@ -109,7 +110,7 @@ pub enum NoteState {
     Withdrawn,
 }
 
-displayed_as_stored!(NoteState);
+displayed_as_stored!(Milestone, NoteState);
 
 impl AuthorNotes {
     pub fn of(book: &Book) -> Result<Arc<Self>> {
@@ -159,6 +160,21 @@ impl AuthorNote {
         let found = (self.chapters.iter()).filter(|it| statuses.contains(&it.status));
         let chapters = std::collections::BTreeSet::from_iter(found.map(|it| it.chapter));
         Vec::from_iter(chapters)
+    }
+
+    /// What it asks of one chapter, on one line, for a prompt.
+    pub fn request(&self, change: &ChapterChange) -> String {
+        let mut line = format!("The author writes: “{}”", self.text);
+        if self.chapter == Some(change.chapter) && !self.quote.is_empty() {
+            line += &format!(" That is on the words “{}”.", self.quote);
+        }
+        if !change.change.is_empty() {
+            line += &format!(" For this chapter: {}", change.change);
+        }
+        if let Some(rule) = &self.rule {
+            line += &format!(" For every chapter: {rule}");
+        }
+        line
     }
 
     /// Changes what is recorded for a chapter. Two that were merged leave it two entries.

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::effort::Effort;
+use super::pause::{self, Pause};
 use super::role::Role;
 use super::style::{self, Spelling, Tense};
 use crate::error::{Error, Result};
@@ -24,6 +25,9 @@ pub struct Config {
     pub language: Option<String>,
     pub genre: Option<String>,
     pub effort: Effort,
+    /// Where the work pauses for the author.
+    #[serde(deserialize_with = "pause::list")]
+    pub approve: Vec<Pause>,
     /// Who tells the story, in the author's words.
     pub viewpoint: Option<String>,
     pub tense: Option<Tense>,

@@ -15,6 +15,7 @@ pub mod length;
 pub mod lint;
 pub mod manifest;
 mod new_book;
+mod pause;
 mod project;
 pub mod records;
 mod replaced;
@@ -39,6 +40,7 @@ pub use self::new_book::{
     DEFAULT_TARGET, NewBook, RECORDED_EFFORT, has_strict_continuity, is_placeholder,
     mark_placeholder,
 };
+pub use self::pause::Pause;
 pub use self::project::Project;
 pub use self::role::Role;
 pub use self::snapshot::Book;

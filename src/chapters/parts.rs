@@ -51,6 +51,7 @@ const PARTS: &[Part] = &[
     Part::Keys(".novel/qa"),
     Part::Keys(crate::stages::revision::notes::RECORD),
     Part::Keys(crate::book::author_notes::RECORD),
+    Part::Keys(crate::stages::steering::approvals::RECORD),
     Part::Files(".novel/tasks", CHAPTER),
     Part::Keys(".novel/tasks"),
     Part::Other(rename_receipts),

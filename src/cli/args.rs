@@ -47,6 +47,10 @@ pub enum Verb {
     Next(super::next::Args),
     /// Hand in the reply to a task, and get the next one
     Submit(super::submit::Args),
+    /// Tell the book what you want changed, at any time, in your own words
+    Note(super::note::Args),
+    /// Approve what waits for you, have it done again, or pick another candidate
+    Approve(super::approve::Args),
     /// Give a task whose replies were sent back three more tries
     Retry(super::retry::Args),
     /// Let a finding stand, and record why

@@ -6,7 +6,7 @@ use super::next::{show_decisions, show_task};
 use super::outcome::Outcome;
 use super::page::{Page, Tone};
 use super::session::Session;
-use super::spend;
+use super::{approve, note, spend};
 use crate::book::Role;
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -132,16 +132,48 @@ impl Args {
     }
 
     pub fn drive(&self, models: &Models, session: &Session, job: Job) -> Result<RunReport> {
+        self.drive_after(0, models, session, job)
+    }
+
+    /// Drives the book's own job. At a terminal, it asks for each approval and carries on.
+    pub fn drive_book(&self, models: &Models, session: &Session, job: &Job) -> Result<Outcome> {
+        let before = Vec::from_iter(session.project().author_notes()?.iter().map(note::message));
+        let mut report = self.drive(models, session, job.clone())?;
+        while approve::ask(&report.decisions, session)? {
+            report = self.drive_after(report.tasks_run, models, session, job.clone())?;
+        }
+        let mut moved = session.project().author_notes()?;
+        moved.retain(|it| {
+            let has_decision = report.decisions.iter().any(|open| open.subject == it.id);
+            !has_decision && !before.contains(&note::message(it))
+        });
+        let messages = Vec::from_iter(moved.iter().map(note::message));
+        Ok((outcome(report).messages(messages)).preceded_by(move |page| {
+            moved.iter().for_each(|it| note::show(page, it));
+            page.gap();
+        }))
+    }
+
+    /// Goes on from the `tasks_run` replies that the same command has already submitted.
+    fn drive_after(
+        &self,
+        tasks_run: usize,
+        models: &Models,
+        session: &Session,
+        job: Job,
+    ) -> Result<RunReport> {
         Console::watch(|console| {
             let run = Run {
                 project: session.project(),
                 models,
                 caps: self.caps(),
-                max_tasks: self.max_tasks,
+                max_tasks: self.max_tasks.map(|most| most.saturating_sub(tasks_run)),
                 jobs: self.jobs.map_or(models.usual_jobs(), usize::from),
                 observer: console,
             };
-            run.drive(job)
+            let mut report = run.drive(job)?;
+            report.tasks_run += tasks_run;
+            Ok(report)
         })
     }
 

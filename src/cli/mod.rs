@@ -1,5 +1,6 @@
 //! The command line: one file a verb. The only code that prints or reads the environment.
 
+mod approve;
 mod args;
 mod ask;
 mod chapter;
@@ -21,6 +22,7 @@ mod history;
 mod import;
 mod input;
 mod next;
+mod note;
 mod outcome;
 mod page;
 mod pitch;
@@ -101,6 +103,8 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Qa(args) => qa::run(&args, session),
         Verb::Next(args) => next::run(&args, session),
         Verb::Submit(args) => submit::run(&args, session),
+        Verb::Note(args) => note::run(&args, session),
+        Verb::Approve(args) => approve::run(&args, session),
         Verb::Retry(args) => retry::run(&args, session),
         Verb::Waive(args) => waive::run(&args, session),
         Verb::Gate(args) => gate::run(&args, session),

@@ -128,6 +128,10 @@ pub fn show_task(page: &mut Page, task: &Task) {
     page.command(&task.command);
 }
 
+pub fn show_reason(page: &mut Page, decision: &Decision) {
+    (decision.reason.lines()).for_each(|line| page.paragraph(2, line));
+}
+
 pub fn show_decisions(page: &mut Page, decisions: &[Decision]) {
     page.heading(match decisions.len() {
         1 => "One decision waits for you".to_owned(),
@@ -135,7 +139,7 @@ pub fn show_decisions(page: &mut Page, decisions: &[Decision]) {
     });
     for decision in decisions {
         page.gap();
-        page.paragraph(2, &decision.reason);
+        show_reason(page, decision);
         decision
             .commands
             .iter()

@@ -62,6 +62,15 @@ impl Outcome {
         self
     }
 
+    /// Puts something above the human view.
+    pub fn preceded_by(mut self, first: impl FnOnce(&mut Page) + 'static) -> Self {
+        let rest = self.view.take();
+        self.view(|page| {
+            first(page);
+            rest.into_iter().for_each(|view| view(page));
+        })
+    }
+
     pub fn exit(&self) -> Exit {
         self.exit
     }

@@ -32,6 +32,10 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "LEVEL")]
     effort: Option<Effort>,
 
+    /// Pause for your approval; may be repeated, and the book remembers it
+    #[arg(long, value_enum, value_name = "WHEN", value_delimiter = ',')]
+    approve: Vec<crate::book::Pause>,
+
     /// Write only a plain draft, with no plans or readers, for `novel compare` to measure against
     #[arg(long, conflicts_with_all = ["estimate", "no_gate", "allow_edits", "allow_rewrite"])]
     plain: bool,
@@ -97,12 +101,13 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     };
     let notes = session.project().start_or_resume(request)?;
     notes.iter().for_each(|note| session.progress(note));
+    session.project().set_pauses(&args.approve)?;
     if args.plain {
         let paused = drive::run(&args.drive, session, Job::PlainDraft)?;
         return paused.map_or_else(|| plain_outcome(session), Ok);
     }
-    let report = args.drive.drive(&models, session, Job::Book(options))?;
-    Ok(drive::outcome(report).messages(notes))
+    let outcome = args.drive.drive_book(&models, session, &Job::Book(options))?;
+    Ok(outcome.messages(notes))
 }
 
 pub fn plain_outcome(session: &Session) -> Result<Outcome> {

@@ -5,7 +5,7 @@ use crate::command::Command;
 use crate::error::Result;
 use crate::stages::drafting::{back_edit, lint, resize, scene, scene_plan};
 use crate::stages::readers::{fangirl, skipped};
-use crate::stages::{critic, revision};
+use crate::stages::{critic, revision, steering};
 use crate::task::{BookOptions, Decision, DecisionKind, Header, Progress};
 
 pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Progress> {
@@ -39,6 +39,8 @@ pub fn progress(book: &Book, chapter: u32, options: &BookOptions) -> Result<Prog
         false => crate::stages::gate::tasks::chapter(book, chapter, options)?,
     };
     judged
+        .meanwhile(|| steering::check::progress(book, chapter))?
+        .meanwhile(|| steering::approvals::after_chapter(book, chapter))?
         .meanwhile(|| fangirl::progress(book, chapter))?
         .meanwhile(|| crate::stages::continuity::archivist::chapter(book, chapter))?
         .then(|| Ok(flag(book, chapter, options.no_gate)))?

@@ -5,7 +5,7 @@ use crate::book::{Book, Role};
 use crate::command::Command;
 use crate::error::Result;
 use crate::prompt::{Packed, Prompt};
-use crate::stages::context::author;
+use crate::stages::context::{author, given_notes};
 use crate::task::{Decision, DecisionKind, Header, Job, Progress, Step, Task, job, receipts};
 use crate::text::Fingerprint;
 
@@ -66,7 +66,10 @@ impl Open {
         let header = step.header();
         let prompt = header
             .role
-            .map(|role| author::bind(book, role, step.prompt(book)?).map(|prompt| (role, prompt)))
+            .map(|role| {
+                let prompt = given_notes::bind(book, &header, step.prompt(book)?)?;
+                author::bind(book, role, prompt).map(|prompt| (role, prompt))
+            })
             .transpose()?;
         let inputs = match &prompt {
             Some((_, prompt)) => prompt.fingerprint(book)?,

@@ -7,7 +7,7 @@ use crate::command::Command;
 use crate::error::Result;
 use crate::progress;
 use crate::progress::reconcile::{self, Action};
-use crate::stages::{planning, readers};
+use crate::stages::{planning, readers, steering};
 use crate::task::{BookOptions, Decision, DecisionKind, Header, OnEscalation, Progress};
 
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
@@ -19,14 +19,29 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     }
     let phase = book.state().phase.current;
     if phase < Phase::Drafting {
-        return planning::work(book)?.then(|| advance(book));
+        return steering::progress(book, options)?.then(|| plans(book));
     }
     // No model is to read, judge or edit an unresolved merge.
     if !conflicts::merge_conflicts(book)?.is_empty() {
         return coherent(book);
     }
+    steering::progress(book, options)?.then(|| {
+        prose(book, options)?.meanwhile(|| steering::consent::remaining(book))
+    })
+}
+
+/// A pause comes before the chapters are recorded, so that they follow the outline as approved.
+fn plans(book: &Book) -> Result<Progress> {
+    let work = planning::work(book)?;
+    if work.needs_model() {
+        return Ok(work);
+    }
+    (steering::approvals::after_phase(book)?.then(|| Ok(work))?).then(|| advance(book))
+}
+
+fn prose(book: &Book, options: &BookOptions) -> Result<Progress> {
     let drafted = planning::derive(book)?.then(|| chapters(book, options))?;
-    match phase {
+    match book.state().phase.current {
         Phase::Drafting => drafted.then(|| coherent(book))?.then(|| advance(book)),
         _ => (drafted.then(|| final_pass::progress(book, options))?)
             .meanwhile(|| readers::fixes::decisions(book)),

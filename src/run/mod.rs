@@ -10,6 +10,7 @@ mod continuation;
 pub mod estimate;
 mod fetch;
 mod models;
+mod note_price;
 mod report;
 mod resolutions;
 pub mod spend;
@@ -32,6 +33,7 @@ use crate::error::{Error, Result};
 use crate::planner::{self, ReplyStatus};
 use crate::provider::{Failure, Fallback, Model};
 use crate::stages::gate::state_yaml::warn_of_unread_settings;
+use crate::stages::steering::directions;
 use crate::task::{self, Decision, Job, Task};
 
 /// How often one task may go stale in a row before the planner is taken to be at fault.
@@ -115,7 +117,10 @@ impl Run<'_> {
         }
         let fetcher = Fetcher::new(self)?;
         let (mut pause, mut shortfall) = (None, None);
-        let (status, task, decisions) = loop {
+        let (status, task, mut decisions) = loop {
+            if self.replay_direction(job)? {
+                continue;
+            }
             // Another command has finished or closed this job, and the book's own was not asked for.
             let Some(Plan {
                 tasks,
@@ -157,6 +162,7 @@ impl Run<'_> {
             }
             self.end_turn(state)?;
         };
+        (self.project).read(|book| note_price::add(book, self.models, &mut decisions))?;
         Ok(RunReport {
             status,
             tasks_run: state.tasks_run,
@@ -207,6 +213,23 @@ impl Run<'_> {
         steps_done
             .iter()
             .for_each(|step| self.observer.notice(Event::Did(step)));
+    }
+
+    /// Gives a note or an approval that the recording had at this point, and says if it had one.
+    fn replay_direction(&self, job: &Job) -> Result<bool> {
+        let (Job::Book(_), Some(recording)) = (job, self.models.recording()) else {
+            return Ok(false);
+        };
+        let recorded = resolutions::directions(recording)?;
+        if recorded.is_empty() {
+            return Ok(false);
+        }
+        let Some(direction) = self.project.read(|book| directions::due(book, recorded))? else {
+            return Ok(false);
+        };
+        (self.observer).notice(Event::Did("Repeat what the author said at this point"));
+        self.settle(|book| directions::repeat(book, &direction))?;
+        Ok(true)
     }
 
     /// `None` when the recording has no answer to any of these decisions.

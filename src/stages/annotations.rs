@@ -15,6 +15,7 @@ pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
         drafting::back_edit::annotations(book, chapter)?,
         qa::annotations::annotations(book, chapter)?,
         super::editorial::annotations(book, chapter)?,
+        super::steering::notes::annotations(book, chapter)?,
     ];
     Ok(by_maker.concat())
 }

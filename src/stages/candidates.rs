@@ -31,6 +31,7 @@ struct CandidatesRecord {
 
 /// The chosen candidate, as its page now stands.
 pub struct Winner {
+    pub number: usize,
     pub text: String,
     /// What its judge said that it must not lose.
     pub keep: Option<String>,
@@ -53,15 +54,47 @@ impl Candidates {
         }
     }
 
-    /// The candidates that wait for a judge, with their texts. None once a choice has been made.
-    pub fn waiting(&self, book: &Book) -> Result<Vec<(usize, String)>> {
-        let record = book.record::<CandidatesRecord>(&self.record())?;
-        let mut waiting = Vec::new();
-        for &number in record.entered.iter().filter(|_| record.chosen.is_none()) {
+    /// Those of each place in a chapter that has had any.
+    pub fn of_chapter(book: &Book, chapter: u32) -> Result<Vec<Self>> {
+        let files = book.list(&layout::chapter_record(chapter, "candidates"))?;
+        let names = files.iter().filter_map(|file| file.strip_suffix(".json"));
+        Ok(Vec::from_iter(names.map(|name| Self {
+            name: name.to_owned(),
+            chapter: Some(chapter),
+        })))
+    }
+
+    /// Takes a chapter's candidates out of the running. Their pages stay.
+    pub fn forget(book: &mut Book, chapter: u32) -> Result<()> {
+        book.remove(&layout::chapter_record(chapter, "candidates"))
+    }
+
+    /// The candidates of the latest round, with their texts.
+    pub fn kept(&self, book: &Book) -> Result<Vec<(usize, String)>> {
+        let mut kept = Vec::new();
+        for &number in &book.record::<CandidatesRecord>(&self.record())?.entered {
             let text = material::read(book, &self.page(number))?;
-            waiting.extend((!text.is_empty()).then(|| (number, text.to_string())));
+            kept.extend((!text.is_empty()).then(|| (number, text.to_string())));
         }
-        Ok(waiting)
+        kept.sort_by_key(|(number, _)| *number);
+        Ok(kept)
+    }
+
+    /// The candidates that wait for a judge. None once a choice has been made.
+    pub fn waiting(&self, book: &Book) -> Result<Vec<(usize, String)>> {
+        match book.record::<CandidatesRecord>(&self.record())?.chosen {
+            Some(_) => Ok(Vec::new()),
+            None => self.kept(book),
+        }
+    }
+
+    /// Puts the author's choice in place of the judge's.
+    pub fn overrule(&self, book: &mut Book, number: usize) -> Result<()> {
+        book.amend_record(&self.record(), |record: &mut CandidatesRecord| {
+            record.chosen = Some(number);
+            record.reason = "The author picked it.".to_owned();
+            record.keep = None;
+        })
     }
 
     pub fn winner(&self, book: &Book) -> Result<Option<Winner>> {
@@ -70,6 +103,7 @@ impl Candidates {
             return Ok(None);
         };
         Ok(Some(Winner {
+            number,
             text: material::read(book, &self.page(number))?.to_string(),
             keep: record.keep.clone(),
         }))

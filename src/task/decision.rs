@@ -22,13 +22,18 @@ pub enum DecisionKind {
     Promise,
     /// The subject is the id of a contradiction that a reader found.
     Contradiction,
-    /// The subject is the id of a note on structure that was not carried out.
+    /// The subject is the id of a reader's note on structure that was not carried out.
     Note,
     /// The subject is the id of a rule that still fails.
     Lint,
     Length,
     /// A file must be mended by hand.
     Mend,
+    /// A pause that the author asked for. The subject is `premise`, `outline` or `chapter-3`.
+    Approval,
+    /// The author's own note would change written chapters, or was not honoured. The subject is
+    /// its id.
+    AuthorNote,
 }
 
 /// A stop that only a person can settle.

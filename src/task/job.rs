@@ -221,7 +221,11 @@ pub fn last_opened(book: &Book) -> Result<Job> {
 
 /// The job of finishing the book, with the options that it was last given.
 pub fn of_book(book: &Book) -> Result<Job> {
-    Ok(Job::Book(book.record::<Agenda>(AGENDA)?.book.clone()))
+    book_options(book).map(Job::Book)
+}
+
+pub fn book_options(book: &Book) -> Result<BookOptions> {
+    Ok(book.record::<Agenda>(AGENDA)?.book.clone())
 }
 
 pub fn smallest_window(book: &Book) -> Result<usize> {

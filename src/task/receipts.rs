@@ -90,6 +90,12 @@ pub fn tokens(book: &Book) -> Result<u64> {
     Ok(tokens)
 }
 
+/// How many replies the book has accepted.
+pub fn replies(book: &Book) -> Result<usize> {
+    let files = book.list(REPLIES)?;
+    Ok(files.iter().filter(|file| file.ends_with(".txt")).count())
+}
+
 pub fn rejected(book: &Book, id: &str) -> Result<Rejected> {
     Ok(load(book, name_of(id))?
         .rejected

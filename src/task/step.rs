@@ -156,6 +156,11 @@ impl Progress {
         matches!(self, Self::Settled)
     }
 
+    /// Whether there is work that code cannot do alone.
+    pub fn needs_model(&self) -> bool {
+        matches!(self, Self::Work(steps) if steps.iter().any(|step| step.header().role.is_some()))
+    }
+
     /// Goes on to `next` only when this is settled.
     pub fn then(self, next: impl FnOnce() -> Result<Self>) -> Result<Self> {
         if self.is_settled() { next() } else { Ok(self) }

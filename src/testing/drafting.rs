@@ -50,7 +50,7 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
             });
             json!({"edits": Vec::from_iter(edits.map(|find| edit(find, "")))})
         }
-        "desloppify" | "critic-edit" | "back-edit" => {
+        "desloppify" | "critic-edit" | "back-edit" | "note-edit" => {
             let find = quote(CHAPTER);
             json!({"edits": [edit(find, &dice.sentence(find.split(' ').count()))]})
         }
@@ -72,6 +72,11 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
                 }));
             json!({"contradictions": contradictions, "talk": [{"reader": "quitter", "says": "I nearly stopped at the slip."}],
                    "verdict": "The middle repeats itself.", "actions": actions})
+        }
+        "note-check" => {
+            let finding = json!({"quote": quote(CHAPTER), "reason": "It is there.",
+                "verdict": if script.never_satisfied { "missed" } else { "honoured" }});
+            json!({"notes": vec![finding; asked.material("The author's notes")?.lines().count()]})
         }
         "recheck" => json!({"reason": "One says two, the other one.",
             "verdict": if script.never_satisfied { "contradictory" } else { "consistent" }}),

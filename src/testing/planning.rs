@@ -95,7 +95,8 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
                 "problem": say(20), "fix": say(40), "chapters": [first, first + 1]});
             json!({"findings": Vec::from_iter(doubt.map(|_| finding))})
         }
-        "outline" | "outline-revision" => {
+        "note-page" => json!({"page": format!("{}\n\n{}", asked.material("The page\"")?, say(8))}),
+        "outline" | "outline-revision" | "note-outline" => {
             let entry = |slot: &str| {
                 let number: usize = slot.split([' ', ':']).nth(1)?.parse().ok()?;
                 Some(

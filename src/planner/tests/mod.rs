@@ -3,6 +3,7 @@
 mod any_replies;
 mod long_books;
 mod replies;
+mod steering;
 mod stops;
 mod the_author;
 

@@ -21,6 +21,7 @@ fn requirements(book: &Book) -> Result<Vec<String>> {
             .map(|it| format!("Spelling: {}", it.described())),
     );
     lines.extend((config.limits.iter()).map(|limit| format!("Limit on content: {limit}")));
+    lines.extend(super::given_notes::rules(book)?.1);
     Ok(lines)
 }
 

@@ -3,6 +3,7 @@
 pub mod author;
 mod chapter;
 mod frozen;
+pub mod given_notes;
 pub mod outline;
 pub mod plan_files;
 mod research;

@@ -49,7 +49,7 @@ impl Concept {
     }
 }
 
-fn candidates() -> Candidates {
+pub fn candidates() -> Candidates {
     Candidates {
         name: "concept".to_owned(),
         chapter: None,

@@ -3,6 +3,7 @@
 //! A phase has work only while its exit rules fail, and a reply is accepted only if it makes them
 //! hold. So files written by hand count, and no task can come round twice.
 
+pub mod amend;
 mod assignment;
 mod beat_sheet;
 mod cast;

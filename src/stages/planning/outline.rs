@@ -34,7 +34,7 @@ struct Reply {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Planned {
-    number: u32,
+    pub number: u32,
     title: String,
     pov: String,
     /// Place, time of day, weather.
@@ -66,7 +66,7 @@ enum Length {
 
 impl Planned {
     /// The title without the "Chapter 3:" that models like to put before it.
-    fn bare_title(&self) -> &str {
+    pub fn bare_title(&self) -> &str {
         let numbered = self.title.strip_prefix(&format!("Chapter {}", self.number));
         let bare =
             numbered.and_then(|rest| rest.trim_start().strip_prefix([':', '.', '—', '–', '-']));

@@ -95,5 +95,8 @@ fn set_title(book: &mut Book, title: Option<&str>) -> Result<(), Refusal> {
         novel.slug = text::slug(title);
     }
     novel.title = title.to_owned();
+    if book.config().effort.concepts() > 0 {
+        Planning::amend(book, |planning| planning.title = Some(title.to_owned()))?;
+    }
     Ok(())
 }

@@ -28,6 +28,9 @@ pub struct Planning {
     /// How likely each concept was said to be, in order. It is kept off their pages.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub concept_probabilities: Vec<f64>,
+    /// The title, if a model gave it to a book that has other concepts to fall back on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The treatment as a model wrote it, unless the author had begun it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub treatment: Option<Fingerprint>,
