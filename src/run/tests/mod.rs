@@ -6,6 +6,7 @@ mod output_caps;
 mod recovery;
 mod replies;
 mod schemas;
+mod steering;
 mod token_counts;
 
 use std::collections::BTreeMap;

@@ -194,7 +194,7 @@ fn a_second_run_is_refused_while_the_first_holds_the_book() {
     );
 }
 
-fn replay_of(files: Files) -> (tempfile::TempDir, Models) {
+pub(super) fn replay_of(files: Files) -> (tempfile::TempDir, Models) {
     let root = tempfile::tempdir().unwrap();
     let replies = root.path().join("working/.novel/replies");
     std::fs::create_dir_all(&replies).unwrap();

@@ -1,0 +1,46 @@
+//! Notes that arrive while a run is going, and the replay of a run that was steered.
+
+use serde_json::json;
+
+use super::recovery::replay_of;
+use super::*;
+use crate::book::{Effort, Pause};
+use crate::stages::steering::directions::Answer;
+
+fn tiny() -> TestBook {
+    let book = TestBook::new(600);
+    let effort = Effort::Draft.to_string();
+    (book.project()).must_change(|book| book.set_config("effort", &effort));
+    book
+}
+
+#[test]
+fn a_run_takes_up_a_note_at_once_prices_it_and_replays() {
+    let (first, script) = (tiny(), Script::in_chapters(2));
+    let (elsewhere, given) = (first.project(), AtomicBool::new(false));
+    let models = answered_by(move |request| {
+        let id = id_of(request);
+        if id.starts_with("chapter-02/scene/") && !given.swap(true, Relaxed) {
+            elsewhere.give_note("Sink it.", None).unwrap();
+        }
+        let change = |chapter| json!({"chapter": chapter, "change": "Sink.", "reach": "passages"});
+        let triage = json!({"reading": "So.", "pages": [], "chapters": [change(1), change(2)]});
+        Ok(match id.starts_with("note-1/triage") {
+            true => Reply::complete(triage.to_string()),
+            false => scripted(&script, request),
+        })
+    });
+    first.project().set_pauses(&[Pause::Plan]).unwrap();
+    let mut reasons = Vec::new();
+    while let Some(decision) = first.run(&models).unwrap().decisions.pop() {
+        let project = first.project();
+        project.answer_approval(None, &Answer::Approve).unwrap();
+        reasons.push(decision.reason);
+    }
+    assert_eq!(reasons.len(), 3, "{reasons:?}");
+    assert!(reasons[2].contains("cost about $0.0"), "{}", reasons[2]);
+
+    let second = tiny();
+    second.finish(&replay_of(first.disk.files()).1);
+    assert_same(&second.visible_files(), &first.visible_files());
+}
