@@ -38,7 +38,11 @@ impl Project {
         })
     }
 
-    pub(crate) fn answer_approval(&self, subject: Option<&str>, answer: &Answer) -> Result<Answered> {
+    pub(crate) fn answer_approval(
+        &self,
+        subject: Option<&str>,
+        answer: &Answer,
+    ) -> Result<Answered> {
         self.change(|book| approvals::answer(book, subject, answer))
     }
 

@@ -50,7 +50,11 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     };
     Ok(Outcome::success(Approved { answers: &answers })
         .messages(answers.into_iter().map(|answered| answered.message))
-        .message(format!("Go on with `{}`, or `{}`.", Command::Run, Command::Next)))
+        .message(format!(
+            "Go on with `{}`, or `{}`.",
+            Command::Run,
+            Command::Next
+        )))
 }
 
 #[derive(Clone, Copy)]
@@ -111,12 +115,15 @@ pub fn ask(decisions: &[Decision], session: &Session) -> Result<bool> {
 }
 
 fn keys(decision: &Decision) -> Vec<(char, &'static str, Key)> {
-    let keys = decision.commands.iter().filter_map(|command| match command {
-        Command::Approve(_) => Some(('a', "approve", Key::Approve)),
-        Command::ApproveRedo(_) => Some(('r', "redo with a note", Key::Redo)),
-        Command::ApprovePick(_) => Some(('p', "pick a candidate", Key::Pick)),
-        Command::NoteWithdraw(_) => Some(('w', "withdraw the note", Key::Withdraw)),
-        _ => None,
-    });
+    let keys = decision
+        .commands
+        .iter()
+        .filter_map(|command| match command {
+            Command::Approve(_) => Some(('a', "approve", Key::Approve)),
+            Command::ApproveRedo(_) => Some(('r', "redo with a note", Key::Redo)),
+            Command::ApprovePick(_) => Some(('p', "pick a candidate", Key::Pick)),
+            Command::NoteWithdraw(_) => Some(('w', "withdraw the note", Key::Withdraw)),
+            _ => None,
+        });
     keys.chain([('q', "stop for now", Key::Stop)]).collect()
 }

@@ -148,10 +148,12 @@ impl Args {
             !has_decision && !before.contains(&note::message(it))
         });
         let messages = Vec::from_iter(moved.iter().map(note::message));
-        Ok((outcome(report).messages(messages)).preceded_by(move |page| {
-            moved.iter().for_each(|it| note::show(page, it));
-            page.gap();
-        }))
+        Ok(
+            (outcome(report).messages(messages)).preceded_by(move |page| {
+                moved.iter().for_each(|it| note::show(page, it));
+                page.gap();
+            }),
+        )
     }
 
     /// Goes on from the `tasks_run` replies that the same command has already submitted.

@@ -17,7 +17,12 @@ pub struct Args {
     text: Option<String>,
 
     /// The chapter that the note is about
-    #[arg(long, value_name = "N", requires = "text", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "text",
+        allow_negative_numbers = true
+    )]
     chapter: Option<i64>,
 
     #[command(subcommand)]
@@ -49,7 +54,10 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let project = session.project();
     match (&args.text, &args.verb) {
         (Some(_), Some(_)) => {
-            let hint = format!("Put the whole note in quote marks, as in `{}`.", Command::Note);
+            let hint = format!(
+                "Put the whole note in quote marks, as in `{}`.",
+                Command::Note
+            );
             Err(Error::usage("a note is one argument", hint))
         }
         (Some(text), None) => {
@@ -74,7 +82,10 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 fn list(notes: Vec<NoteSummary>) -> Outcome {
     let outcome = Outcome::success(All { notes: &notes });
     if notes.is_empty() {
-        return outcome.message(format!("You have given no notes. Give one with `{}`.", Command::Note));
+        return outcome.message(format!(
+            "You have given no notes. Give one with `{}`.",
+            Command::Note
+        ));
     }
     outcome
         .messages(notes.iter().map(message))
@@ -93,7 +104,9 @@ pub fn show(page: &mut Page, note: &NoteSummary) {
         NoteState::Applied | NoteState::Standing => Tone::Good,
         NoteState::Withdrawn => Tone::Faint,
     };
-    let place = note.chapter.map(|chapter| format!("  on chapter {chapter}"));
+    let place = note
+        .chapter
+        .map(|chapter| format!("  on chapter {chapter}"));
     page.gap();
     page.spans([
         Tone::Strong.on(format!("{}  ", note.id)),

@@ -106,7 +106,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         let paused = drive::run(&args.drive, session, Job::PlainDraft)?;
         return paused.map_or_else(|| plain_outcome(session), Ok);
     }
-    let outcome = args.drive.drive_book(&models, session, &Job::Book(options))?;
+    let outcome = args
+        .drive
+        .drive_book(&models, session, &Job::Book(options))?;
     Ok(outcome.messages(notes))
 }
 

@@ -50,7 +50,10 @@ pub fn resolve(book: &mut Book, resolution: &Resolution) -> Result<()> {
         DecisionKind::Qa => {
             crate::stages::qa::tasks::override_verdict(book, &resolution.subject, &resolution.why)?
         }
-        DecisionKind::Retry | DecisionKind::Mend | DecisionKind::Approval | DecisionKind::AuthorNote => {
+        DecisionKind::Retry
+        | DecisionKind::Mend
+        | DecisionKind::Approval
+        | DecisionKind::AuthorNote => {
             let hint = format!(
                 "Run one of the commands that `{}` lists for it.",
                 Command::Next

@@ -25,9 +25,8 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     if !conflicts::merge_conflicts(book)?.is_empty() {
         return coherent(book);
     }
-    steering::progress(book, options)?.then(|| {
-        prose(book, options)?.meanwhile(|| steering::consent::remaining(book))
-    })
+    steering::progress(book, options)?
+        .then(|| prose(book, options)?.meanwhile(|| steering::consent::remaining(book)))
 }
 
 /// A pause comes before the chapters are recorded, so that they follow the outline as approved.

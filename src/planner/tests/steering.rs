@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_done, calls, next_task, open, reach, text, write_by_hand};
+use super::{assert_done, calls, next_task, open, reach, text, unmet, write_by_hand};
 use crate::book::author_notes::NoteState;
 use crate::book::{ChapterMeta, Effort, Pause, Project, layout};
 use crate::planner::{self, ReplyStatus};
@@ -20,7 +20,11 @@ fn story(effort: Effort, chapters: usize) -> (Script, Project) {
 /// Gives a note, and answers its triage.
 fn note(project: &Project, words: &str, mut triage: Value) -> Task {
     project.give_note(words, None).unwrap();
-    for (key, usual) in [("reading", json!("So.")), ("pages", json!([])), ("chapters", json!([]))] {
+    for (key, usual) in [
+        ("reading", json!("So.")),
+        ("pages", json!([])),
+        ("chapters", json!([])),
+    ] {
         if triage.get(key).is_none() {
             triage[key] = usual;
         }
@@ -73,11 +77,18 @@ fn replanning_leaves_earlier_chapters_byte_for_byte() {
     };
     let plan = || {
         let entry = project.must_read(|book| outline_entry(book, 2));
-        (entry, text(&project, &layout::chapter_file(2, layout::SCENES)))
+        (
+            entry,
+            text(&project, &layout::chapter_file(2, layout::SCENES)),
+        )
     };
     let (before, old) = (first(), plan());
     let triage = json!({"rule": "Keep the brother out of it.", "chapters": [change(2, "whole")]});
-    note(&project, "Less of the brother. {{ Sink }} the ferry.", triage);
+    note(
+        &project,
+        "Less of the brother. {{ Sink }} the ferry.",
+        triage,
+    );
     assert_eq!(state(&project), NoteState::Waiting);
 
     let scene = reach(&script, &project, "chapter-02/scene/");
@@ -89,7 +100,7 @@ fn replanning_leaves_earlier_chapters_byte_for_byte() {
     assert_eq!(checks, ["chapter-02/note-check", "chapter-03/note-check"]);
     assert!(first() == before);
     assert_eq!(state(&project), NoteState::Standing);
-    assert_done(&project);
+    assert_eq!(unmet(&project, false), [""; 0]);
 }
 
 #[test]
@@ -98,7 +109,11 @@ fn a_finished_book_changes_only_once_the_author_agrees() {
         let (script, project) = story(effort, 2);
         script.finish(&project);
         let before = [1, 2].map(|chapter| draft(&project, chapter));
-        note(&project, "Sink it.", json!({"chapters": [change(2, reach)]}));
+        note(
+            &project,
+            "Sink it.",
+            json!({"chapters": [change(2, reach)]}),
+        );
         let decision = pause(&script, &project);
         assert!(decision.reason.contains("- Chapter 2 would be"));
         assert!(decision.reason.contains(",000 tokens") && decision.blocking);
@@ -106,7 +121,10 @@ fn a_finished_book_changes_only_once_the_author_agrees() {
 
         say(&project, Answer::Approve);
         let calls = calls(&script, &project);
-        assert!(!calls.iter().any(|name| name.contains("compare")), "{calls:?}");
+        assert!(
+            !calls.iter().any(|name| name.contains("compare")),
+            "{calls:?}"
+        );
         assert!(draft(&project, 1) == before[0] && draft(&project, 2) != before[1]);
         assert_eq!(state(&project), NoteState::Applied);
         assert_done(&project);
@@ -133,7 +151,11 @@ fn a_note_has_two_tries_and_a_withdrawn_one_has_none() {
     assert!(matches!(status, ReplyStatus::Rejected { .. }));
     let missed = json!({"notes": [{"quote": null, "reason": "A gull.", "verdict": "missed"}]});
     answer(&project, "note-check", &missed);
-    assert!(next_task(&project).prompt().contains("not yet done: A gull."));
+    assert!(
+        next_task(&project)
+            .prompt()
+            .contains("not yet done: A gull.")
+    );
     script.reach(&project, "note-check");
     answer(&project, "note-check", &missed);
 
@@ -141,7 +163,7 @@ fn a_note_has_two_tries_and_a_withdrawn_one_has_none() {
     assert!(!decision.blocking && decision.reason.contains("Chapter 1: A gull."));
     say(&project, Answer::Approve);
     assert_eq!(state(&project), NoteState::Standing);
-    assert_done(&project);
+    assert_eq!(unmet(&project, false), [""; 0]);
 }
 
 #[test]
@@ -159,7 +181,11 @@ fn the_authors_own_chapters_get_suggestions_and_locked_ones_nothing() {
     let waiting = project.must_read(|book| suggestions::waiting(book, 1));
     assert_eq!(waiting[0].suggestion.reason, "Your note-1: Sink it.");
 
-    note(&project, "Raise it.", json!({"chapters": [change(1, "whole")]}));
+    note(
+        &project,
+        "Raise it.",
+        json!({"chapters": [change(1, "whole")]}),
+    );
     let options = BookOptions {
         allow_edits: true,
         ..BookOptions::default()
@@ -174,12 +200,19 @@ fn a_triage_may_name_only_what_the_book_has() {
     reach(&script, &project, "chapter-01/");
     project.give_note("Sink it.", Some(1)).unwrap();
     let page = json!({"page": "../state.toml", "change": "All."});
-    for (pages, chapters) in [(json!([page]), json!([])), (json!([]), json!([change(9, "whole")]))] {
+    for (pages, chapters) in [
+        (json!([page]), json!([])),
+        (json!([]), json!([change(9, "whole")])),
+    ] {
         let reply = json!({"reading": "So.", "pages": pages, "chapters": chapters});
         let status = submit(&project, &next_task(&project), &reply.to_string());
         assert!(matches!(status, ReplyStatus::Rejected { .. }));
     }
-    for (words, chapter) in [(" \n", None), ("Fine.", Some(2)), (&"long ".repeat(900), None)] {
+    for (words, chapter) in [
+        (" \n", None),
+        ("Fine.", Some(2)),
+        (&"long ".repeat(900), None),
+    ] {
         assert!(project.give_note(words, chapter).is_err());
     }
     assert_eq!(project.author_notes().unwrap().len(), 1);
@@ -204,7 +237,11 @@ fn the_plans_are_picked_sent_back_and_edited_before_any_prose() {
     let decision = pause(&script, &project);
     assert!(decision.subject == "premise" && decision.reason.contains("concept-5.md"));
     assert!(project.answer_approval(None, &Answer::Pick(6)).is_err());
-    let other = if decision.reason.contains("concept-1.md (in use)") { 2 } else { 1 };
+    let other = if decision.reason.contains("concept-1.md (in use)") {
+        2
+    } else {
+        1
+    };
     say(&project, Answer::Pick(other));
     let concept = text(&project, &format!("plan/candidates/concept-{other}.md"));
     assert!(next_task(&project).prompt().contains(concept.trim()));
@@ -226,7 +263,11 @@ fn the_plans_are_picked_sent_back_and_edited_before_any_prose() {
     assert_eq!(pause(&script, &project).subject, "outline");
     let new = text(&project, layout::OUTLINE);
     assert_ne!(new, old);
-    write_by_hand(&project, layout::OUTLINE, new.split("## Chapter 3").next().unwrap());
+    write_by_hand(
+        &project,
+        layout::OUTLINE,
+        new.split("## Chapter 3").next().unwrap(),
+    );
     say(&project, Answer::Approve);
     reach(&script, &project, "chapter-01/");
     assert_eq!(project.must_read(|book| Ok(book.state().chapters.len())), 2);
@@ -238,17 +279,33 @@ fn each_chapter_waits_and_may_be_picked_redone_or_edited() {
     project.set_pauses(&[Pause::Chapter]).unwrap();
     let decision = pause(&script, &project);
     assert!(decision.subject == "chapter-1" && draft(&project, 2).is_empty());
-    let other = if decision.reason.contains("scene-1-1.md (in use)") { 2 } else { 1 };
+    let other = if decision.reason.contains("scene-1-1.md (in use)") {
+        2
+    } else {
+        1
+    };
     say(&project, Answer::Pick(other));
     let page = layout::chapter_file(1, &format!("candidates/scene-1-{other}.md"));
-    let (heading, body) = draft(&project, 1).split_once("\n\n").map(|(a, b)| (a.to_owned(), b.to_owned())).unwrap();
+    let (heading, body) = draft(&project, 1)
+        .split_once("\n\n")
+        .map(|(a, b)| (a.to_owned(), b.to_owned()))
+        .unwrap();
     assert!(heading.starts_with("# Chapter 1") && body == text(&project, &page));
     assert_eq!(pause(&script, &project).subject, "chapter-1");
 
     say(&project, Answer::Redo("Angrier.".to_owned()));
-    assert!(script.reach(&project, "rewrite").prompt().contains("Angrier."));
+    assert!(
+        script
+            .reach(&project, "rewrite")
+            .prompt()
+            .contains("Angrier.")
+    );
     assert_eq!(pause(&script, &project).subject, "chapter-1");
-    write_by_hand(&project, &layout::draft(1), &(draft(&project, 1) + "\nShe swore.\n"));
+    write_by_hand(
+        &project,
+        &layout::draft(1),
+        &(draft(&project, 1) + "\nShe swore.\n"),
+    );
     assert!(project.must_read(planner::next).tasks.is_empty());
     say(&project, Answer::Approve);
 

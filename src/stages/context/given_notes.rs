@@ -31,7 +31,10 @@ pub fn bind(book: &Book, header: &Header, prompt: Prompt) -> Result<Prompt> {
             continue;
         };
         let made = note.chapters.iter().filter(|change| {
-            let is_made = matches!(change.status, ChangeStatus::ToCheck | ChangeStatus::Honoured);
+            let is_made = matches!(
+                change.status,
+                ChangeStatus::ToCheck | ChangeStatus::Honoured
+            );
             let is_rule_alone = change.change.is_empty() && note.rule.is_some();
             change.chapter == chapter && is_made && !is_rule_alone
         });

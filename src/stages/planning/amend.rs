@@ -106,7 +106,10 @@ impl Entries {
 /// Drops what was planned from the chosen concept, so that it is planned from another.
 pub fn forget_story(book: &mut Book) -> Result<()> {
     for path in [layout::PREMISE, layout::TREATMENT] {
-        match book.text(path)?.is_some_and(|it| !text::note_spans(&it).is_empty()) {
+        match book
+            .text(path)?
+            .is_some_and(|it| !text::note_spans(&it).is_empty())
+        {
             true => assignment::rewrite(book, path, "")?,
             false => book.remove(path)?,
         }

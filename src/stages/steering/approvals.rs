@@ -244,7 +244,10 @@ fn chosen(mut waiting: Vec<Decision>, subject: Option<&str>) -> Result<Decision>
     }
     let hint = format!("Name one of those that wait: {names}.");
     if let Some(subject) = subject {
-        let message = format!("{:?} does not wait for approval", text::shortened(subject, 40));
+        let message = format!(
+            "{:?} does not wait for approval",
+            text::shortened(subject, 40)
+        );
         let found = waiting.into_iter().find(|it| it.subject == subject);
         return found.ok_or_else(|| Error::usage(message, hint));
     }

@@ -54,7 +54,10 @@ fn proposal(book: &Book, note: &AuthorNote, options: &BookOptions) -> Result<Str
             None if change.status == ChangeStatus::ToPlan => "would be planned again",
             None => continue,
         };
-        lines.push(format!("- Chapter {} {fate}. {}", change.chapter, change.change));
+        lines.push(format!(
+            "- Chapter {} {fate}. {}",
+            change.chapter, change.change
+        ));
     }
     for page in note.pages.iter().filter(|page| !page.done) {
         let path = crate::book::layout::shown(&page.path);

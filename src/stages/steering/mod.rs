@@ -24,7 +24,10 @@ use crate::task::{BookOptions, Decision, Progress};
 pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     let all = AuthorNotes::of(book)?;
     let mut agreed: Vec<&AuthorNote> = Vec::new();
-    for note in all.live().filter(|note| !note.chapters.is_empty() || note.is_under_way()) {
+    for note in all
+        .live()
+        .filter(|note| !note.chapters.is_empty() || note.is_under_way())
+    {
         agreed.extend((!consent::is_needed(book, note, options)?).then_some(note));
     }
     triage::progress(book, &all)?

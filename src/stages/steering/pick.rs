@@ -55,7 +55,9 @@ pub(super) fn offers(book: &Book, point: Point) -> Result<Vec<Offer>> {
         };
         let kept = candidates.kept(book)?;
         let has_place = match point.chapter {
-            Some(n) => scenes_from(&material::read(book, &layout::draft(n))?, &winner.text).is_some(),
+            Some(n) => {
+                scenes_from(&material::read(book, &layout::draft(n))?, &winner.text).is_some()
+            }
             None => true,
         };
         if has_place && kept.len() > 1 {
@@ -78,7 +80,10 @@ pub(super) fn take(book: &mut Book, point: Point, number: usize) -> Result<()> {
     }
     let Some(offer) = offers.get(number.wrapping_sub(1)) else {
         let hint = format!("Give a number from 1 to {}.", offers.len());
-        return Err(Error::usage(format!("there is no candidate {number}"), hint));
+        return Err(Error::usage(
+            format!("there is no candidate {number}"),
+            hint,
+        ));
     };
     if offer.is_chosen {
         let message = format!("candidate {number} is the one in use");
@@ -127,8 +132,11 @@ fn scenes(prose: &str) -> Vec<Range<usize>> {
 fn scenes_from(prose: &str, candidate: &str) -> Option<Range<usize>> {
     let is_from_it = |scene: &Range<usize>| {
         let lines = prose[scene.clone()].lines();
-        let sentences = lines.flat_map(|line| text::sentences(line).into_iter().map(|it| &line[it]));
-        let telling = sentences.map(str::trim).filter(|it| it.len() >= TELLING_SENTENCE);
+        let sentences =
+            lines.flat_map(|line| text::sentences(line).into_iter().map(|it| &line[it]));
+        let telling = sentences
+            .map(str::trim)
+            .filter(|it| it.len() >= TELLING_SENTENCE);
         let (shared, own): (Vec<_>, Vec<_>) = telling.partition(|it| candidate.contains(it));
         !shared.is_empty() && shared.len() * 5 >= own.len()
     };
@@ -147,6 +155,9 @@ mod tests {
                      She took the ferry out alone at dawn.\n\nA new last line was added here.";
         let found = scenes_from(prose, candidate).map(|span| &prose[span]);
         assert_eq!(found, prose.split("* * *\n\n").nth(1));
-        assert_eq!(scenes_from("Nothing of it is left in this one.", candidate), None);
+        assert_eq!(
+            scenes_from("Nothing of it is left in this one.", candidate),
+            None
+        );
     }
 }

@@ -170,26 +170,37 @@ impl Edit {
 }
 
 fn reason(note: &AuthorNote) -> String {
-    format!("Your {}: {}", note.id, crate::text::shortened(&note.text, 200))
+    format!(
+        "Your {}: {}",
+        note.id,
+        crate::text::shortened(&note.text, 200)
+    )
 }
 
 impl Step for Edit {
     fn header(&self) -> Header {
-        let verb = if self.suggests { "Suggest edits to" } else { "Edit" };
+        let verb = if self.suggests {
+            "Suggest edits to"
+        } else {
+            "Edit"
+        };
         let ids = crate::text::listed(self.wishes.iter().map(|(note, _)| &note.id));
         let summary = format!("{verb} chapter {} for your {ids}", self.chapter);
         Header::new("note-edit", Role::Editor, summary).chapter(self.chapter)
     }
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
-        let lines = self.wishes.iter().map(|(note, change)| match change.misses {
-            0 => note.request(change),
-            _ => format!(
-                "{} A reader found it not yet done: {}",
-                note.request(change),
-                change.finding
-            ),
-        });
+        let lines = self
+            .wishes
+            .iter()
+            .map(|(note, change)| match change.misses {
+                0 => note.request(change),
+                _ => format!(
+                    "{} A reader found it not yet done: {}",
+                    note.request(change),
+                    change.finding
+                ),
+            });
         let others = revision::notes::other_chapters(book, self.chapter)?;
         Ok(editing::prompt(book, "note-edit", self.chapter)?
             .optional("The other chapters", others, Keep::End)

@@ -156,7 +156,9 @@ impl Sort {
         } in asked
         {
             if !known.contains(chapter) {
-                problems.push(format!("There is no chapter {chapter} in \"The chapters\"."));
+                problems.push(format!(
+                    "There is no chapter {chapter} in \"The chapters\"."
+                ));
             } else if !seen.insert(chapter) || change.trim().is_empty() {
                 problems.push(format!("List chapter {chapter} once, with all its change."));
             }
