@@ -68,6 +68,11 @@
   <w:name w:val="footnote text"/><w:basedOn w:val="Normal"/><w:qFormat/>
   <w:pPr><w:spacing w:line="240" w:lineRule="auto"/></w:pPr>
 </w:style>
+<w:style w:type="paragraph" w:styleId="CommentText">
+  <w:name w:val="annotation text"/><w:basedOn w:val="Normal"/>
+  <w:pPr><w:spacing w:after="60" w:line="240" w:lineRule="auto"/></w:pPr>
+  <w:rPr><w:sz w:val="20"/><w:szCs w:val="20"/></w:rPr>
+</w:style>
 <w:style w:type="character" w:styleId="FootnoteReference">
   <w:name w:val="footnote reference"/><w:rPr><w:vertAlign w:val="superscript"/></w:rPr>
 </w:style>

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::book::{Book, Project, chapter_list, chapters_where, compiled, conflicts, layout};
+use crate::chapters::margin::{self, Margin};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{Cap, Files, Output, ends_in};
@@ -36,6 +37,9 @@ pub struct Exported {
     pub(crate) missing: Vec<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) missing_pictures: Vec<String>,
+    /// What a copy with notes holds.
+    #[serde(flatten)]
+    pub(crate) margin: Option<Margin>,
     /// What the author should know, such as the chapters that have no prose yet.
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -55,22 +59,66 @@ impl Project {
         image: Option<&Path>,
     ) -> Result<Exported> {
         let files = self.files();
-        let (edition, slug, missing, missing_pictures) = self.read(|book| {
-            let mut edition = edition(book)?;
+        let export = self.read(|book| {
+            let mut export = Export::of(book, Punctuation::Typeset)?;
             if format.has_cover() {
-                edition.cover = cover(book, &files, image)?;
+                export.edition.cover = cover(book, &files, image)?;
             }
-            let missing_pictures =
-                edition.load_pictures(|chapter, target| picture(book, chapter, target))?;
-            let missing = chapters_where(book, |number| Ok(!book.draft(number)?.has_prose()))?;
-            Ok((
-                edition,
-                text::slug(&book.state().novel.slug),
-                missing,
-                missing_pictures,
-            ))
+            Ok(export)
         })?;
-        let (bytes, name) = (format.write(&edition)?, format!("{slug}.{format}"));
+        export.write(&files, format, path)
+    }
+
+    /// A Word file with every note as a comment and every suggestion as a tracked change. The book
+    /// records what went out, so that it can read the answers when the file comes back.
+    pub(crate) fn export_with_notes(&self, path: Option<&Path>) -> Result<Exported> {
+        self.change(|book| {
+            let mut export = Export::of(book, Punctuation::AsTyped)?;
+            export.margin = Some(margin::mark(book, &mut export.edition)?);
+            export.stem.push_str("-notes");
+            export.write(&self.files(), Format::Docx, path)
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Punctuation {
+    Typeset,
+    AsTyped,
+}
+
+/// A book that is ready to be written out.
+pub(super) struct Export {
+    pub edition: Edition,
+    /// The file's name, without its ending.
+    stem: String,
+    missing: Vec<u32>,
+    missing_pictures: Vec<String>,
+    margin: Option<Margin>,
+}
+
+impl Export {
+    pub fn of(book: &Book, punctuation: Punctuation) -> Result<Self> {
+        let mut edition = edition(book, punctuation)?;
+        Ok(Self {
+            missing_pictures: edition
+                .load_pictures(|chapter, target| picture(book, chapter, target))?,
+            edition,
+            stem: text::slug(&book.state().novel.slug),
+            missing: chapters_where(book, |number| Ok(!book.draft(number)?.has_prose()))?,
+            margin: None,
+        })
+    }
+
+    fn write(self, files: &Files, format: Format, path: Option<&Path>) -> Result<Exported> {
+        let Self {
+            edition,
+            stem,
+            missing,
+            missing_pictures,
+            margin,
+        } = self;
+        let (bytes, name) = (format.write(&edition)?, format!("{stem}.{format}"));
         let path = match path {
             Some(path) => files.file_or_inside(path, &name),
             None => Path::new(FOLDER).join(name),
@@ -84,7 +132,7 @@ impl Project {
         };
         output.write(&files.root, &path, &bytes)?;
 
-        let mut notes = Vec::new();
+        let mut notes = margin.as_ref().map(Margin::sentences).unwrap_or_default();
         if !missing.is_empty() {
             notes.push(format!(
                 "Left out {}: no prose yet.",
@@ -105,12 +153,13 @@ impl Project {
             words: edition.words,
             missing,
             missing_pictures,
+            margin,
             notes,
         })
     }
 }
 
-fn edition(book: &Book) -> Result<Edition> {
+fn edition(book: &Book, punctuation: Punctuation) -> Result<Edition> {
     compiled::require_manifest(book)?;
     conflicts::refuse_markers(book)?;
     let (novel, config) = (&book.state().novel, book.config());
@@ -121,6 +170,9 @@ fn edition(book: &Book) -> Result<Edition> {
         config.language(),
         created,
     );
+    if punctuation == Punctuation::AsTyped {
+        edition.keep_punctuation();
+    }
     let chapters = book.state().chapters.iter();
     let chapters =
         chapters.map(|entry| Ok((entry, book.draft(entry.number)?, book.meta(entry.number)?)));

@@ -11,7 +11,7 @@ use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::formats::read::source::{self, ImportSource};
-use crate::formats::{self, Conversion, Conversions, Picture, SplitMethod};
+use crate::formats::{self, Conversion, Conversions, Manuscript, Picture, SplitMethod};
 use crate::text::{Encoding, counted, grouped};
 
 /// The result lists every piece of text that is not a chapter, and the notes name this many.
@@ -65,20 +65,7 @@ impl Project {
         } = source::read(&files, path)?;
         let left_out = std::mem::take(&mut document.left_out);
         let manuscript = formats::split(document, options.split.as_ref());
-        let refuse =
-            |message, hint| Err(Error::input(message, hint).at(path.display().to_string()));
-        if manuscript.method == SplitMethod::Nothing && options.split.is_some() {
-            return refuse(
-                "--split matches no paragraph",
-                "Try another pattern with --dry-run, or leave --split out.",
-            );
-        }
-        if !manuscript.has_prose() {
-            return refuse(
-                "there is no chapter with prose in it",
-                "Check that this is the manuscript, or say where its chapters start with --split REGEX.",
-            );
-        }
+        check_split(&manuscript, options, path)?;
 
         let overrides = ImportOverrides {
             title: options.title.clone(),
@@ -108,6 +95,27 @@ impl Project {
             numbering_gaps: manuscript.numbering_gaps(),
         })
     }
+}
+
+pub(super) fn check_split(
+    manuscript: &Manuscript,
+    options: &ImportOptions,
+    path: &Path,
+) -> Result<()> {
+    let refuse = |message, hint| Err(Error::input(message, hint).at(path.display().to_string()));
+    if manuscript.method == SplitMethod::Nothing && options.split.is_some() {
+        return refuse(
+            "--split matches no paragraph",
+            "Try another pattern with --dry-run, or leave --split out.",
+        );
+    }
+    if !manuscript.has_prose() {
+        return refuse(
+            "there is no chapter with prose in it",
+            "Check that this is the manuscript, or say where its chapters start with --split REGEX.",
+        );
+    }
+    Ok(())
 }
 
 /// A working title from the name of the file or folder.

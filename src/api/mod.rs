@@ -21,3 +21,4 @@ pub mod start;
 pub mod status;
 pub mod steering;
 pub mod tasks;
+pub mod update;

@@ -29,7 +29,7 @@ mod unmet;
 pub mod versions;
 pub mod waivers;
 
-pub use self::chapter::{ChapterMeta, no_chapter};
+pub use self::chapter::{ChapterMeta, Draft, no_chapter};
 pub use self::compiled::Compiled;
 pub use self::config::Config;
 pub use self::effort::Effort;

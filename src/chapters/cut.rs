@@ -104,7 +104,7 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
         (slot.entry.target_words + gone.entry.target_words).min(crate::book::state::MAX_TARGET);
     slot.meta.imported |= gone.meta.imported;
     slot.meta.locked |= gone.meta.locked;
-    list.merged = Some([gone.entry.id, slot.entry.id.clone()]);
+    list.merged = vec![[gone.entry.id, slot.entry.id.clone()]];
     list.apply(book)?;
 
     let merged = numbers[0] - u32::from(from < into);
@@ -131,7 +131,7 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
 }
 
 /// Gives both halves of a split chapter its entry in the outline, each told which part is its own.
-fn share_plan(book: &mut Book, [first, second]: [u32; 2], at: &str) -> Result<()> {
+pub fn share_plan(book: &mut Book, [first, second]: [u32; 2], at: &str) -> Result<()> {
     let Some(entry) = outline::entry(book, first)? else {
         return Ok(());
     };
@@ -146,7 +146,7 @@ fn share_plan(book: &mut Book, [first, second]: [u32; 2], at: &str) -> Result<()
 }
 
 /// Gives a merged chapter one entry in the outline, made of the two that it had.
-fn join_plans(book: &mut Book, number: u32, plans: &[Option<String>; 2]) -> Result<()> {
+pub fn join_plans(book: &mut Book, number: u32, plans: &[Option<String>; 2]) -> Result<()> {
     if plans.iter().all(Option::is_none) {
         return Ok(());
     }
@@ -239,7 +239,7 @@ fn note_and_body(source: &str) -> (String, String) {
 }
 
 /// Gives a chapter other prose, and withdraws the plans, notes and flag that described the old.
-fn replace_prose(book: &mut Book, number: u32, draft: &str) -> Result<()> {
+pub fn replace_prose(book: &mut Book, number: u32, draft: &str) -> Result<()> {
     book.write(&layout::draft(number), draft)?;
     parts::withdraw_notes(book, number)?;
     if book.state().drafting.current_chapter == i64::from(number) {

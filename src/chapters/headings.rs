@@ -4,13 +4,20 @@ use crate::book::{Book, layout};
 use crate::error::{Error, Result};
 pub use crate::formats::heading::opening;
 use crate::formats::heading::{Form, Heading};
-use crate::formats::inline;
+use crate::formats::{inline, prose};
 use crate::stages::qa::retitle::keeping_verdicts;
 use crate::text::Fingerprint;
 
 /// The text after the opening heading.
 pub fn body(source: &str) -> &str {
     opening(source).map_or(source, |(span, _)| &source[span.end..])
+}
+
+/// The opening heading as a reader sees it.
+pub fn words(source: &str) -> Option<String> {
+    let (span, _) = opening(source)?;
+    let written = crate::text::without_notes(&source[span]);
+    Some(inline::plain(&prose::heading(&written)))
 }
 
 /// The text with another number in its opening heading, if that has a chapter's number.

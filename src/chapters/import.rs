@@ -12,7 +12,7 @@ use crate::book::{Author, Book, ChapterMeta, DEFAULT_TARGET, Length, layout};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::heading::Heading;
-use crate::formats::{self, Destination, Manuscript, inline};
+use crate::formats::{self, Destination, Manuscript, Picture, inline};
 use crate::text::{self, counted, grouped};
 
 /// More of the words than this outside the chapters earns a warning.
@@ -141,10 +141,7 @@ pub fn import(
         chapters.push(write_chapter(book, number, chapter, words)?);
     }
     let kept = keep_matter(book, manuscript)?;
-    let pictures = BTreeMap::from_iter(manuscript.pictures.iter().map(|p| (&p.name, &p.bytes)));
-    for (name, bytes) in pictures {
-        book.write_bytes(&layout::picture(name), bytes.to_vec())?;
-    }
+    keep_pictures(book, manuscript.pictures.iter())?;
     if book.state().phase.current < Phase::Drafting {
         book.state_mut().enter(Phase::Drafting);
         book.state_mut().set_cursor(1, 0, 0);
@@ -209,7 +206,7 @@ fn list_chapters(
 }
 
 /// A heading with nothing under it is a chapter for the pipeline to write, at the usual length.
-fn slot_for(chapter: &formats::Chapter, words: usize, usual: usize) -> Slot {
+pub(super) fn slot_for(chapter: &formats::Chapter, words: usize, usual: usize) -> Slot {
     let meta = ChapterMeta {
         imported: words > 0,
         label: chapter.label.clone(),
@@ -292,18 +289,7 @@ fn write_chapter(
         &chapter.heading
     };
     let draft = format!("# {}\n\n{}", inline::escape(heading), chapter.body);
-    let limit = layout::limit_of(&layout::draft(number));
-    if draft.len() as u64 >= limit.mebibytes << 20 {
-        let message = format!(
-            "chapter {number} is over the limit of {} MiB for {}",
-            limit.mebibytes, limit.of
-        );
-        return Err(Error::new(
-            ErrorKind::Limit,
-            message,
-            "Say where the chapters start with --split REGEX.",
-        ));
-    }
+    check_size(number, &draft)?;
     book.write(&layout::draft(number), draft.trim_end().to_owned() + "\n")?;
     Ok(ImportedChapter {
         number,
@@ -316,12 +302,35 @@ fn write_chapter(
     })
 }
 
-fn first_words(body: &str) -> String {
+pub(super) fn check_size(number: u32, draft: &str) -> Result<()> {
+    let limit = layout::limit_of(&layout::draft(number));
+    if (draft.len() as u64) < limit.mebibytes << 20 {
+        return Ok(());
+    }
+    let message = format!(
+        "chapter {number} is over the limit of {} MiB for {}",
+        limit.mebibytes, limit.of
+    );
+    let hint = "Say where the chapters start with --split REGEX.";
+    Err(Error::new(ErrorKind::Limit, message, hint))
+}
+
+pub(super) fn first_words(body: &str) -> String {
     let bare = text::without_notes(body);
     let line = bare.trim_start().lines().next().unwrap_or_default();
     let line = inline::plain(&inline::parse(line.trim_end_matches('\\')));
     let words = Vec::from_iter(line.split_whitespace().take(OPENING_WORDS));
     words.join(" ").chars().take(OPENING_CHARACTERS).collect()
+}
+
+pub(super) fn keep_pictures<'a>(
+    book: &mut Book,
+    pictures: impl Iterator<Item = &'a Picture>,
+) -> Result<()> {
+    for (name, bytes) in BTreeMap::from_iter(pictures.map(|p| (&p.name, &p.bytes))) {
+        book.write_bytes(&layout::picture(name), bytes.to_vec())?;
+    }
+    Ok(())
 }
 
 fn keep_matter(book: &mut Book, manuscript: &Manuscript) -> Result<Vec<KeptText>> {

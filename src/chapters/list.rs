@@ -16,6 +16,7 @@ use crate::text;
 const USUAL_WORDS: usize = 3000;
 
 /// A chapter in the new order.
+#[derive(Clone)]
 pub struct Slot {
     /// The number that it had, unless it is new.
     pub from: Option<u32>,
@@ -29,8 +30,8 @@ pub struct Slot {
 
 pub struct ChapterList {
     pub slots: Vec<Slot>,
-    /// A chapter that was taken out, and the one that its text joins.
-    pub merged: Option<[ChapterId; 2]>,
+    /// Each chapter that was taken out, and the one that its text joins.
+    pub merged: Vec<[ChapterId; 2]>,
     renumbers: bool,
 }
 
@@ -103,7 +104,7 @@ impl ChapterList {
         }
         Ok(Self {
             slots,
-            merged: None,
+            merged: Vec::new(),
             renumbers: true,
         })
     }
@@ -165,7 +166,7 @@ impl ChapterList {
         let entries = self.slots.iter().map(|slot| slot.entry.clone());
         book.state_mut().set_chapters(entries.collect());
         let after = Vec::from_iter(self.slots.iter().map(|slot| &slot.entry));
-        let renumbering = Renumbering::between(&before, &after, self.merged.as_ref());
+        let renumbering = Renumbering::between(&before, &after, &self.merged);
         if renumbering.changes_anything() {
             parts::renumber(book, &renumbering)?;
         }

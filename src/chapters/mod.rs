@@ -1,12 +1,14 @@
 //! A person's changes to the list of chapters. Each leaves the manifest, the folders, the records
 //! and the outline in step, and whatever it replaces stays in the history.
 
+pub mod copy;
 mod cut;
 mod edit;
 mod footnotes;
 mod headings;
 pub mod import;
 mod list;
+pub mod margin;
 mod outline;
 mod parts;
 mod refresh;
@@ -15,6 +17,7 @@ mod repeats;
 mod report;
 #[cfg(test)]
 mod tests;
+pub mod update;
 
 pub use self::cut::{merge, split};
 pub use self::edit::{NewChapter, add, relocate, remove, retitle, rewrite, set_locked};

@@ -20,10 +20,10 @@ enum Fate {
 pub struct Renumbering(BTreeMap<u32, (ChapterId, Fate)>);
 
 impl Renumbering {
-    /// `merged` is a chapter that has gone, and the one that took its text.
-    pub fn between(old: &[Chapter], new: &[&Chapter], merged: Option<&[ChapterId; 2]>) -> Self {
+    /// `merged` has each chapter that has gone, and the one that took its text.
+    pub fn between(old: &[Chapter], new: &[&Chapter], merged: &[[ChapterId; 2]]) -> Self {
         let numbers = BTreeMap::from_iter(new.iter().map(|chapter| (&chapter.id, chapter.number)));
-        let fate = |id: &ChapterId| match merged.filter(|[gone, _]| gone == id) {
+        let fate = |id: &ChapterId| match merged.iter().find(|[gone, _]| gone == id) {
             Some([_, host]) => numbers.get(host).copied().map(Fate::MergedInto),
             None => numbers.get(id).copied().map(Fate::At),
         };

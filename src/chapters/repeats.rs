@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::headings;
-use crate::book::{Book, layout};
+use crate::book::Book;
+use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::formats::Manuscript;
 use crate::text::{self, Fingerprint};
@@ -16,7 +17,7 @@ const PHRASE_WORDS: usize = 5;
 /// other. The same share of repeated chapters makes a manuscript a version of the book.
 const REPEATED_PERCENT: usize = 25;
 /// A chapter with fewer phrases is measured as if it had this many, so that one saying is no match.
-const FEWEST_PHRASES: usize = 20;
+pub const FEWEST_PHRASES: usize = 20;
 
 /// A chapter of the manuscript that is much like one of the book.
 pub struct Repeat {
@@ -30,7 +31,7 @@ pub struct Repeat {
 
 /// The phrases of a book, each with the chapter that has it.
 #[derive(Default)]
-struct Phrases {
+pub struct Phrases {
     /// `None` for a refrain, which several chapters have and so tells none of them apart.
     chapters: HashMap<u64, Option<u32>>,
     /// How many phrases each chapter has that are its own.
@@ -84,16 +85,15 @@ fn exact_repeat(bodies: &[(u32, &str)], manuscript: &Manuscript) -> Option<u32> 
 
 fn refusal(cause: &str, chapter: u32) -> Error {
     let hint = format!(
-        "To work from this version, import it in an empty folder outside this book's, or copy your \
-         changes into the drafts, such as {}. To add chapters, import a file that holds only the \
-         new ones.",
-        layout::shown(&layout::draft(chapter))
+        "If it is your revision of the book, bring it in with `{}`. To add chapters, import a file \
+         that holds only the new ones.",
+        Command::ImportUpdate
     );
     Error::refused(format!("{cause}, as chapter {chapter}"), hint)
 }
 
 impl Phrases {
-    fn of(bodies: &[(u32, &str)]) -> Self {
+    pub fn of(bodies: &[(u32, &str)]) -> Self {
         let mut known = Self::default();
         let all = Vec::from_iter(bodies.iter().map(|(number, body)| (*number, phrases(body))));
         for (number, phrases) in &all {
@@ -113,28 +113,33 @@ impl Phrases {
     fn repeats_in(&self, manuscript: &Manuscript) -> (Vec<Repeat>, usize) {
         let (mut repeats, mut total) = (Vec::new(), 0);
         for (index, incoming) in manuscript.chapters.iter().enumerate() {
-            let (mut shared, mut own) = (BTreeMap::<u32, usize>::new(), 0);
-            for phrase in phrases(&incoming.body) {
-                match self.chapters.get(&phrase) {
-                    Some(None) => continue,
-                    Some(Some(chapter)) => *shared.entry(*chapter).or_default() += 1,
-                    None => {}
-                }
-                own += 1;
-            }
+            let (alike, own) = self.alike(&incoming.body, FEWEST_PHRASES);
             total += own;
-            for (chapter, count) in shared {
-                let length = own.min(self.lengths[&chapter]);
-                if count * 100 >= length.max(FEWEST_PHRASES) * REPEATED_PERCENT {
-                    repeats.push(Repeat {
-                        index,
-                        chapter,
-                        length,
-                    });
-                }
-            }
+            repeats.extend(alike.into_iter().map(|(chapter, _)| Repeat {
+                index,
+                chapter,
+                length: own.min(self.lengths[&chapter]),
+            }));
         }
         (repeats, total)
+    }
+
+    /// The chapters that `body` is much like, each with how many phrases they share, and how many
+    /// phrases it has. A text is measured as if it had at least `fewest`.
+    pub fn alike(&self, body: &str, fewest: usize) -> (Vec<(u32, usize)>, usize) {
+        let (mut shared, mut own) = (BTreeMap::<u32, usize>::new(), 0);
+        for phrase in phrases(body) {
+            match self.chapters.get(&phrase) {
+                Some(None) => continue,
+                Some(Some(chapter)) => *shared.entry(*chapter).or_default() += 1,
+                None => {}
+            }
+            own += 1;
+        }
+        shared.retain(|chapter, count| {
+            *count * 100 >= own.min(self.lengths[chapter]).max(fewest) * REPEATED_PERCENT
+        });
+        (Vec::from_iter(shared), own)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::error::Result;
 #[derive(clap::Args)]
 pub struct Args {
     /// Write nothing; exit 4 if compiled.md is missing or differs from the drafts
-    #[arg(long, conflicts_with_all = ["format", "output", "cover"])]
+    #[arg(long, conflicts_with_all = ["format", "output", "cover", "notes"])]
     check: bool,
 
     #[command(flatten)]

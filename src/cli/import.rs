@@ -1,5 +1,7 @@
 //! `novel import`
 
+mod update;
+
 use std::path::PathBuf;
 
 use regex::Regex;
@@ -10,6 +12,7 @@ use super::page::{Page, Tone};
 use super::session::Session;
 use crate::api::import::{ImportOptions, ImportReport};
 use crate::book::state::checked_target;
+use crate::chapters::update::Terms;
 use crate::command::Command;
 use crate::error::Result;
 use crate::text::{counted, grouped};
@@ -19,7 +22,19 @@ pub struct Args {
     /// A DOCX, ODT, RTF, EPUB, Markdown or text file, a folder of them, a Scrivener project, or - for standard input
     path: PathBuf,
 
-    /// Show how it would be cut into chapters, and write nothing
+    /// Take it as your revision of this book, and bring in its changes, comments and answers to suggestions
+    #[arg(long, conflicts_with_all = ["title", "target_word_count", "author", "language", "genre"])]
+    update: bool,
+
+    /// With --update, leave alone the chapters that the file does not have
+    #[arg(long, requires = "update")]
+    partial: bool,
+
+    /// With --update, take the file's text even where the book's has changed too, or much is missing
+    #[arg(long, requires = "update")]
+    force: bool,
+
+    /// Show how it would be cut into chapters, or what it would change, and write nothing
     #[arg(long)]
     dry_run: bool,
 
@@ -61,6 +76,11 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         target: args.target_word_count.map(checked_target).transpose()?,
         split: args.split.clone(),
     };
+    if args.update {
+        let (partial, force) = (args.partial, args.force);
+        let report = (session.project()).update(&args.path, &options, Terms { partial, force })?;
+        return Ok(update::outcome(report));
+    }
     let report = session.project().import(&args.path, &options)?;
     let summary = format!(
         "{} {} words in {} into \"{}\".",

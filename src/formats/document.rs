@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::heading::{self, Heading};
 use super::inline::{self, Inline};
 use super::picture::Picture;
+use super::returned::Comment;
 use crate::text;
 
 pub const SCENE_BREAK: &str = "* * *";
@@ -22,6 +23,10 @@ pub struct Document {
     pub set_aside: Vec<SetAside>,
     /// What came with the manuscript and was not read, as the author is told.
     pub left_out: Vec<String>,
+    /// The id of the copy with notes that it was made from.
+    pub copy: Option<String>,
+    /// Its Markdown with novel's undecided changes made, if it has any. `blocks` has none of them.
+    pub as_suggested: Option<String>,
 }
 
 /// Text that came with the manuscript and is no part of the book. It is kept, and counted.
@@ -121,6 +126,8 @@ pub struct Block {
     pub declared: Option<Declared>,
     /// What its Markdown links to, for the book to store.
     pub picture: Option<Picture>,
+    /// The comment that a note holds.
+    pub comment: Option<Box<Comment>>,
 }
 
 impl Block {
@@ -133,6 +140,7 @@ impl Block {
             stands_out: false,
             declared: None,
             picture: None,
+            comment: None,
         }
     }
 

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::heading::{self, Form, Heading};
 use super::language;
+use super::marked::Marked;
 use super::picture::Picture;
 use super::prose::{Passage, Prose};
 use super::typography::{QuoteMarks, typeset};
@@ -26,6 +27,9 @@ pub struct Edition {
     pub cover: Option<Picture>,
     pub sections: Vec<Section>,
     pub words: usize,
+    /// The id that a copy with notes bears on its title page.
+    pub copy: Option<String>,
+    quotes: QuoteMarks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +52,8 @@ pub struct Section {
     pub chapter: Option<u32>,
     /// By their links' targets. A link that has none here is not printed.
     pub pictures: BTreeMap<String, Picture>,
+    /// What a copy with notes prints in place of `prose`.
+    pub marked: Option<Marked>,
 }
 
 /// A chapter as the book stores it.
@@ -79,7 +85,14 @@ impl Edition {
             cover: None,
             sections: Vec::new(),
             words: 0,
+            copy: None,
+            quotes,
         }
+    }
+
+    /// Whatever is added from now on keeps its author's own punctuation.
+    pub fn keep_punctuation(&mut self) {
+        self.quotes = self.quotes.as_typed();
     }
 
     /// The language without its region or script, in lower case.
@@ -104,7 +117,7 @@ impl Edition {
             .chain([source.len()])
             .collect();
         for [start, end] in cuts.array_windows() {
-            let mut prose = Prose::parse(&source[*start..*end], QuoteMarks::of(&self.language));
+            let mut prose = Prose::parse(&source[*start..*end], self.quotes);
             if !prose.passages.is_empty() {
                 let title = prose
                     .take_heading(|level, _| level == 1)
@@ -116,7 +129,7 @@ impl Edition {
 
     /// Adds the chapters that have prose. The others keep their place in the numbering.
     pub fn add_chapters(&mut self, chapters: &[Stored]) {
-        let quotes = QuoteMarks::of(&self.language);
+        let quotes = self.quotes;
         // An author need not have named the language for the pages to turn the right way.
         let reversed = chapters
             .iter()
@@ -160,7 +173,7 @@ impl Edition {
             passages.remove(0);
         }
         // Reading a heading as one line undid its no-break spaces.
-        section.title = typeset(&section.title, QuoteMarks::of(&self.language));
+        section.title = typeset(&section.title, self.quotes);
         self.sections.push(section);
     }
 
@@ -275,6 +288,7 @@ impl Section {
             prose,
             chapter: None,
             pictures: BTreeMap::new(),
+            marked: None,
         }
     }
 

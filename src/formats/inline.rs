@@ -11,7 +11,7 @@ use crate::text::{Link, one_line};
 /// How far back a closing mark looks for its partner. The bound keeps parsing linear.
 const OPEN_MARKS_SEARCHED: usize = 8;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Style {
     pub italic: bool,
     pub bold: bool,

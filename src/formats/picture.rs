@@ -71,7 +71,7 @@ impl fmt::Debug for Picture {
 }
 
 /// A `![description](target)` or `![[target]]` in Markdown.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PictureLink {
     pub span: Range<usize>,
     pub description: String,

@@ -1,6 +1,7 @@
 //! A draft as a reader will see it: no notes, no Markdown, and a printer's punctuation.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 
 use super::inline::{self, Inline, Style};
 use super::lines::{self, Wrapping};
@@ -27,6 +28,63 @@ pub struct Prose {
     pub footnotes: Vec<Vec<Inline>>,
 }
 
+/// A passage with its author's own punctuation, and its place in the source.
+pub struct Written {
+    pub passage: Passage,
+    /// A picture inside a paragraph has the paragraph's.
+    pub span: Range<usize>,
+    /// Those that it cites, each with the place of its definition.
+    pub footnotes: Vec<(Vec<Inline>, Range<usize>)>,
+}
+
+/// The passages of [`Prose::parse`], before they are typeset.
+pub fn as_written(source: &str) -> Vec<Written> {
+    let bare = text::without_notes(source);
+    let (passages, spans, defined) = passages(&bare);
+    let (prose, cited) = Prose::with_footnotes(passages, defined);
+
+    // Where each note was taken from `bare`, and how much had been taken by then.
+    let mut hidden = vec![(0, 0)];
+    for note in text::note_spans(source) {
+        let before = hidden[hidden.len() - 1].1;
+        hidden.push((note.start - before, before + note.len()));
+    }
+    let in_source = |at: usize| at + hidden[hidden.partition_point(|(cut, _)| *cut <= at) - 1].1;
+    let place = |index: usize| {
+        let Range { start, end } = spans[index];
+        in_source(start)..(in_source(end.saturating_sub(1)) + 1).max(in_source(start))
+    };
+
+    let mut footnotes = prose
+        .footnotes
+        .into_iter()
+        .zip(cited.into_iter().map(place));
+    let mut written = Vec::new();
+    for (index, mut passage) in prose.passages.into_iter().enumerate() {
+        let inlines = passage.inlines().map(|inlines| inlines.as_slice());
+        if inlines.is_some_and(is_blank) {
+            continue;
+        }
+        let is_citation = |inline: &&Inline| matches!(inline, Inline::Footnote(_));
+        let cites = inlines
+            .unwrap_or_default()
+            .iter()
+            .filter(is_citation)
+            .count();
+        written.push(Written {
+            passage,
+            span: place(index),
+            footnotes: footnotes.by_ref().take(cites).collect(),
+        });
+    }
+    written
+}
+
+fn is_blank(inlines: &[Inline]) -> bool {
+    let cites = inlines.iter().any(|i| matches!(i, Inline::Footnote(_)));
+    !cites && inline::plain(inlines).is_empty()
+}
+
 impl Prose {
     pub fn parse(source: &str, quotes: QuoteMarks) -> Self {
         Self::parse_excerpt(source, "", quotes)
@@ -35,12 +93,8 @@ impl Prose {
     /// The same, for part of a draft. What `follows` it tells whether its last speech goes on.
     pub fn parse_excerpt(source: &str, follows: &str, quotes: QuoteMarks) -> Self {
         let bare = text::without_notes(source);
-        let (passages, defined) = passages(&bare);
-        let mut prose = Self::with_footnotes(passages, defined);
-        let is_blank = |inlines: &[Inline]| {
-            let cites = inlines.iter().any(|i| matches!(i, Inline::Footnote(_)));
-            !cites && inline::plain(inlines).is_empty()
-        };
+        let (passages, _, defined) = passages(&bare);
+        let (mut prose, _) = Self::with_footnotes(passages, defined);
         (prose.passages).retain_mut(|passage| passage.inlines().is_none_or(|i| !is_blank(i)));
         (prose.passages).dedup_by(|a, b| *a == Passage::SceneBreak && *b == Passage::SceneBreak);
         prose.typeset(quotes, Next::of(follows));
@@ -60,8 +114,9 @@ impl Prose {
         }
     }
 
-    /// Pairs references with definitions. Either one without the other stays as text.
-    fn with_footnotes(mut passages: Vec<Passage>, mut defined: Definitions) -> Self {
+    /// Pairs references with definitions. Either one without the other stays as text. Also
+    /// returns the index of the passage that defined each footnote.
+    fn with_footnotes(mut passages: Vec<Passage>, mut defined: Definitions) -> (Self, Vec<usize>) {
         let mut is_definition = vec![false; passages.len()];
         defined
             .values()
@@ -92,11 +147,12 @@ impl Prose {
             }
             inlines
         };
-        let footnotes = cited.into_iter().map(text_of).collect();
-        Self {
+        let footnotes = cited.iter().copied().map(text_of).collect();
+        let prose = Self {
             passages,
             footnotes,
-        }
+        };
+        (prose, cited)
     }
 
     /// Removes the heading that the text opens with, and returns its words.
@@ -121,9 +177,10 @@ impl Passage {
     }
 }
 
-/// The passages of a text that has no notes. A picture inside a paragraph stands before or after it.
-fn passages(bare: &str) -> (Vec<Passage>, Definitions<'_>) {
-    let (mut passages, mut defined) = (Vec::new(), Definitions::new());
+/// The passages of a text that has no notes, and their places. A picture inside a paragraph stands
+/// before or after it.
+fn passages(bare: &str) -> (Vec<Passage>, Vec<Range<usize>>, Definitions<'_>) {
+    let (mut passages, mut spans, mut defined) = (Vec::new(), Vec::new(), Definitions::new());
     let wrapping = Wrapping::of(bare);
     let paragraph = |text: &str| inline::parse(&wrapping.undo(text));
     for block in text::blocks(bare) {
@@ -149,9 +206,11 @@ fn passages(bare: &str) -> (Vec<Passage>, Definitions<'_>) {
                 }
             });
             passages.extend(links.map(Passage::Picture));
+            let start = piece.as_ptr().addr() - bare.as_ptr().addr();
+            spans.resize(passages.len(), start..start + piece.len());
         }
     }
-    (passages, defined)
+    (passages, spans, defined)
 }
 
 /// Without the line break that a picture on the first line leaves behind.

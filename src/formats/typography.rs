@@ -16,6 +16,8 @@ pub struct QuoteMarks {
     single: [char; 2],
     /// Whether guillemets and tall punctuation stand off from their words, as in French.
     spaced: bool,
+    /// Whether the author's own punctuation is left as it is.
+    as_typed: bool,
 }
 
 /// Whether the next paragraph opens with a single quote, as when a speech goes on.
@@ -42,6 +44,14 @@ impl QuoteMarks {
             double,
             single,
             spaced: primary == "fr",
+            as_typed: false,
+        }
+    }
+
+    pub fn as_typed(self) -> Self {
+        Self {
+            as_typed: true,
+            ..self
         }
     }
 }
@@ -69,6 +79,9 @@ pub fn typeset(text: &str, quotes: QuoteMarks) -> String {
 
 /// Sets one paragraph.
 pub fn set(inlines: &mut [Inline], quotes: QuoteMarks, next: Next) {
+    if quotes.as_typed {
+        return;
+    }
     let mut letters = Letters::new();
     for (index, inline) in inlines.iter_mut().enumerate() {
         match inline {

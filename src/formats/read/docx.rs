@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::formats::archive::Archive;
 use crate::formats::document::Document;
 use crate::formats::picture::Picture;
+use crate::formats::returned;
 use crate::formats::xml::{self, Event, Syntax};
 
 const USUAL_BODY: &str = "word/document.xml";
@@ -36,21 +37,19 @@ pub fn body_part(archive: &mut Archive) -> Result<Option<String>> {
 
 pub fn read(archive: &mut Archive, part: &str) -> Result<Document> {
     let styles = Styles::read(&archive.text("word/styles.xml")?.unwrap_or_default())?;
-    let numbering = numbering::read(&archive.text("word/numbering.xml")?.unwrap_or_default())?;
-    let mut reader = Reader::new(&styles, numbering);
-    for name in ["footnotes", "endnotes", "comments"] {
-        let part = format!("word/{name}.xml");
-        if let Some(xml) = archive.text(&part)? {
-            reader.read(&part, &xml, pictures(archive, &part)?)?;
+    let mut document = returned::read(|undecided| {
+        let numbering = numbering::read(&archive.text("word/numbering.xml")?.unwrap_or_default())?;
+        let mut reader = Reader::new(&styles, numbering, undecided);
+        for name in ["comments", "footnotes", "endnotes"] {
+            let part = format!("word/{name}.xml");
+            if let Some(xml) = archive.text(&part)? {
+                reader.read(&part, &xml, pictures(archive, &part)?)?;
+            }
         }
-    }
-    let blocks = reader.read(part, &archive.required(part)?, pictures(archive, part)?)?;
-    let mut document = Document {
-        language: styles.language.clone(),
-        blocks,
-        conversions: reader.conversions,
-        ..Document::default()
-    };
+        let blocks = reader.read(part, &archive.required(part)?, pictures(archive, part)?)?;
+        Ok((blocks, reader.conversions))
+    })?;
+    document.language = styles.language.clone();
     if let Some(properties) = archive.text("docProps/core.xml")? {
         super::metadata::dublin_core("docProps/core.xml", &properties, &mut document)?;
     }

@@ -22,6 +22,7 @@ pub mod source;
 use self::markdown::Dialect;
 use super::archive::{self, Archive};
 use super::document::Document;
+use super::returned;
 use crate::error::{Error, Result};
 use crate::text::Encoding;
 
@@ -33,6 +34,12 @@ const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 
 /// Reads one file. `extension` is in lower case.
 pub fn file(bytes: &[u8], extension: &str, encoding: Encoding) -> Result<Document> {
+    let mut document = by_format(bytes, extension, encoding)?;
+    returned::take_copy_line(&mut document);
+    Ok(document)
+}
+
+fn by_format(bytes: &[u8], extension: &str, encoding: Encoding) -> Result<Document> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
         let mut archive = Archive::open(bytes)?;
         if archive.contains(epub::CONTAINER) {
@@ -52,6 +59,12 @@ pub fn file(bytes: &[u8], extension: &str, encoding: Encoding) -> Result<Documen
         };
     }
     if rtf::is_rtf(bytes) {
+        if rtf::has_our_changes(bytes) {
+            return Err(Error::input(
+                "this RTF file has suggestions from novel that are neither accepted nor refused",
+                "Save it as DOCX or ODT, and import that. They will then go on waiting.",
+            ));
+        }
         return rtf::read(bytes, encoding);
     }
     // Word wraps a document that has a password in its older container.

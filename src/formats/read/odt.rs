@@ -1,6 +1,7 @@
 //! OpenDocument text, as LibreOffice writes it.
 
 mod body;
+mod changes;
 mod styles;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ use self::styles::Styles;
 use crate::error::Result;
 use crate::formats::archive::{self, Archive};
 use crate::formats::document::Document;
+use crate::formats::returned;
 
 const CONTENT: &str = "content.xml";
 
@@ -26,12 +28,13 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
     }
     let content = archive.required(CONTENT)?;
     let shared = archive.text("styles.xml")?.unwrap_or_default();
-    let styles = Styles::read([("styles.xml", &shared), (CONTENT, &content)])?;
-    let mut document = Document {
-        language: styles.language.clone(),
-        ..Document::default()
-    };
-    (document.blocks, document.conversions) = body::read(&content, styles, archive)?;
+    let mut language = None;
+    let mut document = returned::read(|undecided| {
+        let styles = Styles::read([("styles.xml", &shared), (CONTENT, &content)])?;
+        language = styles.language.clone();
+        body::read(&content, styles, archive, undecided)
+    })?;
+    document.language = language;
     if let Some(properties) = archive.text("meta.xml")? {
         super::metadata::dublin_core("meta.xml", &properties, &mut document)?;
     }

@@ -4,6 +4,7 @@ use super::format::Format;
 use crate::formats::document::{Block, BlockStyle, Conversion, Conversions};
 use crate::formats::heading::Heading;
 use crate::formats::inline::{self, Inline, Style};
+use crate::formats::returned::{self, Comment};
 
 /// More characters than this in a symbol font are a message, not an ornament.
 const LONGEST_ORNAMENT: usize = 24;
@@ -13,6 +14,8 @@ pub enum Aside {
     Footnote(Vec<Block>),
     Comment {
         author: Option<String>,
+        /// The words that it is on, where the format says.
+        quote: String,
         blocks: Vec<Block>,
     },
 }
@@ -113,12 +116,15 @@ impl Paragraph {
                 self.asides.extend(apart);
                 self.inlines.push(Inline::Footnote(label));
             }
-            Aside::Comment { author, .. } => {
+            Aside::Comment { author, .. } if author.as_deref().is_some_and(returned::is_ours) => {}
+            Aside::Comment { author, quote, .. } => {
                 conversions.count(Conversion::Comments);
                 let text = Vec::from_iter(text.iter().map(|block| block.plain.as_str()));
                 let by = author.map(|name| format!(" by {name}")).unwrap_or_default();
-                self.asides
-                    .push(Block::note(&format!("Comment{by}: {}", text.join(" "))));
+                let text = text.join(" ");
+                let mut note = Block::note(&format!("Comment{by}: {text}"));
+                note.comment = Some(Box::new(Comment { text, quote }));
+                self.asides.push(note);
             }
         }
     }
@@ -126,6 +132,16 @@ impl Paragraph {
     /// Its text, and all that stands with it. Empty for a blank line.
     pub fn into_blocks(mut self, format: Format) -> Vec<Block> {
         let own = self.own_block(format);
+        for comment in self.asides.iter_mut().filter_map(|b| b.comment.as_mut()) {
+            match &own {
+                // One on a heading is about its whole chapter.
+                Some(own) if !own.is_prose() => comment.quote.clear(),
+                Some(own) if comment.quote.is_empty() => {
+                    comment.quote = returned::quote(&own.plain)
+                }
+                _ => {}
+            }
+        }
         let mut blocks = Vec::new();
         match own {
             Some(own) if !own.is_prose() => {

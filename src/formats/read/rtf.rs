@@ -36,6 +36,17 @@ fn body(bytes: &[u8]) -> &[u8] {
         .trim_ascii_start()
 }
 
+/// Whether novel is among the authors of its tracked changes, which this reader would accept.
+pub fn has_our_changes(bytes: &[u8]) -> bool {
+    use memchr::memmem::find;
+    let Some(table) = find(bytes, b"\\revtbl").map(|at| &bytes[at..]) else {
+        return false;
+    };
+    let table = String::from_utf8_lossy(&table[..find(table, b"}}").unwrap_or(0)]);
+    let has_changes = find(bytes, b"\\revauth").is_some();
+    has_changes && table.split(';').any(crate::formats::returned::is_ours)
+}
+
 pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Document> {
     let mut reader = Reader::new(bytes, encoding, Conversions::default());
     reader.feed(body(bytes))?;

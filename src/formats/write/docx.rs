@@ -2,6 +2,7 @@
 //! can restyle the whole book at once.
 
 mod body;
+mod marked;
 
 use self::body::{Body, plain_runs, relationship_id};
 use super::{XML_DECLARATION, put};
@@ -15,7 +16,7 @@ const MAIN: &str = "xmlns:w=\"http://schemas.openxmlformats.org/wordprocessingml
 const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006";
 /// The parts that the body refers to. Each is its own relationship's id and type.
-const PARTS: [&str; 4] = ["styles", "settings", "header", "footnotes"];
+const PARTS: [&str; 5] = ["styles", "settings", "header", "footnotes", "comments"];
 /// In twentieths of a point.
 const INCH: u32 = 1440;
 const LETTER: (u32, u32) = (12240, 15840);
@@ -23,7 +24,7 @@ const A4: (u32, u32) = (11906, 16838);
 const LONGEST_RUNNING_TITLE: usize = 36;
 
 pub fn write(edition: &Edition) -> Result<Vec<u8>> {
-    let texts = parts(edition).map(|(name, xml)| {
+    let texts = parts(edition).into_iter().map(|(name, xml)| {
         (
             name.to_owned(),
             (XML_DECLARATION.to_owned() + &xml).into_bytes(),
@@ -31,16 +32,19 @@ pub fn write(edition: &Edition) -> Result<Vec<u8>> {
     });
     let pictures = edition.pictures().into_iter();
     let pictures = pictures.map(|p| (format!("word/media/{}", p.name), p.bytes.to_vec()));
-    archive::pack(&Vec::from_iter(texts.into_iter().chain(pictures)))
+    archive::pack(&Vec::from_iter(texts.chain(pictures)))
 }
 
 /// The XML parts of the archive, with the lists that say what each one is.
-fn parts(edition: &Edition) -> [(&'static str, String); 9] {
+fn parts(edition: &Edition) -> Vec<(&'static str, String)> {
     let Body {
         paragraphs,
         footnotes,
+        comments,
         ..
     } = Body::of(edition);
+    let has_comments = !comments.is_empty();
+    let names = &PARTS[..PARTS.len() - usize::from(!has_comments)];
     let document = format!(
         "<w:document {MAIN} xmlns:r=\"{RELATIONS}\"><w:body>\n{paragraphs}<w:sectPr>\
          <w:headerReference w:type=\"default\" r:id=\"header\"/>{}<w:pgNumType w:start=\"1\"/>\
@@ -75,9 +79,9 @@ fn parts(edition: &Edition) -> [(&'static str, String); 9] {
             "docProps/core.xml".to_owned(),
         ),
     ];
-    let parts = PARTS.map(|part| {
+    let parts = names.iter().map(|part| {
         (
-            part.to_owned(),
+            part.to_string(),
             format!("{RELATIONS}/{part}"),
             format!("{part}.xml"),
         )
@@ -90,9 +94,9 @@ fn parts(edition: &Edition) -> [(&'static str, String); 9] {
             target,
         )
     });
-    let parts = Vec::from_iter(parts.into_iter().chain(pictures));
-    [
-        ("[Content_Types].xml", content_types()),
+    let parts = Vec::from_iter(parts.chain(pictures));
+    let mut all = vec![
+        ("[Content_Types].xml", content_types(names)),
         ("_rels/.rels", relationships(&roots)),
         ("docProps/core.xml", properties(edition)),
         ("word/_rels/document.xml.rels", relationships(&parts)),
@@ -101,7 +105,10 @@ fn parts(edition: &Edition) -> [(&'static str, String); 9] {
         ("word/settings.xml", settings),
         ("word/header.xml", header(edition)),
         ("word/footnotes.xml", footnotes),
-    ]
+    ];
+    let comments = format!("<w:comments {MAIN}>{comments}</w:comments>");
+    all.extend(has_comments.then_some(("word/comments.xml", comments)));
+    all
 }
 
 fn styles(edition: &Edition) -> String {
@@ -175,7 +182,7 @@ fn properties(edition: &Edition) -> String {
     )
 }
 
-fn content_types() -> String {
+fn content_types(parts: &[&str]) -> String {
     const WORD: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml";
     let mut out = format!(
         "<Types xmlns=\"{PACKAGE}/content-types\">\
@@ -187,7 +194,7 @@ fn content_types() -> String {
          <Override PartName=\"/docProps/core.xml\" ContentType=\"application/vnd.openxmlformats-package.core-properties+xml\"/>\
          <Override PartName=\"/word/document.xml\" ContentType=\"{WORD}.document.main+xml\"/>"
     );
-    for part in PARTS {
+    for part in parts {
         put!(
             out,
             "<Override PartName=\"/word/{part}.xml\" ContentType=\"{WORD}.{part}+xml\"/>"

@@ -1,4 +1,4 @@
-//! The text of a Word document's parts, with every tracked change accepted.
+//! The text of a Word document's parts, with every tracked change accepted but novel's own.
 
 use std::collections::HashMap;
 use std::mem::take;
@@ -11,7 +11,11 @@ use crate::formats::read::flow::Flow;
 use crate::formats::read::format::Format;
 use crate::formats::read::numbering::Numbering;
 use crate::formats::read::paragraph::{Aside, Paragraph};
+use crate::formats::returned::{self, Undecided};
 use crate::formats::xml::{self, Event, Syntax, Tag};
+
+/// A comment that starts inside more than this many others is taken to be on its paragraph.
+const MOST_OPEN_COMMENTS: usize = 16;
 
 /// The name of the element that defines a footnote, endnote or comment, and its id.
 type AsideKey = (String, String);
@@ -32,6 +36,7 @@ pub struct Reader<'a> {
     /// Those that are defined so far and not yet cited.
     asides: HashMap<AsideKey, Aside>,
     pub conversions: Conversions,
+    undecided: &'a mut Undecided,
     part: Part,
 }
 
@@ -49,6 +54,10 @@ struct Part {
     depth: usize,
     /// The depth of the element whose content is being passed over.
     skipping: Option<usize>,
+    /// The depth of novel's own change whose words are being left out. Comments in it are read.
+    leaving_out: Option<usize>,
+    /// The comments whose words are being read, with those words so far.
+    commented: Vec<(AsideKey, String)>,
     /// The depth of the control that holds a table of contents.
     contents: Option<usize>,
     in_paragraph_properties: bool,
@@ -61,12 +70,13 @@ struct Part {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(styles: &'a Styles, numbering: Numbering) -> Self {
+    pub fn new(styles: &'a Styles, numbering: Numbering, undecided: &'a mut Undecided) -> Self {
         Self {
             styles,
             numbering,
             asides: HashMap::new(),
             conversions: Conversions::default(),
+            undecided,
             part: Part::default(),
         }
     }
@@ -108,6 +118,28 @@ impl<'a> Reader<'a> {
         let style = || self.styles.resolve(&tag.get("val").unwrap_or_default());
         let part = &mut self.part;
         match (tag.name(), part.paragraphs.last_mut()) {
+            (name @ ("ins" | "del"), paragraph)
+                if tag.get("author").is_some_and(|by| returned::is_ours(&by)) =>
+            {
+                if self.undecided.leaves_out(name == "ins") {
+                    part.leaving_out.get_or_insert(part.depth);
+                    if let Some(paragraph) = paragraph.filter(|_| part.in_paragraph_properties) {
+                        paragraph.runs_on = true;
+                    }
+                }
+            }
+            ("commentRangeStart", _) if part.commented.len() < MOST_OPEN_COMMENTS => {
+                part.commented
+                    .push((aside_key("comment", tag), String::new()));
+            }
+            ("commentRangeEnd", _) => {
+                let key = aside_key("comment", tag);
+                for (_, words) in part.commented.extract_if(.., |(open, _)| *open == key) {
+                    if let Some(Aside::Comment { quote, .. }) = self.asides.get_mut(&key) {
+                        *quote = returned::quote(&words);
+                    }
+                }
+            }
             ("del" | "moveFrom", paragraph) => {
                 self.conversions.count(Conversion::TrackedChanges);
                 part.skipping = Some(part.depth);
@@ -167,7 +199,8 @@ impl<'a> Reader<'a> {
             return;
         };
         match tag.name() {
-            "t" => part.in_text = true,
+            name if part.leaving_out.is_some() && name != "commentReference" => {}
+            "t" | "delText" => part.in_text = true,
             "tab" | "ptab" => self.text(" "),
             "noBreakHyphen" => self.text("-"),
             "sym" => {
@@ -200,8 +233,9 @@ impl<'a> Reader<'a> {
     fn close(&mut self, name: &str) {
         let part = &mut self.part;
         part.contents.take_if(|depth| *depth == part.depth);
+        part.leaving_out.take_if(|depth| *depth == part.depth);
         match name {
-            "t" => part.in_text = false,
+            "t" | "delText" => part.in_text = false,
             "pPr" => part.in_paragraph_properties = false,
             "rPr" => part.in_run_properties = false,
             "p" => self.close_paragraph(),
@@ -210,7 +244,11 @@ impl<'a> Reader<'a> {
                 if let Some((key, author)) = part.aside.take() {
                     let blocks = part.take_blocks();
                     let aside = match name {
-                        "comment" => Aside::Comment { author, blocks },
+                        "comment" => Aside::Comment {
+                            author,
+                            quote: String::new(),
+                            blocks,
+                        },
                         _ => Aside::Footnote(blocks),
                     };
                     self.asides.insert(key, aside);
@@ -225,6 +263,12 @@ impl<'a> Reader<'a> {
         let Some(paragraph) = part.paragraphs.last_mut() else {
             return;
         };
+        for (_, words) in &mut part.commented {
+            words.extend(
+                text.chars()
+                    .take(returned::LONGEST_QUOTE.saturating_sub(words.len())),
+            );
+        }
         let mut format = part.run.over(part.run_style).over(paragraph.style);
         // Italics in a character style cancel those of the paragraph's style.
         let styled =
@@ -252,6 +296,9 @@ impl<'a> Reader<'a> {
         let Some(mut open) = part.paragraphs.pop() else {
             return;
         };
+        part.commented
+            .iter_mut()
+            .for_each(|(_, words)| words.push(' '));
         let format = part.in_context(open.direct.over(open.style));
         let is_drop_cap = format.drop_cap == Some(true);
         if part.paragraphs.is_empty() && (open.runs_on || is_drop_cap) {

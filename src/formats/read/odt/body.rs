@@ -1,8 +1,10 @@
-//! The text of an OpenDocument, with every tracked change accepted.
+//! The text of an OpenDocument, with every tracked change accepted but novel's own.
 
+use std::collections::HashMap;
 use std::mem::take;
 
 use super::CONTENT;
+use super::changes::{self, OurChange};
 use super::styles::{OUTLINE, Styles};
 use crate::error::Result;
 use crate::formats::archive::Archive;
@@ -11,6 +13,7 @@ use crate::formats::picture::{Picture, percent_decoded};
 use crate::formats::read::flow::Flow;
 use crate::formats::read::format::{self, Format};
 use crate::formats::read::paragraph::{Aside, Paragraph};
+use crate::formats::returned::Undecided;
 use crate::formats::xml::{self, Event, Syntax, Tag};
 
 /// What becomes of the characters directly inside an element.
@@ -70,11 +73,27 @@ struct Reader<'a, 'zip> {
     item: Option<Item>,
     list_restarts: bool,
     conversions: Conversions,
+    /// Novel's own changes, by their ids.
+    ours: HashMap<String, OurChange>,
+    undecided: &'a mut Undecided,
+    /// The change whose words are being left out, and how many asides were open where it began.
+    leaving_out: Option<(String, usize)>,
+    /// Text whose paragraph mark was left out, so that it runs into the next paragraph.
+    carried: Option<Paragraph>,
 }
 
-pub fn read(xml: &str, styles: Styles, archive: &mut Archive) -> Result<(Vec<Block>, Conversions)> {
+pub fn read(
+    xml: &str,
+    styles: Styles,
+    archive: &mut Archive,
+    undecided: &mut Undecided,
+) -> Result<(Vec<Block>, Conversions)> {
     let mut reader = Reader {
         archive,
+        ours: changes::ours(xml, &styles)?,
+        undecided,
+        leaving_out: None,
+        carried: None,
         styles,
         scopes: Vec::new(),
         flow: Flow::default(),
@@ -114,6 +133,8 @@ impl Reader<'_, '_> {
             "p" | "h" => self.open_paragraph(tag, scope),
             "span" => scope.format = self.styles.of("text", tag).over(scope.format),
             "s" | "tab" => self.text(" "),
+            "change" | "change-start" | "change-end" => self.change(tag),
+            "line-break" if self.is_left_out() => {}
             "line-break" => self
                 .paragraphs
                 .last_mut()
@@ -121,7 +142,9 @@ impl Reader<'_, '_> {
                 .for_each(|p| p.0.line_break()),
             // Deleted text is kept in the record of its change, and nowhere else.
             "changed-region" => {
-                self.conversions.count(Conversion::TrackedChanges);
+                if !tag.get("id").is_some_and(|id| self.ours.contains_key(&*id)) {
+                    self.conversions.count(Conversion::TrackedChanges);
+                }
                 scope.skipped = true;
             }
             // Copies of automatic numbers, pronunciation guides, and a contents' own settings.
@@ -150,9 +173,48 @@ impl Reader<'_, '_> {
         }
     }
 
+    fn is_left_out(&self) -> bool {
+        (self.leaving_out.as_ref()).is_some_and(|(_, asides)| *asides == self.asides.len())
+    }
+
+    /// A change's start or end, or the place of deleted words.
+    fn change(&mut self, tag: &Tag) {
+        let id = tag.get("change-id").unwrap_or_default().into_owned();
+        if tag.name() == "change-end" {
+            self.leaving_out.take_if(|(open, _)| *open == id);
+            return;
+        }
+        let Some(change) = self.ours.remove(&id) else {
+            return;
+        };
+        let leaves_out = self.undecided.leaves_out(change.is_insertion);
+        if tag.name() == "change-start" {
+            self.leaving_out = leaves_out.then_some((id, self.asides.len()));
+        } else if !leaves_out {
+            for (index, runs) in change.deleted.into_iter().enumerate() {
+                let Some(&(_, format)) = self.paragraphs.last() else {
+                    return;
+                };
+                if index > 0 {
+                    self.close("p");
+                    self.paragraphs.push((Paragraph::default(), format));
+                }
+                for (text, own) in runs {
+                    match self.paragraphs.last_mut() {
+                        Some((paragraph, _)) if text == "\n" => paragraph.line_break(),
+                        Some((paragraph, _)) => {
+                            paragraph.text(&text, own.over(format), &mut self.conversions)
+                        }
+                        None => {}
+                    }
+                }
+            }
+        }
+    }
+
     fn open_paragraph(&mut self, tag: &Tag, scope: &mut Scope) {
         let mut format = self.styles.of("paragraph", tag);
-        let mut paragraph = Paragraph::default();
+        let mut paragraph = self.carried.take().unwrap_or_default();
         let mut numbered = None;
         if tag.name() == "h" {
             let level = tag.get("outline-level").and_then(|n| n.parse::<u8>().ok());
@@ -215,6 +277,7 @@ impl Reader<'_, '_> {
     fn close(&mut self, name: &str) {
         match name {
             "p" | "h" => match self.paragraphs.pop() {
+                Some((text, _)) if self.is_left_out() => self.carried = Some(text),
                 Some((text, format)) if self.paragraphs.is_empty() && self.asides.is_empty() => {
                     self.flow.paragraph(text, format);
                 }
@@ -246,6 +309,7 @@ impl Reader<'_, '_> {
             "note" => Aside::Footnote(blocks),
             _ => Aside::Comment {
                 author: Some(author).filter(|a| !a.is_empty()),
+                quote: String::new(),
                 blocks,
             },
         };
@@ -275,6 +339,7 @@ impl Reader<'_, '_> {
         match scope.characters {
             _ if scope.skipped => {}
             Characters::Ignored => {}
+            Characters::Prose if self.is_left_out() => {}
             Characters::Prose => {
                 if let Some((paragraph, _)) = self.paragraphs.last_mut() {
                     paragraph.text(text, scope.format, &mut self.conversions);

@@ -113,7 +113,13 @@ impl Story {
             Inset::Footnote => paragraph.cite(Aside::Footnote(blocks), &mut self.conversions),
             Inset::Comment => {
                 let author = self.commenter.take();
-                paragraph.cite(Aside::Comment { author, blocks }, &mut self.conversions);
+                let quote = String::new();
+                let comment = Aside::Comment {
+                    author,
+                    quote,
+                    blocks,
+                };
+                paragraph.cite(comment, &mut self.conversions);
             }
             Inset::TextBox => {
                 self.conversions.count(Conversion::TextBoxes);

@@ -103,6 +103,7 @@ pub fn asides(name: &str, xml: &str) -> Result<HashMap<String, Aside>> {
                 id,
                 Aside::Comment {
                     author: None,
+                    quote: String::new(),
                     blocks,
                 },
             ),

@@ -8,6 +8,7 @@ use crate::formats::inline::{self, Inline, Style};
 use crate::formats::language::is_right_to_left_letter;
 use crate::formats::picture::Picture;
 use crate::formats::prose::Passage;
+use crate::formats::returned;
 use crate::formats::write::put;
 use crate::formats::xml::Escaped;
 use crate::text::grouped;
@@ -23,6 +24,9 @@ pub struct Body<'a> {
     edition: &'a Edition,
     pub paragraphs: String,
     pub footnotes: String,
+    pub comments: String,
+    /// How many comments and tracked changes there are so far. No two may share an id.
+    pub marks: usize,
     cited: usize,
     drawn: usize,
 }
@@ -35,6 +39,8 @@ impl<'a> Body<'a> {
             edition,
             paragraphs: String::new(),
             footnotes: String::new(),
+            comments: String::new(),
+            marks: 0,
             cited: 0,
             drawn: 0,
         };
@@ -61,6 +67,9 @@ impl<'a> Body<'a> {
             plain_runs(edition.author.as_deref().unwrap_or_default()),
             plain_runs(&format!("about {} words", rounded(edition.words))),
         );
+        if let Some(id) = &edition.copy {
+            self.line("TitlePage", &returned::copy_line(id));
+        }
         self.line("Title", &edition.title);
         // The title page is a section of its own, with no header and no page number.
         let byline = edition.author.as_ref().map(|name| format!("by {name}"));
@@ -79,6 +88,9 @@ impl<'a> Body<'a> {
         } else {
             "Heading1"
         };
+        if let Some(marked) = &section.marked {
+            return self.marked(section, marked, heading);
+        }
         // Where there is no heading, the first paragraph's style starts the page.
         let mut opening = None;
         match (section.designation.as_str(), section.title.as_str()) {
@@ -115,34 +127,38 @@ impl<'a> Body<'a> {
     }
 
     fn paragraph(&mut self, style: &str, runs: &str) {
-        let properties = self.properties(style);
+        let properties = self.properties(style, "");
         put!(self.paragraphs, "<w:p>{properties}{runs}</w:p>\n");
     }
 
-    fn properties(&self, style: &str) -> String {
+    /// `mark` is the properties of the paragraph's own mark.
+    pub fn properties(&self, style: &str, mark: &str) -> String {
         let direction = if self.edition.right_to_left {
             "<w:bidi/>"
         } else {
             ""
         };
-        format!("<w:pPr><w:pStyle w:val=\"{style}\"/>{direction}</w:pPr>")
+        format!("<w:pPr><w:pStyle w:val=\"{style}\"/>{direction}{mark}</w:pPr>")
     }
 
     fn runs(&mut self, inlines: &[Inline], notes: &mut Footnotes) -> String {
         let run = |inline: &Inline| match inline {
-            Inline::Text(text, style) => styled_runs(text, *style),
+            Inline::Text(text, style) => styled_runs(text, *style, "t"),
             Inline::LineBreak => "<w:r><w:br/></w:r>".to_owned(),
-            Inline::Footnote(_) => notes.next().map(|n| self.cite(n)).unwrap_or_default(),
+            Inline::Footnote(_) => notes.next().map_or_else(String::new, |note| {
+                let runs = self.runs(note, &mut [].iter());
+                self.cite(&runs)
+            }),
         };
         inlines.iter().map(run).collect()
     }
 
     /// Adds a footnote, and returns the run that refers to it.
-    fn cite(&mut self, note: &[Inline]) -> String {
+    pub fn cite(&mut self, runs: &str) -> String {
         const MARK: &str = "<w:rPr><w:rStyle w:val=\"FootnoteReference\"/></w:rPr>";
         self.cited += 1;
-        let (id, properties) = (self.cited, self.properties("FootnoteText"));
-        let text = plain_runs(" ") + &self.runs(note, &mut [].iter());
+        let (id, properties) = (self.cited, self.properties("FootnoteText", ""));
+        let text = plain_runs(" ") + runs;
         put!(
             self.footnotes,
             "<w:footnote w:id=\"{id}\"><w:p>{properties}<w:r>{MARK}<w:footnoteRef/></w:r>{text}</w:p></w:footnote>\n"
@@ -151,7 +167,7 @@ impl<'a> Body<'a> {
     }
 
     /// A picture at its size on a screen, or as large as the page allows if that is less.
-    fn drawing(&mut self, picture: &Picture, description: &str) -> String {
+    pub fn drawing(&mut self, picture: &Picture, description: &str) -> String {
         let (width, height) = picture.pixels().unwrap_or(USUAL_PIXELS);
         let [width, height] = [width, height].map(|pixels| pixels as f64 / PIXELS_PER_INCH);
         let inches = |length: u32| f64::from(length) / f64::from(INCH);
@@ -183,12 +199,13 @@ pub fn relationship_id(picture: &Picture) -> String {
 }
 
 pub fn plain_runs(text: &str) -> String {
-    styled_runs(text, Style::default())
+    styled_runs(text, Style::default(), "t")
 }
 
 /// Word takes a run's direction from its properties, not its letters, so there is one run for
-/// each stretch in one direction. Each style is set for complex scripts too.
-fn styled_runs(text: &str, style: Style) -> String {
+/// each stretch in one direction. Each style is set for complex scripts too. Deleted words
+/// have an `element` of their own.
+pub fn styled_runs(text: &str, style: Style, element: &str) -> String {
     let mut out = String::new();
     for (stretch, right_to_left) in by_direction(text) {
         let properties = [
@@ -203,7 +220,7 @@ fn styled_runs(text: &str, style: Style) -> String {
         }
         put!(
             out,
-            "<w:t xml:space=\"preserve\">{}</w:t></w:r>",
+            "<w:{element} xml:space=\"preserve\">{}</w:{element}></w:r>",
             Escaped(stretch)
         );
     }

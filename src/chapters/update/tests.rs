@@ -1,0 +1,465 @@
+//! Whole trips out to Word and back, with the author's part played by edits to the file's XML.
+
+use std::io::{Cursor, Read};
+use std::path::PathBuf;
+
+use regex::Regex;
+
+use super::{Terms, Updated};
+use crate::book::annotation::Annotator;
+use crate::book::author_notes::AuthorNotes;
+use crate::book::{Book, Project, layout};
+use crate::error::Result;
+use crate::formats::tests::pack;
+use crate::formats::write::Format;
+use crate::progress::check::check;
+use crate::prompt::patch::Edit;
+use crate::stages::revision::suggestions::{self, SuggestionState};
+use crate::text::locked_spans;
+
+const AWKWARD: &str = "# Chapter 1 -- Ash\n\n\
+    \"It's _very_ cold,\" said Wen -- and then... nothing.[^a] Salt & <ash> lay about.\n\n\
+    <!-- check the date -->\n\n\
+    She just swept the *long grey yard* until dusk came. <!-- too slow? -->\n\n\
+    ---\n\n\
+    > Rope for the well,\n> salt for the door\n\n\
+    <!-- lock -->\n\nThe kiln had been her mother's before her.\n\n<!-- /lock -->\n\n\
+    Nobody came up the hill that night. The dog slept by the gate.\n\n\
+    Morning was no better than the night had been.\n\n\
+    [^a]: So the old ledger says, at any rate.\n";
+const BODY: &str = "word/document.xml";
+
+struct Trip {
+    project: Project,
+    folder: tempfile::TempDir,
+}
+
+/// Six paragraphs with no phrase that another `name`'s have.
+fn story(name: &str) -> String {
+    let sentence = |n| format!("The {name} barge left {name}{n} late, with {n} {name} crates.\n\n");
+    (0..6).map(sentence).collect()
+}
+
+fn chapters(named: &[(&str, String)]) -> String {
+    let chapter = |(heading, body): &(&str, String)| format!("# {heading}\n\n{body}");
+    named.iter().map(chapter).collect()
+}
+
+fn numbered(names: &[&str]) -> String {
+    let chapter = |(name, n): (&&str, u32)| format!("# Chapter {n}\n\n{}", story(name));
+    names.iter().zip(1..).map(chapter).collect()
+}
+
+impl Trip {
+    fn of(source: &str) -> Self {
+        let trip = Self {
+            project: Project::in_memory(),
+            folder: tempfile::tempdir().unwrap(),
+        };
+        let path = trip.save("first.md", source.as_bytes());
+        trip.project.import(path, &Default::default()).unwrap();
+        trip
+    }
+
+    /// The first draft is written as a person might, not as an import would leave it.
+    fn awkward() -> Self {
+        let trip = Self::of(&numbered(&["red", "blue"]));
+        (trip.project).must_change(|book| book.write_draft(1, AWKWARD));
+        trip
+    }
+
+    fn save(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    fn book(&self) -> Book {
+        self.project.must_read(|book| Ok(book.clone()))
+    }
+
+    fn draft(&self, number: u32) -> String {
+        self.book().draft(number).unwrap().source.to_string()
+    }
+
+    fn edit(&self, number: u32, from: &str, to: &str) {
+        let draft = self.draft(number).replacen(from, to, 1);
+        (self.project).must_change(|book| book.write(&layout::draft(number), draft));
+    }
+
+    fn suggest(&self, chapter: u32, find: &str, replace: &str) -> String {
+        let (find, replace) = (find.to_owned(), replace.to_owned());
+        let edit = Edit {
+            issue: 1,
+            find,
+            replace,
+        };
+        let add = |book: &mut Book| {
+            suggestions::add(book, chapter, Annotator::Editor, &edit, "Tighter <&>.")
+        };
+        self.project.must_change(add).unwrap()
+    }
+
+    fn state(&self, id: &str) -> SuggestionState {
+        suggestions::find(&self.book(), id)
+            .unwrap()
+            .unwrap()
+            .1
+            .state
+    }
+
+    fn export(&self) -> Docx {
+        let path = self.folder.path().join("out.docx");
+        self.project.export_with_notes(Some(&path)).unwrap();
+        let mut zip = zip::ZipArchive::new(Cursor::new(std::fs::read(path).unwrap())).unwrap();
+        let part = |index| {
+            let (mut file, mut xml) = (zip.by_index(index).unwrap(), String::new());
+            file.read_to_string(&mut xml).unwrap();
+            (file.name().unwrap().to_string(), xml)
+        };
+        Docx((0..10).map(part).collect())
+    }
+
+    fn bring(&self, name: &str, bytes: &[u8], terms: Terms) -> Result<Updated> {
+        let report = (self.project).update(&self.save(name, bytes), &Default::default(), terms)?;
+        assert_eq!(check(&self.book()).unwrap(), []);
+        Ok(report.updated)
+    }
+
+    fn back(&self, docx: &Docx) -> Result<Updated> {
+        let parts = docx
+            .0
+            .iter()
+            .map(|(name, xml)| (name.clone(), xml.clone().into_bytes()));
+        self.bring(
+            "back.docx",
+            &pack(&Vec::from_iter(parts)).unwrap(),
+            Terms::default(),
+        )
+    }
+
+    fn markdown(&self, source: &str) -> Result<Updated> {
+        self.bring("back.md", source.as_bytes(), Terms::default())
+    }
+}
+
+#[derive(Clone)]
+struct Docx(Vec<(String, String)>);
+
+impl Docx {
+    fn part(&self, name: &str) -> &str {
+        &self.0.iter().find(|(own, _)| own == name).unwrap().1
+    }
+
+    fn replace(mut self, pattern: &str, with: &str) -> Self {
+        let pattern = Regex::new(pattern).unwrap();
+        assert!(
+            self.0.iter().any(|(_, xml)| pattern.is_match(xml)),
+            "{pattern}"
+        );
+        for (_, xml) in &mut self.0 {
+            *xml = pattern.replace_all(xml, with).into_owned();
+        }
+        self
+    }
+
+    /// The words of each tracked change, as `-old` or `+new`.
+    fn changes(&self, part: &str) -> String {
+        let change = Regex::new("<w:(ins|del) [^>]*?(?:/>|>.*?preserve\">(.*?)</)").unwrap();
+        let shown = change.captures_iter(self.part(part)).map(|it| {
+            let sign = if &it[1] == "ins" { "+" } else { "-" };
+            format!("{sign}{}", it.get(2).map_or("¶", |words| words.as_str()))
+        });
+        Vec::from_iter(shown).join("|")
+    }
+
+    /// Gives the changes that hold these words to the author, which is as good as accepting them.
+    fn accepting(self, words: &str) -> Self {
+        let pattern = format!("(<w:(?:ins|del) w:id=\"[0-9]+\") [^>]*(><w:r><[^>]*>{words}<)");
+        self.replace(&pattern, "$1 w:author=\"Ida\"$2")
+    }
+
+    fn refusing_deletion(self, words: &str) -> Self {
+        let pattern =
+            format!("<w:del [^>]*><w:r><w:delText[^>]*>({words})</w:delText></w:r></w:del>");
+        self.replace(&pattern, "<w:r><w:t>$1</w:t></w:r>")
+    }
+
+    fn commenting(self, words: &str, id: u32, text: &str) -> Self {
+        let range = format!(
+            "</w:t></w:r><w:commentRangeStart w:id=\"{id}\"/><w:r><w:t>{words}</w:t></w:r>\
+             <w:commentRangeEnd w:id=\"{id}\"/><w:r><w:commentReference w:id=\"{id}\"/></w:r><w:r><w:t>"
+        );
+        let comment = format!(
+            "<w:comment w:id=\"{id}\" w:author=\"Editor\"><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:comment></w:comments>"
+        );
+        self.replace(words, &range)
+            .replace("</w:comments>", &comment)
+    }
+}
+
+fn changes(updated: &Updated) -> String {
+    let rows = updated.chapters.iter();
+    Vec::from_iter(rows.map(|it| format!("{}{:?}", it.was.unwrap_or(0), it.changes))).join(" ")
+}
+
+#[track_caller]
+fn assert_refused(outcome: Result<Updated>, words: &str) {
+    let message = outcome.unwrap_err().to_string();
+    assert!(message.contains(words), "{message}");
+}
+
+/// Suggestions across emphasis, a footnote's mark, a footnote and two paragraphs.
+fn suggest_awkwardly(trip: &Trip) -> [String; 5] {
+    [
+        (
+            "nothing.[^a] Salt & <ash> lay",
+            "silence.[^a] Salt & <ash> drifted",
+        ),
+        ("just swept the *long grey yard*", "swept the *long yard*"),
+        ("the gate.\n\nMorning was", "the gate, and morning was"),
+        ("the hill that night. The", "the hill that night.\n\nThe"),
+        ("old ledger says", "parish ledger says"),
+    ]
+    .map(|(find, replace)| trip.suggest(1, find, replace))
+}
+
+#[test]
+fn changes_are_as_small_as_their_words_and_undecided_ones_come_back_to_nothing() {
+    let trip = Trip::awkward();
+    let ids = suggest_awkwardly(&trip);
+    let overlapping = trip.suggest(1, "She just swept", "She only swept");
+    let docx = trip.export();
+    assert_eq!(docx.changes("word/footnotes.xml"), "-old|+parish");
+    let changes = docx.changes(BODY);
+    assert!(
+        changes.starts_with("-nothing|+silence|-lay|+drifted|-just|+only|+¶|- |"),
+        "{changes}"
+    );
+    assert!(docx.part(BODY).contains("said Wen -- and then... "));
+    let comments = docx.part("word/comments.xml");
+    assert!(
+        comments.contains("w:author=\"Editor (novel)\"")
+            && comments.contains("Tighter &lt;&amp;&gt;.")
+    );
+    assert!(comments.contains("Suggested in place of these words: swept the long yard"));
+
+    let updated = trip.back(&docx).unwrap();
+    assert!(!updated.changed, "{updated:?}");
+    assert_eq!(trip.draft(1), AWKWARD);
+    assert!(
+        ids.iter()
+            .chain([&overlapping])
+            .all(|id| trip.state(id) == SuggestionState::Waiting)
+    );
+}
+
+#[test]
+fn accepting_everything_in_word_gives_the_suggested_text_and_keeps_private_notes() {
+    let trip = Trip::awkward();
+    let ids = suggest_awkwardly(&trip);
+    let docx = trip
+        .export()
+        .replace("(<w:(?:ins|del) w:id=\"[0-9]+\") w:author=\"[^\"]*\"", "$1");
+    assert_eq!(changes(&trip.back(&docx).unwrap()), "1[Revised] 2[]");
+    assert!(
+        ids.iter()
+            .all(|id| trip.state(id) == SuggestionState::Accepted)
+    );
+    let draft = trip.draft(1);
+    for words in [
+        "silence.[^1] Salt & <ash> drifted about.\n\n[^1]: So the parish ledger says",
+        "She swept the *long yard* until",
+        "<!-- check the date -->",
+        "<!-- too slow? -->",
+        "---\n\n> Rope for the well,\n> salt for the door\n\n<!-- lock -->",
+        "that night.\n\nThe dog slept by the gate, and morning was no",
+    ] {
+        assert!(draft.contains(words), "{words} in {draft}");
+    }
+    assert!(!trip.back(&docx).unwrap().changed);
+}
+
+#[test]
+fn a_plain_export_in_any_format_comes_back_to_nothing() {
+    let trip = Trip::awkward();
+    trip.edit(2, "# Chapter 2\n", "# Chapter 2: Glaze\n\n## Glaze\n");
+    for format in [Format::Docx, Format::Epub] {
+        let path = trip.folder.path().join(format!("plain.{format}"));
+        trip.project.export(format, &path).unwrap();
+        let report = (trip.project).update(&path, &Default::default(), Terms::default());
+        assert_eq!(changes(&report.unwrap().updated), "1[] 2[]", "{format}");
+    }
+}
+
+#[test]
+fn each_suggestion_gets_its_own_verdict_and_only_the_authors_comments_become_notes() {
+    let trip = Trip::awkward();
+    let accepted = trip.suggest(2, "blue0 late", "blue0 early");
+    let refused = trip.suggest(2, "with 0 blue crates", "with 0 crates");
+    let undecided = trip.suggest(2, "blue4 late", "blue4 slowly");
+    let docx = (trip
+        .export()
+        .accepting("early")
+        .refusing_deletion(" ?blue ?"))
+    .replace(
+        "(blue0 </w:t></w:r><w:commentRangeStart[^>]*>)<w:del .*?</w:del>",
+        "$1",
+    )
+    .commenting("blue2 late", 900, "Too many barges?")
+    .commenting("blue5 late", 901, "Too many barges?")
+    .replace("her mother's", "her aunt's");
+    let late = trip.suggest(2, "blue3 late", "blue3 never");
+
+    let updated = trip.back(&docx).unwrap();
+    use SuggestionState::{Accepted, Refused, Waiting};
+    let states = [&accepted, &refused, &undecided, &late].map(|id| trip.state(id));
+    assert_eq!(states, [Accepted, Refused, Waiting, Waiting]);
+    assert_eq!(
+        trip.draft(2).trim(),
+        format!(
+            "# Chapter 2\n\n{}",
+            story("blue").replace("0 late", "0 early")
+        )
+        .trim()
+    );
+    let draft = trip.draft(1);
+    assert!(
+        draft[locked_spans(&draft)[0].clone()].contains("her aunt's"),
+        "{draft}"
+    );
+    assert!(draft.contains("\"It's _very_ cold,\""));
+
+    assert_eq!(updated.notes.len(), 2);
+    let again = trip
+        .back(&docx.replace("blue5 late", "blue5 last"))
+        .unwrap();
+    assert_eq!(
+        (changes(&again).as_str(), again.notes.len()),
+        ("1[] 2[Revised]", 0)
+    );
+    let notes = AuthorNotes::of(&trip.book()).unwrap();
+    let places = Vec::from_iter(notes.notes.iter().map(|it| (it.chapter, it.quote.as_str())));
+    assert_eq!(places, [(Some(2), "blue2 late"), (Some(2), "blue5 late")]);
+}
+
+#[test]
+fn chapters_are_known_by_their_words_and_take_their_records_with_them() {
+    let trip = Trip::of(&numbered(&[
+        "red", "blue", "grey", "pink", "teal", "gold", "jade",
+    ]));
+    trip.project.must_change(|book| {
+        (1..=7).try_for_each(|number| {
+            let judged = book.draft(number)?.fingerprint();
+            book.write_record(&layout::chapter_record(number, "verdict.json"), &judged)
+        })
+    });
+    trip.edit(
+        3,
+        "The grey barge left grey5",
+        "<!-- mine -->\n\nThe _grey_ barge left grey5",
+    );
+    let ids = [
+        trip.suggest(3, "grey4 late", "grey4 soon"),
+        trip.suggest(5, "teal1 late", "teal1 soon"),
+    ];
+    let grey = story("grey").replace("grey barge left grey5", "*grey* barge left grey5");
+    let (first, second) = grey.split_at(grey.find("The grey barge left grey4").unwrap());
+    let revised = chapters(&[
+        ("Chapter 1", story("jade")),
+        ("Chapter 2: Rust", story("red")),
+        (
+            "Chapter 3",
+            story("blue").replace("blue2 late", "blue2 very late"),
+        ),
+        ("Chapter 4", first.to_owned()),
+        ("Chapter 5", second.to_owned()),
+        (
+            "Chapter 6",
+            story("pink") + &story("teal")[..story("teal").len() / 6 * 5],
+        ),
+        ("Chapter 7", story("plum")),
+    ]);
+    let updated = trip.markdown(&revised).unwrap();
+    assert_eq!(
+        changes(&updated),
+        "7[Moved, Renamed] 1[Renamed] 2[Renamed, Revised] 3[Split, Renamed] 3[SplitOff] \
+         4[Merged, Renamed] 0[Added] 6[Removed]"
+    );
+    let edit = &updated.chapters[2].edits;
+    assert_eq!(
+        (edit.words_added, edit.edits[0].added.as_str()),
+        (1, "very")
+    );
+    let book = trip.book();
+    let is_current = |number| {
+        let judged = book.record(&layout::chapter_record(number, "verdict.json"));
+        book.draft(number).unwrap().fingerprint() == *judged.unwrap()
+    };
+    assert_eq!([1, 2, 3, 4].map(is_current), [true, true, false, false]);
+    assert_eq!(book.state().chapters[1].title, "Rust");
+    assert_eq!(book.state().target(), book.words().unwrap());
+    assert!(trip.draft(5).contains("<!-- mine -->\n\nThe _grey_ barge"));
+    let waiting = |number| {
+        suggestions::waiting(&book, number)
+            .unwrap()
+            .remove(0)
+            .suggestion
+            .id
+    };
+    assert_eq!([5, 6].map(waiting), ids);
+    assert!(!trip.markdown(&revised).unwrap().changed);
+}
+
+#[test]
+fn a_change_made_in_the_book_since_is_never_silently_undone() {
+    for has_copy_line in [true, false] {
+        let trip = Trip::of(&numbered(&["red", "blue"]));
+        trip.suggest(1, "red0 late", "red0 soon");
+        let docx = match has_copy_line {
+            true => trip.export(),
+            false => trip.export().replace("Copy with notes", "Draft"),
+        };
+        trip.edit(2, "blue1 late", "blue1 at dawn");
+        let updated = trip
+            .back(&docx.clone().replace("red3 late", "red3 last"))
+            .unwrap();
+        assert_eq!(changes(&updated), "1[Revised] 2[NewerInBook]");
+        let both = docx.replace("(red3|blue4) late", "$1 last");
+        assert_refused(trip.back(&both), "chapter 2 has changed since");
+        assert!(trip.draft(2).contains("at dawn") && !trip.draft(2).contains("last"));
+    }
+}
+
+#[test]
+fn another_book_or_a_part_of_this_one_is_refused_unless_it_is_meant() {
+    let trip = Trip::of(&numbered(&["red", "blue", "grey", "pink"]));
+    assert_refused(
+        trip.markdown(&numbered(&["teal", "gold", "jade", "plum"])),
+        "almost no text",
+    );
+    let part = chapters(&[(
+        "Chapter 3",
+        story("grey").replace("grey1 late", "grey1 last"),
+    )]);
+    assert_refused(trip.markdown(&part), "lacks chapters 1–2, 4");
+    let bring = |partial, force| {
+        changes(
+            &trip
+                .bring("part.md", part.as_bytes(), Terms { partial, force })
+                .unwrap(),
+        )
+    };
+    assert_eq!(bring(true, false), "1[] 2[] 3[Revised] 4[]");
+    assert_eq!(bring(false, true), "3[] 1[Removed] 2[Removed] 4[Removed]");
+}
+
+#[test]
+fn a_file_stripped_of_its_names_does_not_pass_our_changes_off_as_the_authors() {
+    let trip = Trip::of(&numbered(&["red", "blue"]));
+    trip.suggest(1, "red0 late", "red0 soon");
+    let docx = trip
+        .export()
+        .replace("w:author=\"[^\"]*\"", "w:author=\"Author\"");
+    assert_refused(trip.back(&docx), "lost the names");
+}
