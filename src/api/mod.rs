@@ -15,6 +15,8 @@ pub mod lint;
 pub mod qa;
 pub(crate) mod reconcile;
 pub mod report;
+pub mod review;
+pub mod revise;
 pub mod run;
 pub mod skill;
 pub mod start;

@@ -71,6 +71,10 @@ pub enum Verb {
     Ask(Box<super::ask::Args>),
     /// Draft a logline, a blurb, a synopsis and a query letter
     Pitch(Box<super::pitch::Args>),
+    /// Have the editor change one chapter as you ask
+    Revise(Box<super::revise::Args>),
+    /// Accept, refuse or reword the edits that wait as suggestions
+    Review(super::review::Args),
     /// Add, move, split, merge, remove, retitle, rewrite or lock a chapter
     Chapter(super::chapter::Args),
     /// Join the chapters into one manuscript, or export them as EPUB, DOCX or HTML

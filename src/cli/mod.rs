@@ -32,6 +32,8 @@ mod question;
 mod reference;
 mod report;
 mod retry;
+mod review;
+mod revise;
 mod run;
 mod session;
 mod skill;
@@ -119,6 +121,8 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Edit(args) => edit::run(&args, session),
         Verb::Ask(args) => ask::run(&args, session),
         Verb::Pitch(args) => pitch::run(&args, session),
+        Verb::Revise(args) => revise::run(&args, session),
+        Verb::Review(args) => review::run(&args, session),
         Verb::Chapter(args) => chapter::run(&args, session),
         Verb::History(args) => history::run(&args, session),
         Verb::State(args) => state::run(&args, session),

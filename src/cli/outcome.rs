@@ -71,6 +71,17 @@ impl Outcome {
         })
     }
 
+    /// Adds to the end of the human view, if it has one.
+    pub fn followed_by(mut self, more: impl FnOnce(&mut Page) + 'static) -> Self {
+        self.view = self.view.take().map(|view| -> View {
+            Box::new(move |page| {
+                view(page);
+                more(page);
+            })
+        });
+        self
+    }
+
     pub fn exit(&self) -> Exit {
         self.exit
     }

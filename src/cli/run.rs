@@ -52,6 +52,10 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "WHAT", default_value = "continue")]
     on_escalation: Escalation,
 
+    /// Leave the fixes to imported chapters as suggestions for `novel review`
+    #[arg(long, conflicts_with_all = ["plain", "allow_edits", "allow_rewrite"])]
+    suggest: bool,
+
     /// Let models patch imported chapters
     #[arg(long)]
     allow_edits: bool,
@@ -88,6 +92,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         },
         allow_edits: args.allow_edits,
         allow_rewrite: args.allow_rewrite,
+        suggest: args.suggest,
     };
     let premise = args.premise.read(session)?;
     let models = args.drive.ready_models(session)?;
@@ -109,7 +114,11 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let outcome = args
         .drive
         .drive_book(&models, session, &Job::Book(options))?;
-    Ok(outcome.messages(notes))
+    let outcome = outcome.messages(notes);
+    match args.suggest {
+        true => super::review::with_count(outcome, session.project()),
+        false => Ok(outcome),
+    }
 }
 
 pub fn plain_outcome(session: &Session) -> Result<Outcome> {

@@ -93,6 +93,7 @@ fn job_outcome(ended: Option<&Job>, session: &Session) -> Result<Option<Outcome>
     Ok(Some(match ended {
         None | Some(Job::Book(_)) => return Ok(None),
         Some(Job::Gate(job)) => super::gate::outcome(session.project(), job)?,
+        Some(Job::Revise(job)) => super::revise::outcome(job, session)?,
         Some(Job::Calibration) => super::gate::calibration_outcome(session.project())?,
         Some(Job::Comparison { id }) => super::compare::outcome(id, session)?,
         Some(Job::Letter { .. }) => super::edit::outcome(session)?,

@@ -5,7 +5,7 @@ use crate::book::Book;
 use crate::error::Result;
 use crate::stages::comparison;
 use crate::stages::editorial::{ask, letter, pitch};
-use crate::stages::{gate, qa};
+use crate::stages::{gate, qa, requests};
 use crate::task::{BookOptions, Decision, Job, Progress, job};
 
 pub(super) fn progress(book: &Book, job: &Job) -> Result<Progress> {
@@ -18,9 +18,11 @@ pub(super) fn progress(book: &Book, job: &Job) -> Result<Progress> {
                     no_gate,
                     ..*options
                 },
-            )
+            )?
+            .meanwhile(|| requests::fixes::for_book(book, options))
         }
-        Job::Gate(job) => job.progress(book),
+        Job::Gate(job) => (job.progress(book)?).meanwhile(|| requests::fixes::for_gate(book, job)),
+        Job::Revise(job) => requests::revise::progress(book, job),
         Job::Calibration => gate::tasks::calibrate::progress(book),
         Job::Comparison { id } => comparison::progress(book, id),
         Job::Letter { question } => letter::progress(book, question.as_deref()),

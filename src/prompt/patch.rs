@@ -42,6 +42,8 @@ pub struct Splice {
 pub enum Fault {
     #[error("its `find` is not in the chapter; copy the words exactly")]
     NotFound,
+    #[error("it reaches outside the passage to change; edit only that")]
+    Outside,
     #[error("its `find` matches {0} places; quote more words, so that it matches one")]
     Ambiguous(usize),
     #[error("it overlaps an earlier edit; join the two into one")]
@@ -72,10 +74,21 @@ pub fn place<'e>(
     protected: &[String],
     new_tells: impl Fn(&str, &str) -> Vec<String>,
 ) -> Vec<Placement> {
+    place_within(source, 0..source.len(), edits, protected, new_tells)
+}
+
+/// Like [`place`], where only the words in `scope` may change. A `find` need be unique only there.
+pub fn place_within<'e>(
+    source: &str,
+    scope: Range<usize>,
+    edits: impl IntoIterator<Item = &'e Edit>,
+    protected: &[String],
+    new_tells: impl Fn(&str, &str) -> Vec<String>,
+) -> Vec<Placement> {
     let chapter = Guarded::new(source, protected);
     let mut taken: Vec<Range<usize>> = Vec::new();
     let mut place_one = |edit: &Edit| {
-        let Some(splice) = chapter.locate(edit)? else {
+        let Some(splice) = chapter.locate(edit, &scope)? else {
             return Ok(Placement::Unchanged);
         };
         if taken.iter().any(|span| overlap(span, &splice.span)) {
@@ -175,17 +188,20 @@ impl<'s> Guarded<'s> {
     }
 
     /// `None` when the edit would change nothing.
-    fn locate(&self, edit: &Edit) -> Result<Option<Splice>, Fault> {
+    fn locate(&self, edit: &Edit, scope: &Range<usize>) -> Result<Option<Splice>, Fault> {
         let (find, replace) = (unix_lines(&edit.find), unix_lines(&edit.replace));
         if find == replace {
             return Ok(None);
         }
-        let (places, replace) = match self.exact_places(&find) {
+        let (mut places, replace) = match self.exact_places(&find) {
             exact if !exact.is_empty() => (exact, replace.as_str()),
             // A folded match leaves out the white space at its ends, so its replacement does too.
             _ => (self.quotes.find_all(&find), replace.trim()),
         };
+        let is_found = !places.is_empty();
+        places.retain(|place| scope.start <= place.start && place.end <= scope.end);
         let span = match places.as_slice() {
+            [] if is_found => return Err(Fault::Outside),
             [] => return Err(Fault::NotFound),
             [only] => only.clone(),
             several => return Err(Fault::Ambiguous(several.len())),

@@ -28,7 +28,7 @@ pub struct Edit {
 }
 
 #[derive(Debug, PartialEq, Serialize)]
-struct Piece {
+pub struct Piece {
     text: String,
     changed: bool,
 }
@@ -80,7 +80,7 @@ impl Edit {
     }
 }
 
-fn compared(before: &str, after: &str) -> [Vec<Piece>; 2] {
+pub fn compared(before: &str, after: &str) -> [Vec<Piece>; 2] {
     let words =
         [before, after].map(|side| Vec::from_iter(side.split_inclusive(char::is_whitespace)));
     let mut sides = [Vec::new(), Vec::new()];

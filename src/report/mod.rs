@@ -14,6 +14,7 @@ mod page;
 mod quality;
 mod scores;
 mod slop;
+mod suggestions;
 #[cfg(test)]
 mod tests;
 
@@ -60,6 +61,7 @@ struct Report<'a> {
     slop: slop::Summary,
     edits: edits::Summary,
     bible: bible::Bible,
+    suggestions: suggestions::Summary,
     promises: Vec<continuity::Promise>,
     qa: Vec<quality::QaSummary>,
     spending: &'a Spending,
@@ -100,6 +102,7 @@ pub fn render(book: &Book, spending: &Spending) -> Result<String> {
         slop: slop::Summary::of(&scan, &chapters),
         edits: edits::Summary::of(&chapters),
         bible: bible::Bible::of(book)?,
+        suggestions: suggestions::Summary::of(book)?,
         promises: continuity::promises(book)?,
         qa: quality::verdicts(book)?,
         chapters,

@@ -18,6 +18,7 @@ pub(super) const TEMPLATE: &str = concat!(
     include_str!("../../references/report/letter.html"),
     include_str!("../../references/report/measures.html"),
     include_str!("../../references/report/text.html"),
+    include_str!("../../references/report/suggestions.html"),
     include_str!("../../references/report/bible.html"),
     include_str!("../../references/report/ledgers.html"),
 );
@@ -51,6 +52,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
         ("critique_command", Command::GateAllEvaluateOnly),
         ("continuity_command", Command::GateAllContinuityOnly),
         ("epub_command", Command::CompileEpub),
+        ("review_command", Command::Review),
         ("report_command", Command::Report),
     ] {
         engine.add_global(name, command.to_string());

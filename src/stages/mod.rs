@@ -15,6 +15,7 @@ pub mod gate;
 pub mod planning;
 pub mod qa;
 pub mod readers;
+pub mod requests;
 pub mod revision;
 pub mod steering;
 

@@ -45,6 +45,8 @@ pub enum Job {
     Qa {
         subject: Subject,
     },
+    /// Change one chapter as its author asks.
+    Revise(ReviseJob),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +59,9 @@ pub struct BookOptions {
     pub allow_edits: bool,
     /// Models may rewrite imported chapters whole.
     pub allow_rewrite: bool,
+    /// The fixes to imported chapters wait as suggestions.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub suggest: bool,
 }
 
 /// What `novel gate` was asked to do.
@@ -71,6 +76,25 @@ pub struct GateJob {
     pub continuity_only: bool,
     pub allow_edits: bool,
     pub allow_rewrite: bool,
+    /// After the critique, its fixes wait as suggestions.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub suggest: bool,
+}
+
+/// What `novel revise` was asked to do.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReviseJob {
+    pub chapter: u32,
+    /// Counted from 1 in each chapter.
+    pub number: usize,
+    pub instruction: String,
+    /// Words of the only passage that may change.
+    pub at: Option<String>,
+    /// How many alternatives the author wants to choose among.
+    pub options: Option<usize>,
+    /// The edits wait for the author, whoever wrote the chapter.
+    pub suggest: bool,
 }
 
 /// What QA is asked to judge.

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 pub use self::decision::{Decision, DecisionKind, RESOLUTIONS, Resolution};
 pub use self::job::{
-    BookOptions, GateJob, Job, OnEscalation, Subject, Windows, close, open, require_open, room,
-    set_windows, window,
+    BookOptions, GateJob, Job, OnEscalation, ReviseJob, Subject, Windows, close, open,
+    require_open, room, set_windows, window,
 };
 pub use self::step::{Header, Progress, Refusal, Step};
 use crate::book::Role;

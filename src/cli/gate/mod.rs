@@ -36,6 +36,10 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["allow_edits", "allow_rewrite"])]
     continuity_only: bool,
 
+    /// Critique, and leave the fixes as suggestions for `novel review`
+    #[arg(long, conflicts_with_all = ["evaluate_only", "continuity_only", "allow_edits", "allow_rewrite"])]
+    suggest: bool,
+
     /// Let a model make line edits to an imported chapter
     #[arg(long)]
     allow_edits: bool,
@@ -105,6 +109,7 @@ impl Args {
     fn has_job_options(&self) -> bool {
         self.evaluate_only
             || self.continuity_only
+            || self.suggest
             || self.allow_edits
             || self.allow_rewrite
             || self.drive != drive::Args::default()
@@ -170,8 +175,9 @@ fn run_verb(verb: &GateVerb, session: &Session) -> Result<Outcome> {
 fn run_job(args: &Args, chapter: Option<u32>, session: &Session) -> Result<Outcome> {
     let job = GateJob {
         chapter,
-        evaluate_only: args.evaluate_only || args.continuity_only,
+        evaluate_only: args.evaluate_only || args.continuity_only || args.suggest,
         continuity_only: args.continuity_only,
+        suggest: args.suggest,
         allow_edits: args.allow_edits,
         allow_rewrite: args.allow_rewrite,
     };

@@ -25,11 +25,15 @@ pub fn outcome(project: &Project, job: &GateJob) -> Result<Outcome> {
         return continuity::outcome(project, job);
     }
     let result = gate::result(project, job)?;
-    Ok(Outcome::new(Exit::finding_if(!result.passed), &result)
+    let outcome = Outcome::new(Exit::finding_if(!result.passed), &result)
         .message(status::headline(&result.chapters))
         .messages(result.decisions.iter().map(|it| it.reason.clone()))
         .messages(continuity::messages(&result.contradictions))
-        .view(move |page| show(page, &result)))
+        .view(move |page| show(page, &result));
+    match job.suggest {
+        true => crate::cli::review::with_count(outcome, project),
+        false => Ok(outcome),
+    }
 }
 
 fn show(page: &mut Page, result: &GateResult) {

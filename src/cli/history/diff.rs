@@ -57,7 +57,7 @@ fn show(page: &mut Page, old: &str, new: &str) {
 }
 
 /// The marks are git's, and keep the diff legible without colour.
-fn marked(old: &str, new: &str, deadline: Instant) -> Vec<Span> {
+pub fn marked(old: &str, new: &str, deadline: Instant) -> Vec<Span> {
     let (old, new): (Vec<&str>, Vec<&str>) = (
         old.split_whitespace().collect(),
         new.split_whitespace().collect(),

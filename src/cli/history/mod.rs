@@ -1,6 +1,6 @@
 //! `novel history`: every version of every file, who wrote it, and the way back to it.
 
-mod diff;
+pub(super) mod diff;
 
 use clap::Subcommand;
 use jiff::Timestamp;

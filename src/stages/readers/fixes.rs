@@ -223,7 +223,7 @@ fn has_lapsed(book: &Book, note: &Note) -> Result<bool> {
 }
 
 /// What is left for the author. Unpaid promises have decisions of their own.
-fn remaining(book: &Book) -> Result<Vec<(Note, Command)>> {
+pub fn remaining(book: &Book) -> Result<Vec<(Note, Command)>> {
     let mut left = Vec::new();
     for note in unfiled_contradictions(book)?.into_iter().chain(open(book)?) {
         let waive = match note.kind {

@@ -1,7 +1,7 @@
 //! Records a revision, and puts the edits that were kept into the draft.
 
-use super::edit_log::{EditLog, EditOutcome, EditRecord, Revision};
-use crate::book::Book;
+use super::edit_log::{EditLog, EditOrigin, EditOutcome, EditRecord, Revision};
+use crate::book::{Book, layout};
 use crate::error::{Error, Result};
 use crate::prompt::patch::{self, Splice};
 use crate::text::Fingerprint;
@@ -38,6 +38,43 @@ pub(super) fn apply(book: &mut Book, chapter: u32, revision: &Revision) -> Resul
     }
     book.write_draft(chapter, &text)?;
     Ok(Proposed::Applied)
+}
+
+/// Makes the edits that the author asked for. No judge sees them.
+pub fn make_requested(
+    book: &mut Book,
+    chapter: u32,
+    splices: &[Splice],
+    reason: &str,
+) -> Result<()> {
+    let source = book.draft(chapter)?.source.clone();
+    let text = patch::apply(&source, splices).ok_or_else(misplaced)?;
+    let edits = splices.iter().map(|splice| EditRecord {
+        reason: reason.to_owned(),
+        before: source[splice.span.clone()].to_owned(),
+        after: splice.text.clone(),
+        at: splice.span.start,
+        fate: EditOutcome::Exempt,
+        ..EditRecord::default()
+    });
+    let revision = Revision {
+        base: Fingerprint::of(&source),
+        date: book.today(),
+        ..Revision::new(EditOrigin::Request, edits.collect())
+    };
+    write_for_author(book, chapter, &text)?;
+    EditLog::amend(book, chapter, |log| {
+        log.lapse();
+        log.revisions.push(revision);
+    })
+}
+
+/// Changes prose as an edit by hand does, so that no stage goes back to a draft that it preferred.
+pub(super) fn write_for_author(book: &mut Book, chapter: u32, text: &str) -> Result<()> {
+    book.write(&layout::draft(chapter), text)?;
+    let words = book.draft(chapter)?.words();
+    book.state_mut().word_counts.record(chapter, words);
+    Ok(())
 }
 
 /// The source with every edit that has not been dropped.

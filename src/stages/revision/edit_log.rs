@@ -43,6 +43,8 @@ pub enum EditOrigin {
     Qa,
     /// A person asked for the chapter to be written again.
     Rewrite,
+    /// A person asked for these edits.
+    Request,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

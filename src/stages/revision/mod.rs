@@ -13,8 +13,9 @@ pub mod suggestions;
 mod tests;
 mod whole;
 
-pub use self::apply::{Proposed, undone};
+pub use self::apply::{Proposed, make_requested, undone};
 pub use self::compare::{Judgment, pending};
 pub use self::edit_log::EditOrigin;
-pub use self::propose::{Proposal, ProposedEdit, propose, refuse_locked};
+pub use self::passage::in_context;
+pub use self::propose::{Proposal, ProposedEdit, new_tells, propose, refuse_locked, suggest};
 pub use self::whole::propose_whole;

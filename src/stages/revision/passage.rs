@@ -71,6 +71,15 @@ impl ComparedPassage {
     }
 }
 
+/// An edit's paragraph as it is and as it would be, for the author to read.
+pub fn in_context(source: &str, splice: &Splice) -> [String; 2] {
+    let passage = ComparedPassage::around(source, splice);
+    let sides = passage
+        .map(|passage| [passage.old, passage.new])
+        .unwrap_or_default();
+    sides.map(|side| text::without_notes(&side).into_owned())
+}
+
 /// Up to `reach` bytes before `at`, starting with a sentence if one starts there.
 fn back(text: &str, at: usize, reach: usize) -> usize {
     let start = text.ceil_char_boundary(at.saturating_sub(reach));

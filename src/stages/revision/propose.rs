@@ -2,6 +2,8 @@
 
 use super::apply::{self, Proposed};
 use super::edit_log::{EditOrigin, EditOutcome, EditRecord, Revision};
+use super::suggestions::{self, SuggestionState};
+use crate::book::annotation::Annotator;
 use crate::book::{Book, layout, lint};
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -32,14 +34,36 @@ pub struct ProposedEdit {
 ///
 /// A few faulty edits are dropped and recorded. When most are faulty, the reply is sent back.
 pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Proposed, Refusal> {
+    let origin = proposal.origin;
+    let edits = checked(book, chapter, proposal)?;
+    Ok(apply::record(book, chapter, Revision::new(origin, edits))?)
+}
+
+/// Checks edits as [`propose`] does, and leaves them for the author to judge. `by` names the role
+/// that gave each reason.
+pub fn suggest(
+    book: &mut Book,
+    chapter: u32,
+    proposal: Proposal,
+    by: impl Fn(&str) -> Annotator,
+) -> Result<(), Refusal> {
+    let edits = checked(book, chapter, proposal)?;
+    for edit in edits.iter().filter(|it| it.fate != EditOutcome::Refused) {
+        let (splice, reason) = (apply::splice(edit), &edit.reason);
+        suggestions::add_placed(book, chapter, by(reason), &splice, reason, None)?;
+    }
+    Ok(())
+}
+
+fn checked(book: &Book, chapter: u32, proposal: Proposal) -> Result<Vec<EditRecord>, Refusal> {
     refuse_locked(book, chapter)?;
     if proposal.edits.len() > MOST_EDITS {
         return Err(Refusal::because(format!(
             "Give at most {MOST_EDITS} edits."
         )));
     }
-    let (origin, draft) = (proposal.origin, book.draft(chapter)?);
-    let (edits, problems) = placed(book, &draft.source, proposal)?;
+    let draft = book.draft(chapter)?;
+    let (edits, problems) = placed(book, chapter, proposal)?;
     if problems.0.len() * 2 > edits.len() {
         return Err(problems.into());
     }
@@ -48,23 +72,28 @@ pub fn propose(book: &mut Book, chapter: u32, proposal: Proposal) -> Result<Prop
             "These edits would leave the chapter with no prose.",
         ));
     }
-    Ok(apply::record(book, chapter, Revision::new(origin, edits))?)
+    Ok(edits)
 }
 
-/// An entry for each edit that would change something, and a problem for each that is refused.
-fn placed(book: &Book, source: &str, proposal: Proposal) -> Result<(Vec<EditRecord>, Problems)> {
+/// The words of each hard tell that a passage gains by an edit.
+pub fn new_tells(book: &Book) -> Result<impl Fn(&str, &str) -> Vec<String> + use<>> {
     let linter = lint::linter(book)?;
     // A pattern that cannot be run is for the next scan to report; it is no fault of this edit.
-    let new_tells = |old: &str, new: &str| {
+    Ok(move |old: &str, new: &str| {
         let findings = linter.new_hard_tells(old, new).unwrap_or_default();
         findings
             .into_iter()
             .flat_map(|finding| finding.lines)
             .map(|hit| format!("\"{}\"", hit.text))
             .collect()
-    };
+    })
+}
+
+/// An entry for each edit that would change something, and a problem for each that is refused.
+fn placed(book: &Book, chapter: u32, proposal: Proposal) -> Result<(Vec<EditRecord>, Problems)> {
+    let source = &*book.draft(chapter)?.source.clone();
     let edits = proposal.edits.iter().map(|change| &change.edit);
-    let placements = patch::place(source, edits, &proposal.protected, new_tells);
+    let placements = patch::place(source, edits, &proposal.protected, new_tells(book)?);
 
     let compares = compares(book)?;
     let (mut entries, mut problems) = (Vec::new(), Problems::default());
@@ -75,6 +104,17 @@ fn placed(book: &Book, source: &str, proposal: Proposal) -> Result<(Vec<EditReco
         };
         entries.push(match placement {
             Placement::Unchanged => continue,
+            Placement::Placed(splice)
+                if suggestions::is_known(book, chapter, &splice, &[SuggestionState::Refused])? =>
+            {
+                EditRecord {
+                    before: source[splice.span].to_owned(),
+                    after: splice.text,
+                    fate: EditOutcome::Refused,
+                    refusal: Some("the author has refused this change before".to_owned()),
+                    ..entry
+                }
+            }
             Placement::Placed(Splice { span, text }) => EditRecord {
                 before: source[span.clone()].to_owned(),
                 after: text,

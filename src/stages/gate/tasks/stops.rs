@@ -58,7 +58,10 @@ pub fn referral(book: &Book, state: &GateState, needs: Permission) -> Result<Dec
             layout::shown(&critique),
         ),
     };
-    let commands = [Command::GateAccept(chapter), way_out];
+    let mut commands = vec![Command::GateAccept(chapter), way_out];
+    if commands.contains(&Command::GateAllowEdits(chapter)) {
+        commands.insert(1, Command::GateSuggest(chapter));
+    }
     Ok(Decision::new(
         DecisionKind::Escalation,
         chapter,

@@ -22,8 +22,6 @@ use crate::prompt::patch::{self, Edit, Placement, Splice};
 use crate::text::{self, Fingerprint};
 
 const FILE: &str = "suggestions.json";
-/// Short enough to type.
-const ID_LENGTH: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -56,6 +54,12 @@ pub enum SuggestionState {
 }
 
 displayed_as_stored!(SuggestionState);
+
+impl Suggestion {
+    pub fn is_alternative_to(&self, other: &Self) -> bool {
+        self.group.is_some() && self.group == other.group && self.id != other.id
+    }
+}
 
 /// A waiting suggestion, and where its words now stand in the draft's source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -174,10 +178,22 @@ pub fn is_known(
     Ok(known.any(|suggestion| text.is_same_change(suggestion, splice)))
 }
 
+/// What the author has refused in a chapter, for a prompt.
+pub fn refusals(book: &Book, chapter: u32) -> Result<String> {
+    let record = record(book, chapter)?;
+    let refused = (record.suggestions.iter()).filter(|it| it.state == SuggestionState::Refused);
+    let line = |Suggestion { before, after, .. }: &Suggestion| {
+        let [before, after] =
+            [before, after].map(|side| text::one_line(&text::without_notes(side)));
+        format!("- \"{before}\" → \"{after}\"\n")
+    };
+    Ok(refused.map(line).collect())
+}
+
 fn unused_id(book: &Book, Suggestion { before, after, .. }: &Suggestion) -> Result<String> {
     let mut hash = Fingerprint::of(&format!("{before}\n{after}"));
     loop {
-        let id = hash.short()[..ID_LENGTH].to_owned();
+        let id = hash.short();
         if find(book, &id)?.is_none() {
             return Ok(id);
         }

@@ -5,14 +5,26 @@ use crate::book::{Author, Book, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::prompt::patch::{self, Splice};
+use crate::stages::revision::apply::write_for_author;
 use crate::stages::revision::refuse_locked;
 use crate::text;
 
 /// Makes the change. Returns the ids of the suggestions that it drops.
 pub fn accept(book: &mut Book, id: &str) -> Result<Vec<String>> {
     let (chapter, Placed { suggestion, span }) = placed(book, id)?;
-    let text = suggestion.after.clone();
-    make(book, chapter, &suggestion, &Splice { span, text })
+    let (source, text) = (
+        book.draft(chapter)?.source.clone(),
+        suggestion.after.clone(),
+    );
+    // The chapter may have been given other quotation marks since.
+    let is_restyled = source[span.clone()] != suggestion.before;
+    let restyled = is_restyled.then(|| patch::splice_at(&source, span.clone(), &text));
+    make(
+        book,
+        chapter,
+        &suggestion,
+        &restyled.flatten().unwrap_or(Splice { span, text }),
+    )
 }
 
 /// Like [`accept`], with the author's own words in place of those suggested.
@@ -53,7 +65,8 @@ pub fn settle(book: &mut Book, id: &str, state: SuggestionState) -> Result<()> {
     ));
     amend(book, chapter, |all| {
         for other in all {
-            let is_rival = other.state == SuggestionState::Waiting && are_rivals(other, &settled);
+            let is_rival =
+                other.state == SuggestionState::Waiting && other.is_alternative_to(&settled);
             if other.id == id {
                 other.state = state;
             } else if is_rival && state == SuggestionState::Accepted {
@@ -61,10 +74,6 @@ pub fn settle(book: &mut Book, id: &str, state: SuggestionState) -> Result<()> {
             }
         }
     })
-}
-
-fn are_rivals(a: &Suggestion, b: &Suggestion) -> bool {
-    a.group.is_some() && a.group == b.group
 }
 
 fn make(book: &mut Book, chapter: u32, made: &Suggestion, splice: &Splice) -> Result<Vec<String>> {
@@ -80,14 +89,14 @@ fn make(book: &mut Book, chapter: u32, made: &Suggestion, splice: &Splice) -> Re
     let others = waiting(book, chapter)?.into_iter();
     let (dropped, kept): (Vec<_>, Vec<_>) = others
         .filter(|other| other.suggestion.id != made.id)
-        .partition(|it| patch::overlap(&it.span, &splice.span) || are_rivals(&it.suggestion, made));
+        .partition(|it| {
+            patch::overlap(&it.span, &splice.span) || it.suggestion.is_alternative_to(made)
+        });
     let dropped = Vec::from_iter(dropped.into_iter().map(|other| other.suggestion.id));
 
     book.credited_to(Author::Person, |book| {
-        book.write(&layout::draft(chapter), &revised)
+        write_for_author(book, chapter, &revised)
     })?;
-    let words = book.draft(chapter)?.words();
-    book.state_mut().word_counts.record(chapter, words);
     settle(book, &made.id, SuggestionState::Accepted)?;
     amend(book, chapter, |all| {
         for other in all {
