@@ -21,6 +21,7 @@ mod pictures;
 mod qa;
 mod qa_run;
 mod report;
+mod review;
 mod run;
 mod skill;
 mod snapshots;
