@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::record::Requests;
 use crate::book::annotation::{Annotation, Annotator, Category, Severity};
-use crate::book::{Book, Role, chapters_where};
+use crate::book::{Book, Role, chapters_where, conflicts};
 use crate::error::Result;
 use crate::prompt::patch::Patch;
 use crate::prompt::{Keep, Prompt, reply, tokens};
@@ -27,7 +27,8 @@ pub fn for_gate(book: &Book, job: &GateJob) -> Result<Progress> {
 }
 
 pub fn for_book(book: &Book, options: &BookOptions) -> Result<Progress> {
-    match options.suggest {
+    // No model is to read an unresolved merge.
+    match options.suggest && conflicts::merge_conflicts(book)?.is_empty() {
         true => progress(
             book,
             chapters_where(book, |n| Ok(!options.may_edit(book, n)?))?,

@@ -214,7 +214,15 @@ fn readers_fixes_become_suggestions_once_and_change_no_prose() {
     ] {
         let project = project(&draft, imported());
         open(&project, job.clone());
-        let task = Script::never_satisfied().reach(&project, "suggest");
+        let script = Script::never_satisfied();
+        if by == Annotator::Gate {
+            let task = script.reach(&project, "evaluate");
+            let mut reading = crate::testing::gate::evaluation(&Asked::of(&task), &[]);
+            reading["issues"] = json!([{"class": "prose", "dimension": "pacing", "problem": "It drags.",
+                "quote": reading["dimensions"][0]["quote"], "cause": "", "fix": "", "verify": ""}]);
+            submit(&project, &task, &reading.to_string());
+        }
+        let task = script.reach(&project, "suggest");
         let sentence = Asked::of(&task).sentences("The chapter")[1];
         let patch = json!({"edits": [{"issue": 1, "find": sentence, "replace": "Ilse swore."}]});
         assert!(matches!(

@@ -166,7 +166,8 @@ fn the_author_may_use_their_own_words_but_not_in_a_locked_chapter() {
 #[test]
 fn suggestions_survive_a_split_a_move_and_a_merge() {
     let mut book = book_of(&[DRAFT]);
-    book.make_dir(&layout::chapter_dir(1)).unwrap();
+    let chapters = book.state().chapters.clone();
+    book.state_mut().set_chapters(chapters);
     let edits = [("mule", "ass"), ("It was noon", "It was dusk")];
     let [early, late] = edits.map(|(a, b)| offer(&mut book, a, b).unwrap());
     let ids = |book: &Book, chapter| {
