@@ -51,6 +51,9 @@ pub fn line(question: &str) -> Option<String> {
     write(&format!("{}> ", page.finish()));
     let mut answer = String::new();
     stdin().read_line(&mut answer).ok()?;
+    // The further lines of a paste would otherwise be taken as keys that answer later questions.
+    #[cfg(unix)]
+    let _ = rustix::termios::tcflush(stdin(), rustix::termios::QueueSelector::IFlush);
     Some(answer.trim().to_owned()).filter(|answer| !answer.is_empty())
 }
 

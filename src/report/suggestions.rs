@@ -5,8 +5,9 @@ use serde::Serialize;
 use super::edits::{Piece, compared};
 use crate::book::Book;
 use crate::error::Result;
+use crate::prompt::patch::Splice;
+use crate::stages::revision::in_context;
 use crate::stages::revision::suggestions::{self, Placed, SuggestionState};
-use crate::text;
 
 #[derive(Default, Serialize)]
 pub struct Summary {
@@ -46,10 +47,14 @@ impl Summary {
             summary.accepted += count(SuggestionState::Accepted);
             summary.refused += count(SuggestionState::Refused);
             if !waiting.is_empty() {
+                let draft = book.draft(entry.number)?;
                 summary.chapters.push(Chapter {
                     number: entry.number,
                     title: entry.title.clone(),
-                    waiting: waiting.into_iter().map(Waiting::of).collect(),
+                    waiting: waiting
+                        .into_iter()
+                        .map(|it| Waiting::of(it, &draft.source))
+                        .collect(),
                 });
             }
         }
@@ -58,9 +63,9 @@ impl Summary {
 }
 
 impl Waiting {
-    fn of(Placed { suggestion, .. }: Placed) -> Self {
-        let [before, after] =
-            [&suggestion.before, &suggestion.after].map(|it| text::without_notes(it));
+    fn of(Placed { suggestion, span }: Placed, source: &str) -> Self {
+        let text = suggestion.after;
+        let [before, after] = in_context(source, &Splice { span, text });
         Self {
             sides: compared(before.trim(), after.trim()),
             id: suggestion.id,

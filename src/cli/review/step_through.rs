@@ -108,8 +108,9 @@ fn own_words(suggestion: &WaitingSuggestion) -> Option<String> {
         page.spans([Tone::Faint.on(format!("  {title}: ")), words.into()]);
     }
     question::show(page);
-    let words =
-        question::line("Type what should stand in place of your text, or press Enter to go back.")?;
+    let words = question::line(
+        "On one line, type what should replace your text, or press Enter to go back.",
+    )?;
     Some(Vec::from_iter(words.split('¶').map(str::trim)).join("\n\n"))
 }
 
