@@ -189,7 +189,7 @@ fn a_book_can_be_started_where_a_file_was_judged_and_the_verdict_is_kept() {
     for (line, code) in [
         ("state init --title Jugs", 0),
         ("import note.md --title Jugs", 0),
-        ("run --premise 'A potter.' --title Jugs", 1),
+        ("run --premise 'A potter.' --title Jugs --effort classic", 1),
     ] {
         let scratch = lone_file();
         judge_file(&scratch, "yes");
