@@ -62,6 +62,8 @@ fn with_context(
             material::read(book, ANTI_PATTERNS)?,
             Keep::End,
         );
+    let title = "The whole story, secrets and all: reveal only what this chapter's plan does";
+    let prompt = prompt.optional(title, treatment_in_brief(book)?, Keep::Start);
     // Prose that would be cut to fit is no substitute for the summaries.
     let room = task::window(book, Role::Writer)? / 3;
     let (whole, previous) = match prose {
@@ -155,6 +157,16 @@ fn with_plan(book: &Book, chapter: u32, outline: &Outline, prompt: Prompt) -> Re
             Keep::End,
         )
         .optional(ahead_title, ahead, Keep::Start))
+}
+
+/// In a long book, a clue is planted further from its answer than the plans ahead reach.
+fn treatment_in_brief(book: &Book) -> Result<String> {
+    let is_long = book.state().chapters.len() > 2 * CHAPTERS_AHEAD as usize;
+    if !is_long || !book.config().effort.writes_from_whole_text() {
+        return Ok(String::new());
+    }
+    let treatment = material::read(book, layout::TREATMENT)?;
+    Ok(material::condense(&treatment, PLAN_TOKENS))
 }
 
 /// A writer who shapes the chapter's scenes must know what they lead to.

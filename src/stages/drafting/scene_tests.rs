@@ -100,3 +100,12 @@ fn a_copied_plan_that_the_author_has_changed_reaches_the_writer() {
     assert!(writer.prompt().contains("all 2 scenes"));
     assert!(writer.prompt().contains("The goat gets out."));
 }
+
+#[test]
+fn the_writer_of_a_long_book_is_told_its_secrets() {
+    for (chapters, is_told) in [(4, false), (8, true)] {
+        let project = new_book_at(Effort::Draft, 2_400);
+        let next = Script::in_chapters(chapters).until(&project, |task| task.kind == "scene");
+        assert_eq!(next.tasks[0].prompt().contains("secrets and all"), is_told);
+    }
+}
