@@ -24,3 +24,4 @@ pub mod status;
 pub mod steering;
 pub mod tasks;
 pub mod update;
+pub mod voice;

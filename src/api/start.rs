@@ -1,5 +1,6 @@
 //! Starting a book, or going on with the one that the same request started earlier.
 
+use super::voice::Style;
 use crate::book::state::{Phase, checked_target};
 use crate::book::{Author, Book, Effort, NewBook, Project, layout};
 use crate::command::Command;
@@ -15,15 +16,20 @@ pub struct BookRequest {
     pub effort: Option<Effort>,
     /// For a new book, if `effort` is not given.
     pub usual_effort: Effort,
+    pub style: Style,
 }
 
 impl Project {
     /// Starts a book, and makes its folder if need be. It is refused if there is one already.
     pub fn start(&self, new: NewBook) -> Result<()> {
+        self.start_with(new, |_| Ok(()))
+    }
+
+    fn start_with<T>(&self, new: NewBook, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
         checked_target(new.target_word_count)?;
         let root = self.files().root;
         fs_err::create_dir_all(&root).map_err(|cause| Error::io(root, &cause))?;
-        self.create(new, |_| Ok(()))
+        self.create(new, edit)
     }
 
     /// Returns a note for each part of the request that the existing book overrules.
@@ -46,15 +52,15 @@ impl Project {
             return self.read(|_| Ok(Vec::new())).map_err(suggest_a_premise);
         }
         let usual = NewBook::default();
-        self.start(NewBook {
+        let new = NewBook {
             premise: request.premise,
             title: request.title.unwrap_or(usual.title),
             target_word_count: request.target.unwrap_or(usual.target_word_count),
             genre: request.genre,
             effort: request.effort.unwrap_or(request.usual_effort),
             ..usual
-        })?;
-        Ok(Vec::new())
+        };
+        self.start_with(new, |book| request.style.apply(book))
     }
 }
 
@@ -93,8 +99,8 @@ fn resume(book: &mut Book, request: BookRequest) -> Result<Vec<String>> {
     {
         book.set_config("effort", &effort.to_string())?;
     }
+    let mut notes = request.style.apply(book)?;
     let (title, target) = (&book.state().novel.title, book.state().target());
-    let mut notes = Vec::new();
     if request.title.is_some_and(|asked| asked.trim() != title) {
         notes.push(format!("The book keeps its title, \"{title}\"."));
     }

@@ -101,7 +101,7 @@ impl Config {
     }
 
     /// `text` with one top-level setting changed, and all else as it was.
-    pub fn text_with(text: &str, key: &str, value: &str) -> Result<String> {
+    pub fn text_with(text: &str, key: &str, value: impl Into<toml_edit::Value>) -> Result<String> {
         let mut document: toml_edit::DocumentMut =
             text.parse().map_err(|cause: toml_edit::TomlError| {
                 Error::state(cause.message(), "Correct it in an editor.").at(SHOWN)

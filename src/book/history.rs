@@ -1,19 +1,24 @@
 //! Every version of every file that a person or a model wrote.
 //!
 //! Bytes are stored once, under their hash. An append-only index has a line for each write, with
-//! the hash that it replaced: where that is not what we last wrote, a person edited the file.
+//! the hash that it replaced: where that is not what we last wrote, a person edited the file. A
+//! commit also gives a line to each such edit that it finds in a file that it leaves alone.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Book, Role, layout};
 use crate::error::{Error, Result};
-use crate::storage::{Blob, Bytes, Change, Snapshot};
+use crate::files::ends_in;
+use crate::storage::{self, Blob, Bytes, Change, EntryKind, Snapshot};
 use crate::text::{self, Fingerprint};
 
 const INDEX: &str = ".novel/history/index.jsonl";
+/// A larger text is kept only when novel replaces it, or by a snapshot.
+const LARGEST_HAND_EDIT: u64 = 16 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -49,6 +54,16 @@ struct Entry {
     after_lf: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     moved_from: Option<String>,
+    /// It was found on disk, and no command wrote it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    by_hand: bool,
+}
+
+impl Entry {
+    fn append_to(&self, files: &mut Snapshot) -> Result<()> {
+        let line = serde_json::to_string(self).map_err(|cause| Error::bug(cause.to_string()))?;
+        files.append(INDEX, (line + "\n").as_bytes())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -56,7 +71,7 @@ pub struct Version {
     /// Counted from 1 for each path.
     pub version: usize,
     pub who: Author,
-    /// When it was written. A person's own edit has the time at which novel replaced it, and
+    /// When it was written. A person's own edit has the time at which novel found it, and
     /// none until then.
     pub at: Option<Timestamp>,
     /// `None` where the file was removed.
@@ -65,14 +80,127 @@ pub struct Version {
     #[serde(skip)]
     hash_lf: Option<Fingerprint>,
     pub moved_from: Option<String>,
+    #[serde(skip)]
+    by_hand: bool,
 }
 
 pub fn is_versioned(path: &str) -> bool {
     !layout::is_machinery(path) && path != layout::STATE && path != layout::LOG
 }
 
-fn object(hash: Fingerprint) -> String {
+pub(super) fn object(hash: Fingerprint) -> String {
     format!(".novel/history/objects/{hash}")
+}
+
+/// Stages these bytes under their hash, unless they are kept already.
+pub(super) fn keep(files: &mut Snapshot, blob: &Blob) -> Result<()> {
+    let object = object(blob.hash());
+    match files.kind(&object)? {
+        None => files.put(&object, Blob::new(blob.bytes().clone())),
+        Some(_) => Ok(()),
+    }
+}
+
+/// `None` if the bytes of this hash are missing or damaged.
+pub(super) fn kept(book: &Book, hash: Fingerprint) -> Result<Option<Bytes>> {
+    let bytes = book.bytes(&object(hash))?;
+    Ok(bytes.filter(|bytes| Fingerprint::of_bytes(bytes) == hash))
+}
+
+/// Every file and folder that is `wanted`, and lies in no folder that is not.
+pub(super) fn entries(
+    files: &Snapshot,
+    wanted: fn(&str) -> bool,
+) -> Result<Vec<(String, EntryKind)>> {
+    let (mut entries, mut folders) = (Vec::new(), vec![String::new()]);
+    while let Some(folder) = folders.pop() {
+        for name in files.list(&folder)? {
+            let path = storage::path::join(&folder, &name);
+            if wanted(&path)
+                && layout::is_inside(&path)
+                && let Some(kind) = files.kind(&path)?
+            {
+                folders.extend((kind == EntryKind::Dir).then(|| path.clone()));
+                entries.push((path, kind));
+            }
+        }
+    }
+    Ok(entries)
+}
+
+/// Stages a version of each text that a person has written, changed or deleted since its last one.
+pub(super) fn record_hand_edits(book: &mut Book) -> Result<()> {
+    let known = recorded(book, None)?;
+    let is_watched =
+        |path: &str| is_versioned(path) && !path.starts_with('.') && !path.contains("/.");
+    let is_text = |path: &str| ends_in(Path::new(path), &layout::TEXT_ENDINGS);
+    let (at, files) = (book.now(), book.tree_mut());
+    let mut on_disk = BTreeMap::new();
+    let found = BTreeMap::from_iter(entries(files, is_watched)?);
+    for (path, kind) in &found {
+        let most = LARGEST_HAND_EDIT.min(layout::limit_of(path).mebibytes << 20);
+        if is_text(path) && matches!(kind, EntryKind::File { len } if *len <= most) {
+            on_disk.insert(path.clone(), files.file(path)?);
+        }
+    }
+    let deleted = known
+        .keys()
+        .filter(|path| is_watched(path) && !found.contains_key(*path));
+    on_disk.extend(deleted.map(|path| (path.clone(), None)));
+    let replaced = files
+        .changes()
+        .into_iter()
+        .filter(|change| is_watched(&change.path));
+    on_disk.extend(replaced.map(|change| (change.path, change.before)));
+
+    for (path, blob) in on_disk {
+        let last = known.get(&path).and_then(|versions| versions.last());
+        let (before, after) = (
+            last.and_then(|last| last.hash),
+            blob.as_ref().map(|b| b.hash()),
+        );
+        if before == after {
+            continue;
+        }
+        let before_lf = last.and_then(|last| last.hash_lf);
+        let after_lf = blob.as_ref().and_then(|blob| hash_with_lf(blob.bytes()));
+        if before_lf == after_lf.or(after) {
+            continue;
+        }
+        blob.map_or(Ok(()), |blob| keep(files, &blob))?;
+        let entry = Entry {
+            path,
+            who: Author::Person,
+            at,
+            before,
+            after,
+            before_lf: before_lf.filter(|hash| Some(*hash) != before),
+            after_lf,
+            moved_from: None,
+            by_hand: true,
+        };
+        entry.append_to(files)?;
+    }
+    Ok(())
+}
+
+/// Whether any edit by hand has been recorded. It is quick, since nothing is parsed.
+pub fn has_hand_edits(book: &Book) -> Result<bool> {
+    let index = book.bytes(INDEX)?.unwrap_or_default();
+    Ok(memchr::memmem::find(&index, b"\"by_hand\":true").is_some())
+}
+
+/// A file's text before and after each spell of editing by hand, the latest first. Recording an
+/// edit does not change this. A version that cannot be read is passed over.
+pub fn hand_edits(book: &Book, path: &str) -> Result<Vec<[String; 2]>> {
+    let read = |version: &Version| text::decode(&content(book, path, version).ok()??).ok();
+    let versions = versions(book, path)?;
+    let spells = versions.chunk_by(|_, next| next.by_hand).rev();
+    let ends = spells.filter_map(|spell| match spell {
+        [first, .., last] if !first.by_hand => Some([read(first)?, read(last)?]),
+        _ => None,
+    });
+    Ok(ends.collect())
 }
 
 /// `None` unless the bytes are UTF-8 with CRLF in them.
@@ -103,10 +231,7 @@ pub(super) fn record(
     } in changes.iter().filter(kept)
     {
         for blob in before.iter().chain(after) {
-            let object = object(blob.hash());
-            if files.kind(&object)?.is_none() {
-                files.put(&object, Blob::new(blob.bytes().clone()))?;
-            }
+            keep(files, blob)?;
         }
         let Origin { who, moved_from } = origins.get(path).cloned().unwrap_or_default();
         let [before_lf, after_lf] =
@@ -121,9 +246,9 @@ pub(super) fn record(
             before_lf,
             after_lf,
             moved_from,
+            by_hand: false,
         };
-        let line = serde_json::to_string(&entry).map_err(|cause| Error::bug(cause.to_string()))?;
-        files.append(INDEX, (line + "\n").as_bytes())?;
+        entry.append_to(files)?;
     }
     Ok(())
 }
@@ -150,6 +275,7 @@ fn recorded(book: &Book, only: Option<&str>) -> Result<BTreeMap<String, Vec<Vers
             hash: entry.after,
             hash_lf: entry.after_lf.or(entry.after),
             moved_from: entry.moved_from,
+            by_hand: entry.by_hand,
         });
     }
     Ok(files)
@@ -210,6 +336,7 @@ fn add_outside_edit(
             hash: found,
             hash_lf,
             moved_from: None,
+            by_hand: true,
         });
     }
 }

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use jiff::Timestamp;
+
 use super::{Book, NewBook, convert, history, is_placeholder, layout, records};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
@@ -22,6 +24,8 @@ pub struct Project {
     root: Option<PathBuf>,
     is_lenient: bool,
     notices: Arc<Mutex<Vec<String>>>,
+    /// The second in which a commit last looked for edits made by hand.
+    last_looked: Arc<Mutex<Option<Timestamp>>>,
 }
 
 impl Project {
@@ -41,6 +45,7 @@ impl Project {
             root: None,
             is_lenient: false,
             notices: Arc::default(),
+            last_looked: Arc::default(),
         }
     }
 
@@ -91,7 +96,8 @@ impl Project {
         outcome
     }
 
-    /// Commits all that `edit` stages, or nothing if it fails.
+    /// Commits all that `edit` stages, or nothing if it fails. If that is anything, the history
+    /// also gains whatever a person has changed by hand since the last commit.
     pub(crate) fn change<T>(&self, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<T> {
         self.transact(|files| self.load(files), edit)
     }
@@ -163,11 +169,18 @@ impl Project {
         let outcome = outcome?;
         let replaced = super::replaced::notices(&book)?;
         replaced.iter().for_each(|notice| book.log(notice));
+        let mut looked = *storage::locked(&self.last_looked);
         if book.has_changes() {
             records::make_first_spares(&mut book)?;
+            // Looking reads every text in the book, so a burst of commits does it once a second.
+            if looked != Some(book.now()) {
+                looked = Some(book.now());
+                history::record_hand_edits(&mut book)?;
+            }
         }
         book.check_lookups()?;
         self.report(transaction.commit(&book.into_commit()?)?);
+        *storage::locked(&self.last_looked) = looked;
         storage::locked(&self.notices).extend(replaced);
         Ok(outcome)
     }

@@ -88,10 +88,33 @@ impl Book {
         &self.config
     }
 
-    /// Sets `author`, `language`, `genre` or `cover`.
+    /// Sets one top-level setting.
     pub fn set_config(&mut self, key: &str, value: &str) -> Result<()> {
         let old = self.text(layout::CONFIG)?.unwrap_or_default();
         self.write(layout::CONFIG, Config::text_with(&old, key, value)?)
+    }
+
+    pub fn set_config_list(&mut self, key: &str, values: &[String]) -> Result<()> {
+        let old = self.text(layout::CONFIG)?.unwrap_or_default();
+        let list = toml_edit::Array::from_iter(values);
+        self.write(layout::CONFIG, Config::text_with(&old, key, list)?)
+    }
+
+    /// Stages another `state.toml`, byte for byte.
+    pub(super) fn replace_state(&mut self, bytes: Bytes) -> Result<()> {
+        self.files.put(layout::STATE, Blob::new(bytes))?;
+        self.stored = Self::load_state(self.files.clone(), self.now)?.stored;
+        self.state = self.stored.state().clone();
+        Ok(())
+    }
+
+    /// The files as they are staged, for the history, which is kept beside them.
+    pub(super) fn tree(&self) -> &Snapshot {
+        &self.files
+    }
+
+    pub(super) fn tree_mut(&mut self) -> &mut Snapshot {
+        &mut self.files
     }
 
     /// When this snapshot was taken.
@@ -166,7 +189,7 @@ impl Book {
     }
 
     /// Like [`Self::parsed`], from the file's bytes.
-    pub(super) fn derived<T: Any + Send + Sync>(
+    pub fn derived<T: Any + Send + Sync>(
         &self,
         path: &str,
         parse: impl FnOnce(&[u8]) -> Result<T>,

@@ -12,6 +12,7 @@ pub mod margin;
 mod outline;
 mod parts;
 mod refresh;
+pub mod rename;
 mod renumbering;
 mod repeats;
 mod report;

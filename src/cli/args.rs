@@ -81,6 +81,10 @@ pub enum Verb {
     Compile(super::compile::Args),
     /// List, compare and restore the versions of any file
     History(super::history::Args),
+    /// Save the whole book under a name, or bring a saved one back
+    Snapshot(super::snapshot::Args),
+    /// Rename a character or a place, in the chapters, the plans and the records
+    Rename(super::rename::Args),
     /// Start a book, and check or change its state by hand
     State(super::state::Args),
     /// Show the providers that are set up, and what is wrong with them

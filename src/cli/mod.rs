@@ -30,6 +30,7 @@ mod qa;
 mod question;
 #[cfg(test)]
 mod reference;
+mod rename;
 mod report;
 mod retry;
 mod review;
@@ -37,6 +38,7 @@ mod revise;
 mod run;
 mod session;
 mod skill;
+mod snapshot;
 mod spend;
 mod state;
 mod status;
@@ -125,6 +127,8 @@ fn dispatch(verb: Verb, session: &Session) -> Result<Outcome> {
         Verb::Review(args) => review::run(&args, session),
         Verb::Chapter(args) => chapter::run(&args, session),
         Verb::History(args) => history::run(&args, session),
+        Verb::Snapshot(args) => snapshot::run(&args, session),
+        Verb::Rename(args) => rename::run(&args, session),
         Verb::State(args) => state::run(&args, session),
         Verb::Demo(args) => demo::run(&args, session),
         Verb::Skill(verb) => skill::run(&verb, session),

@@ -1,13 +1,17 @@
 //! `novel run`
 
+use std::path::PathBuf;
+
 use super::input::PremiseArgs;
 use super::outcome::Outcome;
 use super::session::Session;
 use super::{drive, estimate};
 use crate::api::start::BookRequest;
+use crate::api::voice::Style;
 use crate::book::DEFAULT_TARGET;
 use crate::book::Effort;
 use crate::book::state::checked_target;
+use crate::book::style::{Spelling, Tense};
 use crate::error::Result;
 use crate::task::{BookOptions, Job, OnEscalation};
 
@@ -35,6 +39,26 @@ pub struct Args {
     /// Pause for your approval; may be repeated, and the book remembers it
     #[arg(long, value_enum, value_name = "WHEN", value_delimiter = ',')]
     approve: Vec<crate::book::Pause>,
+
+    /// A few pages of your own prose for the writer to imitate, in any format that import reads
+    #[arg(long, value_name = "FILE")]
+    voice: Option<PathBuf>,
+
+    /// Who tells the story, such as "first person, Mara"; the book remembers it
+    #[arg(long, value_name = "TEXT")]
+    viewpoint: Option<String>,
+
+    /// The tense of the narration; the book remembers it
+    #[arg(long, value_enum, ignore_case = true)]
+    tense: Option<Tense>,
+
+    /// The spelling of the prose; the book remembers it
+    #[arg(long, value_enum, ignore_case = true)]
+    spelling: Option<Spelling>,
+
+    /// A limit on content, such as "no harm to animals"; each one is added to the book's
+    #[arg(long = "limit", value_name = "TEXT")]
+    limits: Vec<String>,
 
     /// Write only a plain draft, with no plans or readers, for `novel compare` to measure against
     #[arg(long, conflicts_with_all = ["estimate", "no_gate", "allow_edits", "allow_rewrite"])]
@@ -95,6 +119,14 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         suggest: args.suggest,
     };
     let premise = args.premise.read(session)?;
+    let sample = (args.voice.as_ref()).map(|file| session.project().read_sample(file));
+    let style = Style {
+        sample: sample.transpose()?,
+        viewpoint: args.viewpoint.clone(),
+        tense: args.tense,
+        spelling: args.spelling,
+        limits: args.limits.clone(),
+    };
     let models = args.drive.ready_models(session)?;
     let request = BookRequest {
         premise,
@@ -102,6 +134,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         target,
         genre: args.genre.clone(),
         effort: args.effort,
+        style,
         usual_effort: models.usual_effort(),
     };
     let notes = session.project().start_or_resume(request)?;

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::next::{MOST_TRIES, Open};
 use super::{jobs, whole_book};
-use crate::book::{Author, Book};
+use crate::book::{Author, Book, Role};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::prompt::tokens;
+use crate::stages::context::samples;
 use crate::task::receipts::{self, Receipt};
 use crate::task::{Decision, Job, Progress, Refusal, job};
 use crate::text::Fingerprint;
@@ -189,6 +190,10 @@ pub(super) fn take(
 fn accept(book: &mut Book, open: &Open, reply: &str) -> Result<(), Refusal> {
     let header = &open.header;
     let packed = open.packed(book)?;
+    // The voice's definition may quote the samples that it describes.
+    if matches!(header.role, Some(Role::Writer | Role::Editor)) && header.kind != "voice" {
+        samples::check_not_copied(book, reply)?;
+    }
     book.begin_task(header.role.map_or(Author::Tool, Author::Model));
     open.step.accept(book, reply)?;
     book.set_author(Author::Tool);

@@ -11,6 +11,7 @@ mod front_matter;
 mod headings;
 mod links;
 mod markup;
+pub mod names;
 mod notes;
 mod quotes;
 mod sentences;

@@ -72,7 +72,7 @@ fn a_checkout_with_other_line_ends_is_nobodys_edit() {
     let book = finished();
     assert_eq!(book.read("working/.gitattributes"), "/log.md merge=union\n");
     book.write(COMPILED, book.read(COMPILED).replace('\n', "\r\n"));
-    assert_eq!(untouched(&book, "history", 0)["files"][0]["who"], "tool");
+    assert_eq!(listed_in_history(&book, COMPILED)["who"], "tool");
     book.write(&chapter(1, "draft.md"), words(99));
     book.run("compile").expect(0);
     let listed = untouched(&book, &format!("history {COMPILED}"), 0);

@@ -124,3 +124,10 @@ pub fn follow(book: &Scratch, hint: &serde_json::Value) {
     book.run(command.unwrap_or_else(|| panic!("no command in {hint:?}")))
         .expect(0);
 }
+
+/// One file's row in the result of `novel history`.
+pub fn listed_in_history(book: &Scratch, path: &str) -> serde_json::Value {
+    let files = untouched(book, "history", 0)["files"].take();
+    let mut rows = files.as_array().unwrap().iter();
+    rows.find(|file| file["path"] == path).unwrap().clone()
+}

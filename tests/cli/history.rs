@@ -52,7 +52,7 @@ fn a_deleted_file_comes_back_byte_for_byte() {
     let legacy = b"Caf\xe9 ferm\xe9.\r\n";
     book.write(COMPILED, legacy).run("compile").expect(0);
     remove(&book, COMPILED);
-    assert_eq!(book.run("history").expect(0)["files"][0]["removed"], true);
+    assert_eq!(listed_in_history(&book, COMPILED)["removed"], true);
     book.run("history restore manuscript/compiled.md 1")
         .expect(0);
     assert_eq!(
@@ -111,7 +111,7 @@ fn reconcile_converts_what_is_not_utf8_and_keeps_the_old_bytes() {
     let old = untouched(&book, "history show state.toml 1 --encoding latin1", 0);
     assert!(old["text"].as_str().unwrap().starts_with("# £5\n"));
     untouched(&book, "history restore state.toml 1", 3);
-    book.run("history restore 1 1").expect(0);
+    book.run("history restore 1 2").expect(0);
     book.run("state reconcile --encoding macintosh").expect(0);
     assert!(book.read(&draft).contains("naÔve"));
 }

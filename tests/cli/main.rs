@@ -20,6 +20,7 @@ mod manuscript;
 mod pictures;
 mod qa;
 mod qa_run;
+mod rename;
 mod report;
 mod review;
 mod run;

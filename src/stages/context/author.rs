@@ -2,6 +2,7 @@
 //!
 //! The planner adds this to every task by its role, so that no prompt can forget it.
 
+use super::samples;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::Prompt;
@@ -30,6 +31,12 @@ pub fn bind(book: &Book, role: Role, prompt: Prompt) -> Result<Prompt> {
     if !matches!(role, Role::Architect | Role::Writer | Role::Editor) {
         return Ok(prompt);
     }
+    // The samples are in the frozen block.
+    let imitates = role != Role::Architect && !prompt.opening_block().is_empty();
+    let prompt = match imitates && !samples::by_author(book)?.is_empty() {
+        true => prompt.also("author-sample"),
+        false => prompt,
+    };
     let lines = requirements(book)?;
     if lines.is_empty() {
         return Ok(prompt);
@@ -37,3 +44,6 @@ pub fn bind(book: &Book, role: Role, prompt: Prompt) -> Result<Prompt> {
     let list = lines.iter().map(|line| format!("- {}\n", one_line(line)));
     Ok((prompt.essential(TITLE, String::from_iter(list))).also("author"))
 }
+
+#[cfg(test)]
+mod tests;

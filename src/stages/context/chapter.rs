@@ -36,7 +36,8 @@ pub fn for_chapter(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> 
 pub fn for_writer(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
     let reads_prose = book.config().effort.writes_from_whole_text();
     let prose = reads_prose.then(|| story::earlier_prose(book, chapter));
-    with_context(book, chapter, prompt, prose.transpose()?)
+    let prompt = with_context(book, chapter, prompt, prose.transpose()?)?;
+    super::corrections::add(book, chapter, prompt)
 }
 
 fn with_context(

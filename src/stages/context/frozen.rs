@@ -1,7 +1,7 @@
 //! The block that opens every writing prompt. It depends on the plans and the window alone, so
 //! its bytes stay the same from the first scene to the last.
 
-use super::ANTI_PATTERNS;
+use super::samples;
 use crate::book::{Book, genre, layout};
 use crate::error::Result;
 use crate::prompt::material::{self, condense};
@@ -10,30 +10,43 @@ use crate::stages::continuity;
 use crate::task::job;
 use crate::text::one_line;
 
-const VOICE_BANK: &str = "voice-bank";
 pub const VOICE: &str = "voice-bank/README.md";
 pub const VOICE_SAMPLES: &str = "voice-bank/samples.md";
 
 const BRIEF_TOKENS: usize = 1_200;
+/// The block grows by up to this much to hold the author's own samples.
+const SAMPLE_TOKENS: usize = 2_000;
 const HEADING_TOKENS: usize = 36;
 
 /// Premise, genre, voice, cast and world rules, in at most a quarter of the window.
 pub(super) fn for_window(book: &Book, window_tokens: usize) -> Result<String> {
     let most = book.config().effort.frozen_tokens(book.state().target());
-    within(book, most.min(window_tokens / 4))
+    let samples: usize = samples::by_author(book)?.iter().map(|it| tokens(it)).sum();
+    within(
+        book,
+        (most + samples.min(SAMPLE_TOKENS)).min(window_tokens / 4),
+    )
 }
 
 fn within(book: &Book, most_tokens: usize) -> Result<String> {
     let premise = material::read(book, layout::PREMISE)?;
     let named = (book.config().genre.iter()).map(|name| format!("{}\n", one_line(name)));
     let genre = String::from_iter(named) + &genre::of(book)?.brief();
-    let voice = Folder::read(book, VOICE, VOICE_BANK)?;
+    let voice = Folder {
+        main: material::read(book, VOICE)?.to_string(),
+        rest: material::join(&samples::all(book)?),
+    };
+    let voice_weight = if samples::by_author(book)?.is_empty() {
+        3
+    } else {
+        7
+    };
     let world = Folder::read(book, layout::WORLD[0], "world")?;
     let cast = continuity::characters(book)?;
 
     let claims = [
         (tokens(&premise), 2),
-        (voice.tokens(), 3),
+        (voice.tokens(), voice_weight),
         (
             cast.iter()
                 .map(|character| tokens(&character.full) + 1)
@@ -71,7 +84,7 @@ impl Folder {
 
     fn read(book: &Book, main: &str, folder: &str) -> Result<Self> {
         let mut rest = material::files(book, folder)?;
-        rest.retain(|path| path != main && path != ANTI_PATTERNS);
+        rest.retain(|path| path != main);
         Ok(Self {
             main: material::read(book, main)?.to_string(),
             rest: material::read_all(book, &rest)?,

@@ -2,11 +2,13 @@
 
 pub mod author;
 mod chapter;
+mod corrections;
 mod frozen;
 pub mod given_notes;
 pub mod outline;
 pub mod plan_files;
 mod research;
+pub mod samples;
 mod story;
 #[cfg(test)]
 mod tests;

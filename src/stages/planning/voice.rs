@@ -10,6 +10,7 @@ use crate::book::{Book, Role, chapters_where, layout};
 use crate::error::Result;
 use crate::markdown;
 use crate::prompt::{Keep, Prompt, material};
+use crate::stages::context::samples::{self, MADE_BY_NOVEL, MODEL_WRITTEN};
 use crate::stages::context::{VOICE, VOICE_SAMPLES};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text;
@@ -17,6 +18,7 @@ use crate::text;
 const EXCERPTS: usize = 3;
 const SAMPLE_TOKENS: usize = 220;
 const STUDY_TOKENS: usize = 900;
+const AUTHORS_TOKENS: usize = 4_000;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Reply {
@@ -59,12 +61,14 @@ impl Step for Voice {
             Vec::new()
         };
         let plans = &[Plan::Premise, Plan::Attractors];
-        Ok(self
-            .0
-            .prompt(book, "voice", plans)?
+        let mut prompt = self.0.prompt(book, "voice", plans)?;
+        if !samples::by_author(book)?.is_empty() {
+            prompt = prompt.var("sampled", true);
+        }
+        Ok(prompt
             .important(
                 "The author's own samples, whose voice this must be",
-                material::read(book, VOICE_SAMPLES)?,
+                material::join(&material::fit(&samples::all(book)?, AUTHORS_TOKENS)),
                 Keep::Start,
             )
             .important("Excerpts", excerpts.join("\n\n[…]\n\n"), Keep::Start)
@@ -88,22 +92,21 @@ impl Step for Voice {
             &[("", &rules), ("Never", &markdown::bullets(&reply.never))],
         );
         assignment::rewrite(book, VOICE, &page)?;
-        if !material::read(book, VOICE_SAMPLES)?.is_empty() {
+        if !samples::all(book)?.is_empty() {
             return Ok(());
         }
         let (samples, origin) = match self.0.is_derived() {
             true => (excerpts(book, SAMPLE_TOKENS)?, "From the manuscript."),
             false => {
                 form::count("samples", &reply.samples, 1..=5)?;
-                (reply.samples, "Model-written, and not part of the story.")
+                (reply.samples, MODEL_WRITTEN)
             }
         };
         let samples = samples
             .iter()
             .zip(1..)
             .map(|(sample, n)| format!("\n## Sample {n}\n\n{sample}\n"));
-        let page =
-            format!("# Voice samples\n\n{origin} Match their sound; reuse none of their words.\n");
+        let page = format!("# Voice samples\n\n{origin} {MADE_BY_NOVEL}\n");
         let page = page + &samples.collect::<String>();
         Ok(assignment::rewrite(book, VOICE_SAMPLES, &page)?)
     }

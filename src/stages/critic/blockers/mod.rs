@@ -33,6 +33,14 @@ pub fn live(book: &Book, chapter: u32) -> Result<Vec<Blocker>> {
     Ok(live)
 }
 
+/// The hashes by which waivers know a chapter's blockers, waived or not.
+pub fn fingerprints(book: &Book, chapter: u32) -> Result<Vec<Fingerprint>> {
+    let blockers = page::blockers(book, chapter)?;
+    Ok(Vec::from_iter(
+        blockers.iter().map(|it| Fingerprint::of(&it.label)),
+    ))
+}
+
 /// Lets the blockers that a chapter has now stand. A later one will still block.
 pub fn waive(book: &mut Book, chapter: u32, why: &str) -> Result<()> {
     let findings: Vec<_> = live(book, chapter)?

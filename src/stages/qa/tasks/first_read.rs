@@ -14,6 +14,8 @@ use crate::task::{Header, Refusal, Step};
 
 /// A broken judge gets one more shuffle.
 const SHUFFLES: usize = 2;
+/// With those of a second read.
+pub const ALL_SHUFFLES: usize = 2 * SHUFFLES + 1;
 
 /// How far the blind read of one passage has come.
 pub enum BlindProgress {

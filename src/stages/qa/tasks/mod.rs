@@ -9,6 +9,7 @@ mod judges;
 mod measuring;
 mod overrides;
 mod repairs;
+mod rewording;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +19,7 @@ use self::assessment::Assessment;
 pub use self::assessment::prepare;
 pub use self::measuring::{measure_only, measure_with};
 pub use self::overrides::override_verdict;
+pub use self::rewording::keeping_readings;
 use super::status::{self, QaStatus};
 use super::verdict::Overall;
 use crate::book::Book;
