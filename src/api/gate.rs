@@ -6,9 +6,9 @@ use crate::book::{Book, Project, layout};
 use crate::error::Result;
 use crate::planner::{self, decisions};
 use crate::progress;
-use crate::stages::gate::details::EvaluationDetails;
+use crate::stages::gate::details::{self, ChapterHistory, EvaluationDetails};
 use crate::stages::gate::evaluation::{Issue, IssueClass, QuotedPlace};
-use crate::stages::gate::summary::GateSummary;
+use crate::stages::gate::summary::{self, GateOverview, GateSummary};
 use crate::stages::gate::systemic::{self, SharedFault};
 use crate::stages::gate::{Dimension, GateState, GateStatus, feedback, report};
 use crate::stages::readers::contradictions::{self, OpenContradiction};
@@ -116,8 +116,20 @@ fn contradictions_of(book: &Book, job: &GateJob) -> Result<Vec<OpenContradiction
     Ok(open)
 }
 
+pub fn overview(project: &Project) -> Result<GateOverview> {
+    let mut overview = summary::status(project)?;
+    project.read(|book| add_open_faults(book, &mut overview.chapters))?;
+    Ok(overview)
+}
+
+pub fn history(project: &Project, chapter: u32) -> Result<ChapterHistory> {
+    let mut history = details::history(project, chapter)?;
+    project.read(|book| add_open_faults(book, std::slice::from_mut(&mut history.summary)))?;
+    Ok(history)
+}
+
 /// Notes what stands against each chapter, so that no view calls it simply passed.
-pub fn add_open_faults(book: &Book, chapters: &mut [GateSummary]) -> Result<()> {
+fn add_open_faults(book: &Book, chapters: &mut [GateSummary]) -> Result<()> {
     let faults = progress::faults::by_chapter(book)?;
     for chapter in chapters {
         chapter.open_fault = faults.get(&chapter.number).copied();

@@ -18,7 +18,7 @@ use crate::api;
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::stages::gate::state_yaml::warn_of_unread_settings;
-use crate::stages::gate::{self, GateStatus, details, summary};
+use crate::stages::gate::{self, GateStatus, summary};
 use crate::task::{GateJob, Job};
 
 #[derive(clap::Args)]
@@ -141,19 +141,12 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 fn run_verb(verb: &GateVerb, session: &Session) -> Result<Outcome> {
     let project = session.project();
     match verb {
-        GateVerb::Status => {
-            let mut overview = summary::status(project)?;
-            project.read(|book| api::gate::add_open_faults(book, &mut overview.chapters))?;
-            Ok(status::overview(overview))
-        }
+        GateVerb::Status => api::gate::overview(project).map(status::overview),
         GateVerb::Systemic => summary::shared_faults(project).map(status::systemic),
         GateVerb::Thresholds => gate::settings::thresholds(project).map(settings::thresholds),
         GateVerb::Set(args) => settings::set(args, project),
         GateVerb::History { chapter } => {
-            let mut found = details::history(project, *chapter)?;
-            let summary = std::slice::from_mut(&mut found.summary);
-            project.read(|book| api::gate::add_open_faults(book, summary))?;
-            Ok(history::outcome(found))
+            api::gate::history(project, *chapter).map(history::outcome)
         }
         GateVerb::Accept { chapter, why } => {
             let summary = api::gate::accept(project, *chapter, why)?;
