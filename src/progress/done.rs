@@ -88,6 +88,10 @@ const STRICT: &[Clause] = &[
         tests: &[crate::stages::readers::contradictions::unmet],
     },
     Clause {
+        name: "notes_carried_out",
+        tests: &[crate::stages::steering::notes::unsettled],
+    },
+    Clause {
         name: "qa_shipped",
         tests: &[crate::stages::qa::done::unshipped],
     },

@@ -114,6 +114,7 @@ pub(super) fn label(clause: &'static str) -> &'static str {
         "slop_clean" => "Clean of slop",
         "gate_verdicts_current" => "Every chapter through the gate",
         "promises_paid" => "Every promise paid",
+        "notes_carried_out" => "None of your notes is waiting",
         "no_known_contradictions" => "No contradiction holds it back",
         "qa_shipped" => "QA says ship",
         other => other,

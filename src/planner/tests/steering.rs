@@ -118,6 +118,8 @@ fn a_finished_book_changes_only_once_the_author_agrees() {
         assert!(decision.reason.contains("- Chapter 2 would be"));
         assert!(decision.reason.contains(",000 tokens") && decision.blocking);
         assert_eq!(draft(&project, 2), before[1]);
+        let why = "notes_carried_out: your note-1 has not been carried out";
+        assert_eq!(unmet(&project, true), [why]);
 
         say(&project, Answer::Approve);
         let calls = calls(&script, &project);

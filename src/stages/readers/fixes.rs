@@ -298,6 +298,7 @@ pub fn waive(book: &mut Book, resolution: &Resolution) -> Result<()> {
     if kind == NoteKind::Contradiction {
         return archivist::waive(book, waiver, resolution);
     }
-    let hint = format!("`{}` lists the notes that are open.", Command::Next);
-    Err(Error::refused(format!("no note has the id `{id}`"), hint))
+    let (next, own) = (Command::Next, Command::NoteList);
+    let hint = format!("`{next}` lists the readers' notes that are open, and `{own}` your own.");
+    Err(Error::refused(format!("no reader's note has the id `{id}`"), hint))
 }

@@ -42,14 +42,8 @@ pub fn numbered(items: impl IntoIterator<Item = String>) -> String {
         .collect()
 }
 
-/// Takes a patch whose edits each name one of `purposes`, counting from 1.
-pub fn propose(
-    book: &mut Book,
-    chapter: u32,
-    origin: EditOrigin,
-    purposes: &[EditPurpose],
-    raw: &str,
-) -> Result<Proposed, Refusal> {
+/// Reads a patch whose edits each name one of `purposes`, counting from 1.
+pub fn proposal(origin: EditOrigin, purposes: &[EditPurpose], raw: &str) -> Result<Proposal, Refusal> {
     let Patch { edits } = reply::json(raw)?;
     let changes = edits.into_iter().map(|edit| {
         let purpose = match purposes {
@@ -64,12 +58,22 @@ pub fn propose(
             exempt: *exempt,
         })
     });
-    let proposal = Proposal {
+    Ok(Proposal {
         origin,
         edits: changes.collect::<Result<_, Refusal>>()?,
         protected: Vec::new(),
-    };
-    let proposed = super::propose::propose(book, chapter, proposal)?;
+    })
+}
+
+/// Takes such a patch.
+pub fn propose(
+    book: &mut Book,
+    chapter: u32,
+    origin: EditOrigin,
+    purposes: &[EditPurpose],
+    raw: &str,
+) -> Result<Proposed, Refusal> {
+    let proposed = super::propose::propose(book, chapter, proposal(origin, purposes, raw)?)?;
     if proposed == Proposed::Unchanged {
         book.log(format!("The editor left chapter {chapter} unchanged."));
     }

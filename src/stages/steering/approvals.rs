@@ -221,6 +221,7 @@ fn answer_at(book: &mut Book, point: Point, answer: &Answer) -> Result<String> {
         Answer::Approve => {
             if point.after == Milestone::Outline {
                 planning::amend::adopt_outline(book)?;
+                notes::forget_cut_chapters(book)?;
             }
             // What a model then adds would otherwise pass as approved.
             if point.chapter.is_none() && planning::work(book)?.needs_model() {

@@ -36,6 +36,18 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
     Ok(Progress::steps(is_due.then_some(Check { chapter, wishes })))
 }
 
+/// For a chapter that is about to be replaced: what it honoured, its successor has yet to.
+pub(super) fn again(book: &mut Book, chapter: u32) -> Result<()> {
+    for note in AuthorNotes::of(book)?.live() {
+        if note.chapters_in(&[ChangeStatus::Honoured]).contains(&chapter) {
+            AuthorNotes::amend(book, &note.id, |note| {
+                note.amend_chapter(chapter, |change| change.status = ChangeStatus::ToCheck);
+            })?;
+        }
+    }
+    Ok(())
+}
+
 /// Whether a model has just written it.
 fn is_new(book: &Book, chapter: u32) -> Result<bool> {
     let meta = book.meta(chapter)?;

@@ -1,7 +1,7 @@
 //! Records the author's notes. Nothing here needs a model.
 
 use super::directions::{self, Direction};
-use crate::book::Book;
+use crate::book::{Book, Unmet};
 use crate::book::annotation::{Annotation, Annotator, Severity};
 use crate::book::author_notes::{self, AuthorNote, AuthorNotes, Milestone, NoteState};
 use crate::command::Command;
@@ -95,6 +95,25 @@ fn named(book: &Book, id: &str) -> Result<AuthorNote> {
     })
 }
 
+/// Drops what was recorded of chapters that the author has cut from the outline.
+pub(super) fn forget_cut_chapters(book: &mut Book) -> Result<()> {
+    let known = super::triage::chapters(book)?;
+    for note in AuthorNotes::of(book)?.live() {
+        AuthorNotes::amend(book, &note.id, |note| {
+            (note.chapters).retain(|change| known.contains(&change.chapter));
+        })?;
+    }
+    Ok(())
+}
+
+/// The notes that have been neither carried out nor withdrawn.
+pub fn unsettled(book: &Book) -> Result<Vec<Unmet>> {
+    let all = AuthorNotes::of(book)?;
+    let waiting = all.live().filter(|it| it.state() == NoteState::Waiting);
+    let reason = |note: &AuthorNote| format!("your {} has not been carried out", note.id);
+    Ok(Vec::from_iter(waiting.map(|note| Unmet::new(reason(note), Command::Next))))
+}
+
 /// The notes that were given on this chapter.
 pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
     let all = AuthorNotes::of(book)?;
@@ -103,7 +122,7 @@ pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
         by: Annotator::Author,
         severity: Severity::Major,
         quote: note.quote.clone(),
-        problem: note.text.clone(),
+        label: note.text.clone(),
         resolved: note.state() != NoteState::Waiting,
         ..Annotation::default()
     })))

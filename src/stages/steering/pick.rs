@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::approvals::Point;
-use super::prose;
+use super::{check, prose};
 use crate::book::author_notes::Milestone;
 use crate::book::{Author, Book, Role, layout};
 use crate::error::{Error, Result};
@@ -104,6 +104,7 @@ fn swap_scene(book: &mut Book, chapter: u32, offer: &Offer) -> Result<()> {
     let start = scenes(&prose).first().map_or(0, |scene| scene.start);
     let new = [&prose[start..place.start], &offer.text, &prose[place.end..]].concat();
     prose::leave_gate(book, chapter)?;
+    check::again(book, chapter)?;
     let reason = "You picked another candidate.".to_owned();
     let swapped = book.credited_to(Author::Model(Role::Writer), |book| {
         revision::propose_whole(book, chapter, EditOrigin::Rewrite, &new, reason)

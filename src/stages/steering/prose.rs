@@ -3,18 +3,20 @@
 
 use std::collections::BTreeSet;
 
+use super::check;
 use crate::book::annotation::Annotator;
 use crate::book::author_notes::{AuthorNote, AuthorNotes, ChangeStatus, ChapterChange};
 use crate::book::{Book, Role};
 use crate::error::Result;
-use crate::prompt::patch::{self, Patch, Placement};
-use crate::prompt::{Keep, Problems, Prompt, reply};
+use crate::prompt::patch::Patch;
+use crate::prompt::{Keep, Prompt};
 use crate::stages::drafting::scene;
 use crate::stages::gate::tasks::rewrite;
 use crate::stages::gate::{self, GateState, GateStatus};
 use crate::stages::revision::editing::{self, EditPurpose};
 use crate::stages::revision::{self, EditOrigin, suggestions};
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
+use crate::text;
 
 /// One task takes no more notes than this, so that each gets its due.
 pub(super) const NOTES_AT_ONCE: usize = 8;
@@ -122,6 +124,7 @@ fn send_back(note: &AuthorNote, change: &ChapterChange) -> Progress {
     let header = Header::mechanical("send-back", summary).under(&id);
     Progress::mechanical(header.chapter(chapter), move |book| {
         rewrite::request(book, chapter, &brief)?;
+        check::again(book, chapter)?;
         set_status(book, &id, chapter, ChangeStatus::ToCheck)
     })
 }
@@ -141,39 +144,11 @@ struct Edit {
     suggests: bool,
 }
 
-impl Edit {
-    /// Says, for each wish, whether an edit was offered for it.
-    fn suggest(&self, book: &mut Book, raw: &str) -> Result<Vec<bool>, Refusal> {
-        let Patch { edits } = reply::json(raw)?;
-        let draft = book.draft(self.chapter)?;
-        let placements = patch::place(&draft.source, &edits, &[], |_, _| Vec::new());
-        let (mut offered, mut problems) = (vec![false; self.wishes.len()], Problems::default());
-        for (number, (edit, placement)) in (1..).zip(edits.iter().zip(placements)) {
-            let index = edit.issue.wrapping_sub(1);
-            let index = if self.wishes.len() == 1 { 0 } else { index };
-            match (self.wishes.get(index), placement) {
-                (None, _) => problems.push(format!("There is no issue {}.", edit.issue)),
-                (_, Placement::Refused(fault)) => problems.push(format!("Edit {number}: {fault}.")),
-                (_, Placement::Unchanged) => {}
-                (Some((note, _)), Placement::Placed(splice)) => {
-                    let (by, reason) = (Annotator::Editor, reason(note));
-                    suggestions::add_placed(book, self.chapter, by, &splice, &reason, None)?;
-                    offered[index] = true;
-                }
-            }
-        }
-        match problems.0.len() * 2 > edits.len() {
-            true => Err(problems.into()),
-            false => Ok(offered),
-        }
-    }
-}
-
 fn reason(note: &AuthorNote) -> String {
     format!(
         "Your {}: {}",
         note.id,
-        crate::text::shortened(&note.text, 200)
+        text::shortened(&note.text, 200)
     )
 }
 
@@ -184,7 +159,7 @@ impl Step for Edit {
         } else {
             "Edit"
         };
-        let ids = crate::text::listed(self.wishes.iter().map(|(note, _)| &note.id));
+        let ids = text::listed(self.wishes.iter().map(|(note, _)| &note.id));
         let summary = format!("{verb} chapter {} for your {ids}", self.chapter);
         Header::new("note-edit", Role::Editor, summary).chapter(self.chapter)
     }
@@ -211,20 +186,21 @@ impl Step for Edit {
     }
 
     fn accept(&self, book: &mut Book, raw: &str) -> Result<(), Refusal> {
-        let offered = match self.suggests {
-            true => self.suggest(book, raw)?,
-            false => {
-                let purposes = Vec::from_iter(self.wishes.iter().map(|(note, _)| EditPurpose {
-                    reason: reason(note),
-                    exempt: true,
-                }));
-                leave_gate(book, self.chapter)?;
-                editing::propose(book, self.chapter, EditOrigin::BackEdit, &purposes, raw)?;
-                vec![false; self.wishes.len()]
-            }
-        };
-        for ((note, _), is_offered) in self.wishes.iter().zip(offered) {
-            let status = match is_offered {
+        let purposes = Vec::from_iter(self.wishes.iter().map(|(note, _)| EditPurpose {
+            reason: reason(note),
+            exempt: true,
+        }));
+        let proposal = editing::proposal(EditOrigin::Request, &purposes, raw)?;
+        if self.suggests {
+            revision::suggest(book, self.chapter, proposal, |_| Annotator::Editor)?;
+        } else {
+            leave_gate(book, self.chapter)?;
+            revision::propose(book, self.chapter, proposal)?;
+        }
+        let waiting = suggestions::waiting(book, self.chapter)?;
+        for (note, _) in &self.wishes {
+            let mut reasons = waiting.iter().map(|it| &it.suggestion.reason);
+            let status = match self.suggests && reasons.any(|it| *it == reason(note)) {
                 true => ChangeStatus::Suggested,
                 false => ChangeStatus::ToCheck,
             };
