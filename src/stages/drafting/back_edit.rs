@@ -9,14 +9,14 @@ use crate::error::Result;
 use crate::prompt::patch::{self, Edit, Patch};
 use crate::prompt::{Keep, Prompt, reply};
 use crate::stages::revision::editing::{self, EditPurpose};
-use crate::stages::revision::notes::{self, Note, NoteKind, Notes, Reach};
+use crate::stages::revision::notes::{self, NoteKind, Reach, ReaderNote, ReaderNotes};
 use crate::stages::revision::{self, EditOrigin, Proposal, ProposedEdit};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text::{self, BlockKind, Quotes, one_line};
 
 /// Whatever must be written again goes first, since it would undo a patch.
 pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
-    let (record, notes) = (PipelineRecord::of(book, chapter)?, Notes::of(book)?);
+    let (record, notes) = (PipelineRecord::of(book, chapter)?, ReaderNotes::of(book)?);
     let requests = record.requests.iter().map(|asked| Request {
         asked: asked.clone(),
         note: notes.find(&asked.label).cloned(),
@@ -72,7 +72,7 @@ fn scene_around(source: &str, place: &Range<usize>) -> Option<Range<usize>> {
 struct Request {
     asked: Annotation,
     /// The note that it is a part of. At classic effort there is none.
-    note: Option<Note>,
+    note: Option<ReaderNote>,
 }
 
 impl Request {
@@ -154,7 +154,7 @@ impl Step for BackEdit {
         // With no note behind it, a request is checked by the gate alone.
         let purposes = self.0.requests.iter().map(|request| EditPurpose {
             reason: one_line(&request.asked.fix),
-            exempt: request.note.as_ref().is_none_or(Note::changes_facts),
+            exempt: request.note.as_ref().is_none_or(ReaderNote::changes_facts),
         });
         let purposes = Vec::from_iter(purposes);
         editing::propose(book, self.0.chapter, EditOrigin::BackEdit, &purposes, raw)?;

@@ -12,7 +12,7 @@ use crate::prompt::Problems;
 use crate::prompt::reply::inert_line;
 use crate::stages::context;
 use crate::stages::drafting::PipelineRecord;
-use crate::stages::revision::notes::{Note, NoteKind, NotePlace, Reach};
+use crate::stages::revision::notes::{NoteKind, NotePlace, Reach, ReaderNote};
 use crate::task::{BookOptions, Refusal};
 use crate::text::{Quotes, one_line};
 
@@ -136,7 +136,7 @@ fn add_to_plan(book: &mut Book, chapter: u32, change: &str) -> Result<()> {
 }
 
 /// Asks for a change to written chapters. Returns the outcome, in words for the review.
-pub fn request(book: &mut Book, note: Note, options: &BookOptions) -> Result<&'static str> {
+pub fn request(book: &mut Book, note: ReaderNote, options: &BookOptions) -> Result<&'static str> {
     let mut is_sent = true;
     if book.config().effort.fixes_notes() {
         is_sent = fixes::raise(book, note, options)?;
@@ -177,7 +177,7 @@ impl Action {
     }
 
     /// Only what is `high` earns a second try.
-    fn note(&self, book: &Book, problems: &mut Problems) -> Result<Note> {
+    fn note(&self, book: &Book, problems: &mut Problems) -> Result<ReaderNote> {
         let mut places = vec![NotePlace {
             reach: self.reach.unwrap_or_default(),
             ..NotePlace::new(self.chapter, &self.quote, &self.what)
@@ -212,7 +212,7 @@ impl Action {
         } else {
             1
         };
-        Ok(Note::new(
+        Ok(ReaderNote::new(
             NoteKind::Structure,
             self.why.clone(),
             places,

@@ -8,7 +8,7 @@ use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::reply::inert_line;
 use crate::prompt::{Keep, Prompt, material, reply};
-use crate::stages::revision::notes::{Note, NoteKind, NotePlace};
+use crate::stages::revision::notes::{NoteKind, NotePlace, ReaderNote};
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
 use crate::text::one_line;
 
@@ -114,7 +114,7 @@ impl Ending {
             }
             review += &format!("\nFor the editor: {fix}\n");
             let places = vec![NotePlace::new(chapter, &quote, fix)];
-            let note = Note::new(NoteKind::Structure, reason, places, fixes::MOST_TRIES);
+            let note = ReaderNote::new(NoteKind::Structure, reason, places, fixes::MOST_TRIES);
             actions::request(book, note, options)?;
         }
         Ok(book.write(REVIEW, review)?)

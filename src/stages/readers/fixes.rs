@@ -12,7 +12,7 @@ use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::stages::continuity::{self, archivist};
 use crate::stages::drafting::PipelineRecord;
-use crate::stages::revision::notes::{self, Note, NoteKind, NotePlace, Notes, Reach};
+use crate::stages::revision::notes::{self, NoteKind, NotePlace, Reach, ReaderNote, ReaderNotes};
 use crate::task::{BookOptions, Decision, DecisionKind, Header, Progress, Resolution};
 
 pub(super) const MOST_TRIES: u32 = 2;
@@ -31,7 +31,7 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
 
 /// Makes notes of what the archivist has found. A finished book is its author's to change.
 fn take_in(book: &Book) -> Result<Progress> {
-    let filed = Notes::of(book)?;
+    let filed = ReaderNotes::of(book)?;
     if book.state().final_pass_complete() || filed.intakes >= MOST_INTAKES {
         return Ok(Progress::Settled);
     }
@@ -49,7 +49,7 @@ fn take_in(book: &Book) -> Result<Progress> {
     Ok(Progress::mechanical(
         header.numbered(filed.intakes + 1),
         move |book| {
-            book.amend_record(notes::RECORD, |all: &mut Notes| {
+            book.amend_record(notes::RECORD, |all: &mut ReaderNotes| {
                 all.notes.extend(found.iter().cloned());
                 all.intakes += 1;
             })
@@ -57,8 +57,8 @@ fn take_in(book: &Book) -> Result<Progress> {
     ))
 }
 
-fn unfiled_contradictions(book: &Book) -> Result<Vec<Note>> {
-    let (filed, mut unfiled) = (Notes::of(book)?, Vec::<Note>::new());
+fn unfiled_contradictions(book: &Book) -> Result<Vec<ReaderNote>> {
+    let (filed, mut unfiled) = (ReaderNotes::of(book)?, Vec::<ReaderNote>::new());
     for found in contradictions::in_chapters(book)? {
         let id = found.id();
         let is_known = filed.find(&id).is_some() || unfiled.iter().any(|note| note.id == id);
@@ -66,10 +66,10 @@ fn unfiled_contradictions(book: &Book) -> Result<Vec<Note>> {
             let (chapter, fact) = (found.fact_chapter, &found.fact_quote);
             let fix = format!("Make this agree with \"{fact}\" in chapter {chapter}.");
             let place = NotePlace::new(found.chapter, &found.quote, fix);
-            unfiled.push(Note {
+            unfiled.push(ReaderNote {
                 id,
                 against: vec![NotePlace::new(chapter, fact, "")],
-                ..Note::new(
+                ..ReaderNote::new(
                     NoteKind::Contradiction,
                     found.to_string(),
                     vec![place],
@@ -81,7 +81,7 @@ fn unfiled_contradictions(book: &Book) -> Result<Vec<Note>> {
     Ok(unfiled)
 }
 
-fn of_promise(promise: continuity::Promise, last: u32) -> Note {
+fn of_promise(promise: continuity::Promise, last: u32) -> ReaderNote {
     let problem = format!(
         "Chapter {} sets this up, and nothing pays it.",
         promise.chapter
@@ -95,10 +95,10 @@ fn of_promise(promise: continuity::Promise, last: u32) -> Note {
         promise.text
     );
     let places = vec![NotePlace::new(last, "", pay)];
-    Note {
+    ReaderNote {
         id: promise.id,
         against: vec![NotePlace::new(promise.chapter, &promise.quote, cut)],
-        ..Note::new(NoteKind::Promise, problem, places, MOST_TRIES)
+        ..ReaderNote::new(NoteKind::Promise, problem, places, MOST_TRIES)
     }
 }
 
@@ -108,9 +108,9 @@ fn is_waived(book: &Book, id: &str) -> Result<bool> {
 }
 
 /// The notes that are neither settled nor waived. One whose chapter was removed is settled.
-fn open(book: &Book) -> Result<Vec<Note>> {
+fn open(book: &Book) -> Result<Vec<ReaderNote>> {
     let (unpaid, mut open) = (continuity::unpaid(book)?, Vec::new());
-    for note in &Notes::of(book)?.notes {
+    for note in &ReaderNotes::of(book)?.notes {
         let stands = match note.kind {
             NoteKind::Structure => true,
             NoteKind::Contradiction => !note.cleared && !note.against.is_empty(),
@@ -125,7 +125,7 @@ fn open(book: &Book) -> Result<Vec<Note>> {
 }
 
 /// The places that still need a change. For a note on structure, an edit that was kept is enough.
-fn unmended(book: &Book, note: &Note) -> Result<Vec<NotePlace>> {
+fn unmended(book: &Book, note: &ReaderNote) -> Result<Vec<NotePlace>> {
     let mut places = Vec::new();
     for place in &note.places {
         if note.kind != NoteKind::Structure || place.changes(book)?.is_empty() {
@@ -136,7 +136,7 @@ fn unmended(book: &Book, note: &Note) -> Result<Vec<NotePlace>> {
 }
 
 /// The note as its next try has it. A second try takes another way than the first.
-fn next_try(mut note: Note) -> Note {
+fn next_try(mut note: ReaderNote) -> ReaderNote {
     note.tries += 1;
     match note.kind {
         _ if note.tries == 1 => {}
@@ -154,7 +154,7 @@ fn next_try(mut note: Note) -> Note {
 }
 
 /// Whether the note has a try left, and every chapter that the try needs may be edited.
-fn can_try(book: &Book, note: &Note, options: &BookOptions) -> Result<bool> {
+fn can_try(book: &Book, note: &ReaderNote, options: &BookOptions) -> Result<bool> {
     for place in unmended(book, &next_try(note.clone()))? {
         let is_authors = book.meta(place.chapter)?.imported && !options.allow_rewrite;
         if !options.may_edit(book, place.chapter)? || is_authors && place.reach != Reach::Passage {
@@ -175,7 +175,11 @@ fn send_all(book: &Book, options: &BookOptions) -> Result<Progress> {
     if due.is_empty() {
         return Ok(Progress::Settled);
     }
-    let tried: u32 = Notes::of(book)?.notes.iter().map(|note| note.tries).sum();
+    let tried: u32 = ReaderNotes::of(book)?
+        .notes
+        .iter()
+        .map(|note| note.tries)
+        .sum();
     let header = Header::mechanical("send-notes", "Send the readers' notes to the editor");
     Ok(Progress::mechanical(
         header.numbered(tried + 1),
@@ -183,7 +187,7 @@ fn send_all(book: &Book, options: &BookOptions) -> Result<Progress> {
     ))
 }
 
-fn send(book: &mut Book, note: Note) -> Result<()> {
+fn send(book: &mut Book, note: ReaderNote) -> Result<()> {
     let note = next_try(note);
     for place in unmended(book, &note)? {
         let request = Annotation {
@@ -196,22 +200,22 @@ fn send(book: &mut Book, note: Note) -> Result<()> {
         "Note {}, try {}: {}",
         note.id, note.tries, note.problem
     ));
-    Notes::save(book, note)
+    ReaderNotes::save(book, note)
 }
 
 /// Records a reader's note on structure, and sends it if it may be. Says whether it was sent.
-pub(super) fn raise(book: &mut Book, note: Note, options: &BookOptions) -> Result<bool> {
+pub(super) fn raise(book: &mut Book, note: ReaderNote, options: &BookOptions) -> Result<bool> {
     let can_try = can_try(book, &note, options)?;
     // In the final pass it waits for the contradictions, to share their editor.
     match can_try && book.state().phase.current < Phase::FinalPass {
         true => send(book, note)?,
-        false => Notes::save(book, note)?,
+        false => ReaderNotes::save(book, note)?,
     }
     Ok(can_try)
 }
 
 /// Whether a contradiction has lost one of its passages, where no reading will come to check it.
-fn has_lapsed(book: &Book, note: &Note) -> Result<bool> {
+fn has_lapsed(book: &Book, note: &ReaderNote) -> Result<bool> {
     if note.kind == NoteKind::Contradiction && !book.config().effort.fixes_facts() {
         for place in note.places.iter().chain(&note.against) {
             if contradictions::line(book, place)?.is_none() {
@@ -223,7 +227,7 @@ fn has_lapsed(book: &Book, note: &Note) -> Result<bool> {
 }
 
 /// What is left for the author. Unpaid promises have decisions of their own.
-pub fn remaining(book: &Book) -> Result<Vec<(Note, Command)>> {
+pub fn remaining(book: &Book) -> Result<Vec<(ReaderNote, Command)>> {
     let mut left = Vec::new();
     for note in unfiled_contradictions(book)?.into_iter().chain(open(book)?) {
         let waive = match note.kind {
@@ -276,7 +280,7 @@ pub fn decisions(book: &Book) -> Result<Progress> {
 }
 
 /// The contradictions that are neither mended nor waived.
-pub(super) fn contradictions(book: &Book) -> Result<Vec<Note>> {
+pub(super) fn contradictions(book: &Book) -> Result<Vec<ReaderNote>> {
     let left = remaining(book)?.into_iter().map(|(note, _)| note);
     Ok(Vec::from_iter(
         left.filter(|note| note.kind == NoteKind::Contradiction),
@@ -289,7 +293,7 @@ pub fn waive(book: &mut Book, resolution: &Resolution) -> Result<()> {
         DecisionKind::Note => (NoteKind::Structure, WaiverKind::Note),
         _ => (NoteKind::Contradiction, WaiverKind::Contradiction),
     };
-    let (id, notes) = (&resolution.subject, Notes::of(book)?);
+    let (id, notes) = (&resolution.subject, ReaderNotes::of(book)?);
     let unfiled = unfiled_contradictions(book)?;
     let mut known = notes.notes.iter().chain(&unfiled);
     if known.any(|note| note.id == *id && note.kind == kind) {
@@ -300,5 +304,8 @@ pub fn waive(book: &mut Book, resolution: &Resolution) -> Result<()> {
     }
     let (next, own) = (Command::Next, Command::NoteList);
     let hint = format!("`{next}` lists the readers' notes that are open, and `{own}` your own.");
-    Err(Error::refused(format!("no reader's note has the id `{id}`"), hint))
+    Err(Error::refused(
+        format!("no reader's note has the id `{id}`"),
+        hint,
+    ))
 }

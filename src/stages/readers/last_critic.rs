@@ -11,7 +11,7 @@ use crate::book::{Book, Role, layout};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, material, reply};
 use crate::stages::context;
-use crate::stages::revision::notes::{Note, NoteKind, NotePlace, Notes};
+use crate::stages::revision::notes::{NoteKind, NotePlace, ReaderNote, ReaderNotes};
 use crate::task::{BookOptions, Header, Progress, Refusal, Step};
 
 pub const REVIEW: &str = "reviews/final-critic.md";
@@ -82,15 +82,15 @@ fn record_conflicts(book: &mut Book, conflicts: Vec<Conflict>) -> Result<String>
         ));
         listed += &format!("- {problem}\n");
         if super::contradictions::are_binding(book) {
-            let note = Note::new(
+            let note = ReaderNote::new(
                 NoteKind::Contradiction,
                 problem,
                 vec![place],
                 fixes::MOST_TRIES,
             );
-            Notes::save(
+            ReaderNotes::save(
                 book,
-                Note {
+                ReaderNote {
                     against: vec![against],
                     ..note
                 },

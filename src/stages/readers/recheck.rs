@@ -6,12 +6,12 @@ use serde::Deserialize;
 use crate::book::{Book, Role};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, reply};
-use crate::stages::revision::notes::{Note, NoteKind, NotePlace, Notes};
+use crate::stages::revision::notes::{NoteKind, NotePlace, ReaderNote, ReaderNotes};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text::Fingerprint;
 
 /// A reading for each contradiction whose passages have changed since it was last confirmed.
-pub(super) fn progress(book: &Book, open: Vec<Note>) -> Result<Progress> {
+pub(super) fn progress(book: &Book, open: Vec<ReaderNote>) -> Result<Progress> {
     let mut steps = Vec::new();
     for note in open
         .into_iter()
@@ -43,7 +43,7 @@ enum Verdict {
 }
 
 struct Recheck {
-    note: Note,
+    note: ReaderNote,
     passages: [String; 2],
 }
 
@@ -87,6 +87,6 @@ impl Step for Recheck {
         };
         let reason = reply::inert_line(&reason);
         book.log(format!("Contradiction {} {outcome}: {reason}", note.id));
-        Ok(Notes::save(book, note)?)
+        Ok(ReaderNotes::save(book, note)?)
     }
 }

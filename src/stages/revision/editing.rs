@@ -43,7 +43,11 @@ pub fn numbered(items: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Reads a patch whose edits each name one of `purposes`, counting from 1.
-pub fn proposal(origin: EditOrigin, purposes: &[EditPurpose], raw: &str) -> Result<Proposal, Refusal> {
+pub fn proposal(
+    origin: EditOrigin,
+    purposes: &[EditPurpose],
+    raw: &str,
+) -> Result<Proposal, Refusal> {
     let Patch { edits } = reply::json(raw)?;
     let changes = edits.into_iter().map(|edit| {
         let purpose = match purposes {

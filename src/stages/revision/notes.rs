@@ -1,4 +1,6 @@
 //! What readers have found in the book as a whole, and how often each finding has been tried.
+//!
+//! The author's own notes are in `book::author_notes`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,15 +19,15 @@ pub const RECORD: &str = ".novel/notes.json";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Notes {
-    pub notes: Vec<Note>,
+pub struct ReaderNotes {
+    pub notes: Vec<ReaderNote>,
     /// How many times the archivist's findings have been taken in.
     pub intakes: u32,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Note {
+pub struct ReaderNote {
     pub id: String,
     pub kind: NoteKind,
     pub problem: String,
@@ -70,17 +72,17 @@ pub enum Reach {
     Chapter,
 }
 
-impl Notes {
+impl ReaderNotes {
     pub fn of(book: &Book) -> Result<Arc<Self>> {
         book.record(RECORD)
     }
 
-    pub fn find(&self, id: &str) -> Option<&Note> {
+    pub fn find(&self, id: &str) -> Option<&ReaderNote> {
         self.notes.iter().find(|note| note.id == id)
     }
 
     /// Stores a note, in place of any that has its id.
-    pub fn save(book: &mut Book, note: Note) -> Result<()> {
+    pub fn save(book: &mut Book, note: ReaderNote) -> Result<()> {
         book.amend_record(RECORD, |all: &mut Self| {
             match all.notes.iter_mut().find(|old| old.id == note.id) {
                 Some(old) => *old = note,
@@ -90,7 +92,7 @@ impl Notes {
     }
 }
 
-impl Note {
+impl ReaderNote {
     pub fn new(kind: NoteKind, problem: String, places: Vec<NotePlace>, most_tries: u32) -> Self {
         let quotes: String = places.iter().map(|place| &*place.quote).collect();
         Self {

@@ -39,7 +39,10 @@ pub fn progress(book: &Book, chapter: u32) -> Result<Progress> {
 /// For a chapter that is about to be replaced: what it honoured, its successor has yet to.
 pub(super) fn again(book: &mut Book, chapter: u32) -> Result<()> {
     for note in AuthorNotes::of(book)?.live() {
-        if note.chapters_in(&[ChangeStatus::Honoured]).contains(&chapter) {
+        if note
+            .chapters_in(&[ChangeStatus::Honoured])
+            .contains(&chapter)
+        {
             AuthorNotes::amend(book, &note.id, |note| {
                 note.amend_chapter(chapter, |change| change.status = ChangeStatus::ToCheck);
             })?;

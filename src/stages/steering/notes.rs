@@ -1,9 +1,9 @@
 //! Records the author's notes. Nothing here needs a model.
 
 use super::directions::{self, Direction};
-use crate::book::{Book, Unmet};
 use crate::book::annotation::{Annotation, Annotator, Severity};
 use crate::book::author_notes::{self, AuthorNote, AuthorNotes, Milestone, NoteState};
+use crate::book::{Book, Unmet};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::stages::gate::History;
@@ -111,7 +111,9 @@ pub fn unsettled(book: &Book) -> Result<Vec<Unmet>> {
     let all = AuthorNotes::of(book)?;
     let waiting = all.live().filter(|it| it.state() == NoteState::Waiting);
     let reason = |note: &AuthorNote| format!("your {} has not been carried out", note.id);
-    Ok(Vec::from_iter(waiting.map(|note| Unmet::new(reason(note), Command::Next))))
+    Ok(Vec::from_iter(
+        waiting.map(|note| Unmet::new(reason(note), Command::Next)),
+    ))
 }
 
 /// The notes that were given on this chapter.

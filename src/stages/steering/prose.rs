@@ -145,11 +145,7 @@ struct Edit {
 }
 
 fn reason(note: &AuthorNote) -> String {
-    format!(
-        "Your {}: {}",
-        note.id,
-        text::shortened(&note.text, 200)
-    )
+    format!("Your {}: {}", note.id, text::shortened(&note.text, 200))
 }
 
 impl Step for Edit {
