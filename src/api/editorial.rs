@@ -26,6 +26,8 @@ pub struct LetterEstimate {
     pub output_tokens: u64,
     /// `None` if the model has no price.
     pub cost: Option<Money>,
+    /// Given when the letter will rest partly on notes, because this window is smaller.
+    pub window_for_whole_book: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -97,6 +99,7 @@ impl Project {
             input_tokens: usage.input_tokens,
             output_tokens: usage.output_tokens,
             cost: price.map(|price| price.of(usage)),
+            window_for_whole_book: forecast.window_for_whole_book,
         })
     }
 

@@ -72,7 +72,13 @@ fn in_words(estimate: &LetterEstimate) -> String {
     let [input, output] = [estimate.input_tokens, estimate.output_tokens]
         .map(|tokens| grouped(tokens.next_multiple_of(1_000)));
     let calls = counted(estimate.calls as u64, "call");
-    format!("{work} will take about {calls}, with {input} tokens in and {output} out. {cost}")
+    let advice = (estimate.window_for_whole_book).map_or_else(String::new, |window| {
+        format!(
+            " The book is too long for this window, so the letter will draw on notes from the \
+             reading. If your model can take it, `--window {window}` shows it the whole text."
+        )
+    });
+    format!("{work} will take about {calls}, with {input} tokens in and {output} out. {cost}{advice}")
 }
 
 pub fn outcome(session: &Session) -> Result<Outcome> {
@@ -113,4 +119,8 @@ fn show(page: &mut Page, letter: &WrittenLetter, headline: String) {
         format!("The chapters have {notes} and {edits}. None of your words has been changed. To read the letter with the notes beside your text:"),
     );
     page.command(&Command::Report);
+    if letter.suggestions > 0 {
+        page.line("To accept or refuse each line edit:");
+        page.command(&Command::Review);
+    }
 }

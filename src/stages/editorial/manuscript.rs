@@ -33,6 +33,8 @@ pub struct Body {
     pub text: Arc<str>,
     pub quotes: Quotes,
     pub words: usize,
+    /// What its heading calls it, such as "Prologue", and the number in that.
+    designation: Option<(String, Option<u32>)>,
     tokens: usize,
     fingerprint: Fingerprint,
 }
@@ -48,13 +50,16 @@ pub struct Version {
 
 impl Body {
     fn of(source: &str) -> Self {
-        let start = heading::opening(source).map_or(0, |(span, _)| span.end);
+        let opening = heading::opening(source);
+        let start = opening.as_ref().map_or(0, |(span, _)| span.end);
+        let named = opening.filter(|(_, heading)| !heading.designation.is_empty());
         let prose = text::without_notes(&source[start..]);
         let prose = prose.trim();
         Self {
             text: prose.into(),
             quotes: Quotes::new(prose),
             words: text::count_words(prose),
+            designation: named.map(|(_, it)| (it.designation.clone(), it.chapter_number())),
             tokens: tokens(prose),
             fingerprint: Fingerprint::of_prose(&source[start..]),
         }
@@ -114,6 +119,14 @@ impl Manuscript {
     pub fn show(&self, prompt: Prompt) -> Prompt {
         self.chapters.iter().fold(prompt, |prompt, chapter| {
             prompt.essential(&chapter.caption, &chapter.body.text)
+        })
+    }
+
+    /// The first chapter whose heading does not give its place in the book, and what it gives.
+    pub fn misnumbered(&self) -> Option<(u32, &str)> {
+        self.chapters.iter().find_map(|chapter| {
+            let (designation, number) = chapter.body.designation.as_ref()?;
+            (*number != Some(chapter.number)).then_some((chapter.number, designation.as_str()))
         })
     }
 

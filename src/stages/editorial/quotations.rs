@@ -120,14 +120,13 @@ fn check(
             let latest = cited.or(chapters_named(before).last());
             named = within.or(latest.map(|(_, number)| number)).or(named);
             match find(words, named) {
+                Some(_) if count_words(words) < SHORTEST_CITED => paragraph += &quoted(words),
                 Some(passage) => {
-                    paragraph += &quoted(words);
-                    if count_words(words) >= SHORTEST_CITED {
-                        if named.replace(passage.chapter) != Some(passage.chapter) {
-                            paragraph += &format!(" (chapter {})", passage.chapter);
-                        }
-                        checked.passages.push(passage);
-                    }
+                    paragraph += &match named.replace(passage.chapter) == Some(passage.chapter) {
+                        true => quoted(words),
+                        false => with_citation(words, passage.chapter, &line[at..]),
+                    };
+                    checked.passages.push(passage);
                 }
                 None if words.is_empty() => {}
                 None if found.get(1).is_some() => {
@@ -143,6 +142,20 @@ fn check(
         checked.paragraphs.push(paragraph);
     }
     checked
+}
+
+/// A closing comma or full stop moves behind the citation, unless the sentence has no use for it.
+fn with_citation(words: &str, chapter: u32, rest: &str) -> String {
+    let quote = quoted(words);
+    let inside = quote.strip_suffix('”').unwrap_or(&quote);
+    let bare = inside.strip_suffix([',', '.']);
+    let bare = bare.filter(|bare| !bare.ends_with('.')).unwrap_or(inside);
+    let stop = match (&inside[bare.len()..], rest.trim_start().chars().next()) {
+        (_, Some('.' | ',' | ';' | ':' | ')' | '—')) => "",
+        (".", Some(next)) if next.is_lowercase() => "",
+        (stop, _) => stop,
+    };
+    format!("{bare}” (ch. {chapter}){stop}")
 }
 
 /// Each with its offset.

@@ -139,11 +139,11 @@ fn only_the_books_own_words_keep_their_quotation_marks() {
     for (prose, checked) in [
         (
             "So <q>the tide turned at last</q>.",
-            "So “the tide turned at last” (chapter 1).",
+            "So “the tide turned at last” (ch. 1).",
         ),
         (
             "“<q>\"Go home,\" she said.</q>”",
-            "“'Go home,' she said.” (chapter 1)",
+            "“'Go home,' she said” (ch. 1).",
         ),
         (
             "<q>Mara read … her boot</q> (chapter 2)",
@@ -157,6 +157,7 @@ fn only_the_books_own_words_keep_their_quotation_marks() {
             "Try \"she ran\" for \"the tide\".",
             "Try *she ran* for “the tide”.",
         ),
+        ("<q>The tide turned at last.</q> is flat.", "“The tide turned at last” (ch. 1) is flat."),
         ("## An <q>open tag", "An open tag"),
     ] {
         assert_eq!(manuscript.check(prose).line(), checked);
@@ -167,6 +168,8 @@ fn only_the_books_own_words_keep_their_quotation_marks() {
 fn a_letter_sees_the_text_marks_the_margins_and_changes_no_word() {
     let project = book(&[150, 150, 150], 100_000);
     let before = text(&project, &layout::draft(2));
+    let last = text(&project, &layout::draft(3)).replace("Chapter 3", "Epilogue");
+    project.must_change(|book| book.write_draft(3, last));
     let question = Some("Does the middle drag?".to_owned());
     let tasks = finish(&project, &Job::Letter { question });
     assert_eq!(kinds(&tasks), ["close-reading", "letter"]);
@@ -176,9 +179,10 @@ fn a_letter_sees_the_text_marks_the_margins_and_changes_no_word() {
     let page = text(&project, letter::PAGE);
     for expected in [
         "Dear author,\n\nIt is about debt, and the moon was a coin (not the book’s exact words)",
-        "“folded the bill into her boot,” (chapter 2)",
+        "“folded the bill into her boot” (ch. 2), and no more.",
         "*Chapters 1–2.*",
         "It drags a little.",
+        "your Epilogue is my chapter 3.",
         "\n1. Begin with the bill.",
     ] {
         assert!(page.contains(expected), "{expected}: {page}");

@@ -23,7 +23,9 @@ use crate::stages::readers::whole_book::{HEADING_TOKENS, Piece};
 use crate::task::{self, Progress};
 
 const INSTRUCTION_TOKENS: usize = 2_000;
-const LONGEST_LETTER: usize = 3_000;
+const LONGEST_LETTER: usize = 3_500;
+/// In tokens. Notes on a chapter that are cut shorter than this say nothing.
+const SHORTEST_NOTES: usize = 30;
 
 #[derive(Clone)]
 pub struct Brief {
@@ -50,7 +52,7 @@ impl Brief {
         let asked_before = last.as_ref().and_then(|letter| letter.question.clone());
         let question = question.map(str::to_owned).or(asked_before);
         let earlier = last.filter(|letter| letter.versions != manuscript.versions());
-        let words = (1_300 + manuscript.words() / 35).min(LONGEST_LETTER);
+        let words = (1_700 + manuscript.words() / 25).min(LONGEST_LETTER);
         let words = words.min(task::window(book, ROLE)? / 6) / 100 * 100;
         let instructions = INSTRUCTION_TOKENS + question.as_deref().map_or(0, tokens);
         let room = editorial::room(book, instructions, words)?;
@@ -75,6 +77,13 @@ impl Brief {
     fn shows_whole_book(&self) -> bool {
         self.unseen().count() == self.manuscript.chapters.len()
             && self.manuscript.tokens() <= self.room
+    }
+
+    /// A window that would hold the whole book, if this one does not and no letter has seen it.
+    pub fn window_for_whole_book(&self) -> Option<usize> {
+        let needed = self.manuscript.tokens() + INSTRUCTION_TOKENS + 2 * LONGEST_LETTER + 600;
+        let window = (needed + needed / 40).next_multiple_of(10_000);
+        (self.earlier.is_none() && !self.shows_whole_book()).then_some(window)
     }
 
     fn digest(&self) -> Digest {
@@ -120,15 +129,17 @@ impl Brief {
         finish: impl FnOnce(Material) -> Result<Progress>,
     ) -> Result<Progress> {
         let notes = self.notes(book)?;
-        let (headings, mut room) = (notes.len() * HEADING_TOKENS, self.room);
+        let mut room = self.room.saturating_sub(notes.len() * HEADING_TOKENS);
         if self.shows_whole_book() {
-            room -= self.manuscript.tokens();
+            room = room.saturating_sub(self.manuscript.tokens());
         }
-        let notes =
-            match self.cuts_notes(headings + notes.iter().map(|it| tokens(it)).sum::<usize>()) {
-                true => material::fit(&notes, room.saturating_sub(headings)),
-                false => notes.iter().map(String::as_str).collect(),
-            };
+        let notes = if !self.cuts_notes(size(&notes)) {
+            notes.iter().map(String::as_str).collect()
+        } else if self.shows_whole_book() && room < notes.len() * SHORTEST_NOTES {
+            Vec::new()
+        } else {
+            material::fit(&notes, room)
+        };
         let notes = self.manuscript.chapters.iter().zip(notes);
         let notes = notes.filter(|(_, notes)| !notes.is_empty());
         let notes = notes.map(|(chapter, notes)| Piece::whole(chapter.number, notes));
@@ -188,12 +199,7 @@ impl Brief {
 
     /// The calls that follow the readings, which will add about `to_come` tokens to the notes.
     pub fn forecast(&self, book: &Book, to_come: usize) -> Result<Vec<Usage>> {
-        let notes = self.notes(book)?;
-        let notes = to_come
-            + notes
-                .iter()
-                .map(|it| tokens(it) + HEADING_TOKENS)
-                .sum::<usize>();
+        let notes = to_come + size(&self.notes(book)?);
         let mut calls = match self.cuts_notes(notes) {
             true => Vec::new(),
             false => self.digest().forecast(book, notes)?,
@@ -203,6 +209,10 @@ impl Brief {
         calls.push(Usage::uncached(input as u64, self.words as u64 * 7 / 4));
         Ok(calls)
     }
+}
+
+fn size(notes: &[String]) -> usize {
+    notes.iter().map(|it| tokens(it) + HEADING_TOKENS).sum()
 }
 
 fn is_among(chapter: &Chapter, versions: &[Version]) -> bool {
@@ -246,12 +256,16 @@ fn changes(before: &[Version], manuscript: &Manuscript) -> String {
         true => "No chapter's words have changed.".to_owned(),
         false => format!("New or revised since: {}.", chapter_list(&revised)),
     };
-    for old in before {
-        let (was, is) = (old.number, now.iter().find(|chapter| chapter.id == old.id));
-        changes += &match is.map(|chapter| chapter.number) {
-            Some(number) if number == was => continue,
-            Some(number) => format!(" The old chapter {was} is now {number}."),
-            None => format!(" The old chapter {was} is cut or merged."),
+    let shift = |old: &Version| {
+        let is = now.iter().find(|chapter| chapter.id == old.id);
+        is.map(|chapter| i64::from(chapter.number) - i64::from(old.number))
+    };
+    for run in before.chunk_by(|a, b| shift(a) == shift(b)) {
+        let was = chapter_list(&Vec::from_iter(run.iter().map(|old| old.number)));
+        changes += &match shift(&run[0]) {
+            Some(0) => continue,
+            Some(by) => format!(" Renumbered by {by:+}: the old {was}."),
+            None => format!(" Cut or merged: the old {was}."),
         };
     }
     changes

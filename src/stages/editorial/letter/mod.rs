@@ -132,6 +132,7 @@ pub fn progress(book: &Book, question: Option<&str>) -> Result<Progress> {
 pub struct Forecast {
     pub chapters_to_read: Vec<u32>,
     pub calls: Vec<Usage>,
+    pub window_for_whole_book: Option<usize>,
 }
 
 /// The readings are sized from their own prompts, and the rest from their likely replies.
@@ -151,11 +152,13 @@ pub fn forecast(book: &Book, question: Option<&str>) -> Result<Forecast> {
         .iter()
         .map(|it| it.output_tokens as usize * 3 / 4)
         .sum();
-    calls.extend(Brief::new(book, manuscript, question)?.forecast(book, notes_to_come)?);
+    let brief = Brief::new(book, manuscript, question)?;
+    calls.extend(brief.forecast(book, notes_to_come)?);
     let pieces = readings.iter().flat_map(|reading| &reading.part.pieces);
     Ok(Forecast {
         chapters_to_read: pieces.map(|piece| piece.chapter).dedup().collect(),
         calls,
+        window_for_whole_book: brief.window_for_whole_book(),
     })
 }
 

@@ -110,6 +110,12 @@ impl Reply {
         page.plan(&self.plan);
         page.prose(&self.closing);
         page.markdown.paragraph("Your editor");
+        if let Some((number, designation)) = brief.manuscript.misnumbered() {
+            page.markdown.paragraph(format!(
+                "P.S. I number the chapters by their place in the manuscript, so your {} is my chapter {number}.",
+                inert_line(designation)
+            ));
+        }
 
         let mut faults = Problems::default();
         if self.opening.trim().is_empty() {
@@ -209,7 +215,7 @@ impl Page<'_> {
                 .paragraph("*No passage that was cited for this could be found in the book.*");
         } else if in_prose.is_empty() {
             for (Passage { chapter, quote }, _) in &marked {
-                (self.markdown).paragraph(format!("> {} (chapter {chapter})", quoted(quote)));
+                (self.markdown).paragraph(format!("> {} (ch. {chapter})", quoted(quote)));
             }
         }
         let (fix, _) = self.prose(&raised.fix);
