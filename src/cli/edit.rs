@@ -78,7 +78,9 @@ fn in_words(estimate: &LetterEstimate) -> String {
              reading. If your model can take it, `--window {window}` shows it the whole text."
         )
     });
-    format!("{work} will take about {calls}, with {input} tokens in and {output} out. {cost}{advice}")
+    format!(
+        "{work} will take about {calls}, with {input} tokens in and {output} out. {cost}{advice}"
+    )
 }
 
 pub fn outcome(session: &Session) -> Result<Outcome> {

@@ -157,7 +157,10 @@ fn only_the_books_own_words_keep_their_quotation_marks() {
             "Try \"she ran\" for \"the tide\".",
             "Try *she ran* for “the tide”.",
         ),
-        ("<q>The tide turned at last.</q> is flat.", "“The tide turned at last” (ch. 1) is flat."),
+        (
+            "<q>The tide turned at last.</q> is flat.",
+            "“The tide turned at last” (ch. 1) is flat.",
+        ),
         ("## An <q>open tag", "An open tag"),
     ] {
         assert_eq!(manuscript.check(prose).line(), checked);

@@ -13,12 +13,12 @@ use crate::book::{Book, chapter_list};
 use crate::error::Result;
 use crate::prompt::{Keep, Prompt, material, tokens};
 use crate::provider::Usage;
-use crate::stages::continuity;
 use crate::stages::editorial::digest::{Digest, Notes, Purpose, Source};
 use crate::stages::editorial::manuscript::{Chapter, Manuscript, Version};
 use crate::stages::editorial::quotations::quoted;
 use crate::stages::editorial::reading::Reading;
 use crate::stages::editorial::{self, ROLE};
+use crate::stages::readers::contradictions;
 use crate::stages::readers::whole_book::{HEADING_TOKENS, Piece};
 use crate::task::{self, Progress};
 
@@ -178,7 +178,8 @@ impl Brief {
 
     pub fn prompt(&self, book: &Book, material: &Material) -> Result<Prompt> {
         let Material { notes, text } = material;
-        let contradictions = continuity::contradictions(book)?.iter().join("\n");
+        let contradictions = contradictions::open(book)?;
+        let contradictions = contradictions.iter().map(|it| &it.problem).join("\n");
         let about =
             Prompt::new("letter").essential("The manuscript", self.manuscript.described(book));
         Ok((text.show(about))
