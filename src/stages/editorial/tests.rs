@@ -257,7 +257,7 @@ fn an_answer_needs_a_true_passage_and_code_finds_its_chapter() {
         let project = book(&[900, 100, 900], window);
         let tasks = finish(&project, &job);
         assert_eq!(tasks.len() == 1, window == 100_000);
-        assert!(tasks.last().unwrap().prompt().contains(DEBT));
+        assert!(tasks.last().unwrap().prompt().contains("into her boot"));
         let answer = project.must_read(|book| ask::answer(book, &question));
         let passages = json!(answer.unwrap().passages);
         assert_eq!(passages, json!([{"chapter": 2, "quote": DEBT}]));
