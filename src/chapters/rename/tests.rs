@@ -2,7 +2,9 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::book::Effort;
+use crate::book::annotation::Annotator;
 use crate::planner::tests::text;
+use crate::stages::revision::suggestions;
 use crate::testing::{self, Script, book_of, new_book, new_book_at};
 use crate::text::Fingerprint;
 
@@ -125,4 +127,16 @@ fn the_hash_of_a_chapter_without_its_heading_is_carried_into_any_record() {
     );
     rename(&project, &request("ida", "eve")).unwrap();
     assert_eq!(text(&project, ".novel/any/one.json"), hash("Eve"));
+}
+
+#[test]
+fn a_waiting_suggestion_can_still_be_accepted() {
+    let project = project_of("It rained on Ida. Ida rowed slowly. Then Ida slept.\n", &[]);
+    let edit = json!({"issue": 1, "find": "Ida rowed slowly.", "replace": "Ida drifted."});
+    let edit = serde_json::from_value(edit).unwrap();
+    let id =
+        project.must_change(|book| suggestions::add(book, 1, Annotator::Editor, &edit, "Pace."));
+    rename(&project, &request("Ida", "Evangeline")).unwrap();
+    project.must_change(|book| suggestions::accept(book, id.as_ref().unwrap()));
+    assert!(text(&project, &layout::draft(1)).contains("Evangeline drifted."));
 }

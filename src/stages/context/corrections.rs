@@ -41,19 +41,23 @@ fn in_chapter(book: &Book, chapter: u32) -> Result<Vec<String>> {
             let change = NameChange::new(&rename.old, &rename.new);
             texts = texts.map(|text| change.apply(&text));
         }
-        changes.extend(between(&texts[0], &texts[1]));
+        changes.extend(between(&texts[0], &texts[1], &book.draft(chapter)?.source));
     }
     changes.truncate(MOST_FROM_ONE_CHAPTER);
     Ok(changes)
 }
 
-/// One list item for each run of sentences that differs.
-fn between(before: &str, after: &str) -> Vec<String> {
-    let [old, new] = [before, after].map(|source| {
-        let public = text::without_notes(source);
-        let spans = text::sentences(&public).into_iter().take(MOST_SENTENCES);
-        Vec::from_iter(spans.map(|span| one_line(&public[span])))
-    });
+fn sentences(source: &str) -> Vec<String> {
+    let public = text::without_notes(source);
+    let spans = text::sentences(&public).into_iter().take(MOST_SENTENCES);
+    Vec::from_iter(spans.map(|span| one_line(&public[span])))
+}
+
+/// One list item for each run of sentences that differs. A change that has since been undone
+/// teaches nothing.
+fn between(before: &str, after: &str, present: &str) -> Vec<String> {
+    let [old, new, present] = [before, after, present].map(sentences);
+    let stands = |sentences: &[String]| sentences.iter().any(|it| present.contains(it));
     let shown = |sentences: &[String]| {
         let whole = sentences.join(" ");
         match material::clip(&whole, PASSAGE_TOKENS) {
@@ -67,6 +71,8 @@ fn between(before: &str, after: &str) -> Vec<String> {
         let (from, to) = (&old[from], &new[to]);
         Some(match tag {
             DiffTag::Equal => return None,
+            DiffTag::Delete if stands(from) => return None,
+            DiffTag::Insert | DiffTag::Replace if !stands(to) => return None,
             DiffTag::Delete => format!("- Cut: {}\n", shown(from)),
             DiffTag::Insert => format!("- Added: {}\n", shown(to)),
             DiffTag::Replace => format!("- Before: {}\n  After: {}\n", shown(from), shown(to)),

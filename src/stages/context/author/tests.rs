@@ -122,4 +122,7 @@ fn what_the_author_changed_by_hand_reaches_later_chapters_whether_recorded_or_no
         book.write_draft(1, "Nell said. A model added this.")
     });
     assert!(prompt(2).contains(&lesson.replace("Mara", "Nell")));
+
+    open().must_change(|book| book.write_draft(1, "Nell exclaimed loudly. Her heart ached."));
+    assert!(!prompt(2).contains("by hand"));
 }
