@@ -58,8 +58,12 @@ fn summary(renamed: &Renamed) -> String {
     if renamed.in_chapters + renamed.elsewhere + renamed.moved.len() == 0 {
         return format!("Every use of \"{old}\" is doubtful, so nothing has changed.");
     }
-    let [prose, rest] = [renamed.in_chapters, renamed.elsewhere].map(|n| times(n));
-    let places = format!("{prose} in the chapters, and {rest} in the plans and records");
+    let [prose, rest] = [renamed.in_chapters, renamed.elsewhere].map(times);
+    let places = match (renamed.in_chapters, renamed.elsewhere) {
+        (_, 0) => format!("{prose} in the chapters"),
+        (0, _) => format!("{rest} in the plans and records"),
+        _ => format!("{prose} in the chapters, and {rest} in the plans and records"),
+    };
     match renamed.dry_run {
         true => format!("\"{old}\" would become \"{new}\" {places}. Nothing has changed yet."),
         false => format!("\"{old}\" became \"{new}\" {places}."),
