@@ -40,7 +40,7 @@ impl Margin {
         sentences.extend((self.untracked_suggestions > 0).then(|| {
             format!(
                 "It gives {} only in the margin, since Word cannot track two changes to the same \
-                 words, or one that removes a footnote. Decide those with `{}`.",
+                 words, or some changes to footnotes and layout. Decide those with `{}`.",
                 counted(self.untracked_suggestions as u64, "suggestion"),
                 Command::Review,
             )
@@ -86,7 +86,9 @@ pub fn mark(book: &mut Book, edition: &mut Edition) -> Result<Margin> {
 
         let marked = marker.finish();
         margin.comments += marked.remarks.len();
-        let remarks = marked.remarks.iter();
+        // The author may well write the same comment again.
+        let author = Annotator::Author.to_string();
+        let remarks = marked.remarks.iter().filter(|it| it.by != author);
         (sent.comments).extend(remarks.map(|it| copy::comment_hash(&it.paragraphs.join(" "))));
         section.marked = Some(marked);
         sent.chapters.push(SentChapter {
@@ -144,8 +146,12 @@ fn headline(note: &Annotation) -> String {
     let kind = match note.category {
         _ if note.resolved => "resolved".to_owned(),
         _ if note.by == Annotator::Author => return note.label.clone(),
+        // An editor's topic says what kind of note it is.
+        _ if note.by == Annotator::Editor && note.label.is_empty() && !note.topic.is_empty() => {
+            return capitalised(&note.topic) + ".";
+        }
         Category::Strength => "this works".to_owned(),
-        Category::Tell => "a habit".to_owned(),
+        Category::Tell => "a tell".to_owned(),
         Category::Fault => note.severity.to_string().to_lowercase(),
     };
     let mut line = capitalised(&kind);

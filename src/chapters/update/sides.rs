@@ -3,9 +3,8 @@
 use crate::book::Draft;
 use crate::book::state::Chapter;
 use crate::chapters::headings;
-use crate::formats::heading::Heading;
 use crate::formats::paragraphs::Paragraphs;
-use crate::formats::typography::{QuoteMarks, typeset};
+use crate::formats::typography::QuoteMarks;
 use crate::formats::{self, Division, Edition};
 use crate::text::{self, Fingerprint};
 
@@ -73,14 +72,11 @@ impl<'a> Arriving<'a> {
 
 /// Whatever marks part the number from the title, and whichever way its quotation marks curl.
 pub fn is_same_heading(a: &str, b: &str) -> bool {
-    let parts = |heading: &str| {
-        let straight = heading
-            .replace(['“', '”', '„', '«', '»', '"'], " ")
-            .replace(['‘', '’'], "'");
-        let heading = Heading::parse(&typeset(&straight, QuoteMarks::of("en")));
-        (heading.designation, heading.title)
+    let words = |heading: &str| {
+        let bare = heading.replace(|c| ":.…-–—“”„«»\"".contains(c), " ");
+        text::one_line(&bare.replace(['‘', '’'], "'"))
     };
-    a == b || parts(a) == parts(b)
+    words(a) == words(b)
 }
 
 /// The letters and digits of some words, in lower case.

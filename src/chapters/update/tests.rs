@@ -10,6 +10,7 @@ use crate::book::annotation::Annotator;
 use crate::book::author_notes::AuthorNotes;
 use crate::book::{Book, Project, layout};
 use crate::error::Result;
+use crate::formats::marked::{Marker, Piece, Remark};
 use crate::formats::tests::pack;
 use crate::formats::write::Format;
 use crate::progress::check::check;
@@ -255,6 +256,89 @@ fn changes_are_as_small_as_their_words_and_undecided_ones_come_back_to_nothing()
 }
 
 #[test]
+fn what_libreoffice_would_restyle_or_call_a_move_is_still_not_taken() {
+    let trip = Trip::awkward();
+    trip.suggest(1, "*long grey yard*", "long grey yard");
+    let (by, paragraphs) = Default::default();
+    let reason = Remark { by, paragraphs };
+    let joins = |source| Marker::new(source, "").change(&(7..9), " ", &reason);
+    assert!(joins("It ran.\n\nIt fell.") && !joins("> Rope.\n\nIt fell."));
+    let docx = trip.export();
+    assert_eq!(docx.changes(BODY), "-long grey yard|+long grey yard");
+    let moved = (docx.replace("w:del\\b", "w:moveFrom")).replace("w:ins\\b", "w:moveTo");
+    assert!(!trip.back(&moved).unwrap().changed);
+}
+
+#[test]
+fn undecided_changes_in_an_opendocument_are_not_taken() {
+    let region = |id, kind, by, text| {
+        format!(
+            "<text:changed-region text:id=\"{id}\"><text:{kind}><office:change-info>\
+             <dc:creator>{by}</dc:creator></office:change-info>{text}</text:{kind}></text:changed-region>"
+        )
+    };
+    let regions = [
+        region(
+            1,
+            "deletion",
+            "Editor (novel)",
+            "<text:p>cold.</text:p><text:p>It</text:p>",
+        ),
+        region(2, "insertion", "Editor (novel)", ""),
+        region(3, "deletion", "Ida", "<text:p>very</text:p>"),
+    ];
+    let content = format!(
+        "<office:text>{}<text:p>It was <text:change text:change-id=\"3\"/><text:change text:change-id=\"1\"/>\
+         <text:change-start text:change-id=\"2\"/>hot and<text:change-end text:change-id=\"2\"/> \
+         rained.</text:p></office:text>",
+        regions.concat()
+    );
+    let odt = crate::formats::tests::zipped(&[("content.xml", &content)]);
+    let document = crate::testing::read_file(&odt, "odt").unwrap();
+    assert_eq!(document.markdown(), "It was cold.\n\nIt rained.");
+    assert_eq!(document.as_suggested.unwrap(), "It was hot and rained.");
+}
+
+#[test]
+fn a_comment_lies_on_its_words_or_else_on_a_citation_or_the_heading() {
+    let mut marker = Marker::new(AWKWARD, "");
+    for words in [
+        "very_ cold",
+        "grey yard* until",
+        "gate.\n\nMorning",
+        "old ledger",
+        "too slow",
+    ] {
+        let start = AWKWARD.find(words).unwrap();
+        let (by, paragraphs) = Default::default();
+        marker.comment(
+            Some(&(start..start + words.len())),
+            Remark { by, paragraphs },
+        );
+    }
+    let pieces = marker
+        .finish()
+        .paragraphs
+        .into_iter()
+        .flat_map(|it| it.pieces);
+    let shown = String::from_iter(pieces.map(|piece| match piece {
+        Piece::Text(text, ..) => text,
+        Piece::RemarkStart(_) => "[".to_owned(),
+        Piece::RemarkEnd(_) => "]".to_owned(),
+        _ => "†".to_owned(),
+    }));
+    for words in [
+        "[Chapter 1 -- Ash]",
+        "[very cold]",
+        "[grey yard until]",
+        "[gate.Morning]",
+        "[†]",
+    ] {
+        assert!(shown.contains(words), "{words} in {shown}");
+    }
+}
+
+#[test]
 fn accepting_everything_in_word_gives_the_suggested_text_and_keeps_private_notes() {
     let trip = Trip::awkward();
     let ids = suggest_awkwardly(&trip);
@@ -284,11 +368,13 @@ fn accepting_everything_in_word_gives_the_suggested_text_and_keeps_private_notes
 fn a_plain_export_in_any_format_comes_back_to_nothing() {
     let trip = Trip::awkward();
     trip.edit(2, "# Chapter 2\n", "# Chapter 2: Glaze\n\n## Glaze\n");
+    (trip.project).must_change(|book| book.set_config("author", "ida marl"));
     for format in [Format::Docx, Format::Epub] {
         let path = trip.folder.path().join(format!("plain.{format}"));
         trip.project.export(format, &path).unwrap();
         let report = (trip.project).update(&path, &Default::default(), Terms::default());
-        assert_eq!(changes(&report.unwrap().updated), "1[] 2[]", "{format}");
+        let updated = report.unwrap().updated;
+        assert!(!updated.changed, "{format}: {updated:?}");
     }
 }
 

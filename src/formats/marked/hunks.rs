@@ -13,7 +13,8 @@ pub struct Hunk {
     pub new: Vec<Glyph>,
 }
 
-/// In order, and each of whole words. `None` if a fixed glyph would have to be added or removed.
+/// In order, and each of whole words. `None` if a fixed glyph would have to be added or removed, or
+/// paragraphs of different shapes joined.
 pub fn between(old: &[Glyph], new: &[Glyph]) -> Option<Vec<Hunk>> {
     let same = |(a, b): &(&Glyph, &Glyph)| a == b;
     let mut head = old.iter().zip(new).take_while(same).count();
@@ -25,6 +26,7 @@ pub fn between(old: &[Glyph], new: &[Glyph]) -> Option<Vec<Hunk>> {
     while tail > 0 && is_in_word(old[old.len() - tail]) {
         tail -= 1;
     }
+    let row = old;
     let (old, new) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
 
     let is_fixed = |glyph: &Glyph| glyph.is_fixed();
@@ -36,7 +38,16 @@ pub fn between(old: &[Glyph], new: &[Glyph]) -> Option<Vec<Hunk>> {
         hunks.extend(by_words(old, new, at));
         at += old.len() + 1;
     }
-    Some(hunks)
+    (hunks.iter().all(|hunk| keeps_shapes(hunk, row))).then_some(hunks)
+}
+
+/// Where a change runs paragraphs together, LibreOffice gives them one style even if it is refused.
+fn keeps_shapes(hunk: &Hunk, row: &[Glyph]) -> bool {
+    let (before, old) = (&row[..hunk.old.start], &row[hunk.old.clone()]);
+    let is_whole = |glyphs: &[Glyph]| glyphs.last().is_none_or(|last| last.is_end());
+    let next = row[hunk.old.end..].iter().find(|glyph| glyph.is_end());
+    let mut marks = old.iter().chain(&hunk.new).filter(|glyph| glyph.is_end());
+    (is_whole(before) && is_whole(old) && is_whole(&hunk.new)) || marks.all(|it| Some(it) == next)
 }
 
 /// `old` starts at the glyph `start` of its row.

@@ -93,7 +93,8 @@ impl<'a> Marker<'a> {
     }
 
     /// Tracks the change of `span` to `after`, and says whether it could. It cannot if it meets an
-    /// earlier change, adds or removes a footnote or a picture, or changes nothing that is shown.
+    /// earlier change, adds or removes a footnote or a picture, joins a quotation to a paragraph, or
+    /// changes nothing that is shown.
     pub fn change(&mut self, span: &Range<usize>, after: &str, reason: &Remark) -> bool {
         let changed = [&self.source[..span.start], after, &self.source[span.end..]].concat();
         let changed = Glyphs::of(&changed, self.name);

@@ -35,10 +35,14 @@ pub fn mark(document: &mut Document, starts: &mut Vec<Start>, method: SplitMetho
         !starts.is_empty(),
     );
 
+    let is_count = |line: &str| {
+        line.to_lowercase().ends_with(" words") && line.contains(|c: char| c.is_ascii_digit())
+    };
+    // On a manuscript's title page, a byline need not look like a name.
+    let has_count = lines.iter().any(|(_, block)| is_count(&block.plain));
     let belongs = |(at, block): &&Line| {
         let line = block.plain.as_str();
-        let counts =
-            line.to_lowercase().ends_with(" words") && line.contains(|c: char| c.is_ascii_digit());
+        let counts = is_count(line) || (has_count && line.starts_with("by "));
         title.is_some_and(|(title, _)| title == *at)
             || byline.is_some_and(|(byline, _)| byline == *at)
             || is_same(&document.title, line)

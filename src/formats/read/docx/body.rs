@@ -118,10 +118,11 @@ impl<'a> Reader<'a> {
         let style = || self.styles.resolve(&tag.get("val").unwrap_or_default());
         let part = &mut self.part;
         match (tag.name(), part.paragraphs.last_mut()) {
-            (name @ ("ins" | "del"), paragraph)
+            // LibreOffice saves as a move the same words deleted and inserted.
+            (name @ ("ins" | "del" | "moveTo" | "moveFrom"), paragraph)
                 if tag.get("author").is_some_and(|by| returned::is_ours(&by)) =>
             {
-                if self.undecided.leaves_out(name == "ins") {
+                if self.undecided.leaves_out(matches!(name, "ins" | "moveTo")) {
                     part.leaving_out.get_or_insert(part.depth);
                     if let Some(paragraph) = paragraph.filter(|_| part.in_paragraph_properties) {
                         paragraph.runs_on = true;
