@@ -263,8 +263,12 @@ fn what_libreoffice_would_restyle_or_call_a_move_is_still_not_taken() {
     let reason = Remark { by, paragraphs };
     let joins = |source| Marker::new(source, "").change(&(7..9), " ", &reason);
     assert!(joins("It ran.\n\nIt fell.") && !joins("> Rope.\n\nIt fell."));
+    trip.suggest(2, "The blue barge left blue5 late, with 5 blue crates.", "");
     let docx = trip.export();
-    assert_eq!(docx.changes(BODY), "-long grey yard|+long grey yard");
+    assert_eq!(
+        docx.changes(BODY),
+        "-long grey yard|+long grey yard|-¶|-The blue barge left blue5 late, with 5 blue crates."
+    );
     let moved = (docx.replace("w:del\\b", "w:moveFrom")).replace("w:ins\\b", "w:moveTo");
     assert!(!trip.back(&moved).unwrap().changed);
 }

@@ -38,16 +38,37 @@ pub fn between(old: &[Glyph], new: &[Glyph]) -> Option<Vec<Hunk>> {
         hunks.extend(by_words(old, new, at));
         at += old.len() + 1;
     }
-    (hunks.iter().all(|hunk| keeps_shapes(hunk, row))).then_some(hunks)
+    let mut free = 0;
+    for hunk in &mut hunks {
+        if !hunk.keeps_shapes(row) {
+            hunk.take_mark_before(row)
+                .filter(|()| hunk.old.start >= free && hunk.keeps_shapes(row))?;
+        }
+        free = hunk.old.end;
+    }
+    Some(hunks)
 }
 
-/// Where a change runs paragraphs together, LibreOffice gives them one style even if it is refused.
-fn keeps_shapes(hunk: &Hunk, row: &[Glyph]) -> bool {
-    let (before, old) = (&row[..hunk.old.start], &row[hunk.old.clone()]);
-    let is_whole = |glyphs: &[Glyph]| glyphs.last().is_none_or(|last| last.is_end());
-    let next = row[hunk.old.end..].iter().find(|glyph| glyph.is_end());
-    let mut marks = old.iter().chain(&hunk.new).filter(|glyph| glyph.is_end());
-    (is_whole(before) && is_whole(old) && is_whole(&hunk.new)) || marks.all(|it| Some(it) == next)
+impl Hunk {
+    /// LibreOffice gives one style to the paragraphs that a change spans, even if it is refused.
+    fn keeps_shapes(&self, row: &[Glyph]) -> bool {
+        let next = row[self.old.end..].iter().find(|glyph| glyph.is_end());
+        let changed = row[self.old.clone()].iter().chain(&self.new);
+        changed.filter(|it| it.is_end()).all(|it| Some(it) == next)
+    }
+
+    /// Makes a change of whole paragraphs begin with the mark before them, and spare their last.
+    fn take_mark_before(&mut self, row: &[Glyph]) -> Option<()> {
+        let mark = *row[..self.old.start]
+            .last()
+            .filter(|it| it.is_end() && !it.is_fixed())?;
+        if row[self.old.end - 1] != mark || self.new.last().is_some_and(|last| *last != mark) {
+            return None;
+        }
+        self.old = self.old.start - 1..self.old.end - 1;
+        self.new.insert(0, mark);
+        self.new.pop().map(drop)
+    }
 }
 
 /// `old` starts at the glyph `start` of its row.
