@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::book::{Project, Role};
+use crate::book::{Effort, Project, Role};
 use crate::error::Result;
 use crate::provider::Money;
-use crate::run::estimate::{Estimator, Remaining};
+use crate::run::estimate::{Estimator, Intent, Remaining};
 use crate::run::spend::Tally;
 
 #[derive(Serialize)]
 pub struct Estimate {
+    pub effort: Effort,
     #[serde(flatten)]
     pub total: Amounts,
     pub by_role: BTreeMap<Role, Amounts>,
@@ -29,45 +30,56 @@ pub struct Amounts {
 #[derive(Clone, Copy, Serialize)]
 pub struct Range<T> {
     pub low: T,
+    pub likely: T,
     pub high: T,
 }
 
 impl Project {
     /// `target_words` is the length of the book that would be started if there is none.
-    pub(crate) fn estimate(&self, estimator: &Estimator, target_words: usize) -> Result<Estimate> {
+    pub(crate) fn estimate(
+        &self,
+        estimator: &Estimator,
+        target_words: usize,
+        intent: &Intent,
+    ) -> Result<Estimate> {
         let remaining = match self.exists() {
-            true => self.read(Remaining::of)?,
-            false => Remaining::of_new_book(target_words),
+            true => self.read(|book| Remaining::of(book, intent))?,
+            false => {
+                let effort = intent.effort.unwrap_or(estimator.models.usual_effort());
+                let seed = intent.premise.as_deref().unwrap_or_default();
+                Remaining::of_new_book(target_words, effort, seed, &intent.options)
+            }
         };
-        let [low, high] = estimator.range(&remaining);
-        let sum =
-            |end: &BTreeMap<_, Tally>| end.values().copied().fold(Tally::default(), Tally::plus);
-        let by_role = high.iter().map(|(role, high)| {
-            let low = low.get(role).copied().unwrap_or_default();
-            (*role, Amounts::between(low, *high))
+        let range = estimator.range(&remaining);
+        let [.., high] = &range;
+        let by_role = high.keys().map(|role| {
+            let own = |all: &BTreeMap<Role, Tally>| all.get(role).copied().unwrap_or_default();
+            (*role, Amounts::of(range.each_ref().map(own)))
         });
+        let sum =
+            |all: &BTreeMap<_, Tally>| all.values().copied().fold(Tally::default(), Tally::plus);
         Ok(Estimate {
-            total: Amounts::between(sum(&low), sum(&high)),
+            effort: remaining.effort,
+            total: Amounts::of(range.each_ref().map(sum)),
             by_role: by_role.collect(),
         })
     }
 }
 
 impl Amounts {
-    fn between(low: Tally, high: Tally) -> Self {
-        let range = |amount: fn(Tally) -> u64| Range {
-            low: amount(low),
-            high: amount(high),
-        };
-        let is_priced = low.unpriced_calls == 0 && high.unpriced_calls == 0;
+    fn of(range: [Tally; 3]) -> Self {
+        let is_priced = range.iter().all(|tally| tally.unpriced_calls == 0);
         Self {
-            calls: range(|end| end.calls),
-            input_tokens: range(|end| end.usage.input_tokens),
-            output_tokens: range(|end| end.usage.output_tokens),
-            cost: is_priced.then_some(Range {
-                low: low.cost,
-                high: high.cost,
-            }),
+            calls: range.map(|tally| tally.calls).into(),
+            input_tokens: range.map(|tally| tally.usage.input_tokens).into(),
+            output_tokens: range.map(|tally| tally.usage.output_tokens).into(),
+            cost: is_priced.then(|| range.map(|tally| tally.cost).into()),
         }
+    }
+}
+
+impl<T> From<[T; 3]> for Range<T> {
+    fn from([low, likely, high]: [T; 3]) -> Self {
+        Self { low, likely, high }
     }
 }

@@ -13,6 +13,7 @@ use crate::book::Effort;
 use crate::book::state::checked_target;
 use crate::book::style::{Spelling, Tense};
 use crate::error::Result;
+use crate::run::estimate::Intent;
 use crate::task::{BookOptions, Job, OnEscalation};
 
 #[derive(clap::Args)]
@@ -100,14 +101,6 @@ enum Escalation {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let target = args.target_word_count.map(checked_target).transpose()?;
-    if args.estimate {
-        return estimate::run(
-            &args.drive.models,
-            session,
-            target.unwrap_or(DEFAULT_TARGET),
-            !args.no_gate,
-        );
-    }
     let options = BookOptions {
         no_gate: args.no_gate,
         on_escalation: match args.on_escalation {
@@ -119,6 +112,15 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         suggest: args.suggest,
     };
     let premise = args.premise.read(session)?;
+    if args.estimate {
+        let intent = Intent {
+            premise,
+            effort: args.effort,
+            options,
+        };
+        let target = target.unwrap_or(DEFAULT_TARGET);
+        return estimate::run(&args.drive.models, session, target, &intent);
+    }
     let sample = (args.voice.as_ref()).map(|file| session.project().read_sample(file));
     let style = Style {
         sample: sample.transpose()?,

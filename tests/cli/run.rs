@@ -127,6 +127,8 @@ fn an_estimate_makes_no_call_and_no_book() {
             .unwrap()
     };
     assert!(estimate("")["cost"].is_null());
+    assert_eq!(estimate("")["effort"], "standard");
+    assert!(high("--effort draft") < high("") && high("") < high("--effort best"));
     assert!(high("--target-word-count 8000") < high("--no-gate") && high("--no-gate") < high(""));
     assert!(stub.received().is_empty() && !scratch.path("working").exists());
 }

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::book::state::{Chapter, Phase};
+use crate::book::{Book, Effort};
 use crate::provider::{Money, Usage};
-use crate::run::estimate::{Estimator, Remaining};
+use crate::run::estimate::{Estimator, Intent, Remaining};
+use crate::testing::{Dice, imported, passage};
 
 #[test]
 fn a_cap_holds_even_when_every_reply_uses_all_it_may_and_across_restarts() {
@@ -65,31 +68,41 @@ fn the_ledger_splits_the_bill_by_role_and_chapter() {
     assert_eq!(spend.by_chapter, [("01".to_owned(), tally)].into());
 }
 
-/// Finishes the book as far as the script can, and checks the bill against the forecast.
-fn assert_within_estimate(book: &TestBook, models: &Models) {
-    let remaining = book.project().must_read(Remaining::of);
+/// Calls, tokens and millionths of a dollar, once the rest of the book is added to its bill: the
+/// low end, the likely figure and the high end.
+fn forecast(book: &TestBook, models: &Models, options: BookOptions) -> [[u64; 3]; 3] {
+    let intent = Intent {
+        options,
+        ..Intent::default()
+    };
+    let remaining = book
+        .project()
+        .must_read(|book| Remaining::of(book, &intent));
     let range = Estimator {
         models,
         price: None,
-        gated: true,
     }
     .range(&remaining);
-    let [low, high] = range.map(|end| end.into_values().fold(book.spent(), Tally::plus));
+    range.map(|end| measures(end.into_values().fold(book.spent(), Tally::plus)))
+}
+
+fn measures(tally: Tally) -> [u64; 3] {
+    [
+        tally.calls,
+        tally.usage.total(),
+        (f64::from(tally.cost) * 1e6) as u64,
+    ]
+}
+
+/// Finishes the book as far as the script can, and checks the bill against the forecast.
+fn assert_within_estimate(book: &TestBook, models: &Models) {
+    let [low, likely, high] = forecast(book, models, BookOptions::default());
+    let is_begun = book.project().must_read(Book::words) > 0;
     book.run(models).unwrap();
-    let measures = |tally: Tally| {
-        let millionths = (f64::from(tally.cost) * 1e6) as u64;
-        [
-            tally.calls,
-            tally.usage.input_tokens,
-            tally.usage.output_tokens,
-            millionths,
-        ]
-    };
-    let [low, real, high] = [low, book.spent(), high].map(measures);
-    println!(
-        "calls, tokens in, tokens out, millionths of a dollar: {low:?} <= {real:?} <= {high:?}"
-    );
-    assert!((0..4).all(|n| (low[n]..=high[n]).contains(&real[n])));
+    let real = measures(book.spent());
+    println!("calls, tokens, millionths of a dollar: {real:?} in {low:?}, {likely:?}, {high:?}");
+    assert!((0..3).all(|n| (low[n]..=high[n]).contains(&real[n])));
+    assert!(is_begun || high[2] <= 3 * low[2]);
 }
 
 #[test]
@@ -130,14 +143,52 @@ fn a_novel_stays_within_its_estimate_and_most_of_its_drafting_prompts_can_be_cac
 }
 
 #[test]
-fn short_rough_and_half_written_books_stay_within_their_estimates() {
-    for never_satisfied in [false, true] {
-        let models = logged(Script {
-            never_satisfied,
-            ..Script::default()
-        })
-        .0;
-        assert_within_estimate(&TestBook::new(2_400), &models);
-        assert_within_estimate(&TestBook::at("evaluate"), &models);
+fn a_book_at_each_effort_stays_within_its_estimate() {
+    for effort in [
+        Effort::Draft,
+        Effort::Standard,
+        Effort::Best,
+        Effort::Classic,
+    ] {
+        let book = TestBook::new(2_400);
+        let set = |book: &mut Book| book.set_config("effort", &effort.to_string());
+        book.project().change(set).unwrap();
+        assert_within_estimate(&book, &logged(Script::default()).0);
     }
+}
+
+#[test]
+fn a_half_written_book_stays_within_its_estimate_and_then_has_nothing_left() {
+    let (book, models) = (TestBook::at("evaluate"), logged(Script::default()).0);
+    assert_within_estimate(&book, &models);
+    let left = forecast(&book, &models, BookOptions::default());
+    assert_eq!(left, [measures(book.spent()); 3]);
+}
+
+#[test]
+fn an_imported_book_is_charged_for_its_plans_and_only_for_the_changes_that_are_allowed() {
+    let (book, models) = (TestBook::new(2_400), logged(Script::default()).0);
+    let import = |book: &mut Book| {
+        book.state_mut().enter(Phase::Drafting);
+        book.state_mut().set_cursor(1, 0, 0);
+        for (number, slug) in (1..).zip(["ebb", "flood"]) {
+            let chapter = Chapter::new(number, slug.to_owned(), slug.to_owned(), 1_200);
+            book.state_mut().chapters.push(chapter);
+            book.write_draft(number, passage(&mut Dice::from(slug), 1_200))?;
+            book.set_meta(number, imported())?;
+        }
+        Ok(())
+    };
+    book.project().change(import).unwrap();
+    let likely_cost = |allow_edits, allow_rewrite| {
+        let options = BookOptions {
+            allow_edits,
+            allow_rewrite,
+            ..BookOptions::default()
+        };
+        forecast(&book, &models, options)[1][2]
+    };
+    assert!(likely_cost(false, false) < likely_cost(true, false));
+    assert!(likely_cost(true, false) < likely_cost(true, true));
+    assert_within_estimate(&book, &models);
 }

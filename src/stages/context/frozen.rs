@@ -13,7 +13,7 @@ use crate::text::one_line;
 pub const VOICE: &str = "voice-bank/README.md";
 pub const VOICE_SAMPLES: &str = "voice-bank/samples.md";
 
-const BRIEF_TOKENS: usize = 1_200;
+pub const BRIEF_TOKENS: usize = 1_200;
 /// The block grows by up to this much to hold the author's own samples.
 const SAMPLE_TOKENS: usize = 2_000;
 const HEADING_TOKENS: usize = 36;

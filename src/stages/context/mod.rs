@@ -14,9 +14,10 @@ mod story;
 mod tests;
 
 pub use chapter::{for_chapter, for_writer, previous_ending};
-pub use frozen::{VOICE, VOICE_SAMPLES, for_judge, frozen};
+pub use frozen::{BRIEF_TOKENS, VOICE, VOICE_SAMPLES, for_judge, frozen};
 pub use outline::{outline_entry, replace_outline_entries, replace_outline_entry};
 pub use research::research;
+pub use story::WHOLE_STORY_WORDS;
 
 /// Phrases that the book overuses, as a JSON list of strings.
 pub const HABITS: &str = ".novel/habits.json";

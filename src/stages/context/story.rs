@@ -6,7 +6,7 @@ use crate::prompt::material;
 use crate::text;
 
 /// Up to this length, the writer reads everything so far.
-const WHOLE_STORY_WORDS: usize = 8_000;
+pub const WHOLE_STORY_WORDS: usize = 8_000;
 const RECENT_CHAPTERS: usize = 5;
 const EDGE_WORDS: usize = 30;
 

@@ -15,7 +15,7 @@ use crate::task::{self, Header, Progress, Refusal, Step, receipts};
 use crate::text::{self, BlockKind, one_line};
 
 /// The longest chapter that is written in one task.
-const ONE_TASK_WORDS: usize = 2_500;
+pub const ONE_TASK_WORDS: usize = 2_500;
 
 pub(super) fn fits_one_task(book: &Book, words: usize) -> Result<bool> {
     let most = ONE_TASK_WORDS.min(task::window(book, Role::Writer)? / 8);

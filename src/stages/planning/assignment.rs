@@ -11,7 +11,7 @@ use crate::stages::continuity::{self, StoryBible};
 use crate::task::{Progress, Refusal, Step};
 
 /// A manuscript up to this long is sent as it is; a longer one as summaries.
-const READ_WHOLE_WORDS: usize = 3_000;
+pub const READ_WHOLE_WORDS: usize = 3_000;
 const GIST_TOKENS: usize = 2_000;
 /// Full summaries are added for a book of up to this many chapters.
 const SUMMARISED_CHAPTERS: usize = 40;

@@ -29,7 +29,9 @@ mod tests;
 mod treatment;
 mod voice;
 
+pub use self::assignment::READ_WHOLE_WORDS;
 use self::assignment::{Assignment, Source};
+pub use self::scale::{Scale, chapters_asked};
 use super::context::outline::Outline;
 use super::continuity::archivist;
 use crate::book::state::Phase;
@@ -48,7 +50,7 @@ pub fn work(book: &Book) -> Result<Progress> {
 
 /// Works out the plans that an imported book lacks, from its text. No draft is touched.
 pub fn derive(book: &Book) -> Result<Progress> {
-    if chapters_where(book, |n| Ok(book.meta(n)?.imported))?.is_empty() || is_planned(book)? {
+    if !awaits_derived_plans(book)? {
         return Ok(Progress::Settled);
     }
     for &earlier in Phase::Drafting.earlier() {
@@ -61,6 +63,11 @@ pub fn derive(book: &Book) -> Result<Progress> {
         }
     }
     Ok(Progress::Settled)
+}
+
+pub fn awaits_derived_plans(book: &Book) -> Result<bool> {
+    let imported = chapters_where(book, |n| Ok(book.meta(n)?.imported))?;
+    Ok(!imported.is_empty() && !is_planned(book)?)
 }
 
 /// A quick look, since this is asked before every task of the book.
