@@ -133,7 +133,7 @@ fn accepting_one_alternative_drops_the_others() {
     assert!(accept(Selection::Ids(&ids)).is_err());
     assert_eq!(source(&project), DRAFT);
     let page = project.must_read(|book| crate::report::render(book, &Default::default()));
-    assert!(page.contains(&ids[0]) && page.contains("<ins>poured.</ins>"));
+    assert!(page.contains(&ids[0]) && page.contains("<ins>poured. </ins>Ilse"));
 
     let reviewed = accept(Selection::Ids(&ids[1..])).unwrap();
     assert_eq!((&reviewed.dropped[..], reviewed.waiting), (&ids[..1], 0));
