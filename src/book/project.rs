@@ -209,7 +209,9 @@ impl Project {
                 ErrorKind::NoBook,
                 "there is no book here: working/state.toml is missing",
                 format!(
-                    "Start one with `{}`, or name its folder with `-C DIR`.",
+                    "Bring in your draft with `{}`, start a book with `{}` or `{}`, or name a book's folder with `-C DIR`.",
+                    Command::Import,
+                    Command::RunWithPremise,
                     Command::StateInit
                 ),
             ));
