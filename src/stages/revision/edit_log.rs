@@ -178,6 +178,20 @@ impl Revision {
                 _ => EditOutcome::Split,
             };
         }
+        if matches!(self.origin, EditOrigin::Polish | EditOrigin::BackEdit) {
+            self.drop_partial_fixes();
+        }
+    }
+
+    /// One fix may take several edits, as moving a sentence does. They stand or fall together.
+    fn drop_partial_fixes(&mut self) {
+        let lost = self.edits.iter().filter(|it| it.fate == EditOutcome::Lost);
+        let lost = Vec::from_iter(lost.map(|edit| edit.reason.clone()));
+        for edit in &mut self.edits {
+            if edit.fate.is_kept() && !edit.reason.is_empty() && lost.contains(&edit.reason) {
+                edit.fate = EditOutcome::Lost;
+            }
+        }
     }
 }
 

@@ -208,3 +208,34 @@ fn pending_edits_whose_record_no_longer_fits_the_draft_lapse() {
         });
     }
 }
+
+#[test]
+fn the_edits_of_one_fix_stand_or_fall_together() {
+    with_draft(|book| {
+        let changes = [
+            ("The mule stopped.", "The mule sat.", "Move the halt."),
+            ("It was noon.", "It was late.", "Move the halt."),
+            ("The well was dry.", "The well was dust.", "Say it better."),
+        ];
+        let edits = changes.map(|(find, replace, reason)| ProposedEdit {
+            edit: Edit {
+                issue: 1,
+                find: find.into(),
+                replace: replace.into(),
+            },
+            reason: reason.into(),
+            exempt: false,
+        });
+        let proposal = Proposal {
+            origin: EditOrigin::Polish,
+            edits: edits.into(),
+            protected: Vec::new(),
+        };
+        propose(book, 1, proposal).unwrap();
+        for step in steps(book) {
+            judge(book, &*step, &["sat", "noon", "dust"]);
+        }
+        let source = book.draft(1).unwrap().source.clone();
+        assert_eq!(*source, DRAFT.replace("dry", "dust"));
+    });
+}
