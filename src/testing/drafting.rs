@@ -38,7 +38,11 @@ pub fn answer(script: &Script, asked: &Asked) -> Option<Value> {
         }
         "scene" | "revise" => passage(&mut dice, words).into(),
         "expand" => {
-            let after = asked.sentences(CHAPTER)[0];
+            let after = asked
+                .sentences(CHAPTER)
+                .first()
+                .copied()
+                .unwrap_or_default();
             json!({"additions": [{"after": after, "text": passage(&mut dice, words)}]})
         }
         "trim" => {
