@@ -26,7 +26,7 @@ impl Unmet {
         }
     }
 
-    /// One entry for all of `chapters`, as in "no done.flag: chapters 2–4"; none if there are none.
+    /// One entry for all of `chapters`, as in "no prose: chapters 2–4"; none if there are none.
     pub fn among(chapters: Vec<u32>, what: &str, command: Command) -> Option<Self> {
         let reason =
             (!chapters.is_empty()).then(|| format!("{what}: {}", chapter_list(&chapters)))?;

@@ -8,6 +8,7 @@ use clap::{Parser, Subcommand};
 
 use super::outcome::Outcome;
 use crate::error::{Error, Result};
+use crate::text::{capitalised, one_line};
 
 /// Takes a premise, or your own draft, to a finished and critiqued book.
 #[derive(Parser)]
@@ -35,73 +36,73 @@ pub struct Arguments {
     pub verb: Option<Verb>,
 }
 
+// In the order of an author's tasks: read, write, steer, send, and then what agents use.
 // Deferred, so that a quick verb does not wait for the whole grammar to be built.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Verb {
-    /// Replay a model-written book through the real engine, with no key
+    /// See a short book being written, from a recording; it needs no model
     Demo(super::demo::Args),
-    /// Write the book with a model, from a premise or from where it stands
+    /// Bring in your own draft, or your revision of it, from Word or another format
+    Import(super::import::Args),
+    /// Have an editor read the book, write you a letter and mark the margins
+    Edit(Box<super::edit::Args>),
+    /// Accept, refuse or reword each suggested edit
+    Review(super::review::Args),
+    /// Ask a question about the book, and get the passages that answer it
+    Ask(Box<super::ask::Args>),
+    /// Find clichés, crutch words and phrases that models overuse; it needs no model
+    Desloppify(super::desloppify::Args),
+    /// Have chapters scored and checked for contradictions, and weak ones revised
+    Gate(Box<super::gate::Args>),
+    /// Write a book from your idea, or go on from where it stands
     Run(super::run::Args),
-    /// Show the next task, for an agent or a person to answer
-    Next(super::next::Args),
-    /// Hand in the reply to a task, and get the next one
-    Submit(super::submit::Args),
-    /// Tell the book what you want changed, at any time, in your own words
-    Note(super::note::Args),
-    /// Approve what waits for you, have it done again, or pick another candidate
-    Approve(super::approve::Args),
-    /// Give a task whose replies were sent back three more tries
-    Retry(super::retry::Args),
-    /// Let a finding stand, and record why
-    Waive(super::waive::Args),
     /// Show where the book stands, and what comes next
     Status,
     /// Write one web page that shows the book, its scores and its readers' notes
     Report(super::report::Args),
-    /// Say whether the book is finished, and if not, why not
-    Done(super::done::Args),
     /// Count the words of each chapter against its target
     Wordcount(super::wordcount::Args),
-    /// Bring in your own draft: DOCX, EPUB, Markdown or text
-    Import(super::import::Args),
-    /// Have an editor read the book, write you a letter and mark the margins
-    Edit(Box<super::edit::Args>),
-    /// Ask a question about the book, and get the passages that answer it
-    Ask(Box<super::ask::Args>),
-    /// Draft a logline, a blurb, a synopsis and a query letter
-    Pitch(Box<super::pitch::Args>),
+    /// Say what you want changed, at any time, in your own words
+    Note(super::note::Args),
+    /// Approve what waits for you, have it done again, or pick another version
+    Approve(super::approve::Args),
     /// Have the editor change one chapter as you ask
     Revise(Box<super::revise::Args>),
-    /// Accept, refuse or reword the edits that wait as suggestions
-    Review(super::review::Args),
+    /// Rename a character or a place, in the chapters, the plans and the records
+    Rename(super::rename::Args),
     /// Add, move, split, merge, remove, retitle, rewrite or lock a chapter
     Chapter(super::chapter::Args),
-    /// Join the chapters into one manuscript, or export them as EPUB, DOCX or HTML
-    Compile(super::compile::Args),
+    /// Let something that a check found stand, and record why
+    Waive(super::waive::Args),
     /// List, compare and restore the versions of any file
     History(super::history::Args),
     /// Save the whole book under a name, or bring a saved one back
     Snapshot(super::snapshot::Args),
-    /// Rename a character or a place, in the chapters, the plans and the records
-    Rename(super::rename::Args),
-    /// Start a book, and check or change its state by hand
-    State(super::state::Args),
-    /// Show the providers that are set up, and what is wrong with them
-    Doctor(super::doctor::Args),
-    /// Find the tells of model-written prose, in the book or in any files
-    Desloppify(super::desloppify::Args),
-    /// Score chapters blind, revise them, and keep only the edits that are better
-    Gate(Box<super::gate::Args>),
-    /// Put the book, a chapter or a file before judges who can say no
+    /// Put the book, a chapter or a file before a panel of judges who can reject it
     Qa(super::qa::Args),
-    /// Have a judge read two texts blind, in both orders, and say which is better
+    /// Have a judge read two unsigned texts, and say which is better
     Compare(Box<super::compare::Args>),
-
+    /// Say whether the book is finished, and if not, why not
+    Done(super::done::Args),
+    /// Export the book for Word, as an e-book or as a web page, or join its chapters
+    Compile(super::compile::Args),
+    /// Draft a logline, a blurb, a synopsis and a query letter
+    Pitch(Box<super::pitch::Args>),
+    /// Show the models that are set up, and anything that is wrong with them
+    Doctor(super::doctor::Args),
+    /// Show the next task, for an agent or a person to answer
+    Next(super::next::Args),
+    /// Hand in the reply to a task, and get the next one
+    Submit(super::submit::Args),
+    /// Give a task three more tries, after its replies were rejected
+    Retry(super::retry::Args),
+    /// Start an empty book, or check and change its record of progress by hand
+    State(super::state::Args),
     /// Teach a coding agent to write books with novel
     #[command(subcommand)]
     Skill(super::skill::Verb),
-    /// Print a completion script for a shell
+    /// Print a script that lets your shell complete these commands
     Completions(super::completions::Args),
 }
 
@@ -139,12 +140,13 @@ pub fn help_or_usage(error: &clap::Error, words: &[OsString]) -> Result<Outcome>
                 .split("\nFor more information")
                 .next()
                 .unwrap_or_default();
-            let cause: Vec<&str> = cause
-                .trim_start_matches("error:")
-                .split_whitespace()
-                .collect();
-            let hint = format!("See `{} --help`.", command_name(words));
-            Err(Error::usage(cause.join(" "), hint))
+            let mut parts = cause.trim_start_matches("error:").split("\n  tip: ");
+            let cause = one_line(parts.next().unwrap_or_default());
+            // Someone who types an unknown `--flag` did not mean it as a value.
+            let tips = parts.filter(|tip| !tip.contains("use '-- --"));
+            let mut hint = String::from_iter(tips.map(|tip| capitalised(&one_line(tip)) + ". "));
+            hint += &format!("See `{} --help`.", command_name(words));
+            Err(Error::usage(cause, hint))
         }
     }
 }

@@ -147,7 +147,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     if changed.reopened {
         messages.push(format!(
             "The book is back in the {} phase; `{}` goes on from there.",
-            changed.phase,
+            changed.phase.in_words(),
             Command::Next
         ));
     }

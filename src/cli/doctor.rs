@@ -59,7 +59,7 @@ impl Diagnosis {
             page.paragraph(
                 0,
                 format!(
-                    "Handed off to `{}` and `{}`: {roles}.",
+                    "No model is chosen for: {roles}. Name one, as in `--provider anthropic:MODEL`, or answer those tasks with `{}` and `{}`.",
                     Command::Next,
                     Command::SubmitAny
                 ),

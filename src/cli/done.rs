@@ -1,6 +1,7 @@
 //! `novel done`
 
 use super::envelope::Exit;
+use super::next::show_decisions;
 use super::outcome::Outcome;
 use super::page::{Page, Tone, mark};
 use super::session::Session;
@@ -14,7 +15,7 @@ const MOST_SHOWN: usize = 6;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also require the evidence of quality: length, plans, lint, gate, promises and QA
+    /// Also check the length, plans, stock phrases, scores, continuity, your notes and QA
     #[arg(long)]
     strict: bool,
 }
@@ -58,12 +59,11 @@ fn show(page: &mut Page, verdict: String, done: &Done) {
     page.heading(verdict);
     page.gap();
     for checked in &done.clauses {
-        let name = checked.clause.replace('_', " ");
-        page.spans([
-            "  ".into(),
-            mark(checked.unmet.is_empty()),
-            format!(" {name}").into(),
-        ]);
+        let sign = match checked.applies {
+            true => mark(checked.unmet.is_empty()),
+            false => Tone::Faint.on("–"),
+        };
+        page.spans(["  ".into(), sign, format!(" {}.", checked.sentence).into()]);
         for unmet in checked.unmet.iter().take(MOST_SHOWN) {
             page.paragraph(6, Tone::Faint.on(&unmet.reason));
         }
@@ -81,7 +81,11 @@ fn show(page: &mut Page, verdict: String, done: &Done) {
         });
         page.table(&["", ""], rows);
     }
-    if let Some(command) = done.next_command() {
+    if !done.approvals.is_empty() {
+        show_decisions(page, &done.approvals);
+    }
+    let must_approve = done.approvals.iter().any(|it| it.blocking);
+    if let Some(command) = done.next_command().filter(|_| !must_approve) {
         page.heading("Next");
         page.command(command);
     }

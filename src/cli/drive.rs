@@ -208,7 +208,7 @@ fn headline(report: &RunReport) -> String {
     match (report.shortfall, report.status) {
         (Some(cap), _) => format!("Paused. {cap} Repeat the command with a higher cap to go on."),
         (_, RunStatus::HandedOff) => format!(
-            "No provider answers the next task. Answer it with `{}`, or pass `--provider`.",
+            "No model is chosen for the next task. Repeat the command with one, such as `--provider anthropic:MODEL` or `--provider ollama:MODEL`, or answer the task yourself with `{}`.",
             Command::SubmitAny
         ),
         (_, RunStatus::MaxTasks) => "Paused at --max-tasks. Repeat the command to go on.".into(),

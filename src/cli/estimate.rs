@@ -54,6 +54,9 @@ fn summary(Estimate { effort, total, .. }: &Estimate) -> String {
 
 fn show(page: &mut Page, summary: String, estimate: &Estimate) {
     page.paragraph(0, Tone::Strong.on(summary));
+    if estimate.total.calls.high == 0 {
+        return;
+    }
     page.gap();
     let rows = estimate.by_role.iter().map(|(role, amounts)| {
         let cells = [role.to_string()].into_iter().chain(cells(amounts));

@@ -125,7 +125,7 @@ fn show(page: &mut Page, report: &ImportReport, summary: &str) {
     }
     if !report.dry_run {
         page.gap();
-        page.line("Next, have it read by an editor, find its tells or have it scored:");
+        page.line("Next, get an editor's letter, look for clichés and habits, or have it scored:");
         page.command(&Command::Edit);
         page.command(&Command::Desloppify);
         page.command(&Command::GateAllEvaluateOnly);

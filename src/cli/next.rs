@@ -105,7 +105,7 @@ pub fn show_task(page: &mut Page, task: &Task) {
         (None, None) => "text".to_owned(),
     };
     let from = if task.clean_context {
-        ", in a context that did not write the text"
+        ", in a fresh chat that did not write the text"
     } else {
         ""
     };

@@ -14,7 +14,11 @@ use crate::text::counted;
 
 pub fn run(session: &Session) -> Result<Outcome> {
     let status = session.project().status()?;
-    let (title, phase, words) = (&status.title, status.phase, wordcount::total(status.length));
+    let (title, phase, words) = (
+        &status.title,
+        status.phase.in_words(),
+        wordcount::total(status.length),
+    );
     let headline = match status.offers.is_empty() {
         true => format!("\"{title}\" is in the {phase} phase, with {words}."),
         false => format!("\"{title}\" is an imported manuscript, with {words}."),
@@ -80,7 +84,7 @@ impl Status {
         }
         for gate in &self.due {
             page.line(Tone::Warn.on(format!(
-                "The knitting circle's reading at {}% is due, after the chapter in hand.",
+                "A review of the book at {}% is due, after the chapter in hand.",
                 gate.percent()
             )));
         }
@@ -135,7 +139,8 @@ impl Status {
         let name = match self.phase {
             Phase::Done => Tone::Good.on("  done"),
             phase => Tone::Strong.on(format!(
-                "  {phase} (phase {} of {})",
+                "  {} (phase {} of {})",
+                phase.in_words(),
                 phase.earlier().len() + 1,
                 phases.len()
             )),

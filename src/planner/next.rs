@@ -73,7 +73,7 @@ impl Open {
             .transpose()?;
         let inputs = match &prompt {
             Some((_, prompt)) => prompt.fingerprint(book)?,
-            None => Fingerprint::of(&header.summary),
+            None => Fingerprint::of(&header.inputs()),
         };
         let id = format!("{}@{}", header.name, inputs.short());
         Ok(Self {

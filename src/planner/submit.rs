@@ -134,7 +134,7 @@ fn do_mechanical_steps(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {
             return Ok((done, None));
         };
         let header = step.header();
-        if !seen.insert((header.name.clone(), header.summary.clone())) {
+        if !seen.insert((header.name.clone(), header.inputs())) {
             return Err(Error::bug(format!(
                 "the step {} does not finish",
                 header.name

@@ -84,7 +84,11 @@ pub(super) fn advance(book: &Book) -> Result<Progress> {
             Command::StateAdvanceByForce,
         )));
     }
-    let header = Header::mechanical("advance", format!("Move on from {phase} to {next}"));
+    let summary = match next.next() {
+        Some(_) => format!("Begin the {} phase", next.in_words()),
+        None => "Mark the book as finished".to_owned(),
+    };
+    let header = Header::mechanical("advance", summary);
     Ok(Progress::mechanical(header.numbered(phase), |book| {
         keep_derived_files_fresh(book)?;
         progress::advance_phase(book, None).map(drop)
@@ -110,7 +114,7 @@ pub(super) fn coherent(book: &Book) -> Result<Progress> {
         }
         return Ok(Progress::waiting(decision));
     }
-    let header = Header::mechanical("reconcile", "Bring the state into line with the files");
+    let header = Header::mechanical("reconcile", "Bring the records into line with the files");
     Ok(Progress::mechanical(header, |book| {
         reconcile::reconcile(book).map(drop)
     }))

@@ -14,6 +14,8 @@ use crate::command::Command;
 use crate::error::Result;
 use crate::stages::critic::blockers;
 use crate::stages::readers::knitting_gates;
+use crate::stages::steering::approvals;
+use crate::task::Decision;
 use crate::text;
 
 type Search<T> = fn(&Book) -> Result<Vec<T>>;
@@ -21,35 +23,48 @@ type Search<T> = fn(&Book) -> Result<Vec<T>>;
 /// A clause holds when none of its tests finds anything.
 struct Clause {
     name: &'static str,
+    /// What is so when it holds, for people.
+    sentence: &'static str,
     tests: &'static [Search<Unmet>],
 }
 
 const PHASE: Clause = Clause {
     name: "phase_is_done",
+    sentence: "The book has been through every phase",
     tests: &[unfinished_phase],
 };
 const COMPILE: Clause = Clause {
     name: "compile_consistent",
+    sentence: "The joined manuscript is up to date",
     tests: &[uncompiled],
+};
+const QA: Clause = Clause {
+    name: "qa_shipped",
+    sentence: "QA, the last panel of judges, approves",
+    tests: &[crate::stages::qa::done::unshipped],
 };
 
 const PLAIN: &[Clause] = &[
     PHASE,
     Clause {
         name: "final_pass_complete",
+        sentence: "The final pass has been made",
         tests: &[open_final_pass],
     },
     Clause {
         name: "all_chapters_flagged",
+        sentence: "Every chapter is finished",
         tests: &[unflagged],
     },
     Clause {
         name: "knitting_gates_passed",
+        sentence: "No review at 30, 50 or 80% is owed",
         tests: &[knitting_gates::unknitted],
     },
     COMPILE,
     Clause {
         name: "no_unresolved_blockers",
+        sentence: "No serious fault is left open",
         tests: &[
             blockers::unresolved,
             crate::stages::gate::done::escalated,
@@ -61,40 +76,45 @@ const PLAIN: &[Clause] = &[
 const STRICT: &[Clause] = &[
     Clause {
         name: "state_coherent",
+        sentence: "The records match the files",
         tests: &[incoherent],
     },
     Clause {
         name: "length_in_band",
+        sentence: "The length is on target",
         tests: &[length::out_of_band],
     },
     Clause {
         name: "artefacts_complete",
+        sentence: "The plans and notes are all there",
         tests: &[missing_artefacts],
     },
     Clause {
         name: "slop_clean",
+        sentence: "Stock phrases are within their limits",
         tests: &[crate::book::lint::unclean],
     },
     Clause {
         name: "gate_verdicts_current",
+        sentence: "Every chapter is through the quality gate",
         tests: &[crate::stages::gate::done::uncleared],
     },
     Clause {
         name: "promises_paid",
+        sentence: "All that the story sets up is paid off",
         tests: &[unpaid_promises],
     },
     Clause {
         name: "no_known_contradictions",
+        sentence: "No contradiction holds the book back",
         tests: &[crate::stages::readers::contradictions::unmet],
     },
     Clause {
         name: "notes_carried_out",
+        sentence: "None of your notes is waiting",
         tests: &[crate::stages::steering::notes::unsettled],
     },
-    Clause {
-        name: "qa_shipped",
-        tests: &[crate::stages::qa::done::unshipped],
-    },
+    QA,
 ];
 
 /// Every record of a person's choice to let something stand.
@@ -107,6 +127,9 @@ const WAIVERS: &[Search<ListedWaiver>] = &[
 #[derive(Clone, Debug)]
 pub struct CheckedClause {
     pub clause: &'static str,
+    pub sentence: String,
+    /// False where it holds only because the book's effort leaves its work out.
+    pub applies: bool,
     pub unmet: Vec<Unmet>,
 }
 
@@ -120,6 +143,8 @@ pub struct Done {
     /// An author's manuscript, which the pipeline has not been asked to finish.
     pub(crate) is_imported: bool,
     pub(crate) waivers: Vec<ListedWaiver>,
+    /// What waits for `novel approve`.
+    pub(crate) approvals: Vec<Decision>,
 }
 
 impl Serialize for Done {
@@ -145,7 +170,13 @@ impl Project {
     /// Says whether the book is finished, and writes nothing. `strict` also requires the evidence
     /// of quality: length, plans, lint, the gate, promises, continuity and QA.
     pub fn done(&self, strict: bool) -> Result<Done> {
-        self.read(|book| done(book, strict))
+        self.read(|book| {
+            Ok(Done {
+                // Only advice, so a record that cannot be read must not change the answer.
+                approvals: approvals::waiting(book).unwrap_or_default(),
+                ..done(book, strict)?
+            })
+        })
     }
 }
 
@@ -191,6 +222,7 @@ pub fn done(book: &Book, strict: bool) -> Result<Done> {
         title: book.state().novel.title.clone(),
         clauses,
         waivers: listed_waivers(book)?,
+        approvals: Vec::new(),
     })
 }
 
@@ -215,8 +247,15 @@ fn check_clause(book: &Book, clause: &Clause) -> Result<CheckedClause> {
         .iter()
         .map(|test| test(book))
         .collect::<Result<Vec<_>>>()?;
+    let applies = clause.name != QA.name || crate::stages::qa::done::applies(book)?;
+    let effort = book.config().effort;
     Ok(CheckedClause {
         clause: clause.name,
+        sentence: match applies {
+            true => clause.sentence.to_owned(),
+            false => format!("QA, the last panel of judges, is not part of {effort} effort"),
+        },
+        applies,
         unmet: unmet.concat(),
     })
 }
@@ -244,7 +283,7 @@ fn unfinished_phase(book: &Book) -> Result<Vec<Unmet>> {
         Command::Next
     };
     Ok(vec![Unmet::new(
-        format!("the book is in the {phase} phase"),
+        format!("the book is in the {} phase", phase.in_words()),
         command,
     )])
 }
@@ -283,7 +322,7 @@ pub(super) fn unflagged(book: &Book) -> Result<Vec<Unmet>> {
     }
     let unmet = [
         Unmet::among(unwritten, "no prose", Command::Next),
-        Unmet::among(unflagged, "no done.flag", Command::Next),
+        Unmet::among(unflagged, "not marked as finished", Command::Next),
         Unmet::among(
             unlisted,
             "prose that is not in the list of chapters",

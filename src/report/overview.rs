@@ -15,8 +15,8 @@ use crate::task::{BookOptions, Decision, Job, Progress};
 
 #[derive(Serialize)]
 pub struct Overview {
-    phase: Phase,
-    phases: Vec<Phase>,
+    phase: &'static str,
+    phases: Vec<&'static str>,
     /// `novel done` holds.
     done: bool,
     /// `novel done --strict` holds.
@@ -34,7 +34,7 @@ pub struct Overview {
 #[derive(Serialize)]
 struct Clause {
     name: &'static str,
-    label: &'static str,
+    label: String,
     unmet: Vec<Unmet>,
 }
 
@@ -46,14 +46,14 @@ impl Overview {
             Err(error) => (None, Vec::new(), Some(error)),
         };
         Ok(Self {
-            phase: book.state().phase.current,
-            phases: Phase::ALL.into(),
+            phase: book.state().phase.current.in_words(),
+            phases: Phase::ALL.iter().map(|phase| phase.in_words()).collect(),
             done: done::done(book, false)?.holds(),
             strictly_done: strict.holds(),
             clauses: (strict.clauses.into_iter())
                 .map(|judged| Clause {
                     name: judged.clause,
-                    label: label(judged.clause),
+                    label: judged.sentence,
                     unmet: judged.unmet,
                 })
                 .collect(),
@@ -98,25 +98,4 @@ fn whats_next(book: &Book) -> Result<(Option<String>, Vec<Decision>)> {
     }
     let next = planned.tasks.into_iter().next().map(|task| task.summary);
     Ok((next, decisions))
-}
-
-pub(super) fn label(clause: &'static str) -> &'static str {
-    match clause {
-        "phase_is_done" => "Every phase complete",
-        "final_pass_complete" => "Final pass made",
-        "all_chapters_flagged" => "Every chapter finished",
-        "knitting_gates_passed" => "Read at 30, 50 and 80%",
-        "compile_consistent" => "Manuscript compiled",
-        "no_unresolved_blockers" => "No blocker left",
-        "state_coherent" => "Records match the files",
-        "length_in_band" => "Length on target",
-        "artefacts_complete" => "Plans and notes in place",
-        "slop_clean" => "Clean of slop",
-        "gate_verdicts_current" => "Every chapter through the gate",
-        "promises_paid" => "Every promise paid",
-        "notes_carried_out" => "None of your notes is waiting",
-        "no_known_contradictions" => "No contradiction holds it back",
-        "qa_shipped" => "QA says ship",
-        other => other,
-    }
 }

@@ -105,7 +105,9 @@ impl Scorecard {
                     shown: std::ptr::eq(reading, &shown.reading),
                 })
                 .collect(),
-            failures: failures.map(|test| test.describe(shown, policy)).collect(),
+            failures: failures
+                .map(|test| test.describe_plainly(shown, policy))
+                .collect(),
         })
     }
 }

@@ -169,14 +169,6 @@ fn progress_counts_what_is_drafted_and_says_what_is_unmet() {
 }
 
 #[test]
-fn every_clause_of_done_has_a_label() {
-    let project = crate::testing::new_book(1_000);
-    for judged in project.must_read(|book| done::done(book, true)).clauses {
-        assert_ne!(overview::label(judged.clause), judged.clause);
-    }
-}
-
-#[test]
 fn scores_show_their_movement_and_an_escalation_its_commands() {
     let page = page_of(&[PROSE, PROSE], |book| {
         evaluate(

@@ -33,6 +33,8 @@ pub struct Models {
     pub by_role: BTreeMap<Role, Arc<Model>>,
     /// The window of whoever answers the tasks that are handed off.
     pub window: Option<u64>,
+    /// And their price.
+    pub price: Option<crate::provider::Price>,
 }
 
 impl Models {
@@ -78,6 +80,7 @@ impl Models {
         Ok(Self {
             by_role: models,
             window: choices.overrides.window,
+            price: choices.overrides.price,
         })
     }
 

@@ -172,7 +172,7 @@ enum Letter {
 impl<C: Contest> Step for Choose<C> {
     fn header(&self) -> Header {
         let Candidates { name, chapter } = self.0.candidates();
-        let summary = format!("Choose {} blind", self.0.subject());
+        let summary = format!("Choose among the candidates for {}", self.0.subject());
         let header = Header::new("choose", Role::Judge, summary);
         let header = header.numbered(name).clean_context();
         chapter.into_iter().fold(header, Header::chapter)

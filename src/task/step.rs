@@ -29,6 +29,8 @@ pub struct Header {
     pub role: Option<Role>,
     /// One line for people, in the imperative.
     pub summary: String,
+    /// Tells apart mechanical steps that share a name and a summary. It is never shown.
+    pub occasion: String,
     pub chapter: Option<u32>,
     pub target_words: Option<usize>,
     pub clean_context: bool,
@@ -49,10 +51,16 @@ impl Header {
             kind,
             role: None,
             summary: summary.into(),
+            occasion: String::new(),
             chapter: None,
             target_words: None,
             clean_context: false,
         }
+    }
+
+    /// What stands in for the prompt of a mechanical step, in its id.
+    pub fn inputs(&self) -> String {
+        format!("{}{}", self.summary, self.occasion)
     }
 
     /// Puts the task under a chapter: `evaluate` becomes `chapter-03/evaluate`.

@@ -33,5 +33,7 @@ pub use notes::{locked_spans, note_spans, with_notes_blanked, without_notes};
 pub use quotes::Quotes;
 pub use sentences::{is_abbreviation, sentences};
 pub use slug::slug;
-pub use wording::{capitalised, counted, grouped, line_at, listed, shortened, times};
+pub use wording::{
+    capitalised, counted, grouped, line_at, listed, shortened, shortened_at_word, times,
+};
 pub use words::{count_words, has_words, is_han_or_kana, is_southeast_asian, one_line};

@@ -59,6 +59,17 @@ pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// As [`shortened`], but it ends on a whole word where the text has one that fits.
+pub fn shortened_at_word(text: &str, most: usize) -> Cow<'_, str> {
+    let Some((end, next)) = text.char_indices().nth(most) else {
+        return text.into();
+    };
+    let space = text[..end + next.len_utf8()].rfind(char::is_whitespace);
+    // In a script with few spaces, the last one may be far back.
+    let end = space.filter(|&at| at >= end / 2).unwrap_or(end);
+    format!("{}…", text[..end].trim_end()).into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -73,5 +84,15 @@ mod tests {
     fn text_is_shortened_by_characters_and_only_when_it_must_be() {
         assert_eq!(shortened("éèê", 2), "éè…");
         assert_eq!(shortened("éèê", 3), "éèê");
+    }
+
+    #[test]
+    fn text_for_people_is_cut_between_words() {
+        let cut = [9, 10, 12, 13].map(|most| shortened_at_word("Then Zoë went", most));
+        assert_eq!(
+            cut,
+            ["Then Zoë…", "Then Zoë…", "Then Zoë…", "Then Zoë went"]
+        );
+        assert_eq!(shortened_at_word("a 吾輩は猫である", 5), "a 吾輩は…");
     }
 }

@@ -76,7 +76,7 @@ fn paths_under_another_directory_are_shown_as_they_were_typed() {
 fn scanning_nothing_is_not_called_clean() {
     let ran = Scratch::new().feed("desloppify -", "# Only a title\n");
     assert_eq!(ran.expect(0)["total_words"], 0);
-    assert!(ran.stdout.contains("Nothing was scanned") && !ran.stdout.contains("No violations"));
+    assert!(ran.stdout.contains("Nothing was scanned") && !ran.stdout.contains("No rule fails"));
 }
 
 #[test]

@@ -40,6 +40,18 @@ impl Phase {
         self.into()
     }
 
+    /// The name that people are shown.
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::ConflictAnalysis => "conflicts",
+            Self::ReaderFit => "readership",
+            Self::Stc => "beat sheet",
+            Self::ChapterPlanning => "outline",
+            Self::FinalPass => "final pass",
+            plain => plain.name(),
+        }
+    }
+
     pub fn next(self) -> Option<Self> {
         Self::ALL.get(self as usize + 1).copied()
     }

@@ -47,11 +47,11 @@ pub struct Args {
     )]
     chapter: Option<i64>,
 
-    /// Use this pack in place of the defaults: offenders, tells, book, habits, ai-isms or a file (repeatable)
+    /// Use only this pack of rules: offenders, tells (what gives a model's prose away), book, habits, ai-isms or a file (repeatable)
     #[arg(long, value_name = "NAME|PATH")]
     pack: Vec<String>,
 
-    /// Check the book's own devices against their rations
+    /// Check that the book's recurring images and phrases keep to the limits in this file
     #[arg(long, value_name = "PATH", conflicts_with_all = ["chapter", "pack"])]
     ledger: Option<PathBuf>,
 

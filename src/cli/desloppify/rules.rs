@@ -6,7 +6,7 @@ use crate::cli::page::{Page, Tone, mark};
 use crate::command::Command;
 use crate::lint::Rule;
 
-const SCORE: &str = "The score is the weighted number of tells in a thousand words. Each hit shows \
+const SCORE: &str = "The score is the weighted number of stock phrases in a thousand words. Each hit shows \
     its share as `points`.";
 
 pub fn list(list: RuleList) -> Outcome {

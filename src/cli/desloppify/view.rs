@@ -35,10 +35,11 @@ pub fn scan(scan: Scan, options: Options) -> Outcome {
 
 fn messages(scan: &Scan) -> Vec<String> {
     let (words, score) = (scan.total_words, scan.score);
+    let length = crate::text::counted(words as u64, "word");
     let mut messages = vec![match scan.violations.as_slice() {
         _ if words == 0 => NOTHING_SCANNED.to_owned(),
-        [] => format!("No violations in {words} words; the score is {score}."),
-        rules => format!("Violations in {words} words: {}.", rules.join(", ")),
+        [] => format!("No rule fails in {length}. The score is {score}, and lower is better."),
+        rules => format!("These rules fail in {length}: {}.", rules.join(", ")),
     }];
     if !scan.habits.is_empty() {
         let rules = scan.habits.iter().map(|habit| &habit.rule_id).dedup();

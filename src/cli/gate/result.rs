@@ -2,7 +2,7 @@
 
 use strum::IntoEnumIterator;
 
-use super::{continuity, status};
+use super::{continuity, history, status};
 use crate::api::gate::{self, ChapterCritique, GateResult, IssueDetails};
 use crate::book::Project;
 use crate::cli::envelope::Exit;
@@ -63,6 +63,7 @@ fn show_chapter(page: &mut Page, summary: &GateSummary, critique: &ChapterCritiq
     show_evaluation(page, evaluation, &critique.state.policy);
     let (revisions, edits) = (summary.revisions, summary.edits);
     if edits != EditCounts::default() {
+        let edits = history::fates(edits);
         page.line(format!("  Revisions: {revisions}. Edits: {edits}."));
     }
     let title = match summary.status.is_cleared() {
@@ -76,7 +77,7 @@ fn show_chapter(page: &mut Page, summary: &GateSummary, critique: &ChapterCritiq
 fn show_evaluation(page: &mut Page, evaluation: &Evaluation, policy: &Policy) {
     let scores = evaluation.reading.dimensions.iter().map(|mark| {
         vec![
-            mark.name.name().into(),
+            status::dimension(&mark.name).into(),
             status::score_cell(Some(mark.score), policy),
             bar(mark.score.value() / 10.0, 20),
         ]
@@ -84,7 +85,7 @@ fn show_evaluation(page: &mut Page, evaluation: &Evaluation, policy: &Policy) {
     page.gap();
     page.table(&["", ">", ""], scores);
     let tests = GateTest::iter().map(|test| {
-        let [name, found, needed] = test.describe(evaluation, policy);
+        let [name, found, needed] = test.describe_plainly(evaluation, policy);
         vec![
             mark(test.holds(evaluation, policy)),
             name.into(),
@@ -97,7 +98,7 @@ fn show_evaluation(page: &mut Page, evaluation: &Evaluation, policy: &Policy) {
     page.gap();
     if let Some(cvi) = evaluation.reading.cvi() {
         page.line(format!(
-            "  CVI, a model's estimate: launch {:.1}, legacy {:.1}",
+            "  A model's guess at its appeal, out of ten: {:.1} at launch, {:.1} in later years.",
             cvi.launch, cvi.legacy
         ));
     }

@@ -46,10 +46,32 @@ fn show_in_force(page: &mut Page, settings: &GateSettings) {
         let value = value.as_str().map_or(value.to_string(), str::to_owned);
         let is_set = settings.overrides.contains(&parameter);
         let note = Tone::Accent.on(if is_set { "set for this book" } else { "" });
-        Some(vec![parameter.to_string().into(), value.into(), note])
+        let meaning = Tone::Faint.on(meaning(parameter));
+        Some(vec![
+            parameter.to_string().into(),
+            value.into(),
+            meaning,
+            note,
+        ])
     });
     page.heading("In force");
-    page.table(&["", "", ""], rows);
+    page.table(&["", "", "", ""], rows);
+}
+
+fn meaning(parameter: Parameter) -> &'static str {
+    match parameter {
+        Parameter::Genre => "the profile that sets the next four",
+        Parameter::GenesisFloor => "the lowest score that passes",
+        Parameter::AntiAi => "the most machine patterns",
+        Parameter::Pattern11 => "the most explained images",
+        Parameter::EmDash => "the most em dashes",
+        Parameter::MaxIterations => "the most revisions",
+        Parameter::MaxStructuralLoopbacks => "the most whole rewrites",
+        Parameter::AntiAiUnit => "what anti_ai counts",
+        Parameter::RegressionTolerance => "a fall in score that is ignored",
+        Parameter::Compare => "whether a judge checks edits",
+        Parameter::Dimension => "the seventh thing that is scored",
+    }
 }
 
 fn show_profiles(page: &mut Page, settings: &GateSettings) {

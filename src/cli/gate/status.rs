@@ -4,7 +4,7 @@ use crate::cli::outcome::Outcome;
 use crate::cli::page::{Page, Span, Tone};
 use crate::stages::gate::summary::{GateOverview, GateSummary, SharedFaults};
 use crate::stages::gate::systemic::{FaultSpread, SharedFault};
-use crate::stages::gate::{GateStatus, Policy, Score};
+use crate::stages::gate::{Dimension, GateStatus, Policy, Score};
 use crate::text::listed;
 
 pub fn show_title(page: &mut Page, chapter: &GateSummary) {
@@ -19,15 +19,19 @@ fn badge(chapter: &GateSummary) -> Span {
     match chapter.status {
         GateStatus::Passing => Tone::Good.on("passing"),
         GateStatus::Accepted => Tone::Good.on("accepted"),
-        GateStatus::Pending => Tone::Faint.on("pending"),
-        GateStatus::Stale => Tone::Warn.on("edited since its verdict"),
-        GateStatus::Escalated => Tone::Bad.on("escalated"),
-        GateStatus::InRevision if chapter.near_miss => Tone::Warn.on("near-miss"),
+        GateStatus::Pending => Tone::Faint.on("not yet scored"),
+        GateStatus::Stale => Tone::Warn.on("changed since it was scored"),
+        GateStatus::Escalated => Tone::Bad.on("left to you"),
+        GateStatus::InRevision if chapter.near_miss => Tone::Warn.on("nearly passing"),
         GateStatus::InRevision if chapter.failed_tests.is_empty() => {
             Tone::Warn.on("being rewritten")
         }
         GateStatus::InRevision => Tone::Warn.on("failing"),
     }
+}
+
+pub fn dimension(dimension: &Dimension) -> String {
+    dimension.name().replace('_', " ")
 }
 
 /// A score in the colour of its verdict.
@@ -42,7 +46,12 @@ pub fn overview(book: GateOverview) -> Outcome {
     let outcome = Outcome::success(&book).message(headline(&book.chapters));
     outcome.view(move |page| {
         let (genre, floor) = (book.genre, book.floor);
-        page.heading(format!("Quality gate ({genre}, floor {floor})"));
+        let rule = format!(
+            "A model scores seven sides of each chapter out of ten. By the `{genre}` settings, \
+             the lowest must reach {floor}. “Patterns” counts the habits of machine prose."
+        );
+        page.paragraph(0, rule);
+        page.gap();
         show_chapters(page, &book.chapters);
         page.gap();
         page.line(headline(&book.chapters));
@@ -70,7 +79,7 @@ pub fn show_chapters(page: &mut Page, chapters: &[GateSummary]) {
             chapter.number.to_string().into(),
             chapter.title.clone().into(),
             cell(chapter.genesis_floor),
-            cell(chapter.weakest.as_ref()),
+            cell(chapter.weakest.as_ref().map(dimension)),
             cell(chapter.anti_ai),
             chapter.revisions.to_string().into(),
             badge(chapter),
@@ -80,9 +89,9 @@ pub fn show_chapters(page: &mut Page, chapters: &[GateSummary]) {
         &[
             ">",
             "Chapter",
-            ">Floor",
+            ">Lowest",
             "Weakest",
-            ">Anti-AI",
+            ">Patterns",
             ">Revisions",
             "Status",
         ],
@@ -93,7 +102,7 @@ pub fn show_chapters(page: &mut Page, chapters: &[GateSummary]) {
 pub fn systemic(found: SharedFaults) -> Outcome {
     let systemic = found.issues.iter().filter(|it| it.is_systemic()).count();
     let headline = format!(
-        "Chapters evaluated: {}. Faults that three or more share: {systemic}.",
+        "Chapters scored: {}. Faults that three or more share: {systemic}.",
         found.evaluated
     );
     Outcome::success(&found)

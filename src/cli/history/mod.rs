@@ -157,6 +157,10 @@ fn list_versions(list: VersionList) -> Outcome {
             ]
         });
         page.table(&[">version", "by", "when (UTC)", ">words", ""], rows);
+        if versions.iter().any(|it| it.version.who == Author::Tool) {
+            page.gap();
+            page.line("“novel itself” marks a change that needed no model, such as a rename.");
+        }
         if versions.len() > 1 {
             page.gap();
             page.line("To see what has changed since a version, or to bring it back:");
@@ -183,7 +187,7 @@ fn restored(done: Restored) -> Outcome {
 fn author_name(author: Author) -> String {
     match author {
         Author::Person => "a person".to_owned(),
-        Author::Tool => "novel".to_owned(),
+        Author::Tool => "novel itself".to_owned(),
         Author::Model(role) => format!("the {role}"),
     }
 }

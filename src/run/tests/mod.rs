@@ -59,7 +59,7 @@ fn everyone(model: Model) -> Models {
     let model = Arc::new(model);
     Models {
         by_role: Role::all().map(|role| (role, Arc::clone(&model))).collect(),
-        window: None,
+        ..Models::default()
     }
 }
 

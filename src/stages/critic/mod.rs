@@ -81,8 +81,7 @@ pub fn progress(book: &Book, chapter: u32, editable: bool) -> Result<Progress> {
             so_far: so_far.clone(),
         }),
         NextStep::GiveUp => {
-            let summary =
-                format!("End the critic's loop for chapter {chapter}, whose text did not change");
+            let summary = format!("Stop criticising chapter {chapter}, whose text did not change");
             let header = Header::mechanical("end-critique", summary).chapter(chapter);
             Progress::mechanical(header, move |book| end(book, chapter))
         }

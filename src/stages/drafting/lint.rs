@@ -52,7 +52,10 @@ pub fn in_book(book: &Book, options: &BookOptions) -> Result<Progress> {
     }
     let scan = lint::whole_book(book)?;
     if scan.is_clean() {
-        let header = Header::mechanical("lint", "Record that the whole book passes the linter");
+        let header = Header::mechanical(
+            "lint",
+            "Record that the book passes the check for stock phrases",
+        );
         return Ok(Progress::mechanical(header, move |book| {
             book.write_record(CLEAN, &inputs)
         }));
@@ -174,7 +177,7 @@ impl Desloppify {
 
 impl Step for Desloppify {
     fn header(&self) -> Header {
-        let summary = format!("Remove the marked tells from chapter {}", self.chapter);
+        let summary = format!("Remove the stock phrases from chapter {}", self.chapter);
         let header = Header::new("desloppify", Role::Editor, summary);
         let header = match self.round {
             Round::Chapter(round) => header.numbered(round),

@@ -61,10 +61,8 @@ pub fn after_cuts(book: &Book, chapter: u32) -> Result<Progress> {
     match length::shortfall(book.draft(chapter)?.words(), aim).filter(|it| !can_be_made_up(it)) {
         Some(words) => expand(book, chapter, words, Occasion::AfterCuts),
         None => {
-            let header = Header::mechanical(
-                "measure",
-                format!("Measure chapter {chapter} after its cuts"),
-            );
+            let header =
+                Header::mechanical("measure", format!("Check the length of chapter {chapter}"));
             Ok(Progress::mechanical(header.chapter(chapter), move |book| {
                 note_cuts(book, chapter)
             }))

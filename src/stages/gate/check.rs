@@ -68,6 +68,18 @@ impl GateTest {
             }
         }
     }
+
+    /// The same under the manual's names. The reports in `working/evaluations` keep their own.
+    pub fn describe_plainly(self, evaluation: &Evaluation, policy: &Policy) -> [String; 3] {
+        let [name, found, needed] = self.describe(evaluation, policy);
+        let name = match self {
+            Self::GenesisFloor => "Lowest score",
+            Self::AntiAi => "Machine patterns",
+            Self::Pattern11 => "Explained images",
+            _ => &name,
+        };
+        [name.to_owned(), found, needed]
+    }
 }
 
 pub fn failures(evaluation: &Evaluation, policy: &Policy) -> Vec<GateTest> {

@@ -17,14 +17,18 @@ pub fn escalated(book: &Book) -> Result<Vec<Unmet>> {
             .is_some())
     })?;
     let command = Command::Gate(chapters.first().copied().unwrap_or(1));
-    let unmet = Unmet::among(chapters, "escalated by the quality gate", command);
+    let unmet = Unmet::among(
+        chapters,
+        "failed the quality gate, and left to you",
+        command,
+    );
     Ok(Vec::from_iter(unmet))
 }
 
 /// Chapters whose present prose has neither passed nor been accepted.
 pub fn uncleared(book: &Book) -> Result<Vec<Unmet>> {
     let is_open = |number| Ok(!GateState::of(book, number)?.status.is_cleared());
-    let what = "no gate pass on the present text";
+    let what = "the present text has not passed";
     let unmet = Unmet::among(chapters_where(book, is_open)?, what, Command::GateAll);
     Ok(Vec::from_iter(unmet))
 }

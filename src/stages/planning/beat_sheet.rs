@@ -101,7 +101,7 @@ impl Step for BeatSheet {
         Header::new(
             "beat-sheet",
             Role::Architect,
-            "Lay the story over the fifteen beats",
+            "Plan the story's fifteen main beats",
         )
     }
 

@@ -140,7 +140,7 @@ impl Profiles {
 impl Step for Profiles {
     fn header(&self) -> Header {
         let first = self.people.first().map_or(0, |person| person.place);
-        let summary = format!("Write the files of {}", self.names().join(", "));
+        let summary = format!("Write the profiles of {}", self.names().join(", "));
         Header::new("characters", Role::Architect, summary).numbered(first + 1)
     }
 

@@ -23,6 +23,11 @@ pub fn unshipped(book: &Book) -> Result<Vec<Unmet>> {
     Ok(Vec::from_iter((!is_met).then(|| unmet(&status))))
 }
 
+/// Whether the book's effort includes QA, or QA has judged its present text all the same.
+pub fn applies(book: &Book) -> Result<bool> {
+    Ok(book.config().effort.has_qa() || QaStatus::of(book, &Subject::Book)?.overall().is_some())
+}
+
 /// What people have overridden in the present manuscript, each with the reason given.
 pub fn overridden(book: &Book) -> Result<Vec<ListedWaiver>> {
     let listed = |id: String, why: &String| ListedWaiver {

@@ -45,7 +45,10 @@ fn take_in(book: &Book) -> Result<Progress> {
     if found.is_empty() {
         return Ok(Progress::Settled);
     }
-    let header = Header::mechanical("take-notes", "Make notes of the archivist's findings");
+    let header = Header::mechanical(
+        "take-notes",
+        "Turn the faults of continuity into notes for the editor",
+    );
     Ok(Progress::mechanical(
         header.numbered(filed.intakes + 1),
         move |book| {

@@ -52,7 +52,8 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
     let Some(&gate) = due.first() else {
         return Ok(Progress::Settled);
     };
-    let header = Header::mechanical("set-gate", format!("Pass the {gate} gate")).numbered(gate);
+    let summary = format!("Go on past the {}% mark", gate.percent());
+    let header = Header::mechanical("set-gate", summary).numbered(gate);
     Ok(Progress::mechanical(header, move |book| {
         knitting_gates::set_gate(book, gate, true)
     }))
@@ -61,7 +62,7 @@ pub fn progress(book: &Book, options: &BookOptions) -> Result<Progress> {
 /// Leaves a review that says why there is none.
 fn excuse(gate: Knitting) -> Progress {
     let percent = gate.percent();
-    let summary = format!("Record that the knitting circle does not meet at {percent}%");
+    let summary = format!("Skip the review at {percent}%, which this effort leaves out");
     let header = Header::mechanical("skip-knitting", summary).numbered(percent);
     Progress::mechanical(header, move |book| {
         let effort = book.config().effort;

@@ -185,7 +185,7 @@ impl CompareStep {
 
 impl Step for CompareStep {
     fn header(&self) -> Header {
-        let summary = format!("Compare passages of chapter {} blind", self.chapter);
+        let summary = format!("Judge whether the edits improve chapter {}", self.chapter);
         Header::new("compare", Role::Judge, summary)
             .chapter(self.chapter)
             .numbered(&self.name)

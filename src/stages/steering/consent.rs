@@ -8,7 +8,7 @@ use crate::book::author_notes::{AuthorNote, AuthorNotes, ChangeStatus};
 use crate::command::Command;
 use crate::error::Result;
 use crate::task::{BookOptions, Decision, DecisionKind, Progress};
-use crate::text::{grouped, shortened};
+use crate::text::{grouped, shortened_at_word};
 
 const QUOTED_CHARACTERS: usize = 120;
 
@@ -40,7 +40,7 @@ pub(super) fn decisions(book: &Book, options: &BookOptions) -> Result<Vec<Decisi
 
 /// A line for each thing that would change. The cost comes last, where a run adds its price.
 fn proposal(book: &Book, note: &AuthorNote, options: &BookOptions) -> Result<String> {
-    let (id, text) = (&note.id, shortened(&note.text, QUOTED_CHARACTERS));
+    let (id, text) = (&note.id, shortened_at_word(&note.text, QUOTED_CHARACTERS));
     let mut lines = vec![format!(
         "Your {id}, “{text}”, would change what is already written. {}",
         note.reading
@@ -82,7 +82,7 @@ pub(super) fn missed(book: &Book) -> Result<Vec<Decision>> {
         let Some(first) = missed.clone().next().map(|it| it.chapter) else {
             continue;
         };
-        let (id, text) = (&note.id, shortened(&note.text, QUOTED_CHARACTERS));
+        let (id, text) = (&note.id, shortened_at_word(&note.text, QUOTED_CHARACTERS));
         let mut lines = vec![format!("Your {id}, “{text}”, was not honoured everywhere.")];
         lines.extend(missed.map(|it| format!("- Chapter {}: {}", it.chapter, it.finding)));
         lines.push(

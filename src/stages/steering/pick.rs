@@ -17,7 +17,7 @@ use crate::stages::revision::{self, EditOrigin};
 use crate::task::Refusal;
 use crate::text::{self, BlockKind};
 
-const GLIMPSE_CHARACTERS: usize = 140;
+const GLIMPSE_CHARACTERS: usize = 300;
 /// In bytes. A shorter sentence could be in two scenes by chance.
 const TELLING_SENTENCE: usize = 25;
 
@@ -36,7 +36,7 @@ impl fmt::Display for Offer {
         let opening = text::one_line(opening);
         let page = layout::shown(&self.candidates.page(self.number));
         let in_use = if self.is_chosen { " (in use)" } else { "" };
-        let opening = text::shortened(&opening, GLIMPSE_CHARACTERS);
+        let opening = text::shortened_at_word(&opening, GLIMPSE_CHARACTERS);
         write!(f, "{page}{in_use}: {opening}")
     }
 }

@@ -197,7 +197,7 @@ impl Step for Sort {
     fn header(&self) -> Header {
         let summary = match self.note.triage {
             Triage::AwaitsOutline => format!("Check the outline against your {}", self.note.id),
-            _ => format!("Work out what your {} touches", self.note.id),
+            _ => format!("Read your {}, and work out what must change", self.note.id),
         };
         Header::new("triage", Role::Architect, summary).under(&self.note.id)
     }

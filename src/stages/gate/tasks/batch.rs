@@ -63,7 +63,7 @@ fn write_report(book: &Book) -> Result<Progress> {
     if digest == BatchRecord::of(book)?.reported {
         return Ok(Progress::Settled);
     }
-    let header = Header::mechanical("batch-report", "Write the batch report")
+    let header = Header::mechanical("batch-report", "Write the report on all the chapters")
         .under("gate")
         .numbered(digest.short());
     Ok(Progress::mechanical(header, move |book| {

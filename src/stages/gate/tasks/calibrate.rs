@@ -125,9 +125,9 @@ impl Step for CalibrationStep {
     fn header(&self) -> Header {
         let header = match self.question {
             Question::Compare { .. } => {
-                Header::new("compare", Role::Judge, "Compare two passages blind")
+                Header::new("compare", Role::Judge, "Compare two unsigned passages")
             }
-            _ => Header::new("evaluate", Role::Evaluator, "Evaluate a passage blind"),
+            _ => Header::new("evaluate", Role::Evaluator, "Score an unsigned passage"),
         };
         header
             .under("calibrate")

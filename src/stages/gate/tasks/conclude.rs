@@ -34,7 +34,7 @@ pub(super) fn keep_if_best(book: &mut Book, state: &GateState) -> Result<()> {
 
 pub(super) fn escalate(state: &GateState, reasons: Vec<EscalationReason>) -> Progress {
     let (chapter, state) = (state.chapter, state.clone());
-    let summary = format!("Escalate chapter {chapter}, keeping its best draft");
+    let summary = format!("Keep the best draft of chapter {chapter}, and leave it to you");
     let header = Header::mechanical("escalate", summary).chapter(chapter);
     Progress::mechanical(header.numbered(state.history.iteration()), move |book| {
         restore_best(book, &state)?;

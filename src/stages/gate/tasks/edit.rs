@@ -121,7 +121,7 @@ fn previous_chapter(book: &Book, chapter: u32) -> Result<String> {
 impl Step for EditStep {
     fn header(&self) -> Header {
         let chapter = self.state.chapter;
-        let summary = format!("Revise chapter {chapter} to the gate's feedback");
+        let summary = format!("Revise chapter {chapter} where it scored too low");
         let header = Header::new("edit", Role::Editor, summary).chapter(chapter);
         header.numbered(self.state.history.iteration())
     }

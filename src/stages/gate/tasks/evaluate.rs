@@ -56,7 +56,7 @@ pub(super) fn next(
             None => Ok(Progress::step(step)),
         };
     };
-    let summary = format!("Keep the scores of chapter {chapter}, whose last reading stands");
+    let summary = format!("Carry over the scores of chapter {chapter} from its last reading");
     let header = step.named(Header::mechanical("keep-scores", summary));
     Ok(Progress::mechanical(header, move |book| {
         step.record(book, reading.clone(), true)
@@ -185,7 +185,7 @@ fn write_reports(book: &mut Book, state: &GateState, permission: Permission) -> 
 
 impl Step for Evaluate {
     fn header(&self) -> Header {
-        let summary = format!("Evaluate chapter {} blind", self.state.chapter);
+        let summary = format!("Score chapter {}", self.state.chapter);
         self.named(Header::new("evaluate", Role::Evaluator, summary).clean_context())
     }
 

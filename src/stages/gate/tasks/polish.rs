@@ -77,7 +77,7 @@ struct Polish {
 
 impl Step for Polish {
     fn header(&self) -> Header {
-        let summary = format!("Make the evaluator's fixes to chapter {}", self.chapter);
+        let summary = format!("Polish chapter {}", self.chapter);
         Header::new("polish", Role::Editor, summary).chapter(self.chapter)
     }
 

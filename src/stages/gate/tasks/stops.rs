@@ -78,8 +78,10 @@ pub fn neighbour(book: &Book, chapter: u32) -> Option<u32> {
 }
 
 fn shortfall(state: &GateState) -> String {
-    let failed = state
-        .evaluation()
-        .map(|it| check::shortfall(it, &state.policy));
-    failed.unwrap_or_default().to_lowercase()
+    let Some(evaluation) = state.evaluation() else {
+        return String::new();
+    };
+    let failed = check::failures(evaluation, &state.policy).into_iter();
+    let described = failed.map(|test| test.describe_plainly(evaluation, &state.policy));
+    crate::text::listed(described.map(|[name, found, _]| format!("{name}: {found}"))).to_lowercase()
 }

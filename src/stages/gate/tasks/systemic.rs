@@ -43,7 +43,7 @@ pub(super) fn anti_patterns(book: &Book) -> Result<Progress> {
     if open_faults(book, FaultSource::AntiPatterns)?.is_empty() {
         return Ok(Progress::Settled);
     }
-    let summary = "Add the habits that several chapters share to the book's anti-patterns";
+    let summary = "Warn the writer of the habits that several chapters share";
     let header = Header::mechanical("anti-patterns", summary).under("gate");
     let header = header.numbered(BatchRecord::of(book)?.faults.len() + 1);
     Ok(Progress::mechanical(header, note_anti_patterns))

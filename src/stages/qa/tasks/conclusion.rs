@@ -45,14 +45,12 @@ pub fn progress(book: &Book, assessment: &Rc<Assessment>) -> Result<Progress> {
 }
 
 pub fn header(assessment: &Assessment, report: &QaReport) -> Header {
-    let summary = format!(
-        "Record QA's verdict of {} on {} (text {}, {} repairs spent)",
-        report.verdict.overall,
-        assessment.subject,
-        report.text.short(),
-        report.evidence.repairs_spent
-    );
-    assessment.placed(Header::mechanical("qa-verdict", summary))
+    let (subject, verdict) = (&assessment.subject, report.verdict.overall);
+    let summary = format!("Record the judges' verdict on {subject}: {verdict}");
+    assessment.placed(Header {
+        occasion: format!("{} {}", report.text.short(), report.evidence.repairs_spent),
+        ..Header::mechanical("qa-verdict", summary)
+    })
 }
 
 /// Adds what the book knows of the subject, apart from any judgment.

@@ -71,7 +71,7 @@ pub(super) fn action(book: &Book, state: &GateState, permission: Permission) -> 
 /// Spends a revision on a structural loopback.
 pub(super) fn loop_back(state: &GateState) -> Progress {
     let (chapter, state) = (state.chapter, state.clone());
-    let summary = format!("Send chapter {chapter} back to the architect");
+    let summary = format!("Send chapter {chapter} back to be planned again");
     let header = Header::mechanical("loop-back", summary).chapter(chapter);
     Progress::mechanical(header.numbered(state.history.iteration()), move |book| {
         let feedback = state.feedback(book, Some(&RevisionRoute::Loopback))?;
