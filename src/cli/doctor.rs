@@ -59,7 +59,7 @@ impl Diagnosis {
             page.paragraph(
                 0,
                 format!(
-                    "No model is chosen for: {roles}. Name one, as in `--provider anthropic:MODEL`, or answer those tasks with `{}` and `{}`.",
+                    "A model is still needed for {roles}. Name one, as in `--provider anthropic:MODEL`, or answer those tasks with `{}` and `{}`.",
                     Command::Next,
                     Command::SubmitAny
                 ),

@@ -35,6 +35,7 @@ pub struct Overview {
 struct Clause {
     name: &'static str,
     label: String,
+    applies: bool,
     unmet: Vec<Unmet>,
 }
 
@@ -54,6 +55,7 @@ impl Overview {
                 .map(|judged| Clause {
                     name: judged.clause,
                     label: judged.sentence,
+                    applies: judged.applies,
                     unmet: judged.unmet,
                 })
                 .collect(),

@@ -1,11 +1,10 @@
 use regex::Regex;
 use serde_json::json;
 
-use super::{Spending, overview, page, render};
+use super::{Spending, page, render};
 use crate::book::waivers::{self, Waiver};
 use crate::book::{Book, layout};
 use crate::error::Result;
-use crate::progress::done;
 use crate::stages::gate::evaluation::{Evaluation, Issue, IssueClass, QuotedPlace, Strength};
 use crate::stages::gate::history::{Escalation, GateRound};
 use crate::stages::gate::{EscalationReason, History, fixtures};
@@ -130,7 +129,7 @@ fn a_chapter_with_a_live_blocker_is_not_called_passed() {
         evaluate(book, 1, fixtures::scored(&[]))?;
         criticise(book, "- BLOCKER: She is dead by now.\n")
     });
-    assert!(page.contains("Has a blocker") && !page.contains("Passed"));
+    assert!(page.contains("Has a serious fault") && !page.contains("Passed"));
 }
 
 #[test]
@@ -138,7 +137,10 @@ fn a_book_with_no_chapters_says_so_in_every_section() {
     let page = page_of(&[], |_| Ok(()));
     for (section, says) in [
         ("cover", "In planning. The book is in its premise phase"),
-        ("cover", "Clean of slop : nothing to check"),
+        (
+            "cover",
+            "Stock phrases are within their limits : nothing to check",
+        ),
         ("scores", "No chapter has been evaluated"),
         ("slop", "no prose to scan"),
         ("text", "No chapter has been drafted"),
@@ -159,7 +161,7 @@ fn progress_counts_what_is_drafted_and_says_what_is_unmet() {
         "1 of 2 chapters drafted.",
         "9 words, 0% of 2,000",
         "Not yet written",
-        "Length on target : not yet",
+        "The length is on target : not yet",
     ];
     assert_has(&words(&page, "cover"), &cover);
     assert_has(
@@ -187,13 +189,13 @@ fn scores_show_their_movement_and_an_escalation_its_commands() {
         })
     });
     let rows = [
-        "Escalated 8.0 8.0 −0.4 8.0 8.0 6.2 +1.2 8.0 8.0",
+        "Left to you 8.0 8.0 −0.4 8.0 8.0 6.2 +1.2 8.0 8.0",
         "Mean 8.0 8.0 8.0 8.0 7.1",
     ];
     assert_has(&words(&page, "scores"), &rows);
     assert_has(
         &words(&page, "text"),
-        &["On pacing. 5.0 → 6.2", "Fails: Floor, 6.2"],
+        &["On pacing. 5.0 → 6.2", "Fails: Lowest score, 6.2"],
     );
     assert_has(
         &words(&page, "cover"),

@@ -127,6 +127,32 @@ fn compile_joins_the_drafts_without_their_notes() {
 }
 
 #[test]
+fn the_view_does_not_claim_a_verdict_that_qa_never_gave() {
+    let book = finished();
+    book.write("working/config.toml", "effort = \"standard\"\n");
+    assert_eq!(book.run("done --strict").expect(1)["qa_shipped"], true);
+    let view = book.run("done --strict --human").stdout;
+    assert!(view.contains("is not part of standard effort"), "{view}");
+}
+
+#[test]
+fn a_note_that_waits_for_approval_is_priced_and_shown_as_what_is_next() {
+    let book = finished();
+    book.run("note 'Less rain.'").expect(0);
+    let task = book.run("next").expect(0)["task"].take();
+    let change = json!({"chapter": 1, "change": "It is dry.", "reach": "passages"});
+    let reply = json!({"reading": "Less rain.", "rule": null, "pages": [], "chapters": [change]});
+    let id = task["id"].as_str().unwrap();
+    book.feed(&format!("submit {id}"), &reply.to_string());
+    let run = book.run("run --price 2,10").expect(4);
+    let reason = run["decisions"][0]["reason"].as_str().unwrap();
+    assert!(reason.contains("cost about $"), "{reason}");
+    let view = book.run("done --strict --human").stdout;
+    assert!(view.contains("novel approve note-1"), "{view}");
+    assert!(!view.contains("novel next"), "{view}");
+}
+
+#[test]
 fn strict_wants_coherence_length_and_the_plans() {
     let book = finished();
     let result = untouched(&book, "done --strict", 1);

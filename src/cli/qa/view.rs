@@ -14,6 +14,16 @@ use crate::stages::qa::verdict::{GateVerdict, Overall};
 use crate::task::Subject;
 use crate::text::shortened;
 
+/// What each verdict answers, in the order of `Verdicts::rows`.
+const QUESTIONS: [&str; 6] = [
+    "Was every step of its making done?",
+    "Is it complete, and cleanly presented?",
+    "Does it leave real private people alone?",
+    "Does it hold a reader who knows nothing?",
+    "Is its voice its own?",
+    "Do the three skeptics believe in it?",
+];
+
 pub fn report(page: &mut Page, assessed: &Assessed) {
     let (report, subject) = (&assessed.report, &assessed.subject);
     headline(page, report, subject);
@@ -70,10 +80,12 @@ fn headline(page: &mut Page, report: &QaReport, subject: &Subject) {
     let about = format!("  {subject}, as {}", report.profile);
     page.spans([overall(report.verdict.overall), Tone::Strong.on(about)]);
     page.gap();
-    let rows = report.verdict.verdicts.rows().into_iter();
-    let rows = rows.filter(|(_, said)| *said != GateVerdict::NotApplicable);
-    let rows = rows.map(|(gate, said)| vec![gate.into(), gate_verdict(said)]);
-    page.table(&["", ""], rows);
+    let rows = report.verdict.verdicts.rows().into_iter().zip(QUESTIONS);
+    let rows = rows.filter(|((_, said), _)| *said != GateVerdict::NotApplicable);
+    let rows = rows.map(|((gate, said), question)| {
+        vec![gate.into(), gate_verdict(said), Tone::Faint.on(question)]
+    });
+    page.table(&["", "", ""], rows);
 }
 
 fn overall(overall: Overall) -> Span {
