@@ -32,11 +32,21 @@ pub enum Author {
 
 displayed_as_stored!(Author);
 
+/// A command that changes a file, though nobody writes anything new.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Via {
+    Rename,
+    /// The restore of the snapshot of this name.
+    Snapshot(String),
+}
+
 /// How a staged file came to be.
 #[derive(Clone, Default)]
 pub(super) struct Origin {
     pub who: Author,
     pub moved_from: Option<String>,
+    pub via: Option<Via>,
 }
 
 /// A line of the index. A hash of `None` is a file that is not there.
@@ -54,6 +64,8 @@ struct Entry {
     after_lf: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     moved_from: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    via: Option<Via>,
     /// It was found on disk, and no command wrote it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     by_hand: bool,
@@ -80,6 +92,8 @@ pub struct Version {
     #[serde(skip)]
     hash_lf: Option<Fingerprint>,
     pub moved_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<Via>,
     #[serde(skip)]
     by_hand: bool,
 }
@@ -177,6 +191,7 @@ pub(super) fn record_hand_edits(book: &mut Book) -> Result<()> {
             before_lf: before_lf.filter(|hash| Some(*hash) != before),
             after_lf,
             moved_from: None,
+            via: None,
             by_hand: true,
         };
         entry.append_to(files)?;
@@ -233,7 +248,11 @@ pub(super) fn record(
         for blob in before.iter().chain(after) {
             keep(files, blob)?;
         }
-        let Origin { who, moved_from } = origins.get(path).cloned().unwrap_or_default();
+        let Origin {
+            who,
+            moved_from,
+            via,
+        } = origins.get(path).cloned().unwrap_or_default();
         let [before_lf, after_lf] =
             [before, after].map(|blob| hash_with_lf(blob.as_ref()?.bytes()));
         let [before, after] = [before, after].map(|blob| blob.as_ref().map(|blob| blob.hash()));
@@ -246,6 +265,7 @@ pub(super) fn record(
             before_lf,
             after_lf,
             moved_from,
+            via,
             by_hand: false,
         };
         entry.append_to(files)?;
@@ -275,6 +295,7 @@ fn recorded(book: &Book, only: Option<&str>) -> Result<BTreeMap<String, Vec<Vers
             hash: entry.after,
             hash_lf: entry.after_lf.or(entry.after),
             moved_from: entry.moved_from,
+            via: entry.via,
             by_hand: entry.by_hand,
         });
     }
@@ -336,6 +357,7 @@ fn add_outside_edit(
             hash: found,
             hash_lf,
             moved_from: None,
+            via: None,
             by_hand: true,
         });
     }

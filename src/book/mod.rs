@@ -19,7 +19,7 @@ mod pause;
 mod project;
 pub mod records;
 pub mod renames;
-mod replaced;
+pub mod replaced;
 mod role;
 pub mod saved;
 mod snapshot;

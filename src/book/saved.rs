@@ -282,6 +282,7 @@ pub fn restore(project: &Project, name: &str) -> Result<Restored> {
         }
         outcome.undo = Some(before_change(book, "before restore")?);
         book.set_author(Author::Person);
+        book.set_via(history::Via::Snapshot(outcome.label.name.clone()));
         // Saving may have put back a deleted record, so what is to go is listed again.
         let (now, _) = present(book)?;
         for path in now

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use jiff::Timestamp;
 
 use super::config::Config;
-use super::history::{self, Author, Origin};
+use super::history::{self, Author, Origin, Via};
 use super::layout::{self, shown};
 use super::state::{State, StateFile};
 use crate::error::{Error, Result};
@@ -36,6 +36,7 @@ pub struct Book {
     config: Arc<Config>,
     now: Timestamp,
     author: Author,
+    via: Option<Via>,
     origins: BTreeMap<String, Origin>,
     receipts: Vec<String>,
     has_run_a_task: bool,
@@ -65,6 +66,7 @@ impl Book {
             config: Arc::default(),
             now,
             author: Author::Tool,
+            via: None,
             origins: BTreeMap::new(),
             receipts: Vec::new(),
             has_run_a_task: false,
@@ -203,6 +205,11 @@ impl Book {
         self.author = author;
     }
 
+    /// Names the command that the history gives as the cause of later writes.
+    pub fn set_via(&mut self, via: Via) {
+        self.via = Some(via);
+    }
+
     /// Credits a task with later writes. If they replace a person's text, the commit says so.
     pub fn begin_task(&mut self, author: Author) {
         (self.author, self.has_run_a_task) = (author, true);
@@ -256,9 +263,15 @@ impl Book {
     }
 
     fn note_origin(&mut self, path: &str, moved_from: Option<String>) {
-        let who = self.author;
-        self.origins
-            .insert(path.to_owned(), Origin { who, moved_from });
+        let (who, via) = (self.author, self.via.clone());
+        self.origins.insert(
+            path.to_owned(),
+            Origin {
+                who,
+                moved_from,
+                via,
+            },
+        );
     }
 
     pub fn make_dir(&mut self, path: &str) -> Result<()> {

@@ -234,6 +234,7 @@ fn rewrite(book: &mut Book, mut renamer: Renamer) -> Result<Renamed> {
         _ => Author::Person,
     };
     let files = files(book)?;
+    book.set_via(history::Via::Rename);
     for (path, place) in &files {
         let old = match book.text(path) {
             Err(error) if !layout::is_machinery(path) && *place != Place::Chapter => {

@@ -10,7 +10,7 @@ use super::outcome::Outcome;
 use super::page::{Span, Tone};
 use super::session::Session;
 use crate::book::Author;
-use crate::book::history::Version;
+use crate::book::history::{Version, Via};
 use crate::book::versions::{self, FileList, ListedFile, ListedVersion, Restored, VersionList};
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -161,6 +161,17 @@ fn list_versions(list: VersionList) -> Outcome {
             page.gap();
             page.line("“novel itself” marks a change that needed no model, such as a rename.");
         }
+        if versions
+            .last()
+            .is_some_and(|last| last.version.at.is_none())
+        {
+            page.gap();
+            page.line(
+                "Your last edit is not yet recorded, and would be lost if you typed over it. The \
+                 next command that changes the book records it. To keep it now:",
+            );
+            page.command(&Command::Snapshot);
+        }
         if versions.len() > 1 {
             page.gap();
             page.line("To see what has changed since a version, or to bring it back:");
@@ -211,6 +222,12 @@ fn remark(version: &Version) -> Span {
             let folder = from.split('/').find(|name| name.starts_with("chapter-"));
             Tone::Faint.on(folder.map_or("moved".to_owned(), |name| format!("from {name}")))
         }
-        _ => "".into(),
+        _ => match &version.via {
+            Some(Via::Rename) => Tone::Faint.on("a rename"),
+            Some(Via::Snapshot(name)) => {
+                Tone::Faint.on(format!("restored from “{}”", shortened(name, 16)))
+            }
+            None => "".into(),
+        },
     }
 }

@@ -275,3 +275,40 @@ fn a_task_that_replaces_the_authors_text_says_how_to_get_it_back() {
         "adding to a file loses nothing"
     );
 }
+
+#[test]
+fn only_sentences_that_the_author_wrote_count_as_theirs() {
+    use crate::book::history::Via;
+    use crate::book::{Author, Role, saved};
+
+    let (_, project) = short_story();
+    let by_task = |path: &str, text: &str| {
+        project.must_change(|book| {
+            book.begin_task(Author::Model(Role::Editor));
+            book.write(path, text)
+        });
+        project.take_notices()
+    };
+    by_task("a.md", "Ida ran. Rain fell. Tom sat.");
+    saved::save(&project, Some("mid")).unwrap();
+    by_task("a.md", "All new.");
+    saved::restore(&project, "mid").unwrap();
+    assert_eq!(by_task("a.md", "Ida ran. Snow fell. Tom sat."), [""; 0]);
+
+    write_by_hand(&project, "a.md", "Ida ran. Snow fell. Tom sat. Ida swore.");
+    project.must_change(|book| {
+        book.set_author(Author::Person);
+        book.set_via(Via::Rename);
+        book.write("a.md", "Eva ran. Snow fell. Tom sat. Eva swore.")
+    });
+    project.must_change(|book| {
+        book.set_author(Author::Person);
+        book.move_all(&[("a.md".to_owned(), Some("b.md".to_owned()))])
+    });
+    assert_eq!(by_task("b.md", "Hail fell. Eva swore."), [""; 0]);
+    let notices = by_task("b.md", "Hail fell.");
+    assert!(
+        notices[0].contains("restore working/b.md 2`"),
+        "{notices:?}"
+    );
+}
