@@ -9,6 +9,7 @@ use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::prompt::tokens;
 use crate::stages::context::samples;
+use crate::stages::steering::notes::Unread;
 use crate::task::receipts::{self, Receipt};
 use crate::task::{Decision, Job, Progress, Refusal, job};
 use crate::text::Fingerprint;
@@ -57,8 +58,27 @@ pub enum ReplyStatus {
     },
 }
 
+/// A note that was given while the task was in hand counts as given just after its reply.
 pub fn submit(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     check_form(id)?;
+    if let Some(unread) = Unread::of(book)?
+        && find(book, id)?.is_none()
+    {
+        let mut earlier = unread.set_aside(book)?;
+        let submitted = submit_to_open_task(&mut earlier, id, reply)?;
+        if !matches!(
+            submitted.status,
+            ReplyStatus::Stale { .. } | ReplyStatus::Repeated
+        ) {
+            unread.put_back(&mut earlier)?;
+            *book = earlier;
+            return Ok(submitted);
+        }
+    }
+    submit_to_open_task(book, id, reply)
+}
+
+fn submit_to_open_task(book: &mut Book, id: &str, reply: &str) -> Result<Submitted> {
     let only = |status| Ok(Submitted::only(status));
     let mut trial = book.clone();
     jobs::close_if_idle(&mut trial)?;
@@ -153,7 +173,11 @@ fn do_mechanical_steps(book: &mut Book) -> Result<(Vec<String>, Option<Job>)> {
 /// Whether this id names a mechanical step, open or done.
 pub fn is_mechanical(book: &Book, id: &str) -> Result<bool> {
     check_form(id)?;
-    Ok(match find(book, id)? {
+    let found = match (find(book, id)?, Unread::of(book)?) {
+        (None, Some(unread)) => find(&unread.set_aside(book)?, id)?,
+        (found, _) => found,
+    };
+    Ok(match found {
         Some(open) => open.header.role.is_none(),
         None => receipts::has_accepted(book, id, Fingerprint::of(""))?,
     })

@@ -34,6 +34,7 @@ use crate::planner::{self, ReplyStatus};
 use crate::provider::{Failure, Fallback, Model};
 use crate::stages::gate::state_yaml::warn_of_unread_settings;
 use crate::stages::steering::directions;
+use crate::stages::steering::notes::Unread;
 use crate::task::{self, Decision, Job, Task};
 
 /// How often one task may go stale in a row before the planner is taken to be at fault.
@@ -154,7 +155,10 @@ impl Run<'_> {
                 continue;
             }
             match self.answer(task, &tasks, &fetcher, state) {
-                Ok(answer) => ended = self.submit(task, &answer, &fetcher, state)?,
+                Ok(answer) => {
+                    ended = self.submit(task, &answer, &fetcher, state)?
+                        || self.submit_ahead_of_notes(&tasks[1..], &fetcher, state)?;
+                }
                 // The task is planned again, so that it is the one that `next` would give.
                 Err(NoAnswer::Pause(why)) => pause = Some(why),
                 Err(NoAnswer::OverCap(by)) => (pause, shortfall) = (Some(by.status()), Some(by)),
@@ -262,9 +266,7 @@ impl Run<'_> {
         fetcher: &Fetcher,
         state: &mut RunState,
     ) -> Result<Answer, NoAnswer> {
-        let room = self
-            .max_tasks
-            .map_or(usize::MAX, |most| most.saturating_sub(state.tasks_run));
+        let room = self.room(state);
         if self.observer.wants_to_stop() {
             return Err(NoAnswer::Pause(RunStatus::Interrupted));
         } else if room == 0 {
@@ -305,6 +307,31 @@ impl Run<'_> {
     /// The task's model, unless that is a recording.
     fn paid_model(&self, task: &Task) -> Option<&Model> {
         (self.models.model_for(task)).filter(|model| model.recording.is_none())
+    }
+
+    /// Reading a note may change every prompt, so the replies that were fetched early go first.
+    fn submit_ahead_of_notes(
+        &self,
+        behind: &[Task],
+        fetcher: &Fetcher,
+        state: &mut RunState,
+    ) -> Result<bool> {
+        if behind.is_empty() || self.project.read(Unread::of)?.is_none() {
+            return Ok(false);
+        }
+        for task in behind.iter().take(self.room(state)) {
+            if let Some(answer) = fetcher.stored_answer(task)?
+                && self.submit(task, &answer, fetcher, state)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// How many more tasks this run may do.
+    fn room(&self, state: &RunState) -> usize {
+        (self.max_tasks).map_or(usize::MAX, |most| most.saturating_sub(state.tasks_run))
     }
 
     /// Says whether the reply ended the job.

@@ -316,3 +316,42 @@ fn each_chapter_waits_and_may_be_picked_redone_or_edited() {
     script.finish(&project);
     assert_done(&project);
 }
+
+#[test]
+fn a_task_in_hand_outlives_a_note() {
+    for kind in ["premise", "scene"] {
+        let (script, project) = story(Effort::Standard, 1);
+        let task = script.reach(&project, kind);
+        project.give_note("Sink it.", None).unwrap();
+        let status = submit(&project, &task, "");
+        assert!(matches!(status, ReplyStatus::Rejected { .. }), "{status:?}");
+        let status = submit(&project, &task, &script.reply(&task));
+        assert!(matches!(status, ReplyStatus::Accepted), "{status:?}");
+        assert_eq!(next_task(&project).kind, "triage");
+        assert_eq!(state(&project), NoteState::Waiting);
+    }
+}
+
+fn pick_another(project: &Project, decision: &Decision) -> String {
+    let other = 1 + usize::from(decision.reason.contains("-1.md (in use)"));
+    let answered = project.answer_approval(None, &Answer::Pick(other));
+    answered.unwrap().message
+}
+
+#[test]
+fn a_pick_says_when_it_replaces_a_hand_edit() {
+    for (pauses, path) in [
+        (Pause::Plan, layout::PREMISE.to_owned()),
+        (Pause::Chapter, layout::draft(1)),
+    ] {
+        let (script, project) = story(Effort::Standard, 1);
+        project.set_pauses(&[pauses]).unwrap();
+        let decision = pause(&script, &project);
+        write_by_hand(&project, &path, &(text(&project, &path) + "\nShe swore.\n"));
+        let said = pick_another(&project, &decision);
+        let restore = format!("`novel history restore working/{path} 2`");
+        assert!(said.contains(&restore), "{said}");
+        let said = pick_another(&project, &pause(&script, &project));
+        assert!(!said.contains("restore"), "{said}");
+    }
+}

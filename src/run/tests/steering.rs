@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::recovery::replay_of;
 use super::*;
-use crate::book::{Effort, Pause};
+use crate::book::{Book, Effort, Pause};
 use crate::stages::steering::directions::Answer;
 
 fn tiny() -> TestBook {
@@ -39,8 +39,19 @@ fn a_run_takes_up_a_note_at_once_prices_it_and_replays() {
     }
     assert_eq!(reasons.len(), 3, "{reasons:?}");
     assert!(reasons[2].contains("cost about $0.0"), "{}", reasons[2]);
+    assert_no_reply_is_lost(&first);
 
     let second = tiny();
     second.finish(&replay_of(first.disk.files()).1);
     assert_same(&second.visible_files(), &first.visible_files());
+}
+
+#[track_caller]
+fn assert_no_reply_is_lost(book: &TestBook) {
+    let count = |book: &Book, folder, ending| Ok(book.files_under(folder, ending)?.len());
+    let project = book.project();
+    assert_eq!(
+        project.must_read(|book| count(book, ".novel/calls", ".json")),
+        project.must_read(|book| count(book, ".novel/replies", ".txt"))
+    );
 }

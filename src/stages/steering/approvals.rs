@@ -9,7 +9,7 @@ use super::directions::{self, Answer, Direction};
 use super::{consent, notes, pick};
 use crate::book::author_notes::Milestone;
 use crate::book::state::Phase;
-use crate::book::{Book, Pause, layout};
+use crate::book::{Book, Pause, layout, replaced};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::stages::planning;
@@ -216,7 +216,12 @@ fn answer_at(book: &mut Book, point: Point, answer: &Answer) -> Result<String> {
         }
         Answer::Pick(number) => {
             pick::take(book, point, *number)?;
-            format!("{what} will follow candidate {number}, and be shown to you once more.")
+            let mut said = replaced::notices_blaming(book, "That has")?;
+            said.insert(
+                0,
+                format!("{what} will follow candidate {number}, and be shown to you once more."),
+            );
+            said.join(" ")
         }
         Answer::Approve => {
             if point.after == Milestone::Outline {

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{approvals, notes};
+use crate::book::author_notes::AuthorNote;
 use crate::book::{Book, Pause};
 use crate::error::Result;
 use crate::task::{RESOLUTIONS, Resolution, receipts};
@@ -29,6 +30,16 @@ pub enum Direction {
         subject: String,
         answer: Answer,
     },
+}
+
+impl Direction {
+    pub(super) fn giving(note: &AuthorNote) -> Self {
+        Self::Note {
+            text: note.text.clone(),
+            chapter: note.chapter,
+            quote: note.quote.clone(),
+        }
+    }
 }
 
 /// What the author says to something that waits for their approval.
@@ -56,6 +67,17 @@ pub(super) fn record(book: &mut Book, direction: Direction) -> Result<()> {
     let after = position(book)?;
     book.amend_record(DIRECTIONS, |all: &mut Vec<Recorded>| {
         all.push(Recorded { after, direction });
+    })
+}
+
+/// Dates the giving of these notes, and all that was said after it, to the present.
+pub(super) fn postpone(book: &mut Book, notes: &[AuthorNote]) -> Result<()> {
+    let now = position(book)?;
+    book.amend_record(DIRECTIONS, |all: &mut Vec<Recorded>| {
+        let given = notes.iter().map(Direction::giving);
+        let places = given.filter_map(|given| all.iter().rposition(|it| it.direction == given));
+        let first = places.min().unwrap_or(all.len());
+        all[first..].iter_mut().for_each(|it| it.after = now);
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::directions::{self, Direction};
 use crate::book::annotation::{Annotation, Annotator, Severity};
-use crate::book::author_notes::{self, AuthorNote, AuthorNotes, Milestone, NoteState};
+use crate::book::author_notes::{self, AuthorNote, AuthorNotes, Milestone, NoteState, Triage};
 use crate::book::{Book, Unmet};
 use crate::command::Command;
 use crate::error::{Error, ErrorKind, Result};
@@ -28,13 +28,36 @@ pub fn give(book: &mut Book, text: &str, place: Option<(u32, &str)>) -> Result<S
     if let Some(old) = known(book, &note)?.filter(AuthorNote::is_under_way) {
         return Ok(old.id);
     }
-    let direction = Direction::Note {
-        text: note.text.clone(),
-        chapter: note.chapter,
-        quote: note.quote.clone(),
-    };
-    directions::record(book, direction)?;
+    directions::record(book, Direction::giving(&note))?;
     store(book, note)
+}
+
+/// The notes that no task has read. A reply that was already asked for may go ahead of them.
+pub struct Unread(Vec<AuthorNote>);
+
+impl Unread {
+    pub fn of(book: &Book) -> Result<Option<Self>> {
+        let all = AuthorNotes::of(book)?;
+        let unread = (all.live()).filter(|note| note.triage == Triage::Due && note.redo.is_none());
+        Ok(Some(Self(unread.cloned().collect())).filter(|unread| !unread.0.is_empty()))
+    }
+
+    /// The book as the planner saw it before they were given.
+    pub fn set_aside(&self, book: &Book) -> Result<Book> {
+        let mut earlier = book.clone();
+        self.mark(&mut earlier, true).map(|()| earlier)
+    }
+
+    /// Undoes [`Self::set_aside`]. They count as given now, so that a replay keeps this order.
+    pub fn put_back(&self, book: &mut Book) -> Result<()> {
+        self.mark(book, false)?;
+        directions::postpone(book, &self.0)
+    }
+
+    fn mark(&self, book: &mut Book, withdrawn: bool) -> Result<()> {
+        let mut ids = self.0.iter().map(|note| &note.id);
+        ids.try_for_each(|id| AuthorNotes::amend(book, id, |note| note.withdrawn = withdrawn))
+    }
 }
 
 /// The note with which the author sends a piece of work back.
