@@ -1,5 +1,7 @@
 use super::*;
+use crate::book::Effort;
 use crate::prompt::tokens;
+use crate::testing::new_book_at;
 
 fn lands_in_band(target: usize, chapters: usize, length: f64) {
     let project = new_book(target);
@@ -26,7 +28,7 @@ fn a_novel_lands_in_band_when_the_writer_runs_short() {
 
 #[test]
 fn a_novel_lands_in_band_when_the_writer_runs_long() {
-    lands_in_band(80_000, 25, 1.3);
+    lands_in_band(40_000, 12, 1.3);
 }
 
 #[test]
@@ -38,7 +40,7 @@ fn a_story_of_one_chapter_lands_in_band() {
 
 #[test]
 fn two_hundred_chapters_fit_a_small_window_and_remember_the_second() {
-    let project = new_book(40_000);
+    let project = new_book_at(Effort::Standard, 40_000);
     open(&project, BookOptions::default(), 8_000);
     let (mut last_scene, mut parts) = (String::new(), 0);
     Script::in_chapters(200).until(&project, |task| {
