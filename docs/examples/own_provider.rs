@@ -8,7 +8,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use novel::{Caller, Failure, Format, NewBook, Project, Provider, Reply, Request, RunOptions};
+use novel::{
+    Caller, Effort, Failure, Format, NewBook, Project, Provider, Reply, Request, RunOptions,
+};
 
 /// Finds each reply in a file that bears the request's name.
 struct Folder(PathBuf);
@@ -27,6 +29,9 @@ impl Provider for Folder {
 struct Start {
     title: String,
     premise: String,
+    genre: Option<String>,
+    #[serde(default)]
+    effort: Effort,
     target_word_count: usize,
 }
 
@@ -37,6 +42,8 @@ pub fn write_book(source: &Path, folder: &Path) -> anyhow::Result<usize> {
         let start: Start = toml::from_str(&std::fs::read_to_string(source.join("start.toml"))?)?;
         let mut new = NewBook::new(start.title, start.target_word_count);
         new.premise = Some(start.premise);
+        new.genre = start.genre;
+        new.effort = start.effort;
         project.start(new)?;
     }
 

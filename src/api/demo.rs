@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::book::waivers::ListedWaiver;
-use crate::book::{Book, Config, NewBook, Project, layout};
+use crate::book::{Book, Config, Effort, NewBook, Project, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::files::Files;
@@ -13,6 +13,7 @@ use crate::formats::write::Format;
 use crate::provider::{Environment, ProviderConfig, Spec};
 use crate::references;
 use crate::run::{Caps, Choices, Models, Observer, Run, RunStatus};
+use crate::stages::revision::edit_log::{EditCounts, EditLog};
 use crate::task::{BookOptions, Job};
 
 /// How the recorded book was started.
@@ -20,6 +21,8 @@ use crate::task::{BookOptions, Job};
 struct Start {
     title: String,
     author: String,
+    genre: String,
+    effort: Effort,
     target_word_count: usize,
     premise: String,
 }
@@ -32,6 +35,8 @@ pub struct Demo {
     pub words: usize,
     pub chapters: usize,
     pub tasks_run: usize,
+    /// What became of the edits that its readers asked for.
+    pub edits: EditCounts,
     pub waivers: Vec<ListedWaiver>,
     pub epub: String,
     pub report: String,
@@ -62,10 +67,20 @@ pub fn run(
         words: epub.words,
         chapters: epub.chapters,
         tasks_run,
+        edits: project.read(edits)?,
         waivers: done.waivers,
         epub: dir.join(epub.path).display().to_string(),
         report: dir.join(report).display().to_string(),
     })
+}
+
+fn edits(book: &Book) -> Result<EditCounts> {
+    let logs = book
+        .state()
+        .numbers()
+        .map(|number| EditLog::of(book, number));
+    let logs = logs.collect::<Result<Vec<_>>>()?;
+    Ok(EditCounts::of(logs.iter().flat_map(|log| &log.revisions)))
 }
 
 /// Starts the book, unless an earlier demo did. Any other use of the folder is left alone.
@@ -91,6 +106,8 @@ fn begin(project: &Project, root: &Path, shown: &Path) -> Result<()> {
         premise: Some(start.premise),
         author: Some(start.author),
         title: start.title,
+        genre: Some(start.genre),
+        effort: start.effort,
         target_word_count: start.target_word_count,
         ..NewBook::default()
     };

@@ -52,6 +52,16 @@ impl Demo {
             mark(true),
             format!(" `{}` holds.", Command::DoneStrict).into(),
         ]);
+        let (kept, lost) = (self.edits.won + self.edits.split, self.edits.lost);
+        page.paragraph(
+            0,
+            format!(
+                "Its readers' findings led to {} edits. A judge compared each with the words that \
+                 it replaced, without knowing which was new: {kept} were kept, and {lost} refused. \
+                 The report shows them all.",
+                kept + lost
+            ),
+        );
         for ListedWaiver { kind, id, why } in self.waivers {
             page.paragraph(2, Tone::Warn.on(format!("Waived, {kind} {id}: {why}")));
         }

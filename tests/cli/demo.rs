@@ -7,6 +7,8 @@ fn the_demo_replays_to_a_strictly_finished_book_with_its_epub_and_report() {
     let result = ran.expect(0);
     assert!(ran.stdout.contains("replay of a model-written book"));
     assert!(result["words"].as_u64().unwrap() >= 5_000);
+    let edits = |fate: &str| result["edits"][fate].as_u64().unwrap();
+    assert!(edits("won") > 0 && edits("lost") > 0, "{result}");
     let strict = scratch.run("-C book done --strict").expect(0);
     assert_eq!(strict["waivers"], result["waivers"]);
     assert!(

@@ -1,8 +1,8 @@
-//! Every prompt, view and result key over the demo book, as last reviewed. After a deliberate
+//! Every prompt, view and result key over two recorded books, as last reviewed. After a deliberate
 //! change, run the tests with `INSTA_UPDATE=always` and read the diff.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -13,7 +13,7 @@ use crate::support::{Ran, Scratch};
 const ANOTHER_CHAPTER: &str =
     "# Chapter 5\n\nThe band went home by the coast road.\n\n# Acknowledgements\n\nThanks, all.\n";
 
-/// Run in order on the finished demo book, so the commands that change it come last.
+/// Run in order on a finished book, so the commands that change it come last.
 const COMMANDS: &[&str] = &[
     "status",
     "next",
@@ -99,10 +99,33 @@ const COMMANDS: &[&str] = &[
     "pitch",
 ];
 
-/// The demo needs an empty folder, so the file to import is put there after it.
+const DEMO: &str = "references/demo";
+/// A book at the classic effort, which has every kind of record, as release 1.0 recorded it.
+const RELEASE_1: &str = "tests/stored/release-1-recording";
+
+/// Starts the book that was recorded in `folder`, and returns the path of its replies.
+fn start(scratch: &Scratch, folder: &str) -> PathBuf {
+    let recording = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+    let start = std::fs::read_to_string(recording.join("start.toml")).unwrap();
+    let mut init = scratch.command("state init");
+    for (key, value) in &toml::from_str::<toml::Table>(&start).unwrap() {
+        let value = value.as_str().map_or(value.to_string(), str::to_owned);
+        init.arg(format!("--{}={value}", key.replace('_', "-")));
+    }
+    assert!(init.output().unwrap().status.success());
+    recording.join("replies")
+}
+
+/// Once the demo has been shown, the book that the other commands work on is made beside it.
 fn after(command: &str, ran: &Ran, scratch: &Scratch) {
     if command.starts_with("demo") {
         assert_eq!(ran.code, 0, "{ran:?}");
+        let provider = format!("--provider=replay:{}", start(scratch, RELEASE_1).display());
+        let replayed = scratch.command("run").arg(provider).output().unwrap();
+        assert!(replayed.status.success(), "{replayed:?}");
+        scratch
+            .run("compile --format epub --output book.epub")
+            .expect(0);
         scratch.write("more.md", ANOTHER_CHAPTER);
     }
 }
@@ -116,7 +139,7 @@ fn views_of_the_demo_book() {
     let scratch = Scratch::new();
     let time = Regex::new(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|\b[0-9a-f]{6}\.txt").unwrap();
     let mut transcript = String::new();
-    for command in ["demo ."].iter().chain(COMMANDS) {
+    for command in ["demo"].iter().chain(COMMANDS) {
         let ran = scratch.run(&format!("{command} --human"));
         after(command, &ran, &scratch);
         let (code, stdout, stderr) = (ran.code, ran.stdout, ran.stderr);
@@ -139,7 +162,7 @@ fn fits(line: &str) -> bool {
 fn result_keys_of_the_demo_book() {
     let scratch = Scratch::new();
     let mut transcript = String::new();
-    for command in ["demo ."].iter().chain(COMMANDS) {
+    for command in ["demo"].iter().chain(COMMANDS) {
         let ran = scratch.run(command);
         after(command, &ran, &scratch);
         let mut keys = BTreeSet::new();
@@ -167,20 +190,21 @@ fn collect_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
     }
 }
 
-/// The book's own words are reduced to their length. The hash in each id covers them.
 #[test]
 fn prompts_of_the_demo_book() {
-    let demo = Path::new(env!("CARGO_MANIFEST_DIR")).join("references/demo");
-    let start = std::fs::read_to_string(demo.join("start.toml")).unwrap();
-    let start: toml::Table = toml::from_str(&start).unwrap();
-    let scratch = Scratch::new();
-    let mut init = scratch.command("state init");
-    for (key, value) in &start {
-        let value = value.as_str().map_or(value.to_string(), str::to_owned);
-        init.arg(format!("--{}={value}", key.replace('_', "-")));
-    }
-    assert!(init.output().unwrap().status.success());
+    insta::assert_snapshot!(prompts(DEMO));
+}
 
+#[test]
+fn prompts_of_a_classic_book() {
+    insta::assert_snapshot!(prompts(RELEASE_1));
+}
+
+/// The book's own words are reduced to their length. The hash in each id covers them.
+fn prompts(recording: &str) -> String {
+    let scratch = Scratch::new();
+    let replies = start(&scratch, recording);
+    let mut names = Vec::new();
     let material = Regex::new(r"(?s)(<material name=[^\n]*>)\n(.*?)\n(</material>)").unwrap();
     let mut paragraphs_shown = BTreeSet::new();
     let mut transcript = String::new();
@@ -198,10 +222,15 @@ fn prompts_of_the_demo_book() {
             };
         }
         let name = id.split('@').next().unwrap().replace('/', ".");
-        let reply = std::fs::read_to_string(demo.join(format!("replies/{name}.txt")));
+        names.push(name.clone());
+        let file = match names.iter().filter(|asked| **asked == name).count() {
+            1 => format!("{name}.txt"),
+            time => format!("{name}~{time}.txt"),
+        };
+        let reply = std::fs::read_to_string(replies.join(file));
         let submitted = scratch.feed(&format!("submit {id}"), &reply.unwrap_or_default());
         task = submitted.expect(0)["task"].take();
     }
     scratch.run("done --strict").expect(0);
-    insta::assert_snapshot!(transcript);
+    transcript
 }

@@ -83,3 +83,33 @@ fn a_book_stored_in_format_one_opens_with_its_verdicts_and_its_history() {
         "stale"
     );
 }
+
+#[test]
+fn a_run_recorded_by_release_1_replays_at_its_own_effort() {
+    let recording = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/stored/release-1-recording"
+    );
+    let start = std::fs::read_to_string(format!("{recording}/start.toml")).unwrap();
+    let start: toml::Table = toml::from_str(&start).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("idea.md", start["premise"].as_str().unwrap());
+    let mut run = scratch.command("run --premise-file idea.md --target-word-count 5400");
+    let ran = run.arg(format!("--provider=replay:{recording}")).output();
+    assert!(ran.unwrap().status.success());
+    assert_eq!(scratch.run("qa status").expect(0)["overall"], "SHIP");
+}
+
+#[test]
+fn run_starts_a_book_at_the_standard_effort_and_records_it() {
+    let scratch = Scratch::new();
+    scratch.run("run --premise 'A potter.'").expect(1);
+    assert!(scratch.read("working/config.toml").contains("standard"));
+    let (again, provider) = (
+        Scratch::new(),
+        format!("replay:{}", scratch.root().display()),
+    );
+    let mut run = again.command("run --premise 'A potter.' --provider");
+    run.arg(provider).output().unwrap();
+    assert!(again.read("working/config.toml").contains("standard"));
+}

@@ -52,13 +52,13 @@ pub fn after_cuts(book: &Book, chapter: u32) -> Result<Progress> {
         return Ok(Progress::Settled);
     }
     let aim = length::aim(book, chapter)?;
-    // Added paragraphs slow a chapter, so a small gap is left for the later chapters to fill.
-    let can_be_made_up = |words: &usize| {
-        book.config().effort.writes_from_whole_text()
-            && book.state().chapter(chapter + 1).is_some()
-            && words * 6 < aim
+    // Added paragraphs slow a chapter, so a small gap is left if the book can reach its length.
+    let book_can_spare_it =
+        book.state().chapter(chapter + 1).is_some() || crate::book::length::length(book)?.in_band();
+    let can_be_left = |words: &usize| {
+        book.config().effort.writes_from_whole_text() && book_can_spare_it && words * 6 < aim
     };
-    match length::shortfall(book.draft(chapter)?.words(), aim).filter(|it| !can_be_made_up(it)) {
+    match length::shortfall(book.draft(chapter)?.words(), aim).filter(|it| !can_be_left(it)) {
         Some(words) => expand(book, chapter, words, Occasion::AfterCuts),
         None => {
             let header =
