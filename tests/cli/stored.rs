@@ -94,7 +94,8 @@ fn a_run_recorded_by_release_1_replays_at_its_own_effort() {
     let start: toml::Table = toml::from_str(&start).unwrap();
     let scratch = Scratch::new();
     scratch.write("idea.md", start["premise"].as_str().unwrap());
-    let mut run = scratch.command("run --premise-file idea.md --target-word-count 5400");
+    let mut run =
+        scratch.command("run --premise-file idea.md --title Notes --target-word-count 5400");
     let ran = run.arg(format!("--provider=replay:{recording}")).output();
     assert!(ran.unwrap().status.success());
     assert_eq!(scratch.run("qa status").expect(0)["overall"], "SHIP");

@@ -1,7 +1,9 @@
 use super::*;
-use crate::book::Effort;
+use crate::book::Book;
+use crate::error::Result;
+use crate::planner::{chapter, next::Open};
 use crate::prompt::tokens;
-use crate::testing::new_book_at;
+use crate::task::Progress;
 
 fn lands_in_band(target: usize, chapters: usize, length: f64) {
     let project = new_book(target);
@@ -38,18 +40,47 @@ fn a_story_of_one_chapter_lands_in_band() {
     }
 }
 
+/// Takes one chapter through its steps. The whole planner would first check every earlier one.
+fn write_chapter(book: &mut Book, script: &Script, number: u32) -> Result<()> {
+    while let Progress::Work(mut steps) = chapter::progress(book, number, &BookOptions::default())?
+    {
+        let open = Open::new(book, steps.remove(0))?;
+        let author = open.header.role.map_or(Author::Tool, Author::Model);
+        let task = open.task(book)?;
+        assert!(tokens(task.prompt()) < 8_000, "{}", task.id);
+        let Progress::Work(steps) = chapter::progress(book, number, &BookOptions::default())?
+        else {
+            unreachable!("the book has not changed");
+        };
+        book.begin_task(author);
+        steps[0].accept(book, &script.reply(&task)).unwrap();
+    }
+    Ok(())
+}
+
 #[test]
 fn two_hundred_chapters_fit_a_small_window_and_remember_the_second() {
-    let project = new_book_at(Effort::Standard, 40_000);
+    let project = new_book(40_000);
     open(&project, BookOptions::default(), 8_000);
     let (mut last_scene, mut parts) = (String::new(), 0);
-    Script::in_chapters(200).until(&project, |task| {
+    let script = Script::in_chapters(200);
+    let mut check = |task: &Task| {
         let prompt = task.prompt.as_deref().unwrap();
         assert!(tokens(prompt) < 8_000, "{}", task.id);
         parts += usize::from(task.kind == "read-part");
         if task.id.starts_with("chapter-200/scene/") {
             last_scene = prompt.to_owned();
         }
+    };
+    script.until(&project, |task| {
+        check(task);
+        task.chapter == Some(3)
+    });
+    for number in 3..200 {
+        project.must_change(|book| write_chapter(book, &script, number));
+    }
+    script.until(&project, |task| {
+        check(task);
         false
     });
     assert_done(&project);

@@ -75,7 +75,7 @@ impl Assignment {
 
     /// The length of a plan that the writer leans on little, and that is cut when it shares a reply.
     pub fn in_brief(&self, words: usize) -> usize {
-        if self.is_merged { words * 3 / 5 } else { words }
+        if self.is_merged { words * 4 / 5 } else { words }
     }
 
     pub fn is_derived(&self) -> bool {
