@@ -113,6 +113,16 @@ fn is_in_capitals(word: &str) -> bool {
     word.chars().count() > 1 && word.chars().all(char::is_uppercase)
 }
 
+fn plural_ending(name: &str) -> &'static str {
+    match ["s", "x", "z", "sh", "ch"]
+        .iter()
+        .any(|it| name.ends_with(it))
+    {
+        true => "es",
+        false => "s",
+    }
+}
+
 /// The text just before and just after a span.
 pub fn around<'a>(text: &'a str, span: &Range<usize>) -> (&'a str, &'a str) {
     let start = text.ceil_char_boundary(span.start.saturating_sub(CONTEXT_BYTES));
@@ -181,7 +191,9 @@ impl NameChange {
         let (before, after) = around(text, &span);
         let is_spaced = !self.old.contains(is_unspaced);
         let ending = if is_spaced { first_word(after) } else { "" };
-        let is_plural = ending.eq_ignore_ascii_case("s");
+        let is_plural = ["s", plural_ending(&self.old)]
+            .iter()
+            .any(|it| ending.eq_ignore_ascii_case(it));
         let is_negative = (after.strip_prefix(APOSTROPHES))
             .is_some_and(|rest| first_word(rest).eq_ignore_ascii_case("t"));
         if (is_spaced && before.ends_with(joins_a_word))
@@ -199,6 +211,14 @@ impl NameChange {
                 .map(|two| &text[two[0].end()..two[1].start()]),
         );
         let mut replacement = with_gaps(&new, &gaps);
+        // "The Joneses" are "the Quills".
+        if is_plural {
+            span.end += ending.len();
+            replacement += &match ending.contains('S') {
+                true => plural_ending(&self.new).to_uppercase(),
+                false => plural_ending(&self.new).to_owned(),
+            };
+        }
         // "James' hat" is "Tom's hat".
         if let Some(mark) = after.chars().next().filter(|c| APOSTROPHES.contains(c))
             && after[mark.len_utf8()..].starts_with([' ', '\n'])
@@ -412,6 +432,18 @@ mod tests {
             ),
         ] {
             assert_eq!(sure(old, new, text), expected);
+        }
+    }
+
+    #[test]
+    fn a_plural_is_found_and_formed_as_each_name_needs() {
+        for (old, new, text, changed) in [
+            ("Jones", "Quill", "the Joneses’ dog", "the Quills’ dog"),
+            ("Quill", "Marsh", "Quills, QUILLS", "Marshes, MARSHES"),
+            ("Jam", "Quill", "James", "James"),
+        ] {
+            let uses = NameChange::new(old, new).uses(text);
+            assert_eq!(replaced(text, &uses), changed);
         }
     }
 
