@@ -3,14 +3,13 @@
 use super::headings::{self, checked_line, label_and_title};
 use super::list::{ChapterList, Slot};
 use super::refresh::{Changed, refresh};
-use super::{footnotes, outline, parts};
+use super::{footnotes, outline, parts, remarks};
 use crate::book::{Book, ChapterMeta, layout};
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::formats::heading::{self, Heading};
 use crate::formats::{SCENE_BREAK, inline, prose};
 use crate::stages::drafting::PipelineRecord;
-use crate::stages::revision::suggestions;
 use crate::text::{self, BlockKind, Quotes};
 
 /// Starts a new chapter where the words `at` begin, and returns its number.
@@ -73,7 +72,7 @@ pub fn split(book: &mut Book, number: i64, at: &str, title: Option<&str>) -> Res
     .concat();
     replace_prose(book, first, &before)?;
     replace_prose(book, second, &after)?;
-    suggestions::share(book, first, second)?;
+    remarks::share(book, first, second)?;
     share_plan(book, [first, second], at)?;
     book.log(format!("Split chapter {first} at \"{at}\"."));
     refresh(book, Changed::Story).map(|()| second)
@@ -97,7 +96,7 @@ pub fn merge(book: &mut Book, number: i64, other: i64) -> Result<u32> {
     ];
 
     crate::stages::continuity::absorb(book, numbers[0], numbers[1])?;
-    suggestions::absorb(book, numbers[0], numbers[1])?;
+    remarks::absorb(book, numbers[0], numbers[1])?;
     let gone = list.take(from);
     let slot = &mut list.slots[into - usize::from(from < into)];
     slot.entry.target_words =

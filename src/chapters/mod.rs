@@ -12,6 +12,7 @@ pub mod margin;
 mod outline;
 mod parts;
 mod refresh;
+mod remarks;
 pub mod rename;
 mod renumbering;
 mod repeats;

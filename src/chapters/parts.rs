@@ -5,8 +5,8 @@
 
 use serde_json::Value;
 
-use super::outline;
 use super::renumbering::{Renumbering, renumber_sections};
+use super::{outline, remarks};
 use crate::book::{Book, layout, waivers};
 use crate::error::Result;
 use crate::run::spend;
@@ -50,6 +50,7 @@ const PARTS: &[Part] = &[
     Part::Keys(".novel/chapters"),
     Part::Keys(".novel/qa"),
     Part::Keys(crate::stages::revision::notes::RECORD),
+    Part::Other(remarks::keep_authors_notes),
     Part::Keys(crate::book::author_notes::RECORD),
     Part::Keys(crate::stages::steering::approvals::RECORD),
     Part::Files(".novel/tasks", CHAPTER),

@@ -553,3 +553,38 @@ fn the_records_of_a_written_book_follow_their_chapters() {
         [("01", 6)]
     );
 }
+
+#[test]
+fn an_authors_note_follows_its_words_and_outlives_its_chapter() {
+    use crate::book::author_notes::{AuthorNotes, NoteState, Triage};
+    use crate::stages::steering::notes;
+
+    let project = finished();
+    let places = |book: &Book| {
+        let all = AuthorNotes::of(book).unwrap();
+        Vec::from_iter(all.notes.iter().map(|note| (note.chapter, note.state())))
+    };
+    let book = after(&project, |book| {
+        notes::add(book, "Louder.", Some((2, "said Wen")))?;
+        let id = notes::add(book, "Wen is never cruel.", Some((2, "Light it")))?;
+        AuthorNotes::amend(book, &id, |note| {
+            (note.triage, note.rule) = (Triage::Done, Some("Wen is kind.".to_owned()));
+        })?;
+        notes::add(book, "Colder.", Some((2, "kiln was cold")))?;
+        split(book, 2, "Light it", None)
+    });
+    let (waiting, standing) = (NoteState::Waiting, NoteState::Standing);
+    assert_eq!(
+        places(&book),
+        [(Some(3), waiting), (Some(3), standing), (Some(2), waiting)]
+    );
+    let book = after(&project, |book| remove(book, 3));
+    assert_eq!(
+        places(&book),
+        [
+            (None, NoteState::Withdrawn),
+            (None, standing),
+            (Some(2), waiting)
+        ]
+    );
+}

@@ -11,12 +11,11 @@ use super::sides::{is_same_heading, letters};
 use super::{Fate, Plan};
 use crate::book::{Book, ChapterMeta, layout, state};
 use crate::chapters::list::{self, ChapterList, Slot};
-use crate::chapters::{copy, cut, headings, import, outline};
+use crate::chapters::{copy, cut, headings, import, outline, remarks};
 use crate::error::Result;
 use crate::formats::paragraphs::Paragraphs;
 use crate::formats::{Destination, Edition, inline};
 use crate::stages::continuity;
-use crate::stages::revision::suggestions;
 
 /// A chapter in the new order.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -217,7 +216,7 @@ fn relist(book: &mut Book, plan: &Plan, order: &[Place], rows: &[ChapterUpdate])
         };
         if let Some(host) = plan.matching.source(new).map(|old| plan.present[old].entry) {
             continuity::absorb(book, host.number, gone.entry.number)?;
-            suggestions::absorb(book, host.number, gone.entry.number)?;
+            remarks::absorb(book, host.number, gone.entry.number)?;
             merged.push([gone.entry.id.clone(), host.id.clone()]);
         }
     }
@@ -303,7 +302,7 @@ fn write(book: &mut Book, number: u32, row: &ChapterUpdate, body: Option<&str>) 
     }
 }
 
-/// Sends suggestions and entries of the outline after text that has changed chapters.
+/// Sends remarks and entries of the outline after text that has changed chapters.
 fn follow_text(
     book: &mut Book,
     plan: &Plan,
@@ -320,7 +319,7 @@ fn follow_text(
             _ => None,
         };
         if let Some(holder) = holder.filter(|holder| *holder != link.new) {
-            suggestions::share(book, numbers[holder], numbers[link.new])?;
+            remarks::share(book, numbers[holder], numbers[link.new])?;
         }
     }
     for (old, fate) in plan.fates.iter().enumerate() {

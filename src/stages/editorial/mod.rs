@@ -66,3 +66,14 @@ pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
     }
     Ok(notes)
 }
+
+/// Gives chapter `to` those of the margin notes on chapter `from` whose words have gone there.
+pub fn move_notes(
+    book: &mut Book,
+    from: u32,
+    to: u32,
+    has_moved: &dyn Fn(&str) -> bool,
+) -> Result<()> {
+    letter::move_marks(book, from, to, has_moved)?;
+    reading::move_notes(book, from, to, has_moved)
+}

@@ -110,6 +110,34 @@ pub fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> {
     Ok(stored.notes().cloned().collect())
 }
 
+/// Neither chapter then counts as read.
+pub fn move_notes(
+    book: &mut Book,
+    from: u32,
+    to: u32,
+    has_moved: &dyn Fn(&str) -> bool,
+) -> Result<()> {
+    let [from, to] = [from, to].map(|chapter| layout::chapter_record(chapter, RECORD));
+    let (mut source, mut moved) = (
+        Reading::clone(&*book.record::<Reading>(&from)?),
+        Stretch::default(),
+    );
+    for stretch in &mut source.stretches {
+        moved
+            .notes
+            .extend(stretch.notes.extract_if(.., |note| has_moved(&note.quote)));
+    }
+    if moved.notes.is_empty() {
+        return Ok(());
+    }
+    source.prose = Fingerprint::default();
+    book.write_record(&from, &source)?;
+    book.amend_record(&to, |reading: &mut Reading| {
+        reading.prose = Fingerprint::default();
+        reading.stretches.push(moved);
+    })
+}
+
 /// The readings that are still to do. A part never spans text that has been read, so answering
 /// one leaves the others as they were.
 pub fn to_do(book: &Book, manuscript: &Manuscript) -> Result<Vec<CloseRead>> {

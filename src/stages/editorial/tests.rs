@@ -231,6 +231,26 @@ fn a_second_letter_reads_only_what_changed_and_judges_the_old_problems() {
 }
 
 #[test]
+fn margin_notes_follow_their_words_through_a_merge_and_a_split() {
+    let project = book(&[150, 150, 150], 100_000);
+    finish(&project, &LETTER);
+    let comments = |chapter| {
+        let notes = project.must_read(|book| annotations(book, chapter));
+        notes
+            .into_iter()
+            .map(|note| note.problem)
+            .collect::<Vec<_>>()
+    };
+    project.must_change(|book| crate::chapters::merge(book, 1, 2));
+    assert_eq!(comments(1), ["Stay here.", "Keep it.", "Keep it."]);
+    project.must_change(|book| crate::chapters::split(book, 1, "Mara read the figure", None));
+    assert!(comments(2).contains(&"Stay here.".to_owned()));
+    assert_eq!(comments(1).len() + comments(2).len(), 3);
+    let forecast = project.must_read(|book| letter::forecast(book, None));
+    assert_eq!(forecast.chapters_to_read, [1, 2]);
+}
+
+#[test]
 fn a_long_book_passes_whole_through_a_small_window_in_any_order() {
     let project = book(&[1_500, 200, 200, 1_200, 100], 4_000);
     let tasks = finish(&project, &LETTER);

@@ -182,6 +182,25 @@ pub(super) fn annotations(book: &Book, chapter: u32) -> Result<Vec<Annotation>> 
     Ok(notes)
 }
 
+pub(super) fn move_marks(
+    book: &mut Book,
+    from: u32,
+    to: u32,
+    has_moved: &dyn Fn(&str) -> bool,
+) -> Result<()> {
+    let id = |chapter| book.state().chapter(chapter).map(|entry| entry.id.clone());
+    let (Some(from), Some(to), Some(_)) = (id(from), id(to), Letter::of(book)?) else {
+        return Ok(());
+    };
+    book.amend_record(RECORD, |letter: &mut Letter| {
+        for mark in letter.problems.iter_mut().flat_map(|it| &mut it.marks) {
+            if mark.chapter_id == from && has_moved(&mark.quote) {
+                mark.chapter_id.clone_from(&to);
+            }
+        }
+    })
+}
+
 struct WriteLetter {
     brief: Brief,
     material: Material,
