@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::export::{Export, Punctuation};
 use super::import::{ImportOptions, check_split};
-use crate::book::{Book, Project, chapters_where};
+use crate::book::{Book, Project, chapters_where, saved};
 use crate::chapters::update::{self, Revision, Terms, Updated};
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -41,19 +41,32 @@ impl Project {
             ..self.files()
         };
         let source = source::read(&files, path)?;
-        let revision = Revision::of(source.document, options.split.as_ref());
+        let title = self.read(|book| Ok(book.state().novel.title.clone()))?;
+        let revision = Revision::of(source.document, options.split.as_ref(), &title);
         check_split(&revision.manuscript, options, path)?;
 
         let bring_in = |book: &mut Book| {
             let printed = Export::of(book, Punctuation::Typeset)?.edition;
-            update::update(book, revision, &printed, terms).map_err(|error| match error.path() {
-                Some(_) => error,
-                None => error.at(path.display().to_string()),
+            update::update(book, revision.clone(), &printed, terms).map_err(|error| {
+                match error.path() {
+                    Some(_) => error,
+                    None => error.at(path.display().to_string()),
+                }
             })
         };
         let mut updated = match options.dry_run {
             true => self.read(|book| bring_in(&mut book.clone())),
-            false => self.change(bring_in),
+            false => self.change(|book| {
+                let mut trial = book.clone();
+                let undo = Some(saved::before_change(&mut trial, "before update")?);
+                let updated = bring_in(&mut trial)?;
+                if !updated.changed {
+                    // There is nothing to undo, so no snapshot is kept.
+                    return bring_in(book);
+                }
+                *book = trial;
+                Ok(Updated { undo, ..updated })
+            }),
         }?;
         updated.warnings.extend(source.warnings);
         Ok(UpdateReport {

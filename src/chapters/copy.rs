@@ -157,7 +157,8 @@ impl Trace {
         let is_undecided = suggested
             .map(shares)
             .is_some_and(|(then_gained, then_lost)| {
-                then_gained > gained || (then_lost == 0 && lost > 0)
+                // A few phrases outlast a cut whose edge has moved by a space.
+                then_gained > gained || then_lost * 3 < lost
             });
         if is_undecided || (self.gained.is_empty() && self.lost.is_empty()) {
             SuggestionState::Waiting

@@ -25,6 +25,9 @@ pub struct Updated {
     pub notes: Vec<String>,
     /// What the author should check, as sentences.
     pub warnings: Vec<String>,
+    /// Brings back the whole book as it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Command>,
 }
 
 #[derive(Debug, Default, Serialize)]

@@ -18,6 +18,9 @@ use crate::formats::{self, Chapter, Destination, Document, Manuscript, Matter};
 static PLACE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("\n*<!-- \u{1}([0-9]+) -->").expect("a valid pattern"));
 
+const TITLE_PAGE_LINES: usize = 8;
+
+#[derive(Clone)]
 pub struct Revision {
     pub manuscript: Manuscript,
     pub(super) comments: Vec<PlacedComment>,
@@ -28,6 +31,7 @@ pub struct Revision {
     pub(super) as_suggested: Option<String>,
 }
 
+#[derive(Clone)]
 pub(super) struct PlacedComment {
     pub comment: Comment,
     /// As a first import keeps it in a draft.
@@ -37,7 +41,16 @@ pub(super) struct PlacedComment {
 }
 
 impl Revision {
-    pub fn of(mut document: Document, pattern: Option<&Regex>) -> Self {
+    /// `title` is the book's, by which a title page is known once it has lost its styles.
+    pub fn of(mut document: Document, pattern: Option<&Regex>, title: &str) -> Self {
+        let mut top = document
+            .blocks
+            .iter()
+            .filter(|it| it.has_text())
+            .take(TITLE_PAGE_LINES);
+        if document.title.is_none() && top.any(|block| block.is_prose() && block.plain == title) {
+            document.title = Some(title.to_owned());
+        }
         let mut comments = Vec::new();
         for block in &mut document.blocks {
             if let Some(comment) = block.comment.take() {

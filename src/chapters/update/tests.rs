@@ -8,7 +8,7 @@ use regex::Regex;
 use super::{Terms, Updated};
 use crate::book::annotation::Annotator;
 use crate::book::author_notes::AuthorNotes;
-use crate::book::{Book, Project, layout};
+use crate::book::{Book, Project, layout, saved};
 use crate::error::Result;
 use crate::formats::marked::{Marker, Piece, Remark};
 use crate::formats::tests::pack;
@@ -552,4 +552,52 @@ fn a_file_stripped_of_its_names_does_not_pass_our_changes_off_as_the_authors() {
         .export()
         .replace("w:author=\"[^\"]*\"", "w:author=\"Author\"");
     assert_refused(trip.back(&docx), "lost the names");
+}
+
+#[test]
+fn an_update_can_be_undone_whole_and_an_idle_one_saves_nothing() {
+    let trip = Trip::of(&numbered(&["red", "blue"]));
+    let id = trip.suggest(1, "left red0 late", "left red0 early");
+    let (before, sent) = (trip.draft(1), trip.export());
+    assert!(trip.back(&sent).unwrap().undo.is_none());
+    assert!(saved::list(&trip.project).unwrap().snapshots.is_empty());
+
+    let undo = trip
+        .back(&sent.accepting("late").accepting("early"))
+        .unwrap()
+        .undo
+        .unwrap();
+    assert_eq!(undo.to_string(), "novel snapshot restore before-update");
+    assert_ne!(trip.draft(1), before);
+    saved::restore(&trip.project, "before-update").unwrap();
+    assert_eq!(
+        (trip.draft(1), trip.state(&id)),
+        (before, SuggestionState::Waiting)
+    );
+}
+
+#[test]
+fn a_title_that_has_lost_its_style_is_not_front_matter() {
+    let trip = Trip::of(&numbered(&["red", "blue"]));
+    trip.project.must_change(|book| {
+        book.state_mut().novel.title = "Whose Barge?".to_owned();
+        Ok(())
+    });
+    let file = format!(
+        "about 100 words\n\nWhose Barge?\n\n{}",
+        numbered(&["red", "blue"])
+    );
+    let updated = trip.markdown(&file).unwrap();
+    assert!(!updated.changed, "{updated:?}");
+}
+
+#[test]
+fn a_cut_is_still_undecided_when_a_space_has_moved_out_of_it() {
+    let trip = Trip::awkward();
+    let id = trip.suggest(1, "up the hill that night", "up the hill");
+    let docx = trip.export().replace(
+        "(<w:del [^>]*><w:r><[^>]*>) ",
+        "<w:r><w:t xml:space=\"preserve\"> </w:t></w:r>$1",
+    );
+    assert_eq!(trip.back(&docx).unwrap().suggestions.undecided, [id]);
 }

@@ -116,8 +116,10 @@ fn show(page: &mut Page, report: &UpdateReport, summary: &str, details: &[String
         page.gap();
         page.paragraph(0, Tone::Warn.on(format!("Warning: {warning}")));
     }
-    if updated.changed && !report.dry_run {
+    if let Some(undo) = &updated.undo {
         page.gap();
+        page.line("To undo the update, with anything done after it:");
+        page.command(undo);
         page.line("Next, see where the book stands:");
         page.command(&Command::Status);
     }

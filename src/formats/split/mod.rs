@@ -28,7 +28,7 @@ const SHORT_CHAPTER: usize = 200;
 /// The label of story that has no heading and comes before Chapter One.
 const OPENING: &str = "Opening";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Manuscript {
     pub title: Option<String>,
     pub author: Option<String>,
@@ -41,7 +41,7 @@ pub struct Manuscript {
     pub pictures: Vec<Picture>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Chapter {
     /// As the author wrote it. Empty where there was none.
     pub heading: String,
@@ -63,7 +63,7 @@ pub enum Destination {
 }
 
 /// Text that belongs to no chapter.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Matter {
     pub destination: Destination,
     pub name: String,
