@@ -78,15 +78,24 @@ fn joined_drafts(book: &Book) -> Result<String> {
     Ok(chapters?.join("\n\n"))
 }
 
-/// Whether `compiled.md` is what [`compile`] would write, encoding and line ends aside.
+/// Whether `compiled.md` is what [`compile`] would write, encoding, line ends and spare blank lines aside.
 pub fn compiled(book: &Book) -> Result<Compiled> {
     let Some(saved) = book.bytes(layout::COMPILED)? else {
         return Ok(Compiled::Absent);
     };
-    Ok(match text::decode(&saved) == Ok(joined_drafts(book)?) {
+    let joined = joined_drafts(book)?;
+    let is_same = |saved: String| saved == joined || paragraphs(&saved).eq(paragraphs(&joined));
+    Ok(match text::decode(&saved).is_ok_and(is_same) {
         true => Compiled::Current,
         false => Compiled::Stale,
     })
+}
+
+fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
+    let all = text
+        .split("\n\n")
+        .map(|it| it.trim_start_matches('\n').trim_end());
+    all.filter(|it| !it.is_empty())
 }
 
 /// Writes `compiled.md`, refreshes the counts, and returns the size in bytes.

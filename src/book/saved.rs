@@ -45,6 +45,9 @@ pub struct Label {
     pub name: String,
     pub at: Timestamp,
     pub chapters: usize,
+    /// How many of them have no prose, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unwritten: Option<usize>,
     /// `None` if a draft could not be read as text.
     pub words: Option<usize>,
 }
@@ -210,7 +213,10 @@ fn store(book: &mut Book, name: String) -> Result<Saved> {
             history::keep(book.tree_mut(), &blob)?;
         }
     }
+    let is_unwritten = |n: &u32| book.draft(*n).is_ok_and(|draft| !draft.has_prose());
+    let unwritten = book.state().numbers().filter(is_unwritten).count();
     let label = Label {
+        unwritten: (unwritten > 0).then_some(unwritten),
         at: book.now(),
         chapters: book.state().chapters.len(),
         words: book.words().ok(),

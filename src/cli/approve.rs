@@ -62,6 +62,7 @@ enum Key {
     Approve,
     Redo,
     Pick,
+    Candidate(usize),
     Withdraw,
     Stop,
 }
@@ -94,10 +95,15 @@ pub fn ask(decisions: &[Decision], session: &Session) -> Result<bool> {
                 return Ok(true);
             }
             Key::Approve => Some(Answer::Approve),
-            Key::Redo => question::line("What should be different?").map(Answer::Redo),
-            Key::Pick => question::line("Which number?")
-                .and_then(|typed| typed.parse().ok())
-                .map(Answer::Pick),
+            Key::Redo => typed("What should be different?").map(Answer::Redo),
+            Key::Pick => typed("Which number?").and_then(|typed| {
+                let number = typed.parse().ok();
+                if number.is_none() {
+                    session.progress("That is not a number, so nothing was picked.");
+                }
+                number.map(Answer::Pick)
+            }),
+            Key::Candidate(number) => Some(Answer::Pick(number)),
         };
         let Some(answer) = answer else { continue };
         let mut page = Page::default();
@@ -114,6 +120,12 @@ pub fn ask(decisions: &[Decision], session: &Session) -> Result<bool> {
     }
 }
 
+/// Asks twice, since many people press Enter after the key that led here.
+fn typed(question: &str) -> Option<String> {
+    question::line(question)
+        .or_else(|| question::line("Type your answer, or press Enter to go back."))
+}
+
 fn keys(decision: &Decision) -> Vec<(char, &'static str, Key)> {
     let keys = decision
         .commands
@@ -125,5 +137,13 @@ fn keys(decision: &Decision) -> Vec<(char, &'static str, Key)> {
             Command::NoteWithdraw(_) => Some(('w', "withdraw the note", Key::Withdraw)),
             _ => None,
         });
-    keys.chain([('q', "stop for now", Key::Stop)]).collect()
+    let mut keys = Vec::from_iter(keys.chain([('q', "stop for now", Key::Stop)]));
+    if keys.iter().any(|(.., key)| matches!(key, Key::Pick)) {
+        keys.extend(
+            ('1'..='9')
+                .zip(1..)
+                .map(|(digit, n)| (digit, "", Key::Candidate(n))),
+        );
+    }
+    keys
 }

@@ -10,6 +10,9 @@ use crate::book::author_notes::NoteState;
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::stages::steering::summary::NoteSummary;
+use crate::text::shortened;
+
+const ECHO_CHARACTERS: usize = 300;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,13 +64,25 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             Err(Error::usage("a note is one argument", hint))
         }
         (Some(text), None) => {
+            if let (Some(verb), None) = (mistyped_verb(text), args.chapter) {
+                let message =
+                    format!("{text:?} looks like a command, so it was not taken as a note");
+                let hint =
+                    format!("Did you mean `{verb}`? If it is a note, end it with a full stop.");
+                return Err(Error::usage(message, hint));
+            }
             let note = project.give_note(text, args.chapter)?;
             let message = format!(
-                "That is your {}. A run that is going takes it up next; otherwise, start `{}`.",
+                "Your {} is “{}”",
                 note.id,
-                Command::Run
+                shortened(&note.text, ECHO_CHARACTERS)
             );
-            Ok(Outcome::success(One { note: &note }).message(message))
+            let next = format!(
+                "A run that is going takes it up next; otherwise, start `{}`. To take it back, run `{}`.",
+                Command::Run,
+                Command::NoteWithdraw(note.id.as_str().into())
+            );
+            Ok(Outcome::success(One { note: &note }).messages([message, next]))
         }
         (None, Some(Verb::Withdraw { id })) => {
             let note = project.withdraw_note(id)?;
@@ -76,6 +91,21 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
                 .messages(note.progress))
         }
         (None, Some(Verb::List) | None) => Ok(list(project.author_notes()?)),
+    }
+}
+
+/// The command that a one-word note was probably meant to be. A verb itself comes only after `--`.
+fn mistyped_verb(text: &str) -> Option<Command> {
+    if ["list", "withdraw"].contains(&text) || !text.chars().all(char::is_alphabetic) {
+        return None;
+    }
+    let word = text.to_lowercase();
+    let resembles = |verb: &str, synonyms: &[&str]| {
+        strsim::osa_distance(&word, verb) <= verb.len() / 4 || synonyms.contains(&&*word)
+    };
+    match resembles("withdraw", &["rm", "remove", "delete", "cancel", "undo"]) {
+        true => Some(Command::NoteWithdraw("ID".into())),
+        false => resembles("list", &["ls", "show", "all", "status"]).then_some(Command::NoteList),
     }
 }
 

@@ -17,10 +17,12 @@ pub fn show(page: Page) {
 }
 
 /// Waits for the key of one of the choices, each a key, a label and what it stands for.
+/// One with no label works, but is not listed.
 /// `None` if the person presses Escape, Ctrl-C or Ctrl-D, or the terminal has gone.
 pub fn choose<T: Copy>(choices: &[(char, &str, T)]) -> Option<T> {
     let mut page = Page::default();
-    page.spans(choices.iter().flat_map(|(key, label, _)| {
+    let shown = choices.iter().filter(|(_, label, _)| !label.is_empty());
+    page.spans(shown.flat_map(|(key, label, _)| {
         [
             Tone::Accent.on(format!("[{key}]")),
             Span::from(format!(" {label}  ")),
@@ -34,6 +36,10 @@ pub fn choose<T: Copy>(choices: &[(char, &str, T)]) -> Option<T> {
                 let mut matching = choices.iter();
                 if let Some(choice) = matching.find(|it| it.0.eq_ignore_ascii_case(&pressed)) {
                     break Some(choice);
+                } else if pressed.is_alphanumeric() {
+                    write(&format!(
+                        "{pressed}\nPress one of the keys in brackets.\n> "
+                    ));
                 }
             }
             Ok(_) if can_ask() => {}

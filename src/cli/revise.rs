@@ -60,8 +60,13 @@ pub fn outcome(job: &ReviseJob, session: &Session) -> Result<Outcome> {
         (0, count) => {
             let noun = job.options.map_or("suggestion", |_| "alternative");
             let left = counted(count, noun);
+            let which = match (count, job.options) {
+                (1, _) => "it",
+                (_, Some(_)) => "one",
+                (_, None) => "some or all of them",
+            };
             format!(
-                "The editor has left {left}. Chapter {chapter} stays as it is until you accept one."
+                "The editor has left {left}. Chapter {chapter} stays as it is until you accept {which}."
             )
         }
         (count, _) => format!(

@@ -10,6 +10,8 @@ use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::text::{counted, grouped};
 
+const MOST_NAMED: usize = 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// What to call the book as it stands now [default: the date and time]
@@ -44,7 +46,13 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 }
 
 fn size(label: &Label) -> String {
-    let chapters = counted(label.chapters as u64, "chapter");
+    let mut chapters = counted(label.chapters as u64, "chapter");
+    if let Some(unwritten) = label.unwritten {
+        chapters = format!(
+            "{} of {chapters} written",
+            label.chapters.saturating_sub(unwritten)
+        );
+    }
     match label.words {
         Some(words) => format!("{chapters} and {}", counted(words as u64, "word")),
         None => chapters,
@@ -104,5 +112,13 @@ fn restored(done: Restored) -> Outcome {
         "The book is as it was in \"{name}\", with {}. That brought back {back} and took away {away}.",
         size(&done.label)
     ));
+    let named = done.removed.iter().take(MOST_NAMED);
+    let more = done.removed.len().saturating_sub(MOST_NAMED);
+    let outcome = outcome
+        .messages(named.map(|path| format!("Taken away: {path}")))
+        .messages(
+            (more > 0)
+                .then(|| format!("`{}` marks the other {more} as removed.", Command::History)),
+        );
     offering(outcome, "To undo this:", undo)
 }

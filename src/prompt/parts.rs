@@ -147,6 +147,17 @@ impl Prompt {
         self
     }
 
+    /// Offers only the first `count` of the choices that the reply's schema has for this key.
+    pub fn first_choices(mut self, key: &str, count: usize) -> Self {
+        let pointer = format!("/properties/{key}/enum");
+        let choices =
+            (self.schema.as_mut()).and_then(|it| it.pointer_mut(&pointer)?.as_array_mut());
+        if let Some(choices) = choices {
+            choices.truncate(count);
+        }
+        self
+    }
+
     /// Keeps room for a reply of about this many words.
     pub fn reply_words(mut self, words: usize) -> Self {
         self.reply_tokens = words.saturating_mul(2).saturating_add(200);

@@ -13,6 +13,8 @@ use crate::stages::continuity::{self, Mentions, StoryBible};
 pub struct Bible {
     cast: Vec<Subject>,
     places: Vec<Subject>,
+    /// Whoever or whatever else a fact is about.
+    others: Vec<Subject>,
     timeline: Vec<Moment>,
     /// How many chapters have no record of their present text.
     unread: usize,
@@ -66,33 +68,50 @@ impl Bible {
             });
         }
         let is_unread = |n| Ok(book.draft(n)?.has_prose() && !continuity::is_current(book, n)?);
+        let seen_people = Names::of(timeline.iter().flat_map(|moment| &moment.people));
+        let seen_places = Names::of(timeline.iter().flat_map(|moment| &moment.places));
+        let planned = Names::of(cast.iter().map(|person| &person.name));
+        let unseen = (records.recorded_facts())
+            .flat_map(|fact| &fact.entry.about)
+            .filter(|name| {
+                seen_people.fullest(name).is_none() && seen_places.fullest(name).is_none()
+            });
+        let (absent, others): (Vec<_>, Vec<_>) =
+            unseen.partition(|name| planned.fullest(name).is_some());
         Ok(Self {
-            cast: subjects(&records, &timeline, |moment| &moment.people),
-            places: subjects(&records, &timeline, |moment| &moment.places),
+            cast: subjects(&records, &timeline, |moment| &moment.people, &absent),
+            places: subjects(&records, &timeline, |moment| &moment.places, &[]),
+            others: subjects(&records, &timeline, |_| &[], &others),
             timeline,
             unread: chapters_where(book, is_unread)?.len(),
         })
     }
 }
 
-/// Everyone or everywhere that `named` lists, the most often seen first.
+/// Everyone or everywhere that `named` lists, the most often seen first, and then the `unseen`.
 fn subjects(
     records: &StoryBible,
     timeline: &[Moment],
     named: fn(&Moment) -> &[String],
+    unseen: &[&String],
 ) -> Vec<Subject> {
-    let names = Names::of(timeline.iter().flat_map(named));
+    let names = Names::of(
+        timeline
+            .iter()
+            .flat_map(named)
+            .chain(unseen.iter().copied()),
+    );
+    let seen =
+        (timeline.iter()).flat_map(|it| named(it).iter().map(|name| (name, Some(it.chapter))));
     let mut subjects = BTreeMap::new();
-    for moment in timeline {
-        for name in named(moment) {
-            let name = names.fullest(name).unwrap_or(name);
-            let subject = subjects.entry(name).or_insert_with(|| Subject {
-                name: name.to_owned(),
-                chapters: BTreeSet::new(),
-                facts: Vec::new(),
-            });
-            subject.chapters.insert(moment.chapter);
-        }
+    for (name, chapter) in seen.chain(unseen.iter().map(|name| (*name, None))) {
+        let name = names.fullest(name).unwrap_or(name);
+        let subject = subjects.entry(name).or_insert_with(|| Subject {
+            name: name.to_owned(),
+            chapters: BTreeSet::new(),
+            facts: Vec::new(),
+        });
+        subject.chapters.extend(chapter);
     }
     let standing = BTreeSet::from_iter(records.facts().map(|fact| &fact.entry.id));
     for fact in records.recorded_facts() {

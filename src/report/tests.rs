@@ -109,13 +109,16 @@ fn archive(book: &mut Book, chapter: u32, mut record: serde_json::Value) -> Resu
 #[test]
 fn the_bible_gives_cast_places_and_times_by_chapter() {
     let page = page_of(&[PROSE, PROSE], |book| {
-        let fact = json!({"id": "F1", "about": ["Ida"], "text": "Ida rows <b>.", "quote": "x"});
+        let fact = json!({"id": "F1", "about": ["Ida", "Stan", "Old Joe"], "text": "Ida rows <b>.", "quote": "x"});
         let first = json!({"when": "Monday", "gist": "She rows.", "people": ["Ida Brandt", "Tom"], "facts": [fact]});
+        book.write("characters/stan.md", "# Stan Brandt\n\nDead.")?;
         archive(book, 1, first)?;
         archive(book, 2, json!({"people": ["Ida"], "places": ["The mill"]}))
     });
     let said = [
         "In chapters 1, 2. 1 Ida rows",
+        "Stan Mentioned in the text. 1 Ida rows",
+        "Other people and things Old Joe Mentioned",
         "The mill 2 In chapter 2.",
         "1 Monday She rows. Ida Brandt, Tom",
     ];

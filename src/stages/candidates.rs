@@ -190,6 +190,7 @@ impl<C: Contest> Step for Choose<C> {
             .var("subject", self.0.subject())
             .var("question", self.0.question())
             .json::<Choice>()
+            .first_choices("best", shown.len())
             .reply_words(120))
     }
 

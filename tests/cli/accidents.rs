@@ -148,3 +148,26 @@ fn the_history_mends_a_file_that_stops_every_other_command() {
         assert_eq!(book.read("working/config.toml"), sound);
     }
 }
+
+#[test]
+fn a_mistyped_verb_is_not_taken_for_a_note() {
+    let book = crate::books::drafting();
+    for (word, meant) in [("lst", "list"), ("lsit", "list"), ("withdrew", "withdraw")] {
+        let refusal = crate::books::untouched(&book, &format!("note {word}"), 2).to_string();
+        assert!(
+            refusal.contains(&format!("novel note {meant}")),
+            "{refusal}"
+        );
+    }
+    for note in ["Lost.", "Shorter", "-- list"] {
+        book.run(&format!("note {note}")).expect(0);
+    }
+}
+
+#[test]
+fn a_spare_blank_line_leaves_the_compiled_book_current() {
+    let book = crate::books::finished();
+    let draft = crate::books::chapter(1, "draft.md");
+    book.write(&draft, book.read(&draft) + "\n\n");
+    book.run("done").expect(0);
+}

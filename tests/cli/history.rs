@@ -137,3 +137,19 @@ fn the_views_fit_eighty_columns() {
         );
     }
 }
+
+#[test]
+fn an_author_is_told_what_is_not_yet_kept_and_what_a_restore_takes_away() {
+    let book = crate::books::drafting();
+    let says = |line: &str, words: &str| {
+        let output = book.command(&format!("{line} --human")).output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(said.contains(words), "{said}");
+    };
+    book.run("snapshot mid").expect(0);
+    book.write("working/idea.md", "A ferry.");
+    says("history idea.md", "novel snapshot");
+    says("snapshot restore mid", "Taken away: working/idea.md");
+    says("snapshot restore before-restore", "brought back 1 file");
+    says("history idea.md", "restored from “before-restore”");
+}

@@ -184,8 +184,14 @@ pub fn moves(book: &Book, pairs: &[Rename]) -> Result<Vec<(String, String)>> {
         let to = format!("{folder}/{stem}.{ending}");
         if book.exists(&to) || moves.iter().any(|(_, taken)| *taken == to) {
             return Err(Error::refused(
-                format!("{} would take the place of this file", layout::shown(path)),
-                "Choose another name, or merge the two files by hand first.",
+                match places.contains(path) {
+                    true => "there is already a place of that name, with this file",
+                    false => "there is already a character of that name, with this file",
+                },
+                format!(
+                    "Choose another name, or first merge {} into it by hand.",
+                    layout::shown(path)
+                ),
             )
             .at(layout::shown(&to)));
         }

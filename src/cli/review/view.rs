@@ -12,10 +12,19 @@ use crate::command::Command;
 const MOST_LEGIBLE_RUNS: usize = 7;
 
 pub fn list(page: &mut Page, suggestions: &[WaitingSuggestion]) {
-    for suggestion in suggestions {
+    for (place, suggestion) in suggestions.iter().enumerate() {
         let rivals = match suggestion.alternatives.as_slice() {
             [] => String::new(),
-            others => format!(" (or {})", others.join(", or ")),
+            others => {
+                let earlier = suggestions[..place]
+                    .iter()
+                    .filter(|it| others.contains(&it.id));
+                format!(
+                    " (alternative {} of {})",
+                    earlier.count() + 1,
+                    others.len() + 1
+                )
+            }
         };
         page.gap();
         page.spans([

@@ -319,7 +319,7 @@ fn each_chapter_waits_and_may_be_picked_redone_or_edited() {
 
 #[test]
 fn a_task_in_hand_outlives_a_note() {
-    for kind in ["premise", "scene"] {
+    for kind in ["plans", "scene"] {
         let (script, project) = story(Effort::Standard, 1);
         let task = script.reach(&project, kind);
         project.give_note("Sink it.", None).unwrap();
@@ -353,5 +353,39 @@ fn a_pick_says_when_it_replaces_a_hand_edit() {
         assert!(said.contains(&restore), "{said}");
         let said = pick_another(&project, &pause(&script, &project));
         assert!(!said.contains("restore"), "{said}");
+    }
+}
+
+#[test]
+fn what_the_planner_decided_is_shown_and_passed_on() {
+    let (script, project) = story(Effort::Standard, 1);
+    project.set_pauses(&[Pause::Plan]).unwrap();
+    let judge = script.reach(&project, "choose").schema.unwrap();
+    assert_eq!(
+        judge["properties"]["best"]["enum"],
+        json!(["A", "B", "C", "D", "E"])
+    );
+    let task = script.reach(&project, "plans");
+    let mut reply: Value = serde_json::from_str(&script.reply(&task)).unwrap();
+    reply["premise"]["decided"] = json!(["Hull, 2004", "Tone: dry"]);
+    answer(&project, "plans", &reply);
+    let reason = pause(&script, &project).reason;
+    assert!(
+        reason.contains("decided:\n- Hull, 2004\n- Tone: dry\n"),
+        "{reason}"
+    );
+    say(&project, Answer::Approve);
+    assert!(next_task(&project).prompt().contains("Hull, 2004"));
+}
+
+#[test]
+fn endings_are_shown_by_their_last_words() {
+    let (script, project) = story(Effort::Standard, 2);
+    project.set_pauses(&[Pause::Chapter]).unwrap();
+    for (chapter, is_ending) in [(1, false), (2, true)] {
+        let (reason, prose) = (pause(&script, &project).reason, draft(&project, chapter));
+        let last = crate::text::one_line(&prose[prose.floor_char_boundary(prose.len() - 60)..]);
+        assert_eq!(reason.contains(&last), is_ending, "{reason}");
+        say(&project, Answer::Approve);
     }
 }

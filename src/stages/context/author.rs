@@ -22,7 +22,6 @@ fn requirements(book: &Book) -> Result<Vec<String>> {
             .map(|it| format!("Spelling: {}", it.described())),
     );
     lines.extend((config.limits.iter()).map(|limit| format!("Limit on content: {limit}")));
-    lines.extend(super::given_notes::rules(book)?.1);
     Ok(lines)
 }
 
@@ -37,12 +36,22 @@ pub fn bind(book: &Book, role: Role, prompt: Prompt) -> Result<Prompt> {
         true => prompt.also("author-sample"),
         false => prompt,
     };
-    let lines = requirements(book)?;
+    let mut lines = requirements(book)?;
+    lines.extend(super::given_notes::rules(book)?.1);
+    Ok(with_list(prompt, &lines, "author"))
+}
+
+/// Has a critic report breaches of the settings. Standing rules have a reading of their own.
+pub fn have_checked(book: &Book, prompt: Prompt) -> Result<Prompt> {
+    Ok(with_list(prompt, &requirements(book)?, "author-check"))
+}
+
+fn with_list(prompt: Prompt, lines: &[String], template: &'static str) -> Prompt {
     if lines.is_empty() {
-        return Ok(prompt);
+        return prompt;
     }
     let list = lines.iter().map(|line| format!("- {}\n", one_line(line)));
-    Ok((prompt.essential(TITLE, String::from_iter(list))).also("author"))
+    (prompt.essential(TITLE, String::from_iter(list))).also(template)
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ const PASSAGE_TOKENS: usize = 80;
 const MOST_SENTENCES: usize = 2_000;
 
 /// Adds the changes, those of the nearest chapter first.
-pub(super) fn add(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
+pub fn add(book: &Book, chapter: u32, prompt: Prompt) -> Result<Prompt> {
     let mut changes = Vec::new();
     let any_recorded = history::has_hand_edits(book)?;
     for number in book.state().numbers().rev().filter(|n| *n < chapter) {

@@ -2,7 +2,7 @@
 
 pub mod author;
 mod chapter;
-mod corrections;
+pub mod corrections;
 mod frozen;
 pub mod given_notes;
 pub mod outline;

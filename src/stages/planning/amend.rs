@@ -20,6 +20,7 @@ use crate::text;
 
 pub use super::concepts::candidates as concepts;
 pub use super::outline::BATCH;
+pub use super::premise::decided;
 
 /// The pages that tell the story, apart from the outline, each before those that follow from it.
 /// One that is too long to be written again in a reply is left out.

@@ -7,10 +7,12 @@ use super::assignment::{Assignment, Plan};
 use super::record::Planning;
 use super::scale::Scale;
 use super::{form, names};
-use crate::book::{Book, NewBook, Role, layout};
+use crate::book::{Book, Effort, NewBook, Pause, Role, layout};
 use crate::error::Result;
 use crate::markdown;
-use crate::prompt::Prompt;
+use crate::markdown::sections::{self, Sections};
+use crate::prompt::reply::inert_line;
+use crate::prompt::{Prompt, material};
 use crate::task::{Header, Progress, Refusal, Step};
 use crate::text;
 
@@ -28,6 +30,26 @@ struct Reply {
     /// The number of chapters, only if the author asked for one; otherwise null.
     #[schemars(range(min = 1, max = 2000))]
     chapters: Option<u32>,
+}
+
+const DECIDED: &str = "Decided for the author";
+
+/// What the planner settled that the author had left open, as the premise's page now lists it.
+pub fn decided(book: &Book) -> Result<Vec<String>> {
+    let page = Sections::of(&material::read(book, layout::PREMISE)?);
+    let lines = page
+        .find(DECIDED)
+        .into_iter()
+        .flat_map(|it| it.body.lines());
+    Ok(lines
+        .filter_map(sections::list_item)
+        .map(text::one_line)
+        .collect())
+}
+
+/// A classic book keeps its page, and so its prompts, unless the author is to approve it.
+fn lists_decisions(book: &Book) -> bool {
+    book.config().effort != Effort::Classic || book.config().approve.contains(&Pause::Plan)
 }
 
 pub struct Premise(pub Assignment);
@@ -75,7 +97,14 @@ impl Step for Premise {
                 ));
             }
         }
-        let sections = [("Logline", &*reply.logline), ("Premise", &reply.premise)];
+        let decided = reply.decided.iter().map(|it| inert_line(it));
+        let is_listed = !self.0.is_derived() && lists_decisions(book);
+        let decided = markdown::bullets(decided.filter(|it| is_listed && !it.is_empty()));
+        let sections = [
+            ("Logline", &*reply.logline),
+            ("Premise", &reply.premise),
+            (DECIDED, &decided),
+        ];
         let page = markdown::page(&book.state().novel.title, &sections);
         self.0.deliver(book, &[(layout::PREMISE, page)])
     }

@@ -126,7 +126,8 @@ impl Step for CriticiseBook {
 
     fn prompt(&self, book: &Book) -> Result<Prompt> {
         let carried_out = book.config().effort.fixes_notes();
-        Ok((self.whole_book.show(book, Prompt::new("book-critique"))?)
+        let prompt = self.whole_book.show(book, Prompt::new("book-critique"))?;
+        Ok(context::author::have_checked(book, prompt)?
             .optional(
                 "What the book set out to be",
                 context::for_judge(book)?,

@@ -154,6 +154,7 @@ impl Step for Revise {
             others,
             Keep::End,
         );
+        let prompt = context::corrections::add(book, chapter.saturating_add(1), prompt)?;
         let prompt = match job.at {
             Some(_) => self.with_passage(prompt, &source),
             None => editing::with_chapter(book, prompt, chapter)?,

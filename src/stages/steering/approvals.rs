@@ -144,6 +144,12 @@ pub(super) fn decision(book: &Book) -> Result<Option<Decision>> {
         text::capitalised(&point.described()),
         point.pages(book)?.join(" and ")
     )];
+    if point.after == Milestone::Premise {
+        let decided = planning::amend::decided(book)?;
+        let lead = "Where you were silent, the planner decided:";
+        lines.extend((!decided.is_empty()).then(|| lead.to_owned()));
+        lines.extend(decided.iter().map(|it| format!("- {it}")));
+    }
     let mut commands = vec![
         Command::Approve(subject.as_str().into()),
         Command::ApproveRedo(subject.as_str().into()),

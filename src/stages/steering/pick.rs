@@ -27,6 +27,7 @@ pub(super) struct Offer {
     number: usize,
     text: String,
     is_chosen: bool,
+    is_ending: bool,
 }
 
 impl fmt::Display for Offer {
@@ -37,8 +38,22 @@ impl fmt::Display for Offer {
         let page = layout::shown(&self.candidates.page(self.number));
         let in_use = if self.is_chosen { " (in use)" } else { "" };
         let opening = text::shortened_at_word(&opening, GLIMPSE_CHARACTERS);
-        write!(f, "{page}{in_use}: {opening}")
+        match self.is_ending {
+            true => write!(f, "{page}{in_use}: {}", last_words(&self.text)),
+            false => write!(f, "{page}{in_use}: {opening}"),
+        }
     }
+}
+
+fn last_words(prose: &str) -> String {
+    let prose = text::one_line(prose);
+    let Some((cut, _)) = prose.char_indices().nth_back(GLIMPSE_CHARACTERS) else {
+        return prose;
+    };
+    let end = &prose[cut..];
+    // In a script with few spaces, the first one may be far on.
+    let word = end.find(' ').filter(|at| *at < end.len() / 2);
+    format!("…{}", end[word.unwrap_or(0)..].trim_start())
 }
 
 /// In the order that the author numbers them by, from 1.
@@ -54,16 +69,22 @@ pub(super) fn offers(book: &Book, point: Point) -> Result<Vec<Offer>> {
             continue;
         };
         let kept = candidates.kept(book)?;
-        let has_place = match point.chapter {
-            Some(n) => {
-                scenes_from(&material::read(book, &layout::draft(n))?, &winner.text).is_some()
-            }
-            None => true,
-        };
-        if has_place && kept.len() > 1 {
+        let mut is_ending = false;
+        if let Some(chapter) = point.chapter {
+            let prose = material::read(book, &layout::draft(chapter))?;
+            let Some(place) = scenes_from(&prose, &winner.text) else {
+                continue;
+            };
+            is_ending = book.state().numbers().next_back() == Some(chapter)
+                && scenes(&prose)
+                    .last()
+                    .is_some_and(|last| last.end == place.end);
+        }
+        if kept.len() > 1 {
             offers.extend(kept.into_iter().map(|(number, text)| Offer {
                 candidates: candidates.clone(),
                 is_chosen: number == winner.number,
+                is_ending,
                 number,
                 text,
             }));

@@ -13,7 +13,7 @@ const SAMPLE: &str = "My aunt kept bees, and grudges, and could tell you the exa
     honey that each had cost her since the war.";
 
 #[test]
-fn every_task_that_plans_writes_or_edits_has_the_settings_and_no_judge_does() {
+fn every_task_that_plans_writes_or_edits_has_the_settings_and_one_critic_checks_them() {
     let project = new_book_at(Effort::Classic, 500);
     project.must_change(|book| book.write(layout::CONFIG, SETTINGS));
     let mut roles = BTreeSet::new();
@@ -30,7 +30,13 @@ fn every_task_that_plans_writes_or_edits_has_the_settings_and_no_judge_does() {
             "- Limit on content: No harm to animals.",
             "holds for the whole book",
         ] {
-            assert_eq!(prompt.contains(asked), writes, "{}: {asked}", task.id);
+            let checks = task.kind == "book-critique";
+            assert_eq!(
+                prompt.contains(asked),
+                writes || checks,
+                "{}: {asked}",
+                task.id
+            );
         }
         roles.extend(task.role.filter(|_| writes));
         task.role == Some(Role::Skeptic)
