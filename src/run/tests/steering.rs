@@ -55,3 +55,26 @@ fn assert_no_reply_is_lost(book: &TestBook) {
         project.must_read(|book| count(book, ".novel/replies", ".txt"))
     );
 }
+
+#[test]
+fn a_new_rule_costs_none_of_the_replies_that_were_fetched_together() {
+    let mut first = TestBook::new(600);
+    first.jobs = 3;
+    let effort = Effort::Standard.to_string();
+    (first.project()).must_change(|book| book.set_config("effort", &effort));
+    let (elsewhere, script) = (first.project(), Script::in_chapters(1));
+    let models = answered_by(move |request| {
+        let id = id_of(request);
+        if id.starts_with("chapter-01/scene/1-2") && elsewhere.author_notes().unwrap().is_empty() {
+            elsewhere.give_note("No gulls.", None).unwrap();
+        }
+        let triage = json!({"reading": "So.", "rule": "No gulls.", "pages": [], "chapters": []});
+        Ok(match id.starts_with("note-1/triage") {
+            true => Reply::complete(triage.to_string()),
+            false => scripted(&script, request),
+        })
+    });
+    first.finish(&models);
+    assert_eq!(first.project().author_notes().unwrap().len(), 1);
+    assert_no_reply_is_lost(&first);
+}
