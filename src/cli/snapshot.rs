@@ -8,9 +8,9 @@ use super::session::Session;
 use crate::book::saved::{self, Label, Listed, Restored, Saved};
 use crate::command::Command;
 use crate::error::{Error, Result};
-use crate::text::{counted, grouped};
+use crate::text::{self, counted, grouped};
 
-const MOST_NAMED: usize = 20;
+const MOST_NAMED: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -112,13 +112,26 @@ fn restored(done: Restored) -> Outcome {
         "The book is as it was in \"{name}\", with {}. That brought back {back} and took away {away}.",
         size(&done.label)
     ));
-    let named = done.removed.iter().take(MOST_NAMED);
-    let more = done.removed.len().saturating_sub(MOST_NAMED);
-    let outcome = outcome
-        .messages(named.map(|path| format!("Taken away: {path}")))
-        .messages(
-            (more > 0)
-                .then(|| format!("`{}` marks the other {more} as removed.", Command::History)),
-        );
+    let outcome = outcome.messages(taken_away(&done.removed));
     offering(outcome, "To undo this:", undo)
+}
+
+/// A line for each folder.
+fn taken_away(paths: &[String]) -> Vec<String> {
+    let mut paths = Vec::from_iter(paths.iter().filter_map(|path| path.rsplit_once('/')));
+    paths.sort_unstable();
+    let lines = paths.chunk_by(|a, b| a.0 == b.0).map(|files| {
+        let names = files
+            .iter()
+            .take(MOST_NAMED)
+            .map(|(_, name)| name.to_string());
+        let more =
+            (files.len() > MOST_NAMED).then(|| format!("and {} more", files.len() - MOST_NAMED));
+        format!(
+            "Taken from {}/: {}",
+            files[0].0,
+            text::listed(names.chain(more))
+        )
+    });
+    lines.collect()
 }

@@ -149,7 +149,7 @@ fn an_author_is_told_what_is_not_yet_kept_and_what_a_restore_takes_away() {
     book.run("snapshot mid").expect(0);
     book.write("working/idea.md", "A ferry.");
     says("history idea.md", "novel snapshot");
-    says("snapshot restore mid", "Taken away: working/idea.md");
+    says("snapshot restore mid", "Taken from working/: idea.md");
     says("snapshot restore before-restore", "brought back 1 file");
     says("history idea.md", "restored from “before-restore”");
 }

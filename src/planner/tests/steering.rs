@@ -375,7 +375,10 @@ fn what_the_planner_decided_is_shown_and_passed_on() {
         "{reason}"
     );
     say(&project, Answer::Approve);
-    assert!(next_task(&project).prompt().contains("Hull, 2004"));
+    project.set_pauses(&[Pause::None]).unwrap();
+    for kind in ["plans", "scene"] {
+        assert!(script.reach(&project, kind).prompt().contains("Hull, 2004"));
+    }
 }
 
 #[test]
