@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::book::annotation::Annotator;
 use crate::book::{Book, Project, layout};
 use crate::error::{Error, Result};
-use crate::provider::{Money, Price, Usage};
+use crate::provider::{Money, Usage};
 use crate::run::Models;
 use crate::stages::editorial::ask::{self, Answer};
 use crate::stages::editorial::letter::{self, Earlier, Letter};
@@ -83,16 +83,14 @@ impl Project {
         self.read(|book| as_read_by(book, models).map(drop))
     }
 
-    /// `price` stands in when the task would be handed off.
     pub(crate) fn estimate_letter(
         &self,
         question: Option<&str>,
         models: &Models,
-        price: Option<Price>,
     ) -> Result<LetterEstimate> {
         let forecast = self.read(|book| letter::forecast(&as_read_by(book, models)?, question))?;
         let usage = (forecast.calls.iter().copied()).fold(Usage::default(), Usage::plus);
-        let price = models.by_role.get(&ROLE).map_or(price, |model| model.price);
+        let price = models.price_for(ROLE);
         Ok(LetterEstimate {
             chapters_to_read: forecast.chapters_to_read,
             calls: forecast.calls.len(),

@@ -117,15 +117,19 @@ fn contradictions_of(book: &Book, job: &GateJob) -> Result<Vec<OpenContradiction
 }
 
 pub fn overview(project: &Project) -> Result<GateOverview> {
-    let mut overview = summary::status(project)?;
-    project.read(|book| add_open_faults(book, &mut overview.chapters))?;
-    Ok(overview)
+    project.read(|book| {
+        let mut overview = summary::status(book)?;
+        add_open_faults(book, &mut overview.chapters)?;
+        Ok(overview)
+    })
 }
 
 pub fn history(project: &Project, chapter: u32) -> Result<ChapterHistory> {
-    let mut history = details::history(project, chapter)?;
-    project.read(|book| add_open_faults(book, std::slice::from_mut(&mut history.summary)))?;
-    Ok(history)
+    project.read(|book| {
+        let mut history = details::history(book, chapter)?;
+        add_open_faults(book, std::slice::from_mut(&mut history.summary))?;
+        Ok(history)
+    })
 }
 
 /// Notes what stands against each chapter, so that no view calls it simply passed.

@@ -140,7 +140,7 @@ fn all_open_to(book: &Book, verdict: Verdict, chapter: Option<u32>) -> Result<Ve
     Ok(ids)
 }
 
-fn count_in(book: &Book) -> Result<usize> {
+pub(super) fn count_in(book: &Book) -> Result<usize> {
     let chapters = book.state().numbers();
     chapters
         .map(|n| Ok(suggestions::waiting(book, n)?.len()))

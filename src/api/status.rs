@@ -15,7 +15,6 @@ use crate::progress::imported::{self, Offer};
 use crate::run::spend::{self, Spend};
 use crate::stages::gate::{self, summary::OpenFault};
 use crate::stages::readers::knitting_gates;
-use crate::stages::revision::suggestions;
 use crate::task::{Decision, Job, Task};
 
 #[derive(Serialize)]
@@ -114,7 +113,6 @@ fn status(book: &Book) -> Result<Status> {
         })
     });
     let length = length::length(book)?;
-    let waiting = |number| Ok(suggestions::waiting(book, number)?.len());
     Ok(Status {
         title: book.state().novel.title.clone(),
         author: book.config().author.clone(),
@@ -138,7 +136,7 @@ fn status(book: &Book) -> Result<Status> {
             summary: task.summary,
         }),
         decisions,
-        suggestions: book.state().numbers().map(waiting).sum::<Result<_>>()?,
+        suggestions: super::review::count_in(book)?,
         conflict_copies: book.sync_copies()?,
         spend: spend::of(book)?,
         obstacle,

@@ -145,8 +145,7 @@ pub(super) fn entries(
 /// Stages a version of each text that a person has written, changed or deleted since its last one.
 pub(super) fn record_hand_edits(book: &mut Book) -> Result<()> {
     let known = recorded(book, None)?;
-    let is_watched =
-        |path: &str| is_versioned(path) && !path.starts_with('.') && !path.contains("/.");
+    let is_watched = |path: &str| is_versioned(path) && !layout::is_hidden(path);
     let is_text = |path: &str| ends_in(Path::new(path), &layout::TEXT_ENDINGS);
     let (at, files) = (book.now(), book.tree_mut());
     let mut on_disk = BTreeMap::new();

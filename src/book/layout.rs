@@ -128,3 +128,8 @@ pub fn limit_of(path: &str) -> Limit {
     };
     Limit { mebibytes, of }
 }
+
+/// Whether the file, or a folder above it, has a name that starts with a dot.
+pub fn is_hidden(path: &str) -> bool {
+    path.split('/').any(|name| name.starts_with('.'))
+}

@@ -90,13 +90,12 @@ fn path_of(name: &str) -> String {
 
 /// Hidden files belong to editors and to git.
 fn belongs_to_book(path: &str) -> bool {
-    let is_visible = |path: &str| !path.split('/').any(|name| name.starts_with('.'));
     match path.strip_prefix(".novel/") {
         Some(record) => {
             let top = record.split('/').next().unwrap_or_default();
-            is_visible(record) && !LEFT_AS_IT_IS.contains(&top)
+            !layout::is_hidden(record) && !LEFT_AS_IT_IS.contains(&top)
         }
-        None => path == ".novel" || (is_visible(path) && path != layout::LOG),
+        None => path == ".novel" || (!layout::is_hidden(path) && path != layout::LOG),
     }
 }
 

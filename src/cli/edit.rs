@@ -41,8 +41,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         true => args.drive.models.choose(session)?,
         false => args.drive.ready_models(session)?,
     };
-    let (project, price) = (session.project(), args.drive.models.price);
-    let estimate = project.estimate_letter(question.as_deref(), &models, price)?;
+    let project = session.project();
+    let estimate = project.estimate_letter(question.as_deref(), &models)?;
     let cost = in_words(&estimate);
     if args.estimate {
         let caveat = (estimate.calls > 0).then(|| CAVEAT.to_owned());

@@ -23,7 +23,6 @@ struct Printed<'a> {
 pub fn run(args: &ModelArgs, session: &Session, target: usize, intent: &Intent) -> Result<Outcome> {
     let estimator = Estimator {
         models: &args.choose(session)?,
-        price: args.price,
     };
     let estimate = session.project().estimate(&estimator, target, intent)?;
     let summary = summary(&estimate);

@@ -99,6 +99,13 @@ impl Models {
             .unwrap_or(1)
     }
 
+    /// What a role's calls cost, whether a model answers them or they are handed off.
+    pub(crate) fn price_for(&self, role: Role) -> Option<crate::provider::Price> {
+        self.by_role
+            .get(&role)
+            .map_or(self.price, |model| model.price)
+    }
+
     pub(super) fn model_for(&self, task: &Task) -> Option<&Model> {
         self.by_role.get(&task.role?).map(Arc::as_ref)
     }

@@ -18,8 +18,7 @@ pub fn add(book: &Book, models: &Models, decisions: &mut [Decision]) -> Result<(
         };
         let mut calls = cost::of(book, note, &options)?.into_iter();
         let total = calls.try_fold(Money::default(), |sum, (role, usage)| {
-            let price = (models.by_role.get(&role)).map_or(models.price, |model| model.price);
-            Some(sum.plus(price?.of(usage)))
+            Some(sum.plus(models.price_for(role)?.of(usage)))
         });
         if let Some(total) = total.filter(|total| *total != Money::default()) {
             decision.reason += &format!(" At your prices those tokens cost about {total}.");

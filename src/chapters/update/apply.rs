@@ -50,8 +50,7 @@ pub fn chapters(
         .iter()
         .map(|it| outline::entry(book, it.entry.number));
     let outlines = outlines.collect::<Result<Vec<_>>>()?;
-    let is_changed = |row: &ChapterUpdate| row.changes.iter().any(|it| *it != Change::NewerInBook);
-    if rows.iter().any(is_changed) || plan.fates.contains(&Fate::Removed) {
+    if rows.iter().any(ChapterUpdate::is_changed) || plan.fates.contains(&Fate::Removed) {
         relist(book, plan, &order, &rows)?;
     }
     for (new, (row, body)) in rows.iter().zip(&bodies).enumerate() {

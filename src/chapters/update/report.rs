@@ -62,11 +62,16 @@ pub enum Change {
     NewerInBook,
 }
 
+impl ChapterUpdate {
+    pub(super) fn is_changed(&self) -> bool {
+        self.changes.iter().any(|it| *it != Change::NewerInBook)
+    }
+}
+
 impl Updated {
     /// How many chapters were changed in any way.
     pub fn chapters_changed(&self) -> usize {
-        let is_changed = |it: &&ChapterUpdate| it.changes.iter().any(|c| *c != Change::NewerInBook);
-        self.chapters.iter().filter(is_changed).count()
+        self.chapters.iter().filter(|it| it.is_changed()).count()
     }
 
     /// Completes the report, and brings up to date what the book derives from its drafts.

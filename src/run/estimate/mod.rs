@@ -14,13 +14,11 @@ use self::scenario::{ROUGH, SMOOTH, USUAL};
 use super::Models;
 use super::spend::Tally;
 use crate::book::Role;
-use crate::provider::{Price, Usage};
+use crate::provider::Usage;
 use crate::task::Windows;
 
 pub struct Estimator<'a> {
     pub models: &'a Models,
-    /// For the roles that have no model.
-    pub price: Option<Price>,
 }
 
 impl Estimator<'_> {
@@ -38,11 +36,7 @@ impl Estimator<'_> {
             cached_tokens: sum.cached as u64,
             ..Usage::uncached(sum.input as u64, sum.output as u64)
         };
-        let price = self
-            .models
-            .by_role
-            .get(&role)
-            .map_or(self.price, |model| model.price);
+        let price = self.models.price_for(role);
         let calls = sum.calls.round() as u64;
         Tally {
             calls,

@@ -78,11 +78,7 @@ fn forecast(book: &TestBook, models: &Models, options: BookOptions) -> [[u64; 3]
     let remaining = book
         .project()
         .must_read(|book| Remaining::of(book, &intent));
-    let range = Estimator {
-        models,
-        price: None,
-    }
-    .range(&remaining);
+    let range = Estimator { models }.range(&remaining);
     range.map(|end| measures(end.into_values().fold(book.spent(), Tally::plus)))
 }
 

@@ -5,6 +5,7 @@
 use super::samples;
 use crate::book::{Book, Role};
 use crate::error::Result;
+use crate::markdown;
 use crate::prompt::Prompt;
 use crate::text::one_line;
 
@@ -50,8 +51,8 @@ fn with_list(prompt: Prompt, lines: &[String], template: &'static str) -> Prompt
     if lines.is_empty() {
         return prompt;
     }
-    let list = lines.iter().map(|line| format!("- {}\n", one_line(line)));
-    (prompt.essential(TITLE, String::from_iter(list))).also(template)
+    let list = markdown::bullets(lines.iter().map(|line| one_line(line)));
+    prompt.essential(TITLE, list).also(template)
 }
 
 #[cfg(test)]

@@ -70,8 +70,8 @@ fn by_shared_words<'a>(
         (score, *fact)
     });
     let ranked = scored.filter(|(score, _)| *score > 0);
-    let ranked = Vec::from_iter(ranked.sorted_by_key(|(score, _)| Reverse(*score)));
-    ranked.into_iter().map(|(_, fact)| fact)
+    let ranked = ranked.sorted_by_key(|(score, _)| Reverse(*score));
+    ranked.map(|(_, fact)| fact)
 }
 
 fn counts<'a>(words: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {

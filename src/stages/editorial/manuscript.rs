@@ -81,7 +81,7 @@ impl Manuscript {
         for (entry, body) in entries.iter().zip(bodies).filter(|(_, it)| it.words > 0) {
             let name = format!("Chapter {}", entry.number);
             let title = match one_line(&entry.title) {
-                title if title.is_empty() || title == name => title.replace(&name, ""),
+                title if title.is_empty() || title == name => String::new(),
                 title => format!(": {}", shortened(&title, LONGEST_TITLE)),
             };
             let (words, percent) = (grouped(body.words as u64), 100 * before / total);

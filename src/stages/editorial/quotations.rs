@@ -65,6 +65,9 @@ impl Chapter {
         };
         let abridged = || {
             let dotted = quote.replace("...", "…");
+            if !dotted.contains('…') {
+                return None;
+            }
             let mut fragments = dotted.split('…').filter(|it| !it.trim().is_empty());
             let first = spans(fragments.next()?)?.into_iter().next()?;
             let after = |end, fragment| {

@@ -13,7 +13,7 @@ use super::policy::{AntiAiUnit, Policy};
 use super::score::{Dimension, Score};
 use super::state::GateState;
 use super::summary::GateSummary;
-use crate::book::Project;
+use crate::book::Book;
 use crate::error::Result;
 use crate::stages::revision::edit_log::{
     EditCounts, EditLog, EditOrigin, EditOutcome, JudgeVote, Revision,
@@ -147,20 +147,18 @@ struct EditDetails {
     refusal: Option<String>,
 }
 
-pub fn history(project: &Project, chapter: u32) -> Result<ChapterHistory> {
-    project.read(|book| {
-        let state = GateState::of(book, book.require_chapter(chapter)?)?;
-        let edit_log = EditLog::of(book, chapter)?;
-        Ok(ChapterHistory {
-            number: chapter,
-            status: state.status,
-            cycles: state.history.cycles.iter().map(cycle).collect(),
-            iterations: iterations(&state, &edit_log),
-            edits: edit_log.revisions.iter().flat_map(edits).collect(),
-            summary: GateSummary::of(book, chapter)?,
-            state,
-            edit_log,
-        })
+pub fn history(book: &Book, chapter: u32) -> Result<ChapterHistory> {
+    let state = GateState::of(book, book.require_chapter(chapter)?)?;
+    let edit_log = EditLog::of(book, chapter)?;
+    Ok(ChapterHistory {
+        number: chapter,
+        status: state.status,
+        cycles: state.history.cycles.iter().map(cycle).collect(),
+        iterations: iterations(&state, &edit_log),
+        edits: edit_log.revisions.iter().flat_map(edits).collect(),
+        summary: GateSummary::of(book, chapter)?,
+        state,
+        edit_log,
     })
 }
 

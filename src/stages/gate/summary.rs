@@ -60,15 +60,13 @@ pub struct SharedFaults {
     pub issues: Vec<SharedFault>,
 }
 
-pub fn status(project: &Project) -> Result<GateOverview> {
-    project.read(|book| {
-        let (policy, faults) = (Policy::of(book)?, systemic::faults(book)?);
-        let summary = |number| GateSummary::among(book, number, &faults);
-        Ok(GateOverview {
-            genre: policy.genre,
-            floor: policy.limits.genesis_floor,
-            chapters: book.state().numbers().map(summary).collect::<Result<_>>()?,
-        })
+pub fn status(book: &Book) -> Result<GateOverview> {
+    let (policy, faults) = (Policy::of(book)?, systemic::faults(book)?);
+    let summary = |number| GateSummary::among(book, number, &faults);
+    Ok(GateOverview {
+        genre: policy.genre,
+        floor: policy.limits.genesis_floor,
+        chapters: book.state().numbers().map(summary).collect::<Result<_>>()?,
     })
 }
 

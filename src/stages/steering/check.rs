@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::prose::NOTES_AT_ONCE;
+use super::prose::{NOTES_AT_ONCE, set_status};
 use super::triage::bounded;
 use crate::book::author_notes::{AuthorNotes, ChangeStatus, ChapterChange};
 use crate::book::{Book, Role, layout};
@@ -43,9 +43,7 @@ pub(super) fn again(book: &mut Book, chapter: u32) -> Result<()> {
             .chapters_in(&[ChangeStatus::Honoured])
             .contains(&chapter)
         {
-            AuthorNotes::amend(book, &note.id, |note| {
-                note.amend_chapter(chapter, |change| change.status = ChangeStatus::ToCheck);
-            })?;
+            set_status(book, &note.id, chapter, ChangeStatus::ToCheck)?;
         }
     }
     Ok(())

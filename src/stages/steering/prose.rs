@@ -99,7 +99,12 @@ fn in_chapter(
     })))
 }
 
-fn set_status(book: &mut Book, id: &str, chapter: u32, status: ChangeStatus) -> Result<()> {
+pub(super) fn set_status(
+    book: &mut Book,
+    id: &str,
+    chapter: u32,
+    status: ChangeStatus,
+) -> Result<()> {
     AuthorNotes::amend(book, id, |note| {
         note.amend_chapter(chapter, |change| change.status = status);
     })

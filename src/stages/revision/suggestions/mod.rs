@@ -173,8 +173,12 @@ pub fn is_known(
     states: &[SuggestionState],
 ) -> Result<bool> {
     let (record, draft) = (record(book, chapter)?, book.draft(chapter)?);
+    let known = (record.suggestions.iter()).filter(|it| states.contains(&it.state));
+    let mut known = known.peekable();
+    if known.peek().is_none() {
+        return Ok(false);
+    }
     let text = Chapter::new(&draft.source);
-    let mut known = (record.suggestions.iter()).filter(|it| states.contains(&it.state));
     Ok(known.any(|suggestion| text.is_same_change(suggestion, splice)))
 }
 
