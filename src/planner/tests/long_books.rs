@@ -30,7 +30,7 @@ fn a_novel_lands_in_band_when_the_writer_runs_short() {
 
 #[test]
 fn a_novel_lands_in_band_when_the_writer_runs_long() {
-    lands_in_band(40_000, 12, 1.3);
+    lands_in_band(80_000, 25, 1.3);
 }
 
 #[test]

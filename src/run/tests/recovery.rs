@@ -48,7 +48,7 @@ fn never_paid_twice(disk: &MemDisk) -> Models {
 }
 
 #[test]
-fn power_lost_during_a_task_loses_nothing_that_was_stored() {
+fn power_lost_at_each_disk_call_of_a_task_loses_nothing_that_was_stored() {
     let start = TestBook::at("scene").disk.files();
     let one_task = || TestBook::holding(&start).pausing_after(1);
     let whole = one_task();
@@ -57,8 +57,7 @@ fn power_lost_during_a_task_loses_nothing_that_was_stored() {
     whole.pause(&never_paid_twice(&whole.disk));
 
     let mut reused = 0;
-    // Most calls are reads. The commit's own tests cut the power at every call.
-    for spared in (0..whole.disk.calls() - before).step_by(3) {
+    for spared in 0..whole.disk.calls() - before {
         let book = one_task();
         book.disk.fail_after(spared);
         let _ = book.run(&never_paid_twice(&book.disk));
