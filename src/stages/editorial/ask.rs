@@ -1,5 +1,7 @@
 //! A question about the book, answered with the passages that show it.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +26,7 @@ pub struct Answer {
     pub question: String,
     pub book_says: Coverage,
     pub answer: String,
-    /// In the book's order.
+    /// In the order of their chapters.
     pub passages: Vec<Passage>,
 }
 
@@ -157,7 +159,8 @@ impl Step for AnswerQuestion {
             ));
         }
         passages.sort_by_key(|passage| passage.chapter);
-        passages.dedup();
+        let mut seen = BTreeSet::new();
+        passages.retain(|passage| seen.insert(passage.clone()));
         let kept = Kept {
             manuscript: fingerprint(&self.manuscript),
             answer: Answer {

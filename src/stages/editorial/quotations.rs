@@ -28,7 +28,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Words that are in the book, as the book has them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Passage {
     pub chapter: u32,

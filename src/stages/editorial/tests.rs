@@ -294,6 +294,22 @@ fn an_answer_needs_a_true_passage_and_code_finds_its_chapter() {
 }
 
 #[test]
+fn an_answer_lists_a_passage_once() {
+    let question = "When does Mara learn of the debt?".to_owned();
+    let job = Job::Ask {
+        question: question.clone(),
+    };
+    let project = book(&[900, 100, 900], 100_000);
+    let task = open(&project, &job).remove(0);
+    let mut repeating = reply(&task);
+    let cited = [DEBT, "into her boot", DEBT].map(|quote| json!({"chapter": 2, "quote": quote}));
+    repeating["passages"] = json!(cited);
+    submit(&project, &task, &repeating.to_string());
+    let answer = project.must_read(|book| ask::answer(book, &question));
+    assert_eq!(answer.unwrap().passages.len(), 2);
+}
+
+#[test]
 fn a_pitch_keeps_to_its_lengths_and_claims_nothing() {
     for (field, value, problem) in [
         ("logline", words(90), "The logline has"),

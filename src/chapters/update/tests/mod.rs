@@ -470,3 +470,13 @@ fn a_cut_is_still_undecided_when_a_space_has_moved_out_of_it() {
     );
     assert_eq!(trip.back(&docx).unwrap().suggestions.undecided, [id]);
 }
+
+#[test]
+fn a_comment_over_several_runs_keeps_all_its_words_in_any_script() {
+    let (trip, first) = (Trip::awkward(), "баржа ".repeat(30));
+    let runs = format!("{first}</w:t></w:r><w:r><w:t>ушла");
+    let docx = trip.export().commenting("blue2 late", 900, "Which barge?");
+    trip.back(&docx.replace("blue2 late", &runs)).unwrap();
+    let notes = AuthorNotes::of(&trip.book()).unwrap();
+    assert!(notes.notes[0].quote.ends_with("ушла"), "{:?}", notes.notes);
+}

@@ -265,10 +265,8 @@ impl<'a> Reader<'a> {
             return;
         };
         for (_, words) in &mut part.commented {
-            words.extend(
-                text.chars()
-                    .take(returned::LONGEST_QUOTE.saturating_sub(words.len())),
-            );
+            let room = returned::LONGEST_QUOTE.saturating_sub(words.chars().count());
+            words.extend(text.chars().take(room));
         }
         let mut format = part.run.over(part.run_style).over(paragraph.style);
         // Italics in a character style cancel those of the paragraph's style.
